@@ -1,0 +1,35 @@
+"""Layer 1: one failure, written down."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Nature = Literal["mistake", "work", "transient"]
+Source = Literal["tool", "report", "user", "customer"]
+
+
+class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only=True):
+    id: str
+    """`digest(project, event id, type)`."""
+    event: str
+    project: str
+    episode: str | None = None
+    time: float
+    type: str
+    title: str
+    situation: str = ""
+    cause: str
+    lesson: str = ""
+    fingerprint: str
+    """16 hex digits, equal for exact repeats. The first in a pattern is also the pattern's id."""
+    run: str
+    """What counts once: the episode for a detected failure, else the record's own id."""
+    nature: Nature = "mistake"
+    source: Source = "tool"
+    tool: str = ""
+    action: str = ""
+    """The failing call as short text."""
+    goal: str = ""
+    """The start of the episode's goal."""
+    lasting: bool = False
+    """For a correction: whether it would hold for later tasks."""

@@ -1,0 +1,75 @@
+"""Which checkout a folder belongs to, and which project that is."""
+
+import hashlib
+import os
+import re
+import tomllib
+from pathlib import Path
+
+from thrice.producers.events import BadEvent, check_project
+
+
+def checkout(folder: str | Path = ".") -> Path:
+    """The folder's git root (for a worktree, the main checkout), else the folder itself."""
+    return _locate(Path(folder).resolve())[0]
+
+
+def current_project(folder: str | Path = ".") -> str:
+    """`THRICE_PROJECT`, else `project` in thrice.toml, else from the git remote or the folder."""
+    if chosen := os.environ.get("THRICE_PROJECT"):
+        return check_project(chosen)
+    root, git = _locate(Path(folder).resolve())
+    if chosen := _configured(root / "thrice.toml"):
+        return check_project(chosen)
+    return _as_name((git and _remote_path(git / "config")) or root.name)
+
+
+def _locate(start: Path) -> tuple[Path, Path | None]:
+    """The checkout and its shared git folder. Reading files is far quicker than running git."""
+    for folder in (start, *start.parents):
+        git = folder / ".git"
+        if git.is_file():
+            git = (folder / _read(git).removeprefix("gitdir:").strip()).resolve()
+            if common := _read(git / "commondir").strip():
+                git = (git / common).resolve()
+                return (git.parent if git.name == ".git" else folder), git
+            return folder, git
+        # A home folder kept in git holds dotfiles; the folders below it are not its code.
+        if git.is_dir() and (folder == start or folder != Path.home().resolve()):
+            return folder, git
+    return start, None
+
+
+def _read(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return ""
+    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return data.decode("utf-16" if utf16 else "utf-8-sig", "replace")
+
+
+def _configured(path: Path) -> str | None:
+    try:
+        return tomllib.loads(_read(path)).get("project")
+    except tomllib.TOMLDecodeError as error:
+        raise BadEvent(f"{path} is not valid TOML: {error}") from None
+
+
+def _remote_path(config: Path) -> str:
+    """`owner/name` of the remote, the same for its ssh and https forms."""
+    remotes = dict(
+        re.findall(r'\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(.+)$', _read(config), re.M)
+    )
+    url = remotes.get("origin") or next(iter(remotes.values()), "")
+    url = url.strip().strip('"').rstrip("/").removesuffix(".git")
+    hosted = re.fullmatch(r"(?:[a-z+]+://[^/]+/|[^/]+:(?!//)/?)(.+)", url)
+    return hosted[1].lower() if hosted else os.path.basename(url.rstrip("/"))
+
+
+def _as_name(text: str) -> str:
+    name = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("._-")
+    if text.isascii() and len(name) <= 100:
+        return name or "default"
+    # Names in other scripts would all shrink to the same few characters.
+    return f"{name[:80] or 'project'}-{hashlib.sha256(os.fsencode(text)).hexdigest()[:8]}"
