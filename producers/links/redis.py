@@ -1,0 +1,71 @@
+"""A stack's Redis: events go on the streams, and questions to the keeper."""
+
+import logging
+import os
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from redis import Redis, RedisError
+
+from thrice.producers.events import BadEvent, Event
+from thrice.producers.links import Away
+from thrice.producers.wire import STREAMS, encode
+
+MAX_BACKLOG = 200_000
+QUESTIONS = "thrice:questions"
+KEEPER = "thrice:lease:keeper"
+
+_log = logging.getLogger("thrice")
+
+
+class RedisLink:
+    def __init__(self, url: str, timeout: float) -> None:
+        self._timeout = timeout
+        self._max_backlog = int(os.environ.get("THRICE_MAX_BACKLOG") or MAX_BACKLOG)
+        # The socket outwaits BLPOP, whose own time-out Redis checks ten times a second.
+        self._redis: Any = Redis.from_url(
+            url, socket_timeout=timeout + 0.2, socket_connect_timeout=timeout
+        )
+
+    def send(self, events: list[Event]) -> None:
+        try:
+            pipe = self._redis.pipeline(transaction=False)
+            for stream in STREAMS:
+                pipe.xlen(stream)
+            if (backlog := sum(pipe.execute())) >= self._max_backlog:
+                raise Away(f"{backlog} events already wait in Redis")
+            for event in events:
+                try:
+                    stream, entry = encode(event)
+                except BadEvent as error:
+                    _log.warning("thrice: an event was refused: %s", error)
+                else:
+                    pipe.xadd(stream, {"event": entry})
+            pipe.execute()
+        except RedisError as error:
+            raise _away(error) from None
+
+    def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
+        answer = f"thrice:answer:{os.urandom(12).hex()}"
+        deadline = time.time() + self._timeout
+        question = {"operation": operation, "args": args, "answer": answer, "deadline": deadline}
+        try:
+            if not self._redis.exists(KEEPER):
+                raise Away("no keeper is running")
+            self._redis.rpush(QUESTIONS, orjson.dumps(question))
+            popped = self._redis.blpop([answer], self._timeout)
+        except RedisError as error:
+            raise _away(error) from None
+        if popped is None:
+            raise Away(f"the keeper did not answer in {self._timeout:g} s")
+        reply = orjson.loads(popped[1])
+        if "error" in reply:
+            raise Away(reply["error"])
+        return reply["result"]
+
+
+def _away(error: RedisError) -> Away:
+    # An error in a pipeline quotes the command, and with it the event.
+    return Away("Redis: " + str(error).rpartition("caused error: ")[2])
