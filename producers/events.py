@@ -32,6 +32,7 @@ class Event(TypedDict, total=False):
 
     kind: str
     id: str
+    alias: str  # the id that another source gives this same event
     project: str
     episode: str
     agent: str
@@ -220,6 +221,7 @@ def _one_of(choices: tuple[str, ...]) -> _Convert:
 
 _COMMON: dict[str, _Convert] = {
     "id": _name,
+    "alias": _name,
     "project": lambda _, value: check_project(value),
     "episode": _name,
     "agent": _label,

@@ -1,0 +1,83 @@
+"""Tells what people and tools said from what an agent's harness wrote in their name.
+
+Hooks import this module, so it needs only the standard library.
+"""
+
+import re
+
+INTERRUPTS = ("[Request interrupted by user", "<turn_aborted>")
+
+_NOTICES = (
+    *INTERRUPTS,
+    "[SYSTEM NOTIFICATION",
+    "# AGENTS.md instructions",
+    "# CLAUDE.md instructions",
+    "Base directory for this skill:",
+    "Caveat: The messages below were generated",
+    "Operation stopped by hook",
+    "Stop hook feedback:",
+    "The user wants to clarify these questions",
+    "This session is being continued from a previous conversation",
+    "Another language model started to solve this problem",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec",
+)
+# Harnesses name their tags with a dash or an underscore, which the tags of HTML never have.
+_OPENING_TAG = r"\s*+<([a-z]++[-_][\w-]{1,60}+|tick|goal|skill|INSTRUCTIONS)(?: [^<>]{0,999}+)?>"
+_ASIDES = ("system-reminder", "task-notification", "environment_context", "user_instructions")
+_INSTRUCTION_FILE = r"Contents of [^\n]{0,999}?(?:AGENTS|CLAUDE)[\w.]{0,20}\.md"
+_IDE_REQUEST = "## My request for Codex:"
+
+_REFUSED = ("The user doesn't want to", "exec command rejected by user", "patch rejected by user")
+_NEVER_RAN = (
+    r"Sibling tool call errored",
+    r"Cancelled: parallel tool call",
+    r"Permission (?:for this (?:tool use|action) (?:was|has been)|to use .{1,999}? has been) denied",
+    r"Claude requested permissions to",
+    r"This (?:Bash )?command (?:requires approval|contains multiple operations)",
+    r"Interrupted by user",
+    r"aborted(?: by user|\s*$)",
+    r"Wall time: [\d.]{1,12} seconds\naborted by user",
+)
+
+
+def typed_text(text: str) -> str:
+    """The part of a prompt that a person typed; empty if there is none."""
+    if text.startswith("# Context from my IDE setup"):
+        text = text.partition(_IDE_REQUEST)[2]
+    start = 0
+    opening = re.compile(_OPENING_TAG)
+    while tag := opening.match(text, start):
+        closing = f"</{tag[1]}>"
+        end = text.find(closing, tag.end())
+        # What follows a notification or a slash command is more of the same, not the person.
+        if end < 0 or tag[1].endswith(("notification", "-message")) or tag[1] == "command-name":
+            return ""
+        if tag[1] == "user_query":
+            return text[tag.end() : end].strip()
+        start = end + len(closing)
+    text = without_asides(text[start:]).strip()
+    return "" if text.startswith(_NOTICES) or re.match(_INSTRUCTION_FILE, text) else text
+
+
+def without_asides(text: str) -> str:
+    """Text without the reminders that a harness slips into prompts and tool results."""
+    for name in _ASIDES:
+        if f"<{name}>" in text:
+            first, *rest = text.split(f"<{name}>")
+            text = first + "".join(part.partition(f"</{name}>")[2] for part in rest)
+    return text
+
+
+def never_ran(result: str) -> bool:
+    """Whether a result marked as an error only says that the call was refused or cancelled."""
+    result = result.lstrip().removeprefix("<tool_use_error>")
+    return result.startswith(_REFUSED + INTERRUPTS) or bool(re.match("|".join(_NEVER_RAN), result))
+
+
+def refusal_reason(result: str) -> str | None:
+    """What a person said while refusing a call: maybe nothing. None if nobody refused it."""
+    if not result.lstrip().startswith(_REFUSED):
+        return None
+    said = re.split(r"the user said:|reason for the rejection:", result, maxsplit=1)[1:]
+    return typed_text("".join(said).partition("\n\nNote: The user")[0])

@@ -1,0 +1,104 @@
+"""Claude Code transcripts: a record a line, with calls and their results on different lines."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from thrice.producers.harness import never_ran, without_asides
+from thrice.producers.identity import episode_id, step_id
+from thrice.producers.readers.dialogue import Dialogue
+from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
+
+_NOT_TYPED = ("isMeta", "isCompactSummary", "isSynthetic", "isVisibleInTranscriptOnly")
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
+
+
+class ClaudeCode(Reader):
+    name = "Claude Code transcript"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._dialogues: dict[str, Dialogue] = {}
+        self._calls: dict[str, tuple[Json, str | None]] = {}
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        kind = record.get("type")
+        if "kind" in record or not isinstance(kind, str):
+            return False
+        spoken = kind in ("user", "assistant") and "message" in record
+        return spoken or kind in _BOOKKEEPING or "parentUuid" in record
+
+    @staticmethod
+    def folder(record: Json) -> str | None:
+        return text_of(record.get("cwd")) or None
+
+    def feed(self, record: Json) -> Iterator[Json]:
+        if record.get("type") not in ("user", "assistant"):
+            return
+        dialogue = self._dialogue(record)
+        dialogue.time = record.get("timestamp") or dialogue.time
+        uuid = str(record.get("uuid") or run_name(dialogue.episode, record))
+        content = part(record, "message").get("content")
+        if record["type"] == "assistant":
+            if not record.get("isApiErrorMessage"):
+                yield from dialogue.reply(uuid, text_of(content))
+            for block in objects(content):
+                dialogue.think(text_of(block.get("thinking")))
+                if block.get("type") == "tool_use":
+                    self._calls[str(block.get("id"))] = block, dialogue.reasoning()
+            return
+        results = [block for block in objects(content) if block.get("type") == "tool_result"]
+        for number, result in enumerate(results):
+            yield from self._result(dialogue, f"{uuid}:{number}" if number else uuid, result)
+        if _is_typed(record):
+            yield from dialogue.prompt(f"{uuid}:text" if results else uuid, texts(content))
+
+    def finish(self) -> Iterator[Json]:
+        for dialogue in self._dialogues.values():
+            yield from dialogue.end()
+
+    def _dialogue(self, record: Json) -> Dialogue:
+        session = str(record.get("sessionId") or record.get("session_id") or self.stem)
+        subagent = record.get("parent_tool_use_id")
+        if record.get("isSidechain"):
+            subagent = record.get("agentId") or "sidechain"
+        episode = episode_id(session, subagent)
+        if episode not in self._dialogues:
+            role = None if subagent else "user"
+            self._dialogues[episode] = Dialogue(episode, "claude-code", role)
+        return self._dialogues[episode]
+
+    def _result(self, dialogue: Dialogue, uuid: str, result: Json) -> Iterator[Json]:
+        call_id = str(result.get("tool_use_id"))
+        call, reasoning = self._calls.pop(call_id, ({}, None))
+        text, failed = text_of(result.get("content")), bool(result.get("is_error"))
+        if failed and never_ran(text):
+            yield from dialogue.unrun(uuid, text)
+            return
+        tool, arguments = text_of(call.get("name")) or "unknown", call.get("input")
+        yield dialogue.event(
+            "step",
+            step_id(call_id, tool, arguments),
+            tool=tool,
+            input=arguments,
+            reasoning=reasoning,
+            **result_fields(tool, text, failed),
+        )
+
+
+def result_fields(tool: str, text: str, failed: bool) -> Json:
+    """A step's output and verdict, from a result as Claude Code words it."""
+    text = without_asides(text)
+    if not failed:
+        return {"output": text, "error": False, "exit_code": 0 if tool == "Bash" else None}
+    if exited := re.match(r"(?:Error: )?Exit code (-?[0-9]{1,10})\b\n?", text):
+        return {"output": text[exited.end() :], "exit_code": int(exited[1])}
+    text = text.strip().removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    return {"output": text, "error": True}
+
+
+def _is_typed(record: Json) -> bool:
+    by_machine = part(record, "origin").get("kind", "human") != "human"
+    by_machine = by_machine or record.get("promptSource") == "system"
+    return not (by_machine or any(record.get(flag) for flag in _NOT_TYPED))

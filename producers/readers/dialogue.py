@@ -1,0 +1,80 @@
+"""One conversation with a coding agent, as its transcript unfolds."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from thrice.producers.harness import INTERRUPTS, refusal_reason, typed_text
+from thrice.producers.identity import prompt_id, task_id
+from thrice.producers.readers.reader import Json
+
+
+class Dialogue:
+    """Makes an episode's events, with the ids that the agent's hooks give them too.
+
+    `role` is that of whoever prompts the agent. None means another agent, whose first prompt is
+    the task and whose words are nobody's correction.
+    """
+
+    def __init__(self, episode: str, agent: str | None, role: str | None = "user") -> None:
+        self.episode, self.agent, self.role = episode, agent, role
+        self.time: object = None
+        self._last_id = ""
+        self._thought = ""
+        self._interrupted = False
+        self._prompts: Counter[str] = Counter()
+
+    def event(self, kind: str, id: str, **fields: object) -> Json:
+        self._last_id = id
+        common = {"kind": kind, "id": id, "episode": self.episode, "agent": self.agent}
+        return {**common, "time": self.time, **fields}
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+
+    def prompt(self, id: str, blocks: list[str]) -> Iterator[Json]:
+        """A message in the user's name, of which only the typed part is kept."""
+        if any(block.lstrip().startswith(INTERRUPTS) for block in blocks):
+            self.interrupt()
+        text = "\n".join(filter(None, map(typed_text, blocks)))
+        if not text:
+            return
+        if not self._prompts:
+            yield self.event("task", task_id(self.episode), goal=text)
+        words = prompt_id(self.episode, text)
+        self._prompts[words] += 1
+        if self.role:
+            yield self.event(
+                "message",
+                id,
+                alias=prompt_id(self.episode, text, self._prompts[words]),
+                role=self.role,
+                text=text,
+                interrupted=self._interrupted or None,
+            )
+        self._interrupted, self._thought = False, ""
+
+    def reply(self, id: str, text: str) -> Iterator[Json]:
+        if text.strip():
+            self._thought = text
+            yield self.event("message", id, role="assistant", text=text)
+
+    def think(self, text: str) -> None:
+        self._thought = text or self._thought
+
+    def reasoning(self) -> str | None:
+        """What the agent said since its last call."""
+        thought, self._thought = self._thought, ""
+        return thought or None
+
+    def unrun(self, id: str, result: str) -> Iterator[Json]:
+        """A call that never ran is no step, but the words of whoever refused it are a message."""
+        reason = refusal_reason(result)
+        if reason and self.role:
+            yield self.event("message", id, role=self.role, text=reason, refusal=True)
+        elif reason is not None or result.startswith(INTERRUPTS):
+            self.interrupt()
+
+    def end(self, success: bool | None = None) -> Iterator[Json]:
+        """The id follows the last event's, so that a conversation that went on ends anew."""
+        if self._last_id:
+            yield self.event("outcome", f"{self._last_id}:end:{success}".lower(), success=success)

@@ -1,0 +1,83 @@
+"""Recognises a file by what it holds, and streams it through its reader."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+
+from thrice.producers.events import Event
+from thrice.producers.readers.formats import READERS
+from thrice.producers.readers.lines import checked
+from thrice.producers.readers.reader import Reader
+from thrice.producers.readers.refusal import Refusal, UnknownFormat
+from thrice.producers.readers.values import Value, read_values
+
+MAX_RECORD = 256 * 2**20
+_RECORDS_TO_RECOGNISE = 100
+
+_Records = Iterator[Value | Refusal]
+
+
+def read(path: str | Path) -> Iterator[Event | Refusal]:
+    """The checked events of a file, with the same ids at each reading.
+
+    Raises `UnknownFormat` or `OSError` before the first event, if at all.
+    """
+    with open(path, "rb") as stream:
+        yield from read_stream(stream, Path(path))
+
+
+def read_stream(stream: BinaryIO, path: Path) -> Iterator[Event | Refusal]:
+    reader_type, records = _recognise(stream)
+    reader, line = reader_type(path), 0
+    for record in records:
+        line = record.line
+        if isinstance(record, Refusal):
+            yield record
+        elif isinstance(record.data, dict):
+            yield from (checked(draft, line) for draft in reader.feed(record.data))
+        else:
+            yield Refusal(line, "not a JSON object")
+    yield from (checked(draft, line) for draft in reader.finish())
+
+
+def working_folder(path: str | Path) -> str | None:
+    """The folder in which a transcript was made; None for a format that does not tell."""
+    with open(path, "rb") as stream:
+        reader, records = _recognise(stream)
+        for record in islice(records, _RECORDS_TO_RECOGNISE):
+            is_object = isinstance(record, Value) and isinstance(record.data, dict)
+            if is_object and (folder := reader.folder(record[1])):
+                return folder
+    return None
+
+
+def _recognise(stream: BinaryIO) -> tuple[type[Reader], _Records]:
+    records = _records(stream)
+    seen: list[Value | Refusal] = []
+    for record in islice(records, _RECORDS_TO_RECOGNISE):
+        seen.append(record)
+        if isinstance(record, Value) and isinstance(record.data, dict):
+            for reader in READERS:
+                if reader.recognises(record.data):
+                    return reader, chain(seen, records)
+    if not seen:
+        raise UnknownFormat("it is empty")
+    if isinstance(seen[0], Refusal):
+        raise UnknownFormat(f"line {seen[0].line} is {seen[0].reason}")
+    raise UnknownFormat("it is JSON, but in no format that thrice reads")
+
+
+def _records(stream: BinaryIO) -> _Records:
+    """An array is a list of records, unless its items are the messages of one conversation."""
+    for value in read_values(stream, MAX_RECORD):
+        if isinstance(value, Refusal) or not isinstance(value.data, list):
+            yield value
+        elif any(_is_chat_message(item) for item in value.data[:10]):
+            yield Value(value.line, {"messages": value.data})
+        else:
+            yield from (Value(value.line, item) for item in value.data)
+
+
+def _is_chat_message(item: object) -> bool:
+    return isinstance(item, dict) and "role" in item and "kind" not in item

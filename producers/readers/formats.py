@@ -1,0 +1,27 @@
+"""The table of formats. The first reader that recognises a record reads its file."""
+
+from collections.abc import Iterator
+
+from thrice.producers.readers.claude_code import ClaudeCode
+from thrice.producers.readers.mini_swe_agent import MiniSweAgent
+from thrice.producers.readers.reader import Json, Reader, run_name
+
+_KINDS = ("task", "step", "message", "failure", "outcome")
+
+
+class Events(Reader):
+    name = "events"
+
+    _position = ""
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return record.get("kind") in _KINDS
+
+    def feed(self, record: Json) -> Iterator[Json]:
+        """An event with no id is known by all that led up to it, so a file can be read again."""
+        self._position = run_name("event", [self._position, record])
+        yield record if record.get("id") not in (None, "") else {**record, "id": self._position}
+
+
+READERS: tuple[type[Reader], ...] = (Events, ClaudeCode, MiniSweAgent)

@@ -1,0 +1,79 @@
+"""What the readers of all formats share."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, ClassVar
+
+Json = dict[str, Any]
+
+
+class Reader:
+    """Turns the records of one file, in order, into events that have yet to be checked."""
+
+    name: ClassVar[str]
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        raise NotImplementedError
+
+    @staticmethod
+    def folder(record: Json) -> str | None:
+        """Where the agent worked, if this record tells."""
+        return None
+
+    def feed(self, record: Json) -> Iterator[Json]:
+        raise NotImplementedError
+
+    def finish(self) -> Iterator[Json]:
+        yield from ()
+
+    @property
+    def stem(self) -> str:
+        """The file's name, the same whether it is compressed or not."""
+        name = self.path.name
+        for suffix in (".gz", ".json", ".jsonl", ".traj"):
+            name = name.removesuffix(suffix)
+        return name
+
+
+def run_name(name: object, content: object) -> str:
+    """An episode for a run that has no id: two runs may share a name, but not their content."""
+    text = json.dumps(content, sort_keys=True)
+    return f"{str(name)[:200]}@{hashlib.blake2b(text.encode(), digest_size=8).hexdigest()}"
+
+
+def part(record: object, *names: str) -> Json:
+    """The object under these names; an empty one if it is missing or something else."""
+    for name in names:
+        record = record.get(name) if isinstance(record, dict) else None
+    return record if isinstance(record, dict) else {}
+
+
+def objects(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def texts(content: object) -> list[str]:
+    """The text in a message's content, which is a string or a list of blocks."""
+    blocks = content if isinstance(content, list) else [content]
+    found = (block.get("text") if isinstance(block, dict) else block for block in blocks)
+    return [text for text in found if isinstance(text, str)]
+
+
+def text_of(content: object) -> str:
+    return "\n".join(texts(content))
+
+
+def decoded(value: object) -> Any:
+    """Arguments and results often travel as JSON inside a string, and not always as valid JSON."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
