@@ -1,0 +1,114 @@
+"""Who said what, and when: the same words object after an action and instruct before one."""
+
+import re
+
+from msgspec import Struct
+
+from thrice.pipeline.detect.speech.cues import CONCESSION, ENOUGH
+from thrice.pipeline.detect.speech.lesson import is_lasting, lesson
+from thrice.pipeline.detect.speech.objection import Objection, objection
+from thrice.pipeline.detect.speech.typed import typed
+from thrice.pipeline.ids import digest
+from thrice.pipeline.records.record import Record
+from thrice.producers.events import Event
+
+FINGERPRINT_VERSION = "said-1"
+SHORT, LONG = 160, 350
+CONCESSION_WEIGHT = 1
+
+
+class Conversation(Struct, omit_defaults=True):
+    goal: str = ""
+    acted: bool = False
+    """The agent has done or said something that could be corrected."""
+    tool: str = ""
+    """The last tool that it used since a person spoke."""
+    doubtful: Record | None = None
+    """A correction only if the agent's reply admits a fault."""
+
+
+def hear(conversation: Conversation, event: Event) -> list[Record]:
+    """The corrections that an event reveals. Every event of an episode passes here, in order."""
+    kind = event["kind"]
+    if kind == "step":
+        conversation.acted = True
+        conversation.tool = event["tool"]
+    elif kind == "task":
+        conversation.goal = event["goal"][:200]
+    elif kind == "message":
+        if event["role"] == "assistant":
+            return _hear_agent(conversation, event["text"])
+        return _hear_person(conversation, event)
+    return []
+
+
+def _hear_agent(conversation: Conversation, text: str) -> list[Record]:
+    conversation.acted = True
+    doubtful, conversation.doubtful = conversation.doubtful, None
+    return [doubtful] if doubtful and CONCESSION.match(text.replace("’", "'")) else []
+
+
+def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
+    text = typed(event["text"])
+    if not text:
+        return []
+    said = objection(text)
+    weight = said.weight + _circumstances(conversation, event, said, len(text))
+    record = None
+    if weight + CONCESSION_WEIGHT >= ENOUGH:
+        record = _record(conversation, event, text, said)
+    conversation.tool = ""
+    conversation.doubtful = record if weight < ENOUGH else None
+    return [record] if record and weight >= ENOUGH else []
+
+
+def _circumstances(conversation: Conversation, event: Event, said: Objection, length: int) -> int:
+    # A short message is a reply even when what came before it was not published.
+    weight = int(conversation.acted or length <= SHORT)
+    if event.get("refusal") and not said.content and any(each.text for each in said.sentences):
+        return weight + ENOUGH - said.has("new request")
+    if event.get("interrupted"):
+        weight += 1
+    # Long messages are specifications and pasted reviews, where cues turn up by chance.
+    return weight - (length > LONG) - (length > 2 * LONG)
+
+
+def _record(conversation: Conversation, event: Event, text: str, said: Objection) -> Record:
+    type_ = "MISUNDERSTAND" if said.has("misunderstood") else "CORRECTION"
+    id_ = digest(event["project"], event["id"], type_)
+    instruction = lesson(said)
+    cause = " ".join(text.split())[:300]
+    wording = " ".join(re.findall(r"[\w/+#-]+", (instruction or cause).casefold().replace("'", "")))
+    return Record(
+        id=id_,
+        event=event["id"],
+        project=event["project"],
+        episode=event.get("episode"),
+        time=event["time"],
+        type=type_,
+        title=_title(instruction or cause),
+        situation=_situation(conversation, event),
+        cause=cause,
+        lesson=instruction,
+        # A customer's words never count towards a user's rule.
+        fingerprint=digest(FINGERPRINT_VERSION, event["role"], wording),
+        run=id_,
+        nature="mistake" if instruction else "work",
+        source="customer" if event["role"] == "customer" else "user",
+        tool=conversation.tool,
+        goal=conversation.goal,
+        lasting=is_lasting(said, instruction),
+    )
+
+
+def _title(text: str) -> str:
+    return text.rstrip(".") if len(text) <= 80 else text[:79].rsplit(" ", 1)[0] + "…"
+
+
+def _situation(conversation: Conversation, event: Event) -> str:
+    if event.get("refusal"):
+        return f"The {event['role']} refused a tool call"
+    did = "interrupted the agent" if event.get("interrupted") else "replied"
+    return f"The {event['role']} {did}" + (
+        f" after it used {conversation.tool}" if conversation.tool else ""
+    )

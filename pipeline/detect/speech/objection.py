@@ -1,0 +1,49 @@
+"""How strongly a message objects, judged by its words alone."""
+
+import re
+from typing import NamedTuple
+
+from thrice.pipeline.detect.speech.cues import CONTENT, CUES, DENIAL, FILLER, HESITATION
+
+MAX_SENTENCES = 8
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\n\s*")
+# Quoted words are mentioned, not said: "show 'never share your code' on the login page".
+_MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|(?<!\w)'[^']{0,200}'(?!\w)")
+
+
+class Sentence(NamedTuple):
+    text: str
+    cues: frozenset[str]
+
+
+class Objection(NamedTuple):
+    weight: int
+    sentences: list[Sentence]
+    """What was said, without its opening "no" or "hmm"."""
+    denies: bool
+    content: bool
+    """The speaker accepts, declines an offer or says to go on."""
+
+    def has(self, *names: str) -> bool:
+        return any(not sentence.cues.isdisjoint(names) for sentence in self.sentences)
+
+
+def objection(text: str) -> Objection:
+    text, hesitates = HESITATION.subn("", FILLER.sub("", text))
+    text, denies = DENIAL.subn("", text)
+    text, hesitates_after = HESITATION.subn("", text)
+    weights: dict[str, int] = {}
+    sentences = []
+    for index, sentence in enumerate(_SENTENCE_END.split(text, MAX_SENTENCES)[:MAX_SENTENCES]):
+        sentence = HESITATION.sub("", FILLER.sub("", sentence))
+        said = _MENTIONED.sub("X", sentence.lower())
+        found = [cue for cue in CUES if cue.pattern.search(said)]
+        for cue in found:
+            weights.setdefault(cue.name, cue.later if index else cue.leading)
+        sentences.append(Sentence(sentence, frozenset(cue.name for cue in found)))
+    content = CONTENT.match(text) is not None
+    weight = sum(weights.values()) + bool(hesitates or hesitates_after)
+    if denies and text and not content:
+        weight += 3
+    return Objection(weight, sentences, bool(denies), content)

@@ -1,0 +1,86 @@
+"""Whether two instructions cannot both be followed."""
+
+import re
+
+from thrice.pipeline.trust.stance import Stance, stance
+from thrice.pipeline.words import terms
+
+# Of each group, a project chooses one.
+RIVALS = tuple(
+    frozenset(terms(group))
+    for group in (
+        "npm pnpm yarn bun",
+        "pip uv poetry pipenv conda pdm",
+        "pytest unittest nose",
+        "jest vitest mocha",
+        "maven gradle",
+        "tabs spaces",
+        "single double",
+        "rebase merge squash",
+        "camelcase snake_case pascalcase",
+        "lf crlf",
+        "enable disable",
+        "allow forbid",
+        "include exclude",
+        "absolute relative",
+        "uppercase lowercase",
+        "ascending descending",
+        "sync async",
+        "true false",
+    )
+)
+_ORDER = re.compile(r"\b(before|after)\b")
+_REPORT = re.compile(r"`[^`]*` (?:fails|failed)\b[^.]{0,300}|\(`[^`]*`\)|; that worked in.*")
+
+
+def conflicts(a: str, b: str) -> bool:
+    a, b = _REPORT.sub("", a[:600]), _REPORT.sub("", b[:600])
+    first, second = stance(a), stance(b)
+    return (
+        _forbids(first, second)
+        or _forbids(second, first)
+        or _swapped(first, second)
+        or _rivals(first, second)
+        or _reordered(a.lower(), b.lower())
+    )
+
+
+def _forbids(one: Stance, other: Stance) -> bool:
+    """One rules out just what the other asks for. A narrower ban is an exception, not a conflict."""
+    return any(
+        banned <= asked and len(asked - banned) <= 1 and not banned <= other.forbids | one.asks
+        for banned in one.unwanted
+        for asked in other.wanted
+    )
+
+
+def _swapped(one: Stance, other: Stance) -> bool:
+    """Each wants what the other rules out, for the same purpose."""
+    mine = (one.asks - one.forbids) & (other.forbids - other.asks)
+    theirs = (other.asks - other.forbids) & (one.forbids - one.asks)
+    rest, other_rest = one.asks - mine, other.asks - theirs
+    return bool(mine and theirs) and (not rest or not other_rest or bool(rest & other_rest))
+
+
+def _rivals(one: Stance, other: Stance) -> bool:
+    """They ask for the same but for one choice, or one number."""
+    mine, theirs = one.asks - other.asks, other.asks - one.asks
+    if len(mine) != 1 or len(theirs) != 1:
+        return False
+    choices = mine | theirs
+    numbers = all(term.isdigit() for term in choices) and bool(one.asks & other.asks)
+    return numbers or any(choices <= group for group in RIVALS)
+
+
+def _reordered(a: str, b: str) -> bool:
+    order, other = _order(a), _order(b)
+    return order is not None and order[0] != order[1] and order[::-1] == other
+
+
+def _order(text: str) -> tuple[frozenset[str], frozenset[str]] | None:
+    """What comes first, and what second."""
+    parts = _ORDER.split(text, maxsplit=1)
+    if len(parts) < 3 or stance(parts[0]).unwanted:
+        return None
+    left, right = stance(parts[0]).asks, stance(parts[2]).asks
+    return (left, right) if parts[1] == "before" else (right, left)
