@@ -3,6 +3,7 @@
 Hooks import this module, so it needs only the standard library.
 """
 
+import os
 import re
 
 INTERRUPTS = ("[Request interrupted by user", "<turn_aborted>")
@@ -32,7 +33,8 @@ _REFUSED = ("The user doesn't want to", "exec command rejected by user", "patch 
 _NEVER_RAN = (
     r"Sibling tool call errored",
     r"Cancelled: parallel tool call",
-    r"Permission (?:for this (?:tool use|action) (?:was|has been)|to use .{1,999}? has been) denied",
+    r"Permission for this (?:tool use|action) (?:was|has been) denied",
+    r"Permission to use [\s\S]{1,9999}? has been denied",
     r"Claude requested permissions to",
     r"This (?:Bash )?command (?:requires approval|contains multiple operations)",
     r"Interrupted by user",
@@ -81,3 +83,11 @@ def refusal_reason(result: str) -> str | None:
         return None
     said = re.split(r"the user said:|reason for the rejection:", result, maxsplit=1)[1:]
     return typed_text("".join(said).partition("\n\nNote: The user")[0])
+
+
+def user_role(chosen: str | None = None) -> str:
+    """The role of an application's "user", who may be anyone: `customer` unless set otherwise."""
+    role = chosen or os.environ.get("THRICE_USER_ROLE", "").strip().lower() or "customer"
+    if role not in ("user", "customer"):
+        raise ValueError(f"the user's role (THRICE_USER_ROLE) is user or customer, not {role!r}")
+    return role

@@ -1,6 +1,23 @@
-"""Reads the files that agents and their tools leave behind, as events."""
+"""Reads the files that agents and their tools leave behind, as events.
 
-from thrice.producers.readers.files import read, working_folder
+Hooks use single readers with only the standard library, so the rest is imported on first use.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from thrice.producers.events import Event
 from thrice.producers.readers.refusal import Refusal, UnknownFormat
 
-__all__ = ["Refusal", "UnknownFormat", "read", "working_folder"]
+__all__ = ["Refusal", "UnknownFormat", "read"]
+
+
+def read(path: str | Path) -> Iterator[Event | Refusal]:
+    """The checked events of a file, with the same ids at each reading.
+
+    Raises `UnknownFormat` before the first event, if at all.
+    """
+    from thrice.producers.readers.files import read_stream
+
+    with open(path, "rb") as stream:
+        yield from read_stream(stream, Path(path))

@@ -1,13 +1,13 @@
 """Claude Code transcripts: a record a line, with calls and their results on different lines."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from thrice.producers.harness import never_ran, without_asides
+from thrice.producers.harness import never_ran
 from thrice.producers.identity import episode_id, step_id
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
+from thrice.producers.readers.results import flagged
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSynthetic", "isVisibleInTranscriptOnly")
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
@@ -77,25 +77,8 @@ class ClaudeCode(Reader):
             yield from dialogue.unrun(uuid, text)
             return
         tool, arguments = text_of(call.get("name")) or "unknown", call.get("input")
-        yield dialogue.event(
-            "step",
-            step_id(call_id, tool, arguments),
-            tool=tool,
-            input=arguments,
-            reasoning=reasoning,
-            **result_fields(tool, text, failed),
-        )
-
-
-def result_fields(tool: str, text: str, failed: bool) -> Json:
-    """A step's output and verdict, from a result as Claude Code words it."""
-    text = without_asides(text)
-    if not failed:
-        return {"output": text, "error": False, "exit_code": 0 if tool == "Bash" else None}
-    if exited := re.match(r"(?:Error: )?Exit code (-?[0-9]{1,10})\b\n?", text):
-        return {"output": text[exited.end() :], "exit_code": int(exited[1])}
-    text = text.strip().removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
-    return {"output": text, "error": True}
+        fields = {**flagged(tool, text, failed), "reasoning": reasoning}
+        yield dialogue.step(step_id(call_id, tool, arguments), tool, arguments, fields)
 
 
 def _is_typed(record: Json) -> bool:

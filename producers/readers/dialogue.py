@@ -1,11 +1,11 @@
-"""One conversation with a coding agent, as its transcript unfolds."""
+"""One conversation with an agent, as it unfolds."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from thrice.producers.harness import INTERRUPTS, refusal_reason, typed_text
 from thrice.producers.identity import prompt_id, task_id
-from thrice.producers.readers.reader import Json
+from thrice.producers.readers.reader import Json, run_name
 
 
 class Dialogue:
@@ -18,6 +18,8 @@ class Dialogue:
     def __init__(self, episode: str, agent: str | None, role: str | None = "user") -> None:
         self.episode, self.agent, self.role = episode, agent, role
         self.time: object = None
+        self.task: object = None
+        self._task_id = task_id(episode)
         self._last_id = ""
         self._thought = ""
         self._interrupted = False
@@ -39,7 +41,7 @@ class Dialogue:
         if not text:
             return
         if not self._prompts:
-            yield self.event("task", task_id(self.episode), goal=text)
+            yield self.event("task", self._task_id, goal=text, task=self.task)
         words = prompt_id(self.episode, text)
         self._prompts[words] += 1
         if self.role:
@@ -66,6 +68,10 @@ class Dialogue:
         thought, self._thought = self._thought, ""
         return thought or None
 
+    def step(self, id: str, tool: object, arguments: object, result: Json) -> Json:
+        call = {"tool": tool or "unknown", "input": arguments, "reasoning": self.reasoning()}
+        return self.event("step", id, **(call | result))
+
     def unrun(self, id: str, result: str) -> Iterator[Json]:
         """A call that never ran is no step, but the words of whoever refused it are a message."""
         reason = refusal_reason(result)
@@ -77,4 +83,36 @@ class Dialogue:
     def end(self, success: bool | None = None) -> Iterator[Json]:
         """The id follows the last event's, so that a conversation that went on ends anew."""
         if self._last_id:
-            yield self.event("outcome", f"{self._last_id}:end:{success}".lower(), success=success)
+            yield self.event("outcome", f"{self._last_id}:end:{success}", success=success)
+
+
+class Turn(Dialogue):
+    """One request to an application, known by its traces. Several may share an episode."""
+
+    def __init__(self, id: str, episode: str | None, agent: str | None, role: str) -> None:
+        super().__init__(episode or id, agent, role)
+        self.id = id
+        self._task_id = task_id(id)
+        self._heard: set[str] = set()
+
+    @property
+    def began(self) -> bool:
+        return bool(self._last_id)
+
+    def hear(self, history: list[tuple[object, str]]) -> Iterator[Json]:
+        """Each call of the model repeats the history, so only its last prompt can be news."""
+        answer, asked = "", None
+        for role, text in history:
+            if role == "assistant" and text:
+                answer = text
+            elif role == "user" and typed_text(text):
+                asked = answer, text
+        if asked and (id := prompt_id(self.id, asked[1])) not in self._heard:
+            self._heard.add(id)
+            yield from self.answer(asked[0])
+            # No hook sees this prompt, and the same words in a later turn are a new message.
+            yield from ({**event, "alias": None} for event in self.prompt(id, [asked[1]]))
+
+    def answer(self, text: str) -> Iterator[Json]:
+        """Known by its words, since it comes again in the next turn's history."""
+        return self.reply(run_name(f"{self.episode}:answer", text), text)

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from thrice.producers.events import Event
 from thrice.producers.readers.formats import READERS
 from thrice.producers.readers.lines import checked
-from thrice.producers.readers.reader import Reader
+from thrice.producers.readers.reader import Reader, part
 from thrice.producers.readers.refusal import Refusal, UnknownFormat
 from thrice.producers.readers.values import Value, read_values
 
@@ -16,15 +16,6 @@ MAX_RECORD = 256 * 2**20
 _RECORDS_TO_RECOGNISE = 100
 
 _Records = Iterator[Value | Refusal]
-
-
-def read(path: str | Path) -> Iterator[Event | Refusal]:
-    """The checked events of a file, with the same ids at each reading.
-
-    Raises `UnknownFormat` or `OSError` before the first event, if at all.
-    """
-    with open(path, "rb") as stream:
-        yield from read_stream(stream, Path(path))
 
 
 def read_stream(stream: BinaryIO, path: Path) -> Iterator[Event | Refusal]:
@@ -46,8 +37,7 @@ def working_folder(path: str | Path) -> str | None:
     with open(path, "rb") as stream:
         reader, records = _recognise(stream)
         for record in islice(records, _RECORDS_TO_RECOGNISE):
-            is_object = isinstance(record, Value) and isinstance(record.data, dict)
-            if is_object and (folder := reader.folder(record[1])):
+            if isinstance(record, Value) and (folder := reader.folder(part(record.data))):
                 return folder
     return None
 

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
+from thrice.producers.readers.atif import Atif
+from thrice.producers.readers.chat import MessageList
 from thrice.producers.readers.claude_code import ClaudeCode
+from thrice.producers.readers.codex import Codex
 from thrice.producers.readers.mini_swe_agent import MiniSweAgent
 from thrice.producers.readers.reader import Json, Reader, run_name
+from thrice.producers.readers.swe_agent import SweAgent
+from thrice.producers.readers.tau_bench import TauBench
+from thrice.producers.readers.traces import TraceFile
 
 _KINDS = ("task", "step", "message", "failure", "outcome")
 
@@ -24,4 +30,14 @@ class Events(Reader):
         yield record if record.get("id") not in (None, "") else {**record, "id": self._position}
 
 
-READERS: tuple[type[Reader], ...] = (Events, ClaudeCode, MiniSweAgent)
+READERS: tuple[type[Reader], ...] = (
+    Events,
+    ClaudeCode,
+    Codex,
+    MiniSweAgent,
+    SweAgent,
+    Atif,
+    TauBench,
+    TraceFile,
+    MessageList,
+)

@@ -44,8 +44,7 @@ class MiniSweAgent(Reader):
             elif commands and role != "exit":
                 command = commands.pop(0)
                 if result := _result(message, text):
-                    fields = {"tool": "bash", "input": command, "reasoning": run.reasoning()}
-                    yield run.event("step", id, **fields, **result)
+                    yield run.step(id, "bash", command, result)
         yield from run.end(False if part(record, "info").get("exit_status") in _GAVE_UP else None)
 
 

@@ -77,3 +77,12 @@ def decoded(value: object) -> Any:
         except (ValueError, RecursionError):
             pass
     return value
+
+
+def result_text(content: object) -> str:
+    """A tool's result as text: that of its blocks, or else its JSON."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, list) and all("type" in part(block) for block in content):
+        return text_of(content)
+    return json.dumps(content, ensure_ascii=False, default=str)

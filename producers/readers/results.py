@@ -1,0 +1,73 @@
+"""Whether a call failed: by its flag where the format has one, else by the words of its result."""
+
+import os
+import re
+
+from thrice.producers.harness import without_asides
+from thrice.producers.identity import command_of
+from thrice.producers.readers.reader import Json, decoded, part
+
+_EXIT_CODE = re.compile(
+    r"(?:Error: )?(?:Exit code|exit code|exitcode|Process exited with code):? (-?[0-9]{1,10})\b\n?"
+)
+_ERROR_OPENING = re.compile(
+    r"\s{0,9}(?:[Ee]rror(?::|\s*+$| (?:executing|in|running|calling|while|invoking)\b)"
+    r"|fatal:|ERROR:|[\w.]{1,80}(?:Error|Exception)(?::|\()|Unknown (?:action|tool)\b"
+    r"|tool call error|An error occurred|Script failed|apply_patch verification failed"
+    r"|execution error|command timed out|Your proposed edit has introduced new syntax error)"
+)
+_ERROR_LINE = re.compile(
+    r"^(?:Traceback \(most recent call last\):|SyntaxError: |No module named |make: \*\*\* "
+    r"|[\w/.-]{1,200}+: [^\n]{0,300}?"
+    r"(?:command not found|No module named |No such file or directory|Permission denied))",
+    re.M,
+)
+# What these print is some file's text, and an error in it is not their own.
+_VIEWERS = ("cat", "head", "tail", "grep", "rg", "sed", "less", "echo", "open", "find", "nl")
+_READING_TOOL = re.compile(r"(?i)read(?:_?file)?$|view|grep|search_(?:file|dir)|open_?file")
+
+
+def flagged(tool: str, text: str, failed: bool) -> Json:
+    """A step's result in a format that marks its errors."""
+    text = without_asides(text)
+    if not failed:
+        return {"output": text, "error": False, "exit_code": 0 if tool == "Bash" else None}
+    if exited := _EXIT_CODE.match(text):
+        return {"output": text[exited.end() :], "exit_code": int(exited[1]) or 1}
+    text = text.strip().removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    return {"output": text, "error": True}
+
+
+def judged(tool: str, arguments: object, text: str) -> Json:
+    """A step's result in a format whose only sign of an error is the text."""
+    if exited := _EXIT_CODE.match(text):
+        return {"output": text[exited.end() :], "exit_code": int(exited[1])}
+    if stated := _stated(part(decoded(text))):
+        return {"output": text, **stated}
+    return {"output": text, "error": reads_as_error(tool, arguments, text)}
+
+
+def reads_as_error(tool: str, arguments: object, text: str) -> bool:
+    command = command_of(arguments)
+    words = (command or "").rpartition("&&")[2].split(maxsplit=1)
+    if words and (program := os.path.basename(words[0])) in _VIEWERS:
+        return text.startswith(f"{program}: ") and bool(_ERROR_LINE.match(text))
+    if _READING_TOOL.match(tool):
+        return bool(_ERROR_OPENING.match(text)) and "\n" not in text.strip()
+    if _ERROR_OPENING.match(text):
+        return True
+    return bool(_ERROR_LINE.search(text[-20_000:]) if command else _ERROR_LINE.match(text))
+
+
+def _stated(result: Json) -> Json:
+    """What a result in JSON says of itself."""
+    for fields in (result, part(result, "metadata")):
+        for name in ("exit_code", "exitCode", "returncode"):
+            if type(code := fields.get(name)) is int:
+                streams = [result.get(stream) for stream in ("output", "stdout", "stderr")]
+                output = "\n".join(text for text in streams if text and isinstance(text, str))
+                return {"output": output, "exit_code": code}
+    if error := result.get("error"):
+        message = part(error).get("message") or error
+        return {"error": message if isinstance(message, str) else True}
+    return {"error": True} if result.get("isError") is True else {}
