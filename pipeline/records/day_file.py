@@ -1,0 +1,126 @@
+"""One day of the journal. It is read once; after that, only if someone else changed it."""
+
+import os
+import re
+from array import array
+from bisect import bisect_left, insort
+from collections import defaultdict
+from datetime import date
+from pathlib import Path
+
+from thrice.pipeline import disk
+from thrice.producers.readers import failure_journal
+
+_RECORD = re.compile(r"<!-- thrice:record v\d+ (\S+) ")
+_CHUNK = 1 << 20
+
+Stamp = tuple[int, int, int]
+
+
+def stamp(path: Path) -> Stamp | None:
+    """What changes when a file does; None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _not_through_link(path: str, flags: int) -> int:
+    """A link that came with a clone must not steer tool output into another file."""
+    return os.open(path, flags | os.O_NOFOLLOW, 0o666)
+
+
+class _Ids:
+    """A set that takes eight bytes for each id, since a fleet's day may hold millions."""
+
+    def __init__(self) -> None:
+        self._buckets: dict[int, array[int]] = defaultdict(lambda: array("q"))
+
+    def add(self, id: str) -> None:
+        insort(self._buckets[hash(id) & 255], hash(id))
+
+    def __contains__(self, id: str) -> bool:
+        bucket = self._buckets.get(hash(id) & 255, ())
+        place = bisect_left(bucket, hash(id))
+        return place < len(bucket) and bucket[place] == hash(id)
+
+
+class DayFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.collected: Stamp | None = None
+        """The file's stamp, for as long as it holds no hand-written entry that is unpublished."""
+        self._forget()
+
+    def among(self, ids: list[str]) -> set[str]:
+        """Those of the records that the file has."""
+        self._refresh()
+        return {id for id in ids if id in self._ids}
+
+    def hand_written(self, day: date) -> set[str]:
+        """The event ids of the entries that thrice did not write."""
+        self._refresh()
+        if self._stamp is None:
+            return set()
+        with self.path.open(encoding=self._encoding, errors="replace") as lines:
+            return {event["id"] for _, event in failure_journal.events(lines, day)}
+
+    def append(self, entries: dict[str, str], title: str) -> None:
+        """Add the entries, given by record id, that the file lacks."""
+        known = self.among(list(entries))
+        text = ""
+        # A writer that was killed may have left the start of an entry, which is now finished.
+        for id, entry in entries.items() if self._tail else ():
+            if entry.startswith(self._tail) and (id in self._tail or id not in known):
+                text = entry.removeprefix(self._tail)
+                known.add(id)
+                break
+        fresh = "".join(entry for id, entry in entries.items() if id not in known)
+        if fresh and not text:
+            text = title if not self._last else "" if self._last == "\n" else "\n"
+        if text + fresh:
+            self._write(text + fresh)
+            for id in entries:
+                if id not in self._ids:
+                    self._ids.add(id)
+
+    def _write(self, text: str) -> None:
+        data = text.replace("\n", self._newline).encode(self._encoding, "replace")
+        before = self._stamp
+        with open(self.path, "ab", opener=_not_through_link) as file:
+            file.write(data)
+        after = stamp(self.path)
+        if after and after[1] == (before[1] if before else 0) + len(data):
+            self._stamp, self._tail, self._last = after, "", "\n"
+            if self.collected == before:
+                self.collected = after
+
+    def _forget(self) -> None:
+        self._stamp: Stamp | None = None
+        self._ids = _Ids()
+        self._encoding, self._newline = "utf-8", "\n"
+        self._tail = self._last = ""
+
+    def _refresh(self) -> None:
+        current = stamp(self.path)
+        if current == self._stamp:
+            return
+        self._forget()
+        if current is None:
+            return
+        with self.path.open("rb") as start:
+            self._encoding = disk.encoding_of(start.read(4))
+        end = ""
+        with self.path.open(encoding=self._encoding, errors="replace") as file:
+            while chunk := file.read(_CHUNK) + file.readline():
+                for id in _RECORD.findall(chunk):
+                    self._ids.add(id)
+                end = end[-_CHUNK:] + chunk
+            self._newline = "\r\n" if file.newlines == "\r\n" else "\n"
+        heading = end.rfind("\n## ")
+        self._stamp, self._tail, self._last = (
+            current,
+            end[heading:] if heading >= 0 else "",
+            end[-1:],
+        )
