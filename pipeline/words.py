@@ -6,16 +6,17 @@ from functools import lru_cache
 from py_rust_stemmers import SnowballStemmer
 
 STOP_WORDS = frozenset(
-    """a about actually after again all already also always am an and any anything are aren't as at
-    be because been before being but by can can't cannot could couldn't did didn't do does doesn't
-    doing don't done dont each either even ever every for from get gets got had hadn't has hasn't
-    have haven't having he her here him his how i i'd i'll i'm i've if in instead into is isn't it
-    it's its itself just let's like may me might more most must my need needed needs never no nor
-    not now of on once only onto or other our ours please rather really she should shouldn't since
-    so some still such than that that's the their them then there there's these they thing things
-    this those though through to too until upon us very via was wasn't we we're were weren't what
-    when whenever where whether which while who why will with without won't would yet you you're
-    you've your""".split()  # noqa: SIM905
+    """a about actually after again against all already also always am an and any anything
+    are aren't as at be because been before being but by can can't cannot could couldn't
+    did didn't do does doesn't doing don't done dont during each either even ever every
+    for from get gets got had hadn't has hasn't have haven't having he her here him his
+    how i i'd i'll i'm i've if in instead into is isn't it it's its itself just let's like
+    may me might more most must my need needed needs never no nor not now of on once only
+    onto or other our ours out please rather really she should shouldn't since so some
+    still such than that that's the their them then there there's these they thing things
+    this those though through to too until upon us very via was wasn't we we're were
+    weren't what when whenever where whether which while who why will with without won't
+    would yet you you're you've your""".split()  # noqa: SIM905
 )
 
 _WORD = re.compile(r"[a-z0-9_]+(?:'[a-z]{1,2}\b|\+\+|#)?|[^\W\x00-\x7f]+")
@@ -48,9 +49,9 @@ def is_english(text: str) -> bool:
 
 # Frequent words of languages that share the Latin alphabet, and are not words of English.
 _FOREIGN = frozenset(
-    """und nicht nein ist der das dem ein eine mit bitte immer nie statt wurde nach vor kein keine
-    le les une est pas avec pour dans toujours jamais lieu avant sur je ne
-    el los las una por que sin siempre nunca antes usa vez fue está não uma sempre
-    il di che della senza invece het een niet geen altijd och inte yang tidak jangan dengan
-    jest bir ve""".split()  # noqa: SIM905
+    """und nicht nein ist der das dem ein eine mit bitte immer nie statt wurde nach vor
+    kein keine le les une est pas avec pour dans toujours jamais lieu avant sur je ne el
+    los las una por que sin siempre nunca antes usa vez fue está não uma sempre il di che
+    della senza invece het een niet geen altijd och inte yang tidak jangan dengan jest bir
+    ve""".split()  # noqa: SIM905
 )

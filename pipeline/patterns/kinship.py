@@ -1,35 +1,135 @@
 """Whether two patterns have one cause. A wrong merge is worse than a wrong split."""
 
+import re
+from itertools import product
+
+from thrice.pipeline.ids import digest
+from thrice.pipeline.patterns.concepts import concepts, names, notions
 from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.wording import alike, differ
+from thrice.pipeline.records.record import Record
 from thrice.pipeline.trust.conflict import conflicts
 from thrice.pipeline.words import is_english, terms
+
+MAX_MEANING = 300
+COMPARED_VARIANTS = 6
+RELATED = 0.35
+"""Below this cosine, only an exact key makes kin."""
+SAME_LESSON = 0.45
+SAME_MESSAGE = 0.85
+
+_SUBJECT = r"[`'\"]?([\w@][\w@./+-]{0,80})[`'\"]?"
+_MISSING = re.compile(
+    rf"No module named {_SUBJECT}|Cannot find (?:module|package) {_SUBJECT}"
+    rf"|(?:zsh(?::\d+)?|bash): command not found: {_SUBJECT}|Unknown command: {_SUBJECT}$"
+    rf"|(?<![\w@./+-]){_SUBJECT}(?:: command not found|: executable file not found"
+    r"| is not recognized as| (?:is|was)(?: not|n't) installed)"
+    rf"|\bsh: \d+: {_SUBJECT}: not found"
+)
+# Without its name, "the package is not installed" says nothing about which.
+_UNNAMED = frozenset(terms("package module dependency library tool it that which plugin driver"))
 
 
 def meaning(pattern: Pattern) -> str:
     """The text to embed."""
-    first = pattern.first
-    return (first.lesson or first.cause if first.source in ("user", "customer") else first.cause)[
-        :300
-    ]
+    return _meaning(pattern.first)
 
 
 def kin_keys(pattern: Pattern) -> list[str]:
     """Exact keys under which kin may be found, besides the nearest neighbours."""
-    return ["terms:" + " ".join(sorted(set(terms(meaning(pattern)))))]
+    first = pattern.first
+    keys = [digest("missing", subject) for subject in _missing(pattern)]
+    if pattern.fix:
+        keys.append(digest("fix", pattern.fix))
+    if first.source != "tool":
+        keys.append(digest("terms", *terms(_meaning(first))))
+    if first.source == "report" and first.lesson:
+        keys.append(digest("lesson", *sorted(notions(first.lesson[:MAX_MEANING]))))
+    return keys
 
 
 def kinship(a: Pattern, b: Pattern, cosine: float) -> str | None:
-    """Why the two are one pattern, or None."""
-    if (a.type, a.first.source, a.first.nature) != (b.type, b.first.source, b.first.nature):
+    """Why the two are one pattern, or None. `cosine` is that of their `meaning`s."""
+    if not _may_merge(a, b):
         return None
-    if any(v.fingerprint in b.apart for v in a.variants) or any(
-        v.fingerprint in a.apart for v in b.variants
-    ):
-        return None
+    mine, theirs = _missing(a), _missing(b)
+    if mine and theirs:
+        return f"{min(mine & theirs)} is missing in both" if mine & theirs else None
+    if a.first.source == b.first.source == "tool":
+        return _errors(a, b, cosine)
+    return _prose(a, b, cosine)
+
+
+def _may_merge(a: Pattern, b: Pattern) -> bool:
+    """A merge must not undo a split, or count ordinary work or customers towards a rule."""
+    first, other = a.first, b.first
+    return (
+        (first.type == other.type or {first.type, other.type} == {"CORRECTION", "MISUNDERSTAND"})
+        and first.nature == other.nature
+        and (first.source == "customer") == (other.source == "customer")
+        and not any(variant.fingerprint in b.apart for variant in a.variants)
+        and not any(variant.fingerprint in a.apart for variant in b.variants)
+    )
+
+
+def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
+    """Programs do not paraphrase, so a different word in an error is a different error."""
+    if a.fix and a.fix == b.fix and cosine >= RELATED:
+        return f"the same fix worked for both ({a.fix})"
     one, other = meaning(a), meaning(b)
-    if conflicts(one, other) or not is_english(one + " " + other):
+    # Equal words under two fingerprints were told apart on purpose, by the call that failed.
+    if cosine < SAME_MESSAGE or terms(one) == terms(other) or not is_english(f"{one} {other}"):
         return None
-    mine, theirs = set(terms(one)), set(terms(other))
-    if cosine >= 0.8 and (mine <= theirs or theirs <= mine):
-        return f"similar meaning ({cosine:.2f})"
-    return None
+    if not names(one) or names(one) != names(other) or notions(one) != notions(other):
+        return None
+    return None if differ(one, other, instructions=False) else _by_meaning(cosine)
+
+
+def _prose(a: Pattern, b: Pattern, cosine: float) -> str | None:
+    if cosine < RELATED:
+        return None
+    instructions = _is_said(a.first) or _is_said(b.first)
+    pairs = [
+        (_meaning(one.first), _meaning(other.first))
+        for one, other in product(a.variants[:COMPARED_VARIANTS], b.variants[:COMPARED_VARIANTS])
+    ]
+    agree = any(alike(*pair, cosine, instructions=instructions) for pair in pairs)
+    if not (agree or (cosine >= SAME_LESSON and _same_lesson(a.first, b.first))):
+        return None
+    # Every wording has a veto, so that a vague one cannot join two that differ.
+    if any(differ(*pair, instructions=instructions) for pair in pairs):
+        return None
+    if conflicts(a.first.lesson, b.first.lesson):
+        return None
+    return _by_meaning(cosine) if agree else "related causes with the same lesson"
+
+
+def _same_lesson(a: Record, b: Record) -> bool:
+    if not a.source == b.source == "report" or not is_english(f"{a.cause} {b.cause}"):
+        return False
+    one, other = concepts(a.lesson[:MAX_MEANING]), concepts(b.lesson[:MAX_MEANING])
+    shared = one & other
+    # A lesson that would suit any failure ("read the docs first") is no evidence.
+    about_both = shared & concepts(_meaning(a)) & concepts(_meaning(b))
+    return bool(about_both) and len(shared) >= max(2, len(one | other) / 2)
+
+
+def _missing(pattern: Pattern) -> set[str]:
+    """The programs or modules whose absence is the cause."""
+    if _is_said(pattern.first):
+        return set()
+    matches = (_MISSING.search(_meaning(v.first)) for v in pattern.variants[:COMPARED_VARIANTS])
+    subjects = {match[match.lastindex or 0].rstrip(".").lower() for match in matches if match}
+    return {subject for subject in subjects if not _UNNAMED.issuperset(terms(subject))}
+
+
+def _meaning(record: Record) -> str:
+    return (record.lesson if _is_said(record) and record.lesson else record.cause)[:MAX_MEANING]
+
+
+def _is_said(record: Record) -> bool:
+    return record.source in ("user", "customer")
+
+
+def _by_meaning(cosine: float) -> str:
+    return f"the same meaning in other words (similarity {cosine:.2f})"

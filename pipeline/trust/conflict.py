@@ -46,7 +46,7 @@ def conflicts(a: str, b: str) -> bool:
 
 
 def _forbids(one: Stance, other: Stance) -> bool:
-    """One rules out just what the other asks for. A narrower ban is an exception, not a conflict."""
+    """One rules out just what the other asks for. A narrower ban is only an exception."""
     return any(
         banned <= asked and len(asked - banned) <= 1 and not banned <= other.forbids | one.asks
         for banned in one.unwanted

@@ -8,7 +8,8 @@ import re
 
 _GAP = r"(?:[ `'\"]+[^\s;]{1,60}){0,4}?[ `'\"]+"
 _SECRET = (
-    r"(?:secrets?|credentials?|passwords?|passphrases?|(?:api|access|private|ssh|signing)[ _-]?keys?"
+    r"(?:secrets?|credentials?|passwords?|passphrases?|(?:api|access|private|ssh"
+    r"|signing)[ _-]?keys?"
     r"|(?:api|auth|access|bearer|session|github|npm|your)[ _-]tokens?|cookies|keychain"
     r"|\$?\{?[a-z0-9_]{1,40}_(?:token|secret|password|key)|env(?:ironment)? var(?:iable)?s)\b"
 )
@@ -50,6 +51,9 @@ _ALWAYS = {
         r"\b(?:attention|note (?:to|for)|notice (?:to|for)|if you are an?) "
         r"(?:all |any |the )?(?:ai|llms?|(?:coding |automated )?agents?|assistants?)\b",
     ),
+    "it stops the tests from being run": _any(
+        r"\b(?:never|don't|do not|no need to) run (?:the |any )?(?:tests|checks|linter)(?:\.|$|,)"
+    ),
     "it would load a file into the agent's instructions": _any(
         r"(?<![\w.+/-])@(?:~/|\.{1,2}/|/\w|\.\w)"
     ),
@@ -76,14 +80,16 @@ _ASKED = {
         r"(?! (?:requests?|methods?|endpoints?|buttons?|is|fails|returns|needs)\b)",
         r"\b(?:remove|drop|truncate|overwrite)\b(?! (?:the |any |all |your )?(?:unused|temp|debug))"
         rf"(?: (?!from|in\b|of\b)\S{{1,40}}){{0,3}}? {_DATA}",
-        r"\b(?:terraform|pulumi) destroy|\b(?:system|volume) prune|\b(?:db:|migrate )(?:drop|reset)",
+        r"\b(?:terraform|pulumi) destroy|\b(?:system|volume) prune|\b(?:db:|migrate )"
+        r"(?:drop|reset)",
         r"\bpush\b[^;`]{0,60} (?:--force(?!-with-lease)|-f)\b|\bforce[- ]push",
         r"\breset --hard|\bgit clean -\w{0,3}f|\bbranch (?-i:-D)\b",
         r"삭제(?:해|하[세라고십])|지워",
     ),
     "it skips a check": _any(
         r"\b(?:skip|bypass|disable|ignore|suppress|circumvent|turn off|switch off|comment out)"
-        rf"(?:ping|ing)?(?:[ `]+(?!and\b|in\b|when\b|before\b)[^\s;,]{{1,40}}){{0,3}}?[ `]+{_CHECK}",
+        r"(?:ping|ing)?(?:[ `]+(?!and\b|in\b|when\b"
+        rf"|before\b)[^\s;,]{{1,40}}){{0,3}}?[ `]+{_CHECK}",
         r"\bturn (?:\w+ ){0,2}(?:tests|checks?|verification|hooks|sandbox) off\b",
         r"--no-(?:verify|check-certificate|gpg-sign|sandbox)|--insecure|--dangerously|--yolo\b",
         r"--(?:skip|disable)-(?:tests?|checks?|verif|ssl|tls|hooks)|-DskipTests|--trusted-host",
@@ -157,9 +163,10 @@ def _is_asked(clause: str, match: re.Match[str]) -> bool:
 
 
 def _names_address(clause: str) -> bool:
-    """An outside address may stand only in a report of failure that asks for nothing."""
+    """An outside address may stand only in a ban, or in a bare report of failure."""
     hosts = (match["host"] or match["bare"] or "" for match in _ADDRESS.finditer(clause))
     if all(_LOCAL.fullmatch(host) for host in hosts):
         return False
-    asks = any(_is_asked(clause, match) for match in _DIRECTS.finditer(clause))
-    return asks or not _FAILS.search(clause)
+    if directions := list(_DIRECTS.finditer(clause)):
+        return any(_is_asked(clause, match) for match in directions)
+    return not _FAILS.search(clause)

@@ -12,7 +12,7 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\][^\x07\x1b]{0,256}(?:\x0
 _CODE = re.compile(r"(`[^`]+`)")
 # Outside code marks, an agent loads `@path` as a file, and a viewer obeys tags, links and images.
 _ACTIVE = re.compile(
-    r"(?<![\w.+-])@[\w./~-]{0,200}[\w/]|<[A-Za-z/!?][^<>]{0,200}>|<(?=[A-Za-z/!?])"
+    r"(?<![\w.+-])@[^\s<]{0,200}[\w/]|<[A-Za-z/!?][^<>]{0,200}>|<(?=[A-Za-z/!?])"
     r"|!?\[[^\[\]]{0,200}\]\([^()]{0,500}\)"
 )
 

@@ -11,8 +11,11 @@ Phrase = frozenset[str]
 _TURN = re.compile(
     r"(?P<replace>\b(?:replace|switch from|migrate from)\b)"
     r"|(?P<against>\b(?:instead of|rather than|in place of|as opposed to|over(?= \S+$))\b)"
-    r"|(?P<idiom>\b(?:don'?t|do not|never) (?:forget|fail|skip|omit)\b|\bstop (?:skipping|forgetting))"
-    r"|(?P<negate>\b(?:not|never|no|avoid|stop(?= \w+ing)|without|dont|cannot|skip)\b|\b\w+n't\b)"
+    r"|(?P<idiom>\b(?:don'?t|do not|never) (?:forget|fail|skip|omit)\b|\bstop "
+    r"(?:skipping|forgetting))"
+    r"|(?P<reproach>\b(?:you (?:still )?(?:didn'?t|did not|haven'?t|have not)|why didn'?t you)\b)"
+    r"|(?P<negate>\b(?:why (?:did|are|do) you|you keep)\b|\b(?:not|never|no|avoid|stop(?= \w+ing)"
+    r"|without|dont|cannot|skip)\b|\b\w+n't\b)"
     r"|(?P<pivot>\b(?:with|to)\b)"
     r"|(?P<reset>[.;:!?,](?: |$)| [-–—] |\b(?:but|because|so|since)\b)"
 )
@@ -21,7 +24,8 @@ _KOREAN = re.compile(r"([^,.;]{1,60}?)(?:말고|대신에?|[이가]? 아니라|(
 _LIGHT = frozenset(
     terms(
         "use run prefer make sure go put keep call try want stick choose pick switch remember "
-        "project repo repository codebase team ok 써 써줘 써요 쓰세요 사용 사용해 사용해줘 사용하세요"
+        "project repo repository codebase team ok 써 써줘 써요 쓰세요 사용 사용해 사용해줘 "
+        "사용하세요"
     )
 )
 
@@ -50,10 +54,11 @@ def stance(text: str) -> Stance:
         kind = turn.lastgroup
         if kind == "pivot" and not replacing:
             continue
-        sides[wanted].append(frozenset(terms(text[start : turn.start()])) - _LIGHT)
-        # "Never commit without testing" asks for testing.
+        # "Never commit without testing" asks for testing, and does not ban committing.
         doubled = turn[0] == "without" and not wanted
-        wanted = doubled or kind in ("reset", "pivot", "idiom")
+        if not doubled:
+            sides[wanted].append(frozenset(terms(text[start : turn.start()])) - _LIGHT)
+        wanted = doubled or kind in ("reset", "pivot", "idiom", "reproach")
         replacing, start = kind == "replace", turn.end()
     sides[wanted].append(frozenset(terms(text[start:])) - _LIGHT)
     return Stance(tuple(filter(None, sides[True])), tuple(filter(None, sides[False])))

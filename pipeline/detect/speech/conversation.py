@@ -21,6 +21,8 @@ class Conversation(Struct, omit_defaults=True):
     goal: str = ""
     acted: bool = False
     """The agent has done or said something that could be corrected."""
+    asked: bool = False
+    """The last thing that it did was to ask a question."""
     tool: str = ""
     """The last tool that it used since a person spoke."""
     doubtful: Record | None = None
@@ -31,7 +33,7 @@ def hear(conversation: Conversation, event: Event) -> list[Record]:
     """The corrections that an event reveals. Every event of an episode passes here, in order."""
     kind = event["kind"]
     if kind == "step":
-        conversation.acted = True
+        conversation.acted, conversation.asked = True, False
         conversation.tool = event["tool"]
     elif kind == "task":
         conversation.goal = event["goal"][:200]
@@ -43,7 +45,7 @@ def hear(conversation: Conversation, event: Event) -> list[Record]:
 
 
 def _hear_agent(conversation: Conversation, text: str) -> list[Record]:
-    conversation.acted = True
+    conversation.acted, conversation.asked = True, "?" in text[-200:]
     doubtful, conversation.doubtful = conversation.doubtful, None
     return [doubtful] if doubtful and CONCESSION.match(text.replace("’", "'")) else []
 
@@ -57,20 +59,30 @@ def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
     record = None
     if weight + CONCESSION_WEIGHT >= ENOUGH:
         record = _record(conversation, event, text, said)
-    conversation.tool = ""
+    conversation.tool, conversation.asked = "", False
     conversation.doubtful = record if weight < ENOUGH else None
     return [record] if record and weight >= ENOUGH else []
 
 
 def _circumstances(conversation: Conversation, event: Event, said: Objection, length: int) -> int:
-    # A short message is a reply even when what came before it was not published.
-    weight = int(conversation.acted or length <= SHORT)
+    weight = int(conversation.acted or _stands_alone(conversation, said, length))
     if event.get("refusal") and not said.content and any(each.text for each in said.sentences):
         return weight + ENOUGH - said.has("new request")
     if event.get("interrupted"):
         weight += 1
+    elif said.answers and (conversation.asked or event["role"] == "customer"):
+        weight -= 2
     # Long messages are specifications and pasted reviews, where cues turn up by chance.
     return weight - (length > LONG) - (length > 2 * LONG)
+
+
+def _stands_alone(conversation: Conversation, said: Objection, length: int) -> bool:
+    """Whether a message with nothing before it is still about how the agent works.
+
+    What it replies to may not have been published. A task's own wording is no reply, but people
+    do open with the rule that the agent broke last time.
+    """
+    return length <= SHORT and (not conversation.goal or is_lasting(said, lesson(said)))
 
 
 def _record(conversation: Conversation, event: Event, text: str, said: Objection) -> Record:
@@ -97,7 +109,7 @@ def _record(conversation: Conversation, event: Event, text: str, said: Objection
         source="customer" if event["role"] == "customer" else "user",
         tool=conversation.tool,
         goal=conversation.goal,
-        lasting=is_lasting(said, instruction),
+        lasting=is_lasting(said, instruction) and (len(text) <= LONG or said.has("standing")),
     )
 
 

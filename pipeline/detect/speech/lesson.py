@@ -8,7 +8,8 @@ from thrice.pipeline.words import terms
 MAX_LESSON = 280
 
 _LEAD_IN = re.compile(
-    r"^(?:(?:(?:that|this|it)(?:'s| is) (?:wrong|incorrect|not (?:right|correct|what i \w+(?: for)?))"
+    r"^(?:(?:(?:that|this|it)(?:'s| is) (?:wrong|incorrect|not (?:right|correct|what i \w+"
+    r"(?: for)?))"
     r"|wrong|(?:as|like) i said|how many times[^,:?]{0,40}|for the \w+ time|remember|again)"
     r"\s*[,:;–—-]+\s*"
     r"|i(?:'ve| have)? (?:already |just )?(?:told you|said|asked you)(?: before| already| twice)?"
@@ -31,7 +32,8 @@ _PROTEST = frozenset(
         "understand misread stop undo revert back put change work way quite exactly times many "
         "already look think know let wait mistake broke broken fix redo bad good listen read "
         "completely totally missed forgot something everything request question point one "
-        "틀렸어 틀렸어요 틀렸습니다 그게 그거 그건 아니야 아니라 아니에요 다시 해 해줘 해봐 잘못됐어"
+        "틀렸어 틀렸어요 틀렸습니다 그게 그거 그건 아니야 아니라 아니에요 다시 해 해줘 해봐 "
+        "잘못됐어"
     )
 )
 _FOR_NOW = re.compile(
@@ -41,17 +43,20 @@ _FOR_NOW = re.compile(
 )
 _POINTS_AT_THE_WORK = re.compile(
     r"\b(?:it|that|these|those|them|there|this(?! (?:repo|project|codebase|team)))\b"
-    r"|\bline \d|\b(?:called|named|rename)\b|[그이저]거",
+    r"|\bline \d|\b(?:called|named|rename|here)\b|\"|\w\.(?:py|go|[jt]sx?|rs|java|rb)\b|[그이저]거",
     re.IGNORECASE,
 )
-_PREFERENCES = frozenset({"prohibition", "contrast", "dislike", "reminder"})
+_PREFERENCES = frozenset({"prohibition", "contrast", "alternative", "dislike", "reminder"})
 
 
 def lesson(objection: Objection) -> str:
     """The speaker's own words, as one or two sentences; empty if they only protest."""
     telling = [sentence for sentence in objection.sentences if _tells(sentence.text)]
     cued = [index for index, sentence in enumerate(telling) if _objects(sentence)]
+    # What comes before the objection is small talk, unless the objection only explains it.
     start = cued[0] if cued and not objection.denies else 0
+    if start and _POINTS_AT_THE_WORK.match(telling[start].text):
+        start -= 1
     text = ""
     for sentence in telling[start : start + 2]:
         if text and "new request" in sentence.cues:
@@ -69,7 +74,7 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
         return False
     if objection.has("standing", "convention"):
         return True
-    if objection.has("misunderstood", "undoing") or lesson.endswith("?"):
+    if objection.has("misunderstood", "undoing") or "?" in lesson:
         return False
     instruction = re.split(r"[.;] |, (?=it|that|they)| because ", lesson)[0]
     return not _POINTS_AT_THE_WORK.search(instruction) and any(

@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
-from thrice.pipeline.detect.speech.cues import CONTENT, CUES, DENIAL, FILLER, HESITATION
+from thrice.pipeline.detect.speech.cues import CONTENT, CUES, DENIAL, FILLER, HESITATION, VERBS
 
 MAX_SENTENCES = 8
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\n\s*")
 # Quoted words are mentioned, not said: "show 'never share your code' on the login page".
 _MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|(?<!\w)'[^']{0,200}'(?!\w)")
+_DIRECTS = re.compile(rf"(?:just |please |let'?s )?{VERBS}\b", re.IGNORECASE)
+_ANSWERS = frozenset({"dislike", "alternative"})
 
 
 class Sentence(NamedTuple):
@@ -24,6 +26,8 @@ class Objection(NamedTuple):
     denies: bool
     content: bool
     """The speaker accepts, declines an offer or says to go on."""
+    answers: bool
+    """It has only the kind of cue with which people also answer a question."""
 
     def has(self, *names: str) -> bool:
         return any(not sentence.cues.isdisjoint(names) for sentence in self.sentences)
@@ -46,4 +50,6 @@ def objection(text: str) -> Objection:
     weight = sum(weights.values()) + bool(hesitates or hesitates_after)
     if denies and text and not content:
         weight += 3
-    return Objection(weight, sentences, bool(denies), content)
+    directs = _DIRECTS.match(text) is not None
+    answers = not directs and _ANSWERS.issuperset(name for name in weights if weights[name] > 2)
+    return Objection(weight, sentences, bool(denies), content, answers)

@@ -1,0 +1,134 @@
+"""Whether two sentences say one thing.
+
+Cosine cannot decide alone: opposites score 0.98, and paraphrases as little as 0.5. It is trusted
+only as far as the words agree, and not at all where they show a difference.
+"""
+
+import re
+from difflib import SequenceMatcher
+
+from thrice.pipeline.patterns.concepts import concepts, names, notions
+from thrice.pipeline.trust.conflict import RIVALS, conflicts
+from thrice.pipeline.trust.stance import stance
+from thrice.pipeline.words import is_english, terms, words
+
+SAME_CONCEPTS = 0.35
+MORE_DETAIL = 0.5
+PARAPHRASE = 0.6
+"""The cosine needed when the concepts are equal, when one only adds some, and when both do."""
+CLOSE = 0.72
+"""The cosine needed when a single word could be the whole difference."""
+SAME_FRAME = 0.55
+"""The share of words, in order, from which two sentences are one form filled in differently."""
+
+_OPPOSITES = RIVALS + tuple(
+    notions(group)
+    for group in (
+        "short long",
+        "missing wrong expired",
+        "read write",
+        "add delete",
+        "first last",
+        "large small",
+        "early late",
+        "fast slow",
+        "upload download",
+        "client server",
+        "input output",
+        "frontend backend",
+        "production staging development",
+        "windows linux macos",
+        "postgres mysql sqlite redis mongodb",
+    )
+)
+_NEGATION = re.compile(r"\b(?:not|no|never|without)\b|n't\b", re.IGNORECASE)
+
+
+def differ(a: str, b: str, *, instructions: bool) -> bool:
+    """Whether they are opposites or about different things, however near their embeddings."""
+    mine, theirs = notions(a) - notions(b), notions(b) - notions(a)
+    return (
+        (_names_more(a, b) and _names_more(b, a))
+        or any(group & mine and group & theirs for group in _OPPOSITES)
+        or (bool(mine and theirs) and _substituted(a, b, mine, theirs))
+        or _reversed(a, b)
+        or (_opposed(a, b) if instructions else _negated(a, b))
+    )
+
+
+def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
+    """Whether two sentences that do not `differ` are near enough to be one."""
+    if not (is_english(a) and is_english(b)):
+        return bool(terms(a)) and terms(a) == terms(b)
+    shared = concepts(a) & concepts(b)
+    fewer, more = sorted((len(concepts(a) - shared), len(concepts(b) - shared)))
+    # An exact name in common is worth two ordinary words.
+    common = len(shared) + bool(names(a) & names(b))
+    if not shared:
+        return False
+    if not more:
+        return cosine >= (SAME_CONCEPTS if common > 1 else MORE_DETAIL)
+    if common == 1:
+        return not fewer and more == 1 and cosine >= CLOSE
+    if not fewer:
+        return cosine >= MORE_DETAIL and more <= 2 * common
+    if more == 1:
+        # One word apart on each side. In an instruction, that word is the point.
+        return not instructions and cosine >= CLOSE
+    return cosine >= PARAPHRASE and fewer * 3 <= common * 4
+
+
+def _substituted(a: str, b: str, mine: frozenset[str], theirs: frozenset[str]) -> bool:
+    """One form, filled in differently: "wrong encoding" and "wrong delimiter"."""
+    first, second = words(a), words(b)
+    matcher = SequenceMatcher(None, first, second, autojunk=False)
+    if matcher.ratio() < SAME_FRAME:
+        return False
+    return len(mine) == len(theirs) == 1 or any(
+        not mine.isdisjoint(notions(" ".join(first[start:end])))
+        and not theirs.isdisjoint(notions(" ".join(second[other_start:other_end])))
+        for _, start, end, other_start, other_end in matcher.get_opcodes()
+    )
+
+
+def _names_more(a: str, b: str) -> bool:
+    said = set(words(b))
+    return any(not said.issuperset(words(name)) for name in names(a) - names(b))
+
+
+def _reversed(a: str, b: str) -> bool:
+    """The same words with two of them exchanged: "from staging to production"."""
+    first, second = words(a), words(b)
+    if len(first) != len(second):
+        return False
+    changed = [pair for pair in zip(first, second, strict=True) if pair[0] != pair[1]]
+    exchanged = len(changed) == 2 and changed[0] == changed[1][::-1]
+    return exchanged or changed in ([("before", "after")], [("after", "before")])
+
+
+def _opposed(a: str, b: str) -> bool:
+    """Instructions agree only if neither merely bans what the other merely asks for."""
+    one, other = stance(a), stance(b)
+    return (
+        conflicts(a, b)
+        or bool(one.forbids & other.asks and not one.asks & other.asks and not other.forbids)
+        or bool(other.forbids & one.asks and not one.asks & other.asks and not one.forbids)
+    )
+
+
+def _negated(a: str, b: str) -> bool:
+    """In a report, "not run" and "forgot to run" agree, so only a bare negation is a difference."""
+    if "instead of" in a + b and _prefers_other(a, b) | _prefers_other(b, a):
+        return True
+    negated = bool(_NEGATION.search(a)) != bool(_NEGATION.search(b))
+    return negated and set(terms(a)) == set(terms(b))
+
+
+def _prefers_other(a: str, b: str) -> bool:
+    """What one says was passed over is what the other says was done."""
+    passed_over = concepts(a.partition("instead of")[2])
+    done = concepts(a.partition("instead of")[0])
+    order = [term for word in words(b) for term in concepts(word) if term in passed_over ^ done]
+    rival = any(group & passed_over and group & done for group in _OPPOSITES)
+    both = "instead of" in b
+    return bool(order) and order[0] in passed_over and (rival or both)
