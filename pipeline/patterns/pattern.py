@@ -30,12 +30,20 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     id: str
     project: str
     variants: list[Variant]
+    runs: int = 0
+    """Distinct runs over all variants."""
     count: int = 0
-    """Distinct runs over all variants: what the threshold sees."""
+    """What the threshold sees: `runs`, unless the project counts every occurrence."""
 
     # Decided by `weigh`.
     text: str = ""
     """The lesson: one or two plain sentences."""
+    fix: str = ""
+    """What identifies the fix seen in the runs, such as `bin/test`; empty if none was seen."""
+    fix: str = ""
+    """What identifies the fix seen in the runs, such as a command's name; empty if none is."""
+    fix_terms: list[str] = []
+    """What several runs had in common in getting past it, best first."""
     reason: Reason | None = "below_threshold"
     """Why it gets no rule; None if it deserves one."""
     why: str = ""

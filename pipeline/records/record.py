@@ -29,6 +29,16 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     tool: str = ""
     action: str = ""
     """The failing call as short text."""
+    command: str = ""
+    """The call without its paths and values; empty for a script that the agent wrote itself."""
+    diagnosis: str = ""
+    """The name of the known error that it is; empty for one that thrice knows nothing about."""
+    subject: str = ""
+    """What is missing or refused, such as a module."""
+    gist: str = ""
+    """The cause with what varies masked."""
+    forged: bool = False
+    """The output imitated thrice's own markers."""
     goal: str = ""
     """The start of the episode's goal."""
     lasting: bool = False
