@@ -1,0 +1,81 @@
+"""The command line of the one-file hook, for machines on which thrice is not installed."""
+
+import argparse
+import json
+import os
+import shlex
+import sys
+import time
+
+from thrice.producers import places, spool
+from thrice.producers.events import check_project, clean
+from thrice.producers.hooks import main as hook
+from thrice.producers.hooks.wiring import hook_settings
+from thrice.producers.links import Away, connect
+from thrice.producers.project import current_project
+
+_OUTCOMES = {"success": True, "failure": False, "unknown": None}
+
+
+def main() -> int:
+    if places.is_embedded():
+        print("thrice: set THRICE_URL to the address of a thrice service", file=sys.stderr)
+        return 0 if sys.argv[1:2] and sys.argv[1] in hook.AGENTS else 1
+    if sys.argv[1:2] and sys.argv[1] in hook.AGENTS:
+        return hook.main(sys.argv[1])
+    parser = _parser()
+    args = parser.parse_args()
+    if args.command == "settings":
+        command = shlex.join([sys.executable, os.path.abspath(sys.argv[0]), args.agent])
+        print(json.dumps(hook_settings(args.agent, command), indent=2))
+        return 0
+    try:
+        if args.command == "outcome":
+            if not args.episode:
+                parser.error("name the episode with --episode or THRICE_EPISODE")
+            _spool_outcome(args.project, args.episode, _OUTCOMES[args.result])
+        _flush(time.monotonic() + args.timeout)
+    except (Away, OSError, ValueError) as error:
+        print(f"thrice: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=f"thrice's hook. An agent calls it with its name: {', '.join(hook.AGENTS)}."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    settings = commands.add_parser("settings", help="print the settings that call this file")
+    settings.add_argument("agent", choices=hook.AGENTS)
+    outcome = commands.add_parser("outcome", help="report how the episode ended, then flush")
+    outcome.add_argument("result", choices=_OUTCOMES)
+    outcome.add_argument("--episode", default=os.environ.get("THRICE_EPISODE"))
+    outcome.add_argument("--project")
+    flush = commands.add_parser("flush", help="send what waits on disk; exit 1 if any is left")
+    for command in (outcome, flush):
+        command.add_argument("--timeout", type=float, default=30, help="seconds to keep trying")
+    return parser
+
+
+def _spool_outcome(project: str | None, episode: str, success: bool | None) -> None:
+    about = {"project": check_project(project or current_project()), "episode": episode}
+    spool.write(
+        [clean({"kind": "outcome", "id": os.urandom(12).hex(), "success": success} | about)]
+    )
+
+
+def _flush(deadline: float) -> None:
+    link = connect(timeout=5)
+    while True:
+        try:
+            spool.replay(link.send)
+            return
+        except Away as error:
+            if time.monotonic() + (pause := max(error.retry_after or 0, 0.5)) > deadline:
+                raise Away(f"events still wait in {spool.folder()}: {error}") from None
+            time.sleep(pause)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,61 @@
+"""One call of the hook: the agent's payload, and the settings of the process that received it."""
+
+import json
+import os
+from typing import Any, NamedTuple, Self
+
+from thrice.producers.identity import episode_id
+
+
+class Call(NamedTuple):
+    agent: str
+    payload: dict[str, Any]
+    nonce: str
+    """Stands in for ids that the payload lacks. If the call is handled twice, the ids agree."""
+    folder: str
+    project: str
+    """Empty unless a flag or a variable names it."""
+    episode: str
+    role: str
+
+    @classmethod
+    def parse(cls, agent: str, data: bytes, settings: str) -> Self:
+        nonce, cwd, project, episode, role = os.fsdecode(bytes.fromhex(settings)).split("\0")
+        payload = _parsed(data)
+        if "cursor_version" in payload:  # Cursor can be told to run Claude Code's hooks too
+            agent = "cursor"
+        session = episode or payload.get("conversation_id") or payload.get("session_id") or ""
+        episode = episode_id(str(session), payload.get("agent_id"))
+        # A mistyped role must not let strangers set rules.
+        role = "user" if role.lower() in ("", "user") else "customer"
+        return cls(agent, payload, nonce, _folder(payload, cwd), project, episode, role)
+
+    @property
+    def event(self) -> str:
+        """The agent's name for this moment, spelled as Claude Code spells it."""
+        name = self.text("hook_event_name")
+        return "UserPromptSubmit" if name == "beforeSubmitPrompt" else name[:1].upper() + name[1:]
+
+    def text(self, *names: str) -> str:
+        """The first of these fields that holds any text."""
+        values = map(self.payload.get, names)
+        return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def _parsed(data: bytes) -> dict[str, Any]:
+    try:
+        payload = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the hook's input is not JSON: {error}") from None
+    if not isinstance(payload, dict):
+        raise ValueError("the hook's input is not a JSON object")
+    return payload
+
+
+def _folder(payload: dict[str, Any], cwd: str) -> str:
+    roots = payload.get("workspace_roots")
+    roots = [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
+    working = payload.get("cwd") if isinstance(payload.get("cwd"), str) else ""
+    around = [root for root in roots if f"{working}/".startswith(f"{root}/")]
+    candidates = [folder for folder in (*around, *roots, working, cwd) if folder]
+    return next(filter(os.path.isdir, candidates), candidates[0] if candidates else "/")

@@ -1,0 +1,107 @@
+"""One hook call from end to end: what to publish, what to ask the stack, and what to reply.
+
+The service runs this for a hook that could reach it; otherwise the hook runs it itself.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from thrice.producers.events import Event, check_project, clean
+from thrice.producers.harness import typed_text
+from thrice.producers.hooks import replies
+from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.instructions import Instructions
+from thrice.producers.hooks.ledger import Ledger, ledger_of, sweep
+from thrice.producers.hooks.prompts import prompt_events, reply_events
+from thrice.producers.hooks.steps import command_in, step_of, went_wrong
+from thrice.producers.links import question
+from thrice.producers.project import current_project
+from thrice.producers.readers.reader import Json
+
+Found = list[dict[str, Any]]
+
+
+class Exchange:
+    """`events` are to be published. If there is an `operation`, `reply` takes its answer."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.operation = ""
+        self._arguments: Json = {}
+        with ledger_of(call.episode) as ledger:
+            # An agent wanders into subfolders, but its episode stays in one project.
+            if not ledger["folder"] or not Path(call.folder).is_relative_to(ledger["folder"]):
+                ledger["folder"] = call.folder
+            self._folder = Path(ledger["folder"])
+            self._project = check_project(call.project or current_project(self._folder))
+            self._owed = bool(ledger["owed"])
+            about = {"project": self._project, "episode": call.episode or None, "agent": call.agent}
+            self.events: list[Event] = [clean(event | about) for event in self._hear(ledger)]
+
+    @property
+    def arguments(self) -> Json:
+        about = {"project": self._project, "episode": self.call.episode or None}
+        return question(about | self._arguments)
+
+    def reply(self, found: Found) -> bytes:
+        """What the hook prints. Whatever it holds is not said again in this episode."""
+        call = self.call
+        if self.operation == "denial":
+            return replies.denial(call, found[0]["text"]) if found else b""
+        if self.operation == "briefing" and found:
+            known = Instructions(call.agent, self._folder)
+            found = [rule for rule in found if rule["text"] not in known]
+        if not found and not self._owed:
+            return b""
+        with ledger_of(call.episode) as ledger:
+            new = _untold([*ledger["owed"], *found], ledger["told"])
+            if not replies.listens(call):
+                ledger["owed"] = replies.fitting(call, new)
+                return b""
+            advice = replies.fitting(call, new)
+            ledger["owed"] = []
+            ledger["told"] += [name for piece in advice for name in _names(piece)]
+        return replies.context(call, advice)
+
+    def _hear(self, ledger: Ledger) -> Iterable[Json]:
+        call = self.call
+        match call.event:
+            case "SessionStart" | "SubagentStart":
+                sweep()
+                self._ask("briefing")
+            case "UserPromptSubmit":
+                if task := typed_text(call.text("prompt")):
+                    self._ask("guard", task=task)
+                return prompt_events(call, ledger)
+            case "PreToolUse" if command := command_in(call):
+                self._ask("denial", action=command)
+            case "PostToolUse" | "PostToolUseFailure" if step := step_of(call):
+                if step["output"].strip() and went_wrong(step):
+                    self._ask("guard", error=step["output"], action=command_in(call))
+                return [step]
+            case "Stop" | "AfterAgentResponse":
+                return reply_events(call, ledger)
+            case "SessionEnd" if call.episode:
+                # That an agent has stopped does not say whether it succeeded.
+                end = {"kind": "outcome", "id": f"{call.nonce}:end", "success": None}
+                return [*reply_events(call, ledger), end]
+        return []
+
+    def _ask(self, operation: str, **arguments: object) -> None:
+        self.operation, self._arguments = operation, arguments
+
+
+def _untold(found: Found, told: list[str]) -> list[dict[str, str]]:
+    seen, new = set(told), []
+    for item in found:
+        piece = {key: item.get(key) or "" for key in ("pattern", "rule", "text")}
+        if seen.isdisjoint(_names(piece)):
+            seen.update(_names(piece))
+            new.append(piece)
+    return new
+
+
+def _names(piece: dict[str, str]) -> list[str]:
+    """A lesson goes by its pattern, and by its rule once it has one."""
+    return [name for name in (piece["pattern"], piece["rule"]) if name]

@@ -1,0 +1,84 @@
+"""What the hook remembers of an episode between calls.
+
+It is a small file, so that it also works while the stack is away.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO, TypedDict
+
+from thrice.producers import places
+
+FORMAT = 1
+KEEP_SECONDS = 30 * 86400
+_LOCK_TRIES = 40
+
+
+class Ledger(TypedDict):
+    format: int
+    folder: str
+    """Where the episode began."""
+    prompts: dict[str, list[str]]
+    """The turns in which each prompt was typed, by the checksum of its words."""
+    told: list[str]
+    """The patterns and rules that the agent has been given."""
+    owed: list[dict[str, str]]
+    """Advice found at a moment when the agent could not be given any."""
+    read: int
+    """How many bytes of the transcript have been read."""
+    said: str
+    """The checksum of the last reply that was taken from a payload, not from the transcript."""
+
+
+def folder() -> str:
+    return os.path.join(places.home(), "hooks")
+
+
+@contextmanager
+def ledger_of(episode: str) -> Iterator[Ledger]:
+    """The episode's ledger, locked against parallel calls. With no disk, an empty one."""
+    ledger = Ledger(format=FORMAT, folder="", prompts={}, told=[], owed=[], read=0, said="")
+    with ExitStack() as cleanup:
+        file, before = None, b""
+        with suppress(OSError, ValueError):
+            if episode:
+                file = cleanup.enter_context(_locked(episode))
+                kept = json.loads(before := file.read())
+                if isinstance(kept, dict) and kept.get("format") == FORMAT:
+                    ledger.update(kept)  # type: ignore[typeddict-item]
+        yield ledger
+        if file and (after := json.dumps(ledger).encode()) != before:
+            with suppress(OSError):
+                os.pwrite(file.fileno(), after, 0)
+                file.truncate(len(after))
+
+
+def sweep() -> None:
+    """Remove the ledgers of conversations that are too old to be resumed."""
+    oldest = time.time() - KEEP_SECONDS
+    with suppress(OSError), os.scandir(folder()) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < oldest:
+                os.unlink(entry.path)
+
+
+@contextmanager
+def _locked(episode: str) -> Iterator[BinaryIO]:
+    for level in (places.home(), folder()):
+        os.makedirs(level, mode=0o700, exist_ok=True)
+    name = hashlib.sha256(episode.encode(errors="replace")).hexdigest()[:32]
+    descriptor = os.open(os.path.join(folder(), name), os.O_RDWR | os.O_CREAT, 0o600)
+    with open(descriptor, "r+b", buffering=0) as file:
+        for _ in range(_LOCK_TRIES):
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.005)
+        else:
+            raise TimeoutError("another call holds the ledger")
+        yield file

@@ -1,0 +1,70 @@
+"""What the hook prints. No reply grants a permission: with nothing to say, it says nothing."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from thrice.producers.hooks.call import Call
+
+MARK = "[thrice]"
+
+# Claude Code takes 10,000 characters and Codex about 2,500 tokens; Cursor states no limit.
+LIMIT_BYTES = {"claude-code": 10_000, "codex": 6_000, "cursor": 6_000}
+
+_CURSOR_LISTENS = ("SessionStart", "PostToolUse")
+_OTHERS_LISTEN = (*_CURSOR_LISTENS, "SubagentStart", "UserPromptSubmit", "PostToolUseFailure")
+# Worded as facts: an agent may take text that sounds like an order for an injected prompt.
+_HEADINGS = {
+    "SessionStart": "Rules learned in this project that this checkout's instructions lack:",
+    "SubagentStart": "Rules learned in this project that this checkout's instructions lack:",
+    "UserPromptSubmit": "Earlier work in this project taught these lessons, which may apply here:",
+}
+_AFTER_A_CALL = "What is known from earlier runs in this project:"
+
+
+def listens(call: Call) -> bool:
+    """Whether the agent takes context now. At `Stop` it would, but then it would not stop."""
+    return call.event in (_CURSOR_LISTENS if call.agent == "cursor" else _OTHERS_LISTEN)
+
+
+def fitting(call: Call, advice: Iterable[dict[str, str]]) -> list[dict[str, str]]:
+    """As much of the advice as the agent takes, each piece whole."""
+    room = LIMIT_BYTES[call.agent] - len(_heading(call).encode())
+    chosen = []
+    for piece in advice:
+        if (size := len(_line(piece).encode())) <= room:
+            chosen.append(piece)
+            room -= size
+    return chosen
+
+
+def context(call: Call, advice: list[dict[str, str]]) -> bytes:
+    if not advice:
+        return b""
+    text = _heading(call) + "".join(map(_line, advice))
+    if call.agent == "cursor":
+        return _encoded({"additional_context": text})
+    return _encoded(_specific(call, additionalContext=text))
+
+
+def denial(call: Call, fix: str) -> bytes:
+    reason = f"{MARK} This project enforces a rule against that command. {fix}"
+    reason = reason.encode()[: LIMIT_BYTES[call.agent]].decode(errors="ignore")
+    if call.agent == "cursor":
+        return _encoded({"permission": "deny", "agent_message": reason, "user_message": reason})
+    return _encoded(_specific(call, permissionDecision="deny", permissionDecisionReason=reason))
+
+
+def _heading(call: Call) -> str:
+    return f"{MARK} {_HEADINGS.get(call.event, _AFTER_A_CALL)}"
+
+
+def _line(piece: Mapping[str, str]) -> str:
+    return f"\n- {piece['text']}"
+
+
+def _specific(call: Call, **fields: str) -> object:
+    return {"hookSpecificOutput": {"hookEventName": call.event, **fields}}
+
+
+def _encoded(reply: object) -> bytes:
+    return json.dumps(reply).encode() + b"\n"

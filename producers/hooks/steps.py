@@ -1,0 +1,99 @@
+"""A finished tool call, as each agent reports it, turned into a step."""
+
+import json
+
+from thrice.producers.harness import never_ran
+from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.transcripts import codex_exit_code
+from thrice.producers.identity import command_of, step_id
+from thrice.producers.readers.codex_output import codex_result
+from thrice.producers.readers.reader import Json, decoded, part, text_of
+from thrice.producers.readers.results import flagged, reads_as_error
+
+SHELLS = ("Bash", "Shell")
+
+
+def step_of(call: Call) -> Json | None:
+    """None for a call that was refused or interrupted, which is no failure of the agent's."""
+    tool, arguments = call.text("tool_name") or "unknown", decoded(call.payload.get("tool_input"))
+    if call.event == "PostToolUseFailure":
+        result = _failure(call, tool)
+    else:
+        result = _RESULTS[call.agent](call, tool)
+    if result is None:
+        return None
+    id = step_id(call.text("tool_use_id") or call.nonce, tool, arguments)
+    if _is_unknown(result):  # an id of its own leaves room for a log that knows better
+        id += ":unknown"
+    return {"kind": "step", "id": id, "tool": tool, "input": arguments, **result}
+
+
+def command_in(call: Call) -> str | None:
+    """The command line of a shell call. Codex puts patches in a `command` too."""
+    is_shell = call.text("tool_name") in SHELLS
+    return command_of(decoded(call.payload.get("tool_input"))) if is_shell else None
+
+
+def went_wrong(step: Json) -> bool:
+    """Whether a fix is worth looking for. With no verdict, the output's words decide."""
+    if _is_unknown(step):
+        return reads_as_error(step["tool"], step["input"], step["output"])
+    return bool(step.get("exit_code") or step.get("error"))
+
+
+def _is_unknown(result: Json) -> bool:
+    return result.get("exit_code") is None and result.get("error") is None
+
+
+def _failure(call: Call, tool: str) -> Json | None:
+    error = call.text("error", "error_message")
+    refused = call.payload.get("failure_type") == "permission_denied"
+    if refused or call.payload.get("is_interrupt") or never_ran(error):
+        return None
+    return flagged(tool, error, failed=True)
+
+
+def _claude_code(call: Call, tool: str) -> Json | None:
+    response = call.payload.get("tool_response")
+    if part(response).get("interrupted"):
+        return None
+    return flagged(tool, _output(response), failed=False)
+
+
+def _cursor(call: Call, tool: str) -> Json:
+    response = decoded(call.payload.get("tool_output"))
+    if type(exit_code := part(response).get("exitCode")) is int:
+        return {"output": _output(response), "exit_code": exit_code}
+    return {"output": _output(response), "error": bool(part(response).get("isError"))}
+
+
+def _codex(call: Call, tool: str) -> Json | None:
+    """Codex calls this hook after failures too, and only its rollout is sure to tell them apart."""
+    response, command = call.payload.get("tool_response"), command_in(call)
+    text = _output(response)
+    if command and (exit_code := codex_exit_code(call)) is not None:
+        output = codex_result(tool, command, text)[0]["output"]
+        return {"output": output, "exit_code": exit_code}
+    if never_ran(text):
+        return None
+    if type(exit_code := part(response).get("exit_code")) is int:
+        return {"output": text, "exit_code": exit_code}
+    result, _ = codex_result(tool, command, text)
+    if command and "exit_code" not in result:
+        return {"output": result["output"]}
+    return result | {"error": True} if part(response).get("isError") else result
+
+
+_RESULTS = {"claude-code": _claude_code, "cursor": _cursor, "codex": _codex}
+
+
+def _output(response: object) -> str:
+    """The text of a result: a string, blocks of content, a command's streams or any object."""
+    if not isinstance(response, dict):
+        return text_of(response)
+    if streams := [name for name in ("output", "stdout", "stderr") if name in response]:
+        return "\n".join(filter(None, (text_of(response[name]) for name in streams)))
+    if "filePath" in response or response.get("type") == "image":  # these repeat the whole file
+        return text_of(response.get("filePath"))
+    content = response.get("content") or part(response, "file").get("content")
+    return text_of(content) or json.dumps(response, ensure_ascii=False)

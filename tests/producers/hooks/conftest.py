@@ -1,0 +1,23 @@
+import json
+import os
+
+import pytest
+
+from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.exchange import Exchange
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    monkeypatch.setenv("THRICE_HOME", str(tmp_path / "data"))
+    (tmp_path / "shop" / ".git").mkdir(parents=True)
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def hear(shop):
+    def hear(payload, agent="claude-code", *, cwd=shop, episode="", role=""):
+        settings = "\0".join([os.urandom(4).hex(), str(cwd), "", episode, role]).encode().hex()
+        return Exchange(Call.parse(agent, json.dumps(payload).encode(), settings))
+
+    return hear

@@ -1,0 +1,96 @@
+"""What the hook prints, given the stack's answer."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.producers.hooks.payloads import bash, claude, cursor, failure, prompt, shell
+
+FIX = {"pattern": "p1", "rule": None, "text": "Run tests with `bin/test | tee log`."}
+RULE = FIX | {"rule": "r1"}
+ROW = "| 2026-03-02 | Run tests with `bin/test \\| tee log`. | 3x |\n"
+
+
+def context(reply):
+    return json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_fix_is_given_once_in_an_episode_even_after_it_became_a_rule(hear):
+    reply = hear(failure()).reply([FIX])
+    assert json.loads(reply)["hookSpecificOutput"]["hookEventName"] == "PostToolUseFailure"
+    assert context(reply).startswith("[thrice]")
+    assert context(reply).endswith(FIX["text"])
+    assert hear(prompt("Run the tests")).reply([RULE]) == b""
+    assert hear(failure("s-2")).reply([RULE])
+
+
+def test_of_parallel_calls_one_gets_the_fix(hear):
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(lambda _: hear(failure()).reply([FIX]), range(8)))
+    assert sum(map(bool, replies)) == 1
+
+
+@pytest.mark.parametrize(("agent", "limit"), [("claude-code", 10_000), ("codex", 2_500 * 3)])
+def test_a_reply_keeps_to_the_agent_s_limit_and_the_rest_can_come_later(hear, agent, limit):
+    rules = [{"pattern": "", "rule": f"r{n}", "text": f"{n} {'규칙 ' * 60}end"} for n in range(60)]
+    text = context(hear(claude("SessionStart"), agent).reply(rules))
+    assert limit / 2 < len(text.encode()) <= limit
+    assert text.endswith("end")
+    assert "59 규칙" in context(hear(prompt("Go"), agent).reply(rules[-1:]))
+
+
+@pytest.mark.parametrize(
+    ("agent", "files", "lacks"),
+    [
+        ("claude-code", {}, True),
+        ("claude-code", {"CLAUDE.md": ROW}, False),
+        ("claude-code", {"AGENTS.md": ROW}, False),
+        ("claude-code", {"AGENTS.md": ROW, "CLAUDE.md": "Be brief."}, True),
+        ("claude-code", {"AGENTS.md": ROW, "CLAUDE.md": "See @AGENTS.md."}, False),
+        ("claude-code", {"CLAUDE.md": ROW.replace("bin/test", "pytest")}, True),
+        ("codex", {"AGENTS.md": ROW}, False),
+        ("codex", {"CLAUDE.md": ROW}, True),
+        ("codex", {"AGENTS.md": ROW, "AGENTS.override.md": "Be brief."}, True),
+        ("codex", {"AGENTS.md": "words " * 6000 + ROW}, True),
+        ("cursor", {".cursor/rules/thrice.mdc": ROW}, False),
+    ],
+)
+def test_the_start_brings_the_rules_that_the_agent_has_not_read(hear, shop, agent, files, lacks):
+    for name, text in files.items():
+        (shop / name).parent.mkdir(parents=True, exist_ok=True)
+        (shop / name).write_text(text)
+    (shop / "src").mkdir()
+    assert bool(hear(claude("SessionStart"), agent, cwd=shop / "src").reply([RULE])) == lacks
+
+
+def test_cursor_gets_a_fix_at_the_next_moment_at_which_it_listens(hear):
+    assert hear(shell("postToolUseFailure", "pytest", error_message="gone")).reply([FIX]) == b""
+    assert hear(cursor("afterAgentResponse", text="Hm")).reply([]) == b""
+    reply = json.loads(hear(shell("postToolUse", "ls", tool_output="{}")).reply([]))
+    assert FIX["text"] in reply.pop("additional_context")
+    assert reply == {}
+    assert hear(shell("postToolUse", "ls", tool_output="{}")).reply([]) == b""
+
+
+def test_a_call_is_denied_each_time_or_else_left_to_the_agent_s_own_permissions(hear):
+    assert hear(bash("PreToolUse", "ls")).reply([]) == b""
+    for _ in range(2):
+        output = json.loads(hear(bash("PreToolUse", "pytest")).reply([RULE]))["hookSpecificOutput"]
+        assert output["permissionDecision"] == "deny"
+        assert FIX["text"] in output["permissionDecisionReason"]
+    assert json.loads(hear(shell("preToolUse", "pytest")).reply([RULE]))["permission"] == "deny"
+
+
+def test_a_patch_is_not_taken_for_a_command(hear):
+    patch = bash("PreToolUse", "*** Begin Patch\npytest\n") | {"tool_name": "apply_patch"}
+    assert hear(patch, "codex").operation == ""
+
+
+def test_a_damaged_or_unwritable_ledger_costs_only_the_memory(hear, tmp_path, monkeypatch):
+    hear(failure()).reply([FIX])
+    (ledger,) = (tmp_path / "data" / "hooks").iterdir()
+    ledger.write_text('{"format": 1, "to')
+    assert hear(failure()).reply([FIX])
+    monkeypatch.setenv("THRICE_HOME", str(ledger))
+    assert hear(failure()).reply([FIX])
