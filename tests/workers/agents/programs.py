@@ -1,0 +1,112 @@
+"""The real Claude Code and Codex, run without a network against a model that follows a script."""
+
+import json
+import os
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """Runs each of `commands` through the agent's shell tool, then says that it is done."""
+
+    def __init__(self, *commands):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.commands = list(commands)
+        self.requests = []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    @property
+    def seen(self):
+        """All that the model was shown last."""
+        return json.dumps(self.requests[-1])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        command = None
+        if request.get("tools"):  # others are side tasks, such as naming the conversation
+            self.server.requests.append(request)
+            command = self.server.commands.pop(0) if self.server.commands else None
+        stream = _responses if "responses" in self.path else _messages
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in stream(command, os.urandom(8).hex()):
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def _messages(command, id):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    if command:
+        block = {"type": "tool_use", "id": f"toolu_{id}", "name": "Bash", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    message = {"id": f"msg_{id}", "role": "assistant", "model": "scripted", "content": []}
+    stop = {"stop_reason": "tool_use" if command else "end_turn"}
+    yield {"type": "message_start", "message": message | {"type": "message", "usage": usage}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": stop, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def _responses(command, id):
+    if command:
+        call = {"name": "exec_command", "arguments": json.dumps({"cmd": command})}
+        item = {"type": "function_call", "call_id": f"call_{id}", **call}
+    else:
+        content = [{"type": "output_text", "text": "Done."}]
+        item = {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": content}
+    yield {"type": "response.created", "response": {"id": id}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": id}}
+
+
+def run_claude_code(program, model, prompt, folder, environment):
+    settings = {
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "scripted",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+    command = [program, "-p", prompt, "--allowedTools", "Bash", "--permission-mode", "default"]
+    return _run(command, folder, environment | settings)
+
+
+def run_codex(program, model, prompt, folder, environment):
+    settings = [
+        'model="scripted"',
+        'model_provider="scripted"',
+        f'model_providers.scripted={{name="scripted", base_url="{model.url}/v1"}}',
+        f'projects={{{json.dumps(str(folder))}={{trust_level="trusted"}}}}',
+        "analytics.enabled=false",
+        "features.plugins=false",
+    ]
+    flags = [word for setting in settings for word in ("-c", setting)]
+    unattended = ["--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust"]
+    return _run([program, "exec", *flags, *unattended, prompt], folder, environment)
+
+
+def _run(command, folder, environment):
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done

@@ -1,0 +1,34 @@
+"""The hook as one file, for machines that have Python and nothing else."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import thrice.producers
+
+_SHEBANG = b"#!/usr/bin/env python3\n"
+_MAIN = """\
+import sys
+
+if sys.version_info < (3, 11):
+    sys.exit("thrice's hook needs Python 3.11 or newer")
+
+from thrice.producers.hooks.__main__ import main
+
+sys.exit(main())
+"""
+
+
+def bundle() -> bytes:
+    """A zip application of the very modules that the installed hook runs, so the two agree."""
+    package = Path(thrice.producers.__file__).parent
+    sources = {"__main__.py": _MAIN.encode(), "thrice/__init__.py": b""}
+    for path in sorted(package.rglob("*.py")):
+        if path.parent.name not in ("adapters", "client"):
+            sources[f"thrice/producers/{path.relative_to(package)}"] = path.read_bytes()
+    file = io.BytesIO()
+    file.write(_SHEBANG)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, source in sources.items():
+            archive.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)
+    return file.getvalue()

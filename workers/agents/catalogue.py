@@ -1,0 +1,155 @@
+"""The agents that `init` knows: how to tell that one is used, and where its settings are."""
+
+import os
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from thrice.pipeline.rules.targets import CURSOR_RULE, default_targets
+from thrice.producers.hooks.wiring import hook_settings
+from thrice.producers.project import checkout
+from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Passage, TomlServer
+
+Scope = Literal["personal", "shared", "global"]
+
+OTHER = "other"
+"""Any agent that has no hooks but reads AGENTS.md and runs commands."""
+
+_TRACES = {
+    "claude-code": (".claude", "CLAUDE.md", "CLAUDE.local.md", ".mcp.json"),
+    "cursor": (".cursor", ".cursorrules"),
+    "codex": (".codex", "AGENTS.override.md"),
+    "openclaw": (".openclaw", "SOUL.md", "IDENTITY.md"),
+}
+_HOMES = {
+    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude"),
+    "cursor": ("", ".cursor"),
+    "codex": ("CODEX_HOME", ".codex"),
+    "openclaw": ("OPENCLAW_STATE_DIR", ".openclaw"),
+}
+AGENTS = (*_TRACES, OTHER)
+
+# Codex starts an MCP server with only the variables that it is told to pass on.
+_PASSED_ON = [
+    *(f"THRICE_{name}" for name in ("HOME", "URL", "TOKEN", "REDIS_URL", "PROJECT", "EPISODE")),
+    *("THRICE_USER_ROLE", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
+]
+
+
+def home_of(agent: str) -> Path:
+    variable, default = _HOMES[agent]
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def installed() -> list[str]:
+    """The agents that this person has used anywhere."""
+    return [agent for agent in _HOMES if home_of(agent).is_dir()]
+
+
+def used_in(folder: Path) -> list[str]:
+    """Those that left traces in the folder, else the person's coding agents, else any other."""
+    found = [a for a, traces in _TRACES.items() if any((folder / t).exists() for t in traces)]
+    own = [agent for agent in installed() if agent != "openclaw"]
+    # Codex often leaves no trace but AGENTS.md.
+    only_agents_md = found and not {"codex", "openclaw"} & set(found)
+    if only_agents_md and "codex" in own and (folder / "AGENTS.md").exists():
+        found.append("codex")
+    return found or own or [OTHER]
+
+
+def rule_files(folder: Path, agents: list[str]) -> list[str]:
+    """Files through which each of the agents gets the rules."""
+    paths = [target.path for target in default_targets(folder)]
+    if paths == ["AGENTS.md"] and not any(
+        (folder / n).exists() for n in ("AGENTS.md", "CLAUDE.md")
+    ):
+        paths = []
+    has_own = {
+        "claude-code": any(path.endswith("CLAUDE.md") for path in paths),
+        "cursor": any(path.startswith(".cursor") for path in paths),
+    }
+    lacking = [agent for agent in agents if not has_own.get(agent)]
+    # All of them read AGENTS.md, which a new CLAUDE.md would hide from Claude Code.
+    if not lacking or any(path.startswith("AGENTS.") for path in paths):
+        return paths
+    if lacking == ["claude-code"]:
+        return [*paths, "CLAUDE.md"]
+    if lacking == ["cursor"]:
+        return [*paths, CURSOR_RULE]
+    return [*(path for path in paths if not path.startswith(".cursor")), "AGENTS.md"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    folder: Path
+    scope: Scope
+    program: tuple[str, ...]
+    """The words that run thrice."""
+    options: tuple[str, ...] = ()
+
+    def entries(self, agent: str) -> list[Entry]:
+        everywhere = self.scope == "global"
+        if agent == OTHER:
+            return [] if everywhere else [self._instructions(self.folder)]
+        place = home_of(agent) if everywhere else self.folder / _HOMES[agent][1]
+        if agent == "claude-code":
+            name = "settings.local.json" if self.scope == "personal" else "settings.json"
+            return [self._hooks(agent, place / name), self._claude_server()]
+        if agent == "cursor":
+            server = self._server()
+            if everywhere:  # Cursor starts a global server in the home folder
+                server["args"] += ["--folder", "${workspaceFolder}"]
+            mcp = JsonServer(place / "mcp.json", ("mcpServers",), server)
+            return [self._hooks(agent, place / "hooks.json"), mcp]
+        if agent == "codex":
+            toml = TomlServer(place / "config.toml", self._server(env_vars=_PASSED_ON))
+            return [self._hooks(agent, place / "hooks.json"), toml]
+        if not everywhere:
+            return [self._instructions(self.folder)]
+        server = self._server()
+        server["args"] += ["--folder", str(place / "workspace")]
+        mcp = JsonServer(place / "openclaw.json", ("mcp", "servers"), server)
+        # A new AGENTS.md would stop OpenClaw from writing its own at the first start.
+        started = (place / "workspace" / "AGENTS.md").exists()
+        return [mcp, self._instructions(place / "workspace")] if started else [mcp]
+
+    def _hooks(self, agent: str, path: Path) -> Hooks:
+        command = shlex.join([*self.program, "hook", agent, *self.options])
+        return Hooks(path, hook_settings(agent, command))
+
+    def _server(self, **more: object) -> dict[str, Any]:
+        return {
+            "command": self.program[0],
+            "args": [*self.program[1:], "mcp", *self.options],
+            **more,
+        }
+
+    def _claude_server(self) -> JsonServer:
+        server = {"type": "stdio"} | self._server()
+        if self.scope == "shared":
+            return JsonServer(self.folder / ".mcp.json", ("mcpServers",), server)
+        state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+        keys = ("projects", str(checkout(self.folder))) if self.scope == "personal" else ()
+        return JsonServer(state, (*keys, "mcpServers"), server)
+
+    def _instructions(self, folder: Path) -> Passage:
+        program = ("thrice",) if shutil.which("thrice") else self.program
+        guard, publish = (shlex.join([*program, c, *self.options]) for c in ("guard", "publish"))
+        lines = (
+            "<!-- thrice:how-to -->",
+            f'Before a task, run `{guard} "THE TASK"` for what earlier runs learned.',
+            f'When a command fails, run `{guard} --error "THE ERROR"` for a fix.',
+            "After an error or a correction, report it. The third report becomes a rule:",
+            "",
+            "```sh",
+            f"{publish} <<'JSON'",
+            '{"kind": "failure", "type": "ERROR", "cause": "what failed", "lesson": "what works"}',
+            "JSON",
+            "```",
+            "",
+            "The types are ERROR, CORRECTION, RETRY_EXCEEDED and MISUNDERSTAND.",
+            "<!-- thrice:how-to-end -->",
+        )
+        return Passage(folder / "AGENTS.md", lines)

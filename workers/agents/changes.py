@@ -1,0 +1,145 @@
+"""What `init` and `uninstall` would do to each file, and doing it."""
+
+import difflib
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from thrice.pipeline import disk
+from thrice.producers import places
+from thrice.producers.events import clean_text
+from thrice.producers.project import checkout
+from thrice.workers.agents.entries import Entry, Passage
+
+FORMAT = 1
+MAX_BYTES = 16 * 2**20
+_MARK = "\ufeff"
+_LEFTOVERS = ("", "{}", '{"version":1}')
+
+
+@dataclass
+class Change:
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    """None for no file."""
+
+    @property
+    def action(self) -> str:
+        return "created" if self.before is None else "removed" if self.after is None else "changed"
+
+    @property
+    def diff(self) -> list[str]:
+        """Changed lines only, and redacted: settings hold other programs' keys."""
+        old, new = (_decoded(data).splitlines() for data in (self.before, self.after))
+        lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+        return [clean_text(line, 2000) for line in lines if not line.startswith("@@")]
+
+
+class Plan:
+    """Changes to files. A file that cannot be understood is left alone and named in `problems`."""
+
+    def __init__(self) -> None:
+        self.problems: dict[Path, str] = {}
+        self._changes: dict[Path, Change] = {}
+        self._receipt = Path(places.home(), "init.json")
+        self._created = _read_receipt(self._receipt)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change in self._changes.values() if change.before != change.after]
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._edit(entry.path, entry.added)
+
+    def remove(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            if entry.path.exists() and (change := self._edit(entry.path, entry.removed)):
+                left = "".join(_decoded(change.after).split())
+                if left in _LEFTOVERS and str(entry.path) in self._created:
+                    change.after = None
+
+    def hide_from_git(self, folder: Path, shared: Iterable[Path] = ()) -> None:
+        """Settings that `init` made hold this machine's paths, and so are not for committing."""
+        info = checkout(folder) / ".git" / "info"
+        if not info.parent.is_dir():
+            return
+        made = {Path(path) for path in self._created if Path(path).exists()}
+        made |= {change.path for change in self.changes if change.before is None}
+        made -= {*shared, *(change.path for change in self.changes if change.after is None)}
+        own = [p for p in made if p.parent.parent == folder and p.suffix in (".json", ".toml")]
+        names = sorted(f"/{path.relative_to(folder)}" for path in own)
+        lines = (f"# thrice: personal settings in {folder}", *names, f"# thrice: end of {folder}")
+        (self.add if names else self.remove)([Passage(info / "exclude", lines)])
+
+    def apply(self) -> None:
+        for change in self.changes:
+            try:
+                self._carry_out(change)
+            except OSError as error:
+                self.problems[change.path] = error.strerror or str(error)
+                change.after = change.before
+        if self.changes:
+            self._receipt.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            created = sorted(path for path in self._created if Path(path).exists())
+            self._receipt.write_text(json.dumps({"format": FORMAT, "created": created}))
+
+    def _edit(self, path: Path, edit: Callable[[str], str]) -> Change | None:
+        try:
+            if path not in self._changes:
+                data = _read(path)
+                self._changes[path] = Change(path, data, data)
+            change = self._changes[path]
+            encoding = disk.encoding_of(change.after or b"")
+            text = (change.after or b"").decode(encoding, _errors(encoding))
+            mark = _MARK if text.startswith(_MARK) else ""
+            if (edited := mark + edit(text.removeprefix(mark))) != text:
+                change.after = edited.encode(encoding, _errors(encoding))
+        except (OSError, ValueError) as error:
+            self.problems[path] = getattr(error, "strerror", None) or str(error)
+            return None
+        return change
+
+    def _carry_out(self, change: Change) -> None:
+        if change.after is None:
+            change.path.unlink()
+            if str(change.path.parent) in self._created:
+                with suppress(OSError):  # the agent has put files of its own there
+                    change.path.parent.rmdir()
+            return
+        real = disk.real(change.path)
+        if change.before is None:
+            self._created |= {str(path) for path in (real, real.parent) if not path.exists()}
+            real.parent.mkdir(parents=True, exist_ok=True)
+            # Agents keep their keys in the settings that lie in the home folder.
+            real.touch(0o600 if real.name in (".claude.json", "openclaw.json") else 0o666)
+        with disk.locked(real.parent):
+            if not disk.replace_file(real, change.after, if_still=change.before or b""):
+                raise OSError("another program changed it meanwhile; try again")
+
+
+def _read(path: Path) -> bytes | None:
+    if path.exists() and not path.is_file():
+        raise ValueError("it is not a regular file")
+    if path.exists() and path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
+    return disk.read_bytes(path)
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+
+
+def _decoded(data: bytes | None) -> str:
+    return (data or b"").decode(disk.encoding_of(data or b""), "replace").removeprefix(_MARK)
+
+
+def _read_receipt(path: Path) -> set[str]:
+    """The files and folders that `init` made, which alone `uninstall` may delete."""
+    with suppress(OSError, ValueError):
+        if (receipt := json.loads(path.read_bytes())).get("format") == FORMAT:
+            return set(receipt["created"])
+    return set()

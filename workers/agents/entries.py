@@ -1,0 +1,205 @@
+"""thrice's entries in other programs' files. Each can be added to a text and taken out again."""
+
+import copy
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import tomlkit
+
+from thrice.workers.agents import jsontext
+
+SERVER = "thrice"
+
+
+class Entry(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+    def added(self, text: str) -> str:
+        """The text with this entry in it, once. Raises `ValueError` if it cannot be understood."""
+
+    def removed(self, text: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Hooks:
+    path: Path
+    settings: dict[str, Any]
+
+    def added(self, text: str) -> str:
+        text, document = _json(text)
+        for key, value in self.settings.items():
+            if key != "hooks":
+                document.setdefault(key, value)
+        hooks = _object(document, "hooks")
+        for event, ours in self.settings["hooks"].items():
+            present = hooks.setdefault(event, [])
+            if not isinstance(present, list):
+                raise ValueError(f"hooks.{event} is not a list")
+            others = _without_thrice(present)
+            if len(others) + 1 != len(present) or ours[0] not in present:
+                hooks[event] = others + ours
+        return jsontext.rewrite(text, document)
+
+    def removed(self, text: str) -> str:
+        document = _json(text)[1]
+        before = copy.deepcopy(document)
+        hooks = _object(document, "hooks")
+        for event, present in list(hooks.items()):
+            if isinstance(present, list) and (others := _without_thrice(present)) != present:
+                hooks[event] = others
+                _prune(document, ("hooks", event))
+        return text if hooks == (before.get("hooks") or {}) else jsontext.rewrite(text, document)
+
+
+@dataclass(frozen=True)
+class JsonServer:
+    """The MCP server, in the object that `keys` lead to."""
+
+    path: Path
+    keys: tuple[str, ...]
+    server: dict[str, Any]
+
+    def added(self, text: str) -> str:
+        text, document = _json(text)
+        _object(document, *self.keys, SERVER).update(self.server)  # a person may have added `env`
+        return jsontext.rewrite(text, document)
+
+    def removed(self, text: str) -> str:
+        document = _json(text)[1]
+        if _object(document, *self.keys).pop(SERVER, None) is None:
+            return text
+        _prune(document, self.keys)
+        return jsontext.rewrite(text, document)
+
+
+@dataclass(frozen=True)
+class TomlServer:
+    path: Path
+    server: dict[str, Any]
+
+    def added(self, text: str) -> str:
+        document = tomlkit.parse(text)
+        servers = document.get("mcp_servers", {})
+        if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
+            raise ValueError("mcp_servers is not a table of tables")
+        if SERVER in servers or isinstance(servers, tomlkit.items.InlineTable):
+            servers.setdefault(SERVER, tomlkit.inline_table())
+            for key, value in self.server.items():
+                if servers[SERVER].get(key) != value:
+                    servers[SERVER][key] = value
+            return document.as_string()
+        return _appended(text, self._table)
+
+    def removed(self, text: str) -> str:
+        document = tomlkit.parse(text)
+        servers = document.get("mcp_servers")
+        if not isinstance(servers, dict) or SERVER not in servers:
+            return text
+        table = self._table.replace("\n", _newline(text))
+        if text.rstrip("\r\n").endswith(table):
+            return _cut(text, text.rindex(table), text.rindex(table) + len(table))
+        del servers[SERVER]
+        return document.as_string()
+
+    @property
+    def _table(self) -> str:
+        return tomlkit.dumps({"mcp_servers": {SERVER: self.server}}).strip()
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Lines at the end of a text file, known by their first and their last."""
+
+    path: Path
+    lines: tuple[str, ...]
+
+    def added(self, text: str) -> str:
+        if span := self._span(text):
+            return text[: span[0]] + _newline(text).join(self.lines) + text[span[1] :]
+        return _appended(text, "\n".join(self.lines))
+
+    def removed(self, text: str) -> str:
+        return _cut(text, *span) if (span := self._span(text)) else text
+
+    def _span(self, text: str) -> tuple[int, int] | None:
+        first, last = (
+            re.search(f"^{re.escape(line)}(?=\r?$)", text, re.M)
+            for line in (self.lines[0], self.lines[-1])
+        )
+        if first and last and first.start() <= last.start():
+            return first.start(), last.end()
+        if first or last:
+            raise ValueError(f"{self.lines[0]} and {self.lines[-1]} are not both there, in order")
+        return None
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _appended(text: str, lines: str) -> str:
+    """After a blank line. A text with no final line end gets none, so `_cut` can undo it."""
+    newline = _newline(text)
+    lines = lines.replace("\n", newline)
+    if not text:
+        return lines + newline
+    return text + newline + (lines + newline if text.endswith("\n") else newline + lines)
+
+
+def _cut(text: str, start: int, end: int) -> str:
+    newline = _newline(text)
+    before, after = text[:start], text[end:]
+    if before.endswith(newline * 2):
+        before = before.removesuffix(newline if after else newline * 2)
+    return before + after.removeprefix(newline)
+
+
+def _json(text: str) -> tuple[str, dict[str, Any]]:
+    text = text if text.strip() else "{}\n"
+    if not isinstance(document := jsontext.parse(text), dict):
+        raise ValueError("it does not hold a JSON object")
+    return text, document
+
+
+def _object(parent: dict[str, Any], *keys: str) -> dict[str, Any]:
+    for key in keys:
+        if parent.get(key) is None:
+            parent[key] = {}
+        if not isinstance(parent := parent[key], dict):
+            raise ValueError(f"{key} is not an object")
+    return parent
+
+
+def _prune(document: dict[str, Any], keys: tuple[str, ...]) -> None:
+    """Drop what is left empty along the keys."""
+    for depth in reversed(range(len(keys))):
+        parent = _object(document, *keys[:depth])
+        if not parent[keys[depth]]:
+            del parent[keys[depth]]
+
+
+def _without_thrice(handlers: list[Any]) -> list[Any]:
+    """Handlers, or groups of them, less those that run this thrice or one installed elsewhere."""
+    kept = []
+    for item in handlers:
+        if isinstance(item, dict) and isinstance(group := item.get("hooks"), list) and group:
+            if others := _without_thrice(group):
+                kept.append(item | {"hooks": others})
+        elif not (isinstance(item, dict) and _runs_the_hook(item.get("command"))):
+            kept.append(item)
+    return kept
+
+
+def _runs_the_hook(command: object) -> bool:
+    try:
+        words = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return False
+    if "hook" not in words[1:] or any(word in ("&&", "||", "|", ";") for word in words):
+        return False
+    return os.path.basename(words[words.index("hook", 1) - 1]) in ("thrice", "thrice.workers")

@@ -1,0 +1,166 @@
+"""Changes the value of a JSON text and keeps the rest of it: layout, order and comments.
+
+Settings are written by hand and kept in git, so loading and dumping them would be damage.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/"
+_TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|"(?:[^"\\\n]|\\.)*+"|[\w.+-]++|\S')
+_CLOSERS = {"{": "}", "[": "]"}
+_MAX_DEPTH = 100
+
+
+@dataclass
+class _Node:
+    value: Any
+    start: int
+    end: int = 0
+    lead: int = 0
+    """Where it starts as a member: in an object, at its key."""
+    key: str = ""
+    comma: int | None = None
+    members: list["_Node"] = field(default_factory=list)
+
+
+def parse(text: str) -> Any:
+    """JSON, with comments and trailing commas. Raises `json.JSONDecodeError`."""
+    return _Parser(text).document().value
+
+
+def rewrite(text: str, wanted: Any) -> str:
+    """The text, changed no more than it takes to mean `wanted`."""
+    while (root := _Parser(text).document()).value != wanted:
+        text = _edit(text, root, wanted)
+    return text
+
+
+def _edit(text: str, node: _Node, wanted: Any) -> str:
+    """One step towards `wanted`."""
+    if isinstance(node.value, dict) and isinstance(wanted, dict):
+        for member in node.members:
+            if member.key not in wanted:
+                return _remove(text, node, member)
+            if member.value != wanted[member.key]:
+                return _edit(text, member, wanted[member.key])
+        key = next(key for key in wanted if key not in node.value)
+        return _append(text, node, f"{json.dumps(key, ensure_ascii=False)}: ", wanted[key])
+    if isinstance(node.value, list) and isinstance(wanted, list):
+        for index, member in enumerate(node.members):
+            if [member.value] != wanted[index : index + 1]:
+                if len(node.members) > len(wanted):
+                    return _remove(text, node, member)
+                return _edit(text, member, wanted[index])
+        return _append(text, node, "", wanted[len(node.members)])
+    return text[: node.start] + json.dumps(wanted, ensure_ascii=False) + text[node.end :]
+
+
+def _append(text: str, parent: _Node, key: str, value: Any) -> str:
+    unit = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+    newline = "\r\n" if "\r\n" in text else "\n"
+    spread = json.dumps(value, indent=unit, ensure_ascii=False)
+    if not parent.members:
+        outer = newline + _indent(text, parent.start)
+        member = outer + unit + key + spread.replace("\n", outer + unit)
+        inside = text[parent.start + 1 : parent.end - 1]
+        member += inside if inside.strip() else outer
+        return text[: parent.start + 1] + member + text[parent.end - 1 :]
+    last = parent.members[-1]
+    if "\n" in text[parent.start : last.lead]:
+        line = newline + _indent(text, last.lead)
+        member = line + key + spread.replace("\n", line)
+    else:
+        member = " " + key + json.dumps(value, ensure_ascii=False)
+    return f"{text[: last.end]},{member}{text[last.end :]}"
+
+
+def _remove(text: str, parent: _Node, member: _Node) -> str:
+    """Cut out the member and one comma. Comments on either side of it stay."""
+    index = parent.members.index(member)
+    if index and (comma := parent.members[index - 1].comma):
+        between = text[comma + 1 : member.lead]
+        return text[:comma] + (between if between.strip() else "") + text[member.end :]
+    rest = text[member.end :]
+    if member.comma:
+        rest = text[member.end : member.comma] + text[member.comma + 1 :]
+    before, after = text[: member.lead], rest.lstrip()
+    if len(parent.members) == 1 and not text[parent.start + 1 : member.lead].strip():
+        return before.rstrip() + (after if after[0] in "}]" else rest)
+    return before + after
+
+
+def _indent(text: str, position: int) -> str:
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip())]
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._tokens: Iterator[re.Match[str]] = (
+            token for token in _TOKEN.finditer(text) if not token["comment"]
+        )
+        self._word, self._at = "", 0
+        self._advance()
+
+    def document(self) -> _Node:
+        root = self._value(0)
+        if self._word:
+            raise self._error("Extra data")
+        return root
+
+    def _value(self, depth: int) -> _Node:
+        if depth > _MAX_DEPTH:
+            raise self._error("Nested too deeply")
+        node = _Node(None, self._at, lead=self._at)
+        if closer := _CLOSERS.get(self._word):
+            self._advance()
+            node.value = {} if closer == "}" else []
+            while self._word != closer:
+                node.members.append(member := self._member(node, depth))
+                if self._word != closer:
+                    member.comma = self._at
+                    self._expect(",")
+        else:
+            node.value = self._scalar()
+        node.end = self._at + len(self._word)
+        self._advance()
+        return node
+
+    def _member(self, parent: _Node, depth: int) -> _Node:
+        if isinstance(parent.value, list):
+            parent.value.append((member := self._value(depth + 1)).value)
+            return member
+        if not self._word.startswith('"'):
+            raise self._error("Expecting a name in double quotes")
+        lead, key = self._at, self._scalar()
+        if key in parent.value:
+            raise self._error(f"The name {key!r} is given twice")
+        self._advance()
+        self._expect(":")
+        member = self._value(depth + 1)
+        member.lead, member.key, parent.value[key] = lead, key, member.value
+        return member
+
+    def _scalar(self) -> Any:
+        try:
+            # NaN would never equal itself, and it is not JSON.
+            return json.loads(self._word, parse_constant=int, strict=False)
+        except ValueError:
+            raise self._error("Expecting a value") from None
+
+    def _expect(self, word: str) -> None:
+        if self._word != word:
+            raise self._error(f"Expecting {word!r}")
+        self._advance()
+
+    def _advance(self) -> None:
+        token = next(self._tokens, None)
+        self._word, self._at = (token[0], token.start()) if token else ("", len(self._text))
+
+    def _error(self, reason: str) -> json.JSONDecodeError:
+        return json.JSONDecodeError(reason, self._text, self._at)
