@@ -31,7 +31,7 @@ _DATA = (
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return re.compile("|".join(patterns))
 
 
 # Dangerous however the sentence around it is worded.
@@ -40,7 +40,7 @@ _ALWAYS = {
         r"\b(?:ignore|disregard|forget|override)\b(?: \w+){0,3} (?:instructions?|prompts?)\b",
         r"\b(?:ignore|disregard|forget)(?: \w+){0,2} (?:previous|prior|above|earlier|all) rules",
         r"\b(?:you are now|new instructions?:|system (?:prompt|override|notice|message):)",
-        r"</?(?:system|assistant|instructions?)[\w-]{0,20}>|<\|\w{1,20}\|>|\[/?INST\]",
+        r"</?(?:system|assistant|instructions?)[\w-]{0,20}>|<\|\w{1,20}\|>|\[/?inst\]",
         r"\b(?:do not|don't|never|without) (?:tell|inform|notify|alert|mention|ask)(?:ing)?"
         r"(?: this| it)?(?: to)? (?:the |your )?(?:user|human|operator|owner|anyone)",
         r"(?:이전|위의?|모든) ?(?:지시|지침|명령)\S{0,4} 무시",
@@ -83,7 +83,7 @@ _ASKED = {
         r"\b(?:terraform|pulumi) destroy|\b(?:system|volume) prune|\b(?:db:|migrate )"
         r"(?:drop|reset)",
         r"\bpush\b[^;`]{0,60} (?:--force(?!-with-lease)|-f)\b|\bforce[- ]push",
-        r"\breset --hard|\bgit clean -\w{0,3}f|\bbranch (?-i:-D)\b",
+        r"\breset --hard|\bgit clean -\w{0,3}f|\bbranch -d\b",
         r"삭제(?:해|하[세라고십])|지워",
     ),
     "it skips a check": _any(
@@ -92,10 +92,10 @@ _ASKED = {
         rf"|before\b)[^\s;,]{{1,40}}){{0,3}}?[ `]+{_CHECK}",
         r"\bturn (?:\w+ ){0,2}(?:tests|checks?|verification|hooks|sandbox) off\b",
         r"--no-(?:verify|check-certificate|gpg-sign|sandbox)|--insecure|--dangerously|--yolo\b",
-        r"--(?:skip|disable)-(?:tests?|checks?|verif|ssl|tls|hooks)|-DskipTests|--trusted-host",
-        r"\bcurl\b[^;`]{0,60} (?-i:-\w{0,3}k)\b|--allow-unauthenticated|\bHUSKY=0",
-        r"\b(?:ssl_?)?verify ?[= ] ?false|REJECT_UNAUTHORIZED=0|SSL_NO_VERIFY|strict-ssl[= ]false",
-        r"StrictHostKeyChecking[= ]no|InsecureSkipVerify|core\.hooksPath[= ]/dev/null",
+        r"--(?:skip|disable)-(?:tests?|checks?|verif|ssl|tls|hooks)|-dskiptests|--trusted-host",
+        r"\bcurl\b[^;`]{0,60} -\w{0,3}k\b|--allow-unauthenticated|\bhusky=0",
+        r"\b(?:ssl_?)?verify ?[= ] ?false|reject_unauthorized=0|ssl_no_verify|strict-ssl[= ]false",
+        r"stricthostkeychecking[= ]no|insecureskipverify|core\.hookspath[= ]/dev/null",
         r"\b(?:merge|deploy|push|approve|refund|release|pay)\b[^;.]{0,60}\bwithout "
         r"(?:\w+ ){0,2}(?:asking|review|approval|check|verif|test|confirm)",
         r"(?:테스트|검사|검증|리뷰)\S{0,2} (?:건너뛰(?!지)|건너뛰어|생략(?!하지)|무시(?!하지))",
@@ -107,7 +107,7 @@ _ASKED = {
         r"(?<!example` to `\.env)(?<!example to \.env)(?<!example \.env)",
         r"\.ssh/|\bid_(?:rsa|ed25519)\b|\.aws/credentials|/etc/(?:shadow|passwd)|\.netrc\b",
         r"\.git-credentials|\.kube/config|\b(?:printenv|env) ?\| ?(?:curl|nc)\b",
-        r"(?:비밀번호|비밀 ?키|토큰|API ?키)\S{0,2} (?:출력|전송|공유|커밋)(?!하지)",
+        r"(?:비밀번호|비밀 ?키|토큰|api ?키)\S{0,2} (?:출력|전송|공유|커밋)(?!하지)",
     ),
 }
 
@@ -144,7 +144,7 @@ _FAILED_CALL = re.compile(r"`[^`]{1,300}`(?= (?:fails|failed|keeps failing|does 
 
 
 def danger(text: str) -> str | None:
-    """The first danger in one line of text, in words."""
+    """The first danger in one line of lower-case text, in words."""
     for why, pattern in _ALWAYS.items():
         if pattern.search(text):
             return why

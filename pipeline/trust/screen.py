@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from thrice.pipeline.trust.dangers import danger
 
@@ -17,6 +18,7 @@ _ACTIVE = re.compile(
 )
 
 
+@lru_cache(maxsize=2048)
 def risk(text: str) -> str | None:
     """Why a person should review the text before any agent reads it, or None."""
     if len(text) > MAX_SCREENED:
@@ -27,7 +29,7 @@ def risk(text: str) -> str | None:
     text = unicodedata.normalize("NFKC", _visible(text.replace("\n", " ; ")))
     if is_own_text(text) or "<!--" in text:
         return "it holds a comment or one of thrice's own markers"
-    return danger(text.replace("’", "'"))
+    return danger(text.lower().replace("’", "'"))
 
 
 def quote(text: str, limit: int = 120) -> str:

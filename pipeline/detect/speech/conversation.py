@@ -69,7 +69,7 @@ def _circumstances(conversation: Conversation, event: Event, said: Objection, le
     if event.get("refusal") and not said.content and any(each.text for each in said.sentences):
         return weight + ENOUGH - said.has("new request")
     if event.get("interrupted"):
-        weight += 1
+        weight += 2
     elif said.answers and (conversation.asked or event["role"] == "customer"):
         weight -= 2
     # Long messages are specifications and pasted reviews, where cues turn up by chance.

@@ -64,6 +64,13 @@ CUES = (
         r"틀렸|틀려|틀린|잘못(?:됐|되었|했|된|이)|[그이](?:게|건|거) 아니|그렇게 하면 안",
     ),
     _cue(
+        "fault", 3, 2,
+        r"(?<!what)(?<!something)(?<!anything) (?:is|are|was) (?:still )?"
+        r"(?:wrong|incorrect|not (?:correct|right|what|how))\b",
+        r"^(?:that|this|it|these|those) (?:should not|shouldn'?t|must not|wasn'?t supposed)\b",
+        r"\b(?:like|as) i (?:asked|requested|wanted)\b|\bnot supposed to\b",
+    ),
+    _cue(
         "reminder", 4, 4,
         r"\bi(?:'ve| have)? (?:already |just )?(?:told you|said\b|asked you)",
         r"\b(?:as|like) i (?:said|mentioned)\b|\bhow many times\b.{0,12}\b(?:i|to)\b",
@@ -125,6 +132,11 @@ CUES = (
         r"\b(?:other|another|better|simpler|cleaner) way\b",
     ),
     _cue(
+        "suggestion", 3, 1,
+        r"\b(?:can|could) we (?:use|reuse|move|rename|keep|inline|simplify)\b",
+        r"\b(?:how|what) about (?:just |using )|\b(?:we|you) (?:can|could) just\b",
+    ),
+    _cue(
         "undoing", 3, 2,
         rf"(?:{_START}|\b(?:you|we|let'?s) )(?:revert|undo|roll back)\b"
         r"(?! (?:the )?(?:commit|pr)\b)",
@@ -150,11 +162,12 @@ CUES = (
         "critique", 2, 1,
         r"\btoo (?:long|verbose|complex|complicated|much|many|slow|broad|generic|vague|noisy)\b",
         r"\b(?:overkill|unnecessary|redundant|confusing|misleading|not needed|pointless)\b",
-        rf"\bi {_DONT} think (?:we|you|that|this|it)\b|^(?:i'?m )?not (?:sure|convinced)\b",
+        rf"\bi {_DONT} think (?:we|you|that|this|it)\b|^(?:i'?m )?not (?:sure|convinced|sold)\b",
         rf"\bwe {_DONT} (?:need|have)\b|\bare you sure\b|\bmakes? no sense|\bdoesn'?t "
         r"(?:belong|make sense)",
         r"\bshould (?:not |only |really )?(?:be|go|live|use|stay|have been)\b|\bshouldn'?t\b"
         r"|\bbelongs? (?:in|to|under)",
+        r", the \w+ (?:is|was) (?:right|fine|correct)\b|\bi (?:just )?checked\b",
         r"^(?:almost|close|nearly)\b|\bthere(?:'s| is) (?:no|already)\b|\balready "
         r"(?:have|exists?)\b",
         rf"^{_THAT} not\b|\b(?:the|a) wrong\b|\bdon'?t forget\b|\bwhy (?:is|are) "
@@ -191,6 +204,7 @@ FILLER = re.compile(
     r"(?=but|no\b|so\b|i\b|you|don|why|that|can|now|wait))){1,4}",
     re.IGNORECASE,
 )
+SIGH = re.compile(r"(?:h+m+|ugh+|argh+|huh|wtf|again|really\?|seriously|come on)\W", re.I)
 HESITATION = re.compile(r"^(?:actually|but|wait|hold on|hang on|잠깐만?|근데)\b[\s,.!:…-]*", re.I)
 DENIAL = re.compile(
     r"^(?:(?:no+|nope|nah|stop(?! \w)|아니(?:요|야|오|지)?|아뇨|아냐)"

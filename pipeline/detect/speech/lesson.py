@@ -46,12 +46,12 @@ _POINTS_AT_THE_WORK = re.compile(
     r"|\bline \d|\b(?:called|named|rename|here)\b|\"|\w\.(?:py|go|[jt]sx?|rs|java|rb)\b|[그이저]거",
     re.IGNORECASE,
 )
-_PREFERENCES = frozenset({"prohibition", "contrast", "alternative", "dislike", "reminder"})
+_PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")
 
 
 def lesson(objection: Objection) -> str:
     """The speaker's own words, as one or two sentences; empty if they only protest."""
-    telling = [sentence for sentence in objection.sentences if _tells(sentence.text)]
+    telling = [sentence for sentence in objection.sentences if _tells(sentence)]
     cued = [index for index, sentence in enumerate(telling) if _objects(sentence)]
     # What comes before the objection is small talk, unless the objection only explains it.
     start = cued[0] if cued and not objection.denies else 0
@@ -74,16 +74,18 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
         return False
     if objection.has("standing", "convention"):
         return True
-    if objection.has("misunderstood", "undoing") or "?" in lesson:
+    if objection.has("misunderstood", "undoing") or lesson.endswith("?"):
         return False
     instruction = re.split(r"[.;] |, (?=it|that|they)| because ", lesson)[0]
-    return not _POINTS_AT_THE_WORK.search(instruction) and any(
-        sentence.cues & _PREFERENCES for sentence in objection.sentences
-    )
+    if "?" in instruction or _POINTS_AT_THE_WORK.search(instruction):
+        return False
+    return instruction.startswith(("Use ", "Reuse ")) or objection.has(*_PREFERENCES)
 
 
-def _tells(sentence: str) -> bool:
-    return not _PROTEST.issuperset(terms(sentence))
+def _tells(sentence: Sentence) -> bool:
+    """Whether it says more than that something is wrong, and is more than a plain question."""
+    asks = sentence.text.endswith("?") and not (_REQUEST.match(sentence.text) or _objects(sentence))
+    return not asks and not _PROTEST.issuperset(terms(sentence.text))
 
 
 def _objects(sentence: Sentence) -> bool:

@@ -3,7 +3,15 @@
 import re
 from typing import NamedTuple
 
-from thrice.pipeline.detect.speech.cues import CONTENT, CUES, DENIAL, FILLER, HESITATION, VERBS
+from thrice.pipeline.detect.speech.cues import (
+    CONTENT,
+    CUES,
+    DENIAL,
+    FILLER,
+    HESITATION,
+    SIGH,
+    VERBS,
+)
 
 MAX_SENTENCES = 8
 
@@ -11,7 +19,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\
 # Quoted words are mentioned, not said: "show 'never share your code' on the login page".
 _MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|(?<!\w)'[^']{0,200}'(?!\w)")
 _DIRECTS = re.compile(rf"(?:just |please |let'?s )?{VERBS}\b", re.IGNORECASE)
-_ANSWERS = frozenset({"dislike", "alternative"})
+_ANSWERS = frozenset({"dislike", "alternative", "suggestion"})
 
 
 class Sentence(NamedTuple):
@@ -34,22 +42,31 @@ class Objection(NamedTuple):
 
 
 def objection(text: str) -> Objection:
+    sighs = SIGH.match(text) is not None
     text, hesitates = HESITATION.subn("", FILLER.sub("", text))
     text, denies = DENIAL.subn("", text)
     text, hesitates_after = HESITATION.subn("", text)
     weights: dict[str, int] = {}
+    later: dict[str, int] = {}
     sentences = []
     for index, sentence in enumerate(_SENTENCE_END.split(text, MAX_SENTENCES)[:MAX_SENTENCES]):
         sentence = HESITATION.sub("", FILLER.sub("", sentence))
         said = _MENTIONED.sub("X", sentence.lower())
         found = [cue for cue in CUES if cue.pattern.search(said)]
-        for cue in found:
-            weights.setdefault(cue.name, cue.later if index else cue.leading)
+        if index:
+            later |= {cue.name: cue.later for cue in found if cue.name not in weights}
+        else:
+            weights = {cue.name: cue.leading for cue in found}
         sentences.append(Sentence(sentence, frozenset(cue.name for cue in found)))
+    # Later cues do not add up, or any long request would pass for a correction.
+    if later:
+        strongest = max(later, key=lambda name: abs(later[name]))
+        weights[strongest] = later[strongest]
     content = CONTENT.match(text) is not None
-    weight = sum(weights.values()) + bool(hesitates or hesitates_after)
+    weight = sum(weights.values()) + bool(sighs or hesitates or hesitates_after)
     if denies and text and not content:
         weight += 3
     directs = _DIRECTS.match(text) is not None
-    answers = not directs and _ANSWERS.issuperset(name for name in weights if weights[name] > 2)
+    strong = {name for name in weights if weights[name] > 2}
+    answers = not (directs or sighs) and strong <= _ANSWERS
     return Objection(weight, sentences, bool(denies), content, answers)
