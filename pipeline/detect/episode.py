@@ -1,51 +1,197 @@
 """Watching one episode: each event in, records and evidence out."""
 
-from msgspec import Struct, field
+import re
 
-from thrice.pipeline.detect.findings import Finding
-from thrice.pipeline.detect.lookup import fingerprints
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from thrice.pipeline.detect import clues
+from thrice.pipeline.detect.calls import Call, call_of
+from thrice.pipeline.detect.diagnosis import Diagnosis, Setting, diagnose
+from thrice.pipeline.detect.findings import Finding, Sample
+from thrice.pipeline.detect.output import read_output
+from thrice.pipeline.detect.reports import reported
+from thrice.pipeline.detect.result import complaint, result_of
 from thrice.pipeline.detect.speech import Conversation, hear
-from thrice.pipeline.detect.tables import Tables
+from thrice.pipeline.detect.tables import Tables, line_with
+from thrice.pipeline.detect.trail import Ending, Trail
+from thrice.pipeline.detect.workspace import Workspace
 from thrice.pipeline.ids import digest
 from thrice.pipeline.records.record import Record
-from thrice.producers.events import Event
+from thrice.producers.events import Event, cut
+
+RETRY_LIMIT = 3
+_TRAILS, _ATTEMPTS, _HABITS = 3, 8, 24
+_QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
+# Work of these kinds may turn out to need a step that agents keep forgetting.
+_FOLLOWED_WORK = ("red test", "compile error", "bug")
 
 
 class Episode(Struct, omit_defaults=True):
+    """All that is remembered of an episode between its events. Every part is bounded."""
+
     goal: str = ""
+    goal_errors: tuple[str, ...] = ()
     conversation: Conversation = field(default_factory=Conversation)
+    workspace: Workspace = field(default_factory=Workspace)
+    trails: list[Trail] = []
+    attempts: dict[str, int] = {}
+    """How often each call has failed since anything was changed."""
+    habits: list[str] = []
+    """The shapes of the commands that have worked."""
 
 
 def observe(state: Episode, event: Event, tables: Tables) -> list[Finding]:
+    """Take in an episode's next event, which is clean and has an id and a project."""
     findings: list[Finding] = [*hear(state.conversation, event)]
-    if event["kind"] == "task":
+    kind = event["kind"]
+    if kind == "step":
+        _observe_step(state, event, tables, findings)
+    elif kind == "failure":
+        findings += reported(event, state.goal)
+    elif kind == "task":
         state.goal = event["goal"][:200]
-    reported = event["kind"] == "failure"
-    if not (reported or event.get("exit_code") or event.get("error")):
-        return findings
-    error = event.get("error")
-    text = event.get("cause") or (error if isinstance(error, str) else event.get("output", ""))
-    for fingerprint in fingerprints(text, "", tables):
-        kind = event.get("type", "ERROR")
-        id_ = digest(event["project"], event["id"], kind)
-        cause = text.strip().splitlines()[-1][:300]
-        findings.append(
-            Record(
-                id=id_,
-                event=event["id"],
-                project=event["project"],
-                episode=event.get("episode"),
-                time=event["time"],
-                type=kind,
-                title=event.get("title", cause[:80]),
-                cause=cause,
-                lesson=event.get("lesson", ""),
-                fingerprint=fingerprint,
-                run=id_ if reported else event.get("episode", id_),
-                source="report" if reported else "tool",
-                tool=event.get("tool", ""),
-                action=str(event.get("input", ""))[:200],
-                goal=state.goal,
-            )
+        state.goal_errors = tuple(
+            error.strip() for error in _QUOTED_ERROR.findall(event["goal"])[:4]
         )
+        state.trails, state.attempts = [], {}
     return findings
+
+
+def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[Finding]) -> None:
+    call = call_of(event)
+    result = result_of(event, call, tables)
+    if result == "void":
+        return
+    if result == "failed":
+        if not (tables.ignore and line_with(tables.ignore, f"{call.action}\n{complaint(event)}")):
+            _observe_failure(state, event, call, tables, findings)
+        return
+    if state.trails:
+        _follow(state, call, "worked" if result == "succeeded" else "failed", findings)
+    if call.only_reads and call.kind != "http":
+        return
+    state.attempts.clear()
+    for draft in call.drafts():
+        state.workspace.note(draft)
+    if result == "succeeded" and call.kind != "edit" and "episode" in event:
+        _note_habit(state, event, call, findings)
+
+
+def _note_habit(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
+    if call.commands and not any(command.role == "run" for command in call.commands):
+        return
+    if len(state.habits) == _HABITS or state.workspace.own_script(call):
+        return
+    shape = call.shape()
+    if shape and shape not in state.habits:
+        if not any(trail.steps and not trail.work for trail in state.trails):
+            findings.append(Sample(event["episode"], shape, event["time"], not state.habits))
+        state.habits.append(shape)
+
+
+def _follow(state: Episode, call: Call, ending: Ending, findings: list[Finding]) -> None:
+    own = state.workspace.own_script(call)
+    for trail in state.trails:
+        if not trail.over and (sequel := trail.follow(call, ending, own, state.habits)):
+            findings.append(sequel)
+        elif trail.over:
+            trail.steps = 0
+    state.trails = [trail for trail in state.trails if trail.steps]
+
+
+def _observe_failure(
+    state: Episode, event: Event, call: Call, tables: Tables, findings: list[Finding]
+) -> None:
+    workspace = state.workspace
+    for draft in call.drafts() if call.kind != "edit" else ():
+        workspace.note(draft)
+    own = workspace.own_script(call)
+    output = read_output(complaint(event))
+    setting = Setting(bool(own), workspace.edited, state.goal_errors)
+    found = diagnose(output, call, tables, setting, event.get("exit_code"), event.get("status"))
+    record = _record(event, call, found, state.goal, own)
+    record.forged = output.forged
+    findings.append(record)
+
+    state.trails = [trail for trail in state.trails if trail.fingerprint != record.fingerprint]
+    went_further = found.name in ("red test", "bug", "reproduction") or (
+        own and found.nature == "mistake"
+    )
+    _follow(state, call, "went further" if went_further else "failed", findings)
+    if record.episode and (found.nature == "mistake" or found.name in _FOLLOWED_WORK):
+        trail = _trail(record, call, found, own)
+        if own:
+            trail.before, trail.stopped_at = workspace.reached(own, output.text)
+        state.trails = [*state.trails[1 - _TRAILS :], trail]
+    if _count_attempt(state.attempts, call) == RETRY_LIMIT:
+        findings.append(_retry_record(record))
+
+
+def _count_attempt(attempts: dict[str, int], call: Call) -> int:
+    key = digest(call.tool, " ".join(call.action.split()))
+    if key not in attempts and call.drafts() and call.kind == "shell":
+        attempts.clear()
+    attempts[key] = attempts.get(key, 0) + 1
+    if len(attempts) > _ATTEMPTS:
+        del attempts[next(iter(attempts))]
+    return attempts[key]
+
+
+def _record(event: Event, call: Call, found: Diagnosis, goal: str, own: str) -> Record:
+    id = digest(event["project"], event["id"], "ERROR")
+    main = call.main(found.subject)
+    action = cut(main.text if main and "\n" in call.text else call.action, 200)
+    action = " ".join(action.split())
+    return Record(
+        id=id,
+        event=event["id"],
+        project=event["project"],
+        episode=event.get("episode"),
+        time=event["time"],
+        type="ERROR",
+        title=found.line[:80],
+        situation=action,
+        cause=found.line,
+        fingerprint=found.fingerprint,
+        run=event.get("episode", id),
+        nature=found.nature,
+        tool=call.tool,
+        action=action,
+        command="" if own else call.shape(found.subject),
+        diagnosis=found.name,
+        subject=found.subject,
+        gist=found.gist,
+        goal=goal,
+    )
+
+
+def _retry_record(error: Record) -> Record:
+    """The loop is worth a record. Any rule belongs to the error, so that there is only one."""
+    return replace(
+        error,
+        id=digest(error.project, error.event, "RETRY_EXCEEDED"),
+        type="RETRY_EXCEEDED",
+        title=f"Tried {RETRY_LIMIT} times unchanged: {error.action}"[:80],
+        fingerprint=digest("retry", error.fingerprint),
+        nature="work",
+        diagnosis="loop",
+    )
+
+
+def _trail(record: Record, call: Call, found: Diagnosis, own: str) -> Trail:
+    main = call.main(found.subject)
+    return Trail(
+        fingerprint=record.fingerprint,
+        run=record.run,
+        kind=call.kind,
+        tool=call.tool,
+        call=(main.text if main else call.text)[:400],
+        beside=[command.text[:100] for command in call.commands[:6] if command is not main],
+        fields=clues.fields(call.arguments),
+        error=found.line[:200],
+        subject=found.subject,
+        missing=found.name == "missing",
+        script=own,
+        work=found.nature == "work",
+    )

@@ -1,11 +1,18 @@
 """The fingerprints under which an error just seen may already be known."""
 
-import re
-
+from thrice.pipeline.detect.calls import typed_call
+from thrice.pipeline.detect.diagnosis import Setting, diagnose
+from thrice.pipeline.detect.output import read_output
+from thrice.pipeline.detect.reports import report_fingerprint
 from thrice.pipeline.detect.tables import Tables
-from thrice.pipeline.ids import digest
 
 
 def fingerprints(error: str, action: str, tables: Tables) -> list[str]:
-    lines = error.strip().splitlines()
-    return [digest("1", re.sub(r"\d+", "N", lines[-1]))] if lines else []
+    """Best first. There are several, since the episode that would decide is not known here."""
+    if not error.strip():
+        return []
+    output, call = read_output(error), typed_call(action)
+    found = [
+        diagnose(output, call, tables, Setting(own_script=own)).fingerprint for own in (False, True)
+    ]
+    return list(dict.fromkeys([*found, report_fingerprint("ERROR", error)]))

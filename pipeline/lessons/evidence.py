@@ -2,19 +2,115 @@
 
 from msgspec import Struct
 
-from thrice.pipeline.detect.findings import Sample, Sequel
+from thrice.pipeline.detect.findings import Clue, Sample, Sequel
 from thrice.pipeline.records.record import Record
+
+_EXAMPLES = 4
+_LEADS = 40
+_HABITS = 200
+_RECENT = 3
+
+
+class Lead(Struct, array_like=True):
+    """A clue, and how many runs left it."""
+
+    clue: Clue
+    runs: int
+    last_run: str
+    early: int = 0
 
 
 class Evidence(Struct, omit_defaults=True):
     """What agents did around the failures of one fingerprint."""
 
+    runs: int = 0
+    last_run: str = ""
+    work: int = 0
+    """The runs in which it looked like ordinary work."""
+    studied: int = 0
+    """The runs that went on as after reproducing a bug."""
+    lesson: str = ""
+    """The first lesson that came with a record."""
+    forged: bool = False
+    goals: list[str] = []
+    actions: list[str] = []
+    commands: dict[str, int] = {}
+    """Runs by the shape of the failing call."""
+    cause: str = ""
+    varies: bool = False
+    """Whether any record's line differs from `cause`, the first."""
+    leads: dict[str, Lead] = {}
+
     def note(self, finding: Record | Sequel) -> None:
-        pass
+        if isinstance(finding, Record):
+            self._note_record(finding)
+            return
+        self.studied += finding.studied
+        for clue in finding.clues:
+            self._note_clue(clue, finding.run[-40:])
+
+    def _note_record(self, record: Record) -> None:
+        self.lesson = self.lesson or record.lesson
+        self.forged = self.forged or record.forged
+        if record.run == self.last_run:
+            return
+        self.runs, self.last_run = self.runs + 1, record.run
+        self.work += record.nature == "work"
+        for examples, example in ((self.goals, record.goal), (self.actions, record.action)):
+            if example and example not in examples and len(examples) < _EXAMPLES:
+                examples.append(example)
+        if record.source == "tool":
+            _tally(self.commands, record.command)
+            self.cause = self.cause or record.cause
+            self.varies = self.varies or record.cause != self.cause
+
+    def _note_clue(self, clue: Clue, run: str) -> None:
+        key = f"{clue.way} {clue.term}"
+        lead = self.leads.get(key)
+        if lead is None:
+            if len(self.leads) >= _LEADS:
+                del self.leads[min(self.leads, key=lambda key: self.leads[key].runs)]
+            self.leads[key] = Lead(clue, 1, run, clue.early)
+        elif lead.last_run != run:
+            lead.runs, lead.last_run = lead.runs + 1, run
+            lead.early += clue.early
+            if clue.quote.count(" ") < lead.clue.quote.count(" "):
+                lead.clue = clue
+
+
+class Habit(Struct, array_like=True):
+    runs: int
+    recent: list[float]
+    """When it last worked, in different runs."""
 
 
 class Background(Struct, omit_defaults=True):
     """What the agents of one project do anyway."""
 
+    runs: int = 0
+    habits: dict[str, Habit] = {}
+    """By the shape of the command, the least recently seen first."""
+
     def note(self, sample: Sample) -> None:
-        pass
+        self.runs += sample.opens
+        habit = self.habits.pop(sample.command, None) or Habit(0, [])
+        habit.runs += 1
+        habit.recent = sorted([*habit.recent, sample.time])[-_RECENT:]
+        self.habits[sample.command] = habit
+        if len(self.habits) > _HABITS:
+            del self.habits[next(iter(self.habits))]
+
+    def share(self, command: str) -> float:
+        """The share of runs that use the command with no failure to prompt it."""
+        habit = self.habits.get(command)
+        return habit.runs / max(self.runs, habit.runs, _RECENT) if habit else 0
+
+
+def _tally(counts: dict[str, int], key: str) -> None:
+    """Count the commonest few keys: a new one takes the place of one that was seen once."""
+    if key not in counts and len(counts) >= _EXAMPLES:
+        rarest = min(reversed(counts), key=counts.__getitem__)
+        if counts[rarest] > 1:
+            return
+        del counts[rarest]
+    counts[key] = counts.get(key, 0) + 1

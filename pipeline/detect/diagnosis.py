@@ -1,0 +1,204 @@
+"""What a failure is: the line that states its cause, what identifies it, and its nature."""
+
+import re
+from typing import NamedTuple
+
+from thrice.pipeline.detect import programs
+from thrice.pipeline.detect.calls import Call
+from thrice.pipeline.detect.known import Known, recognise
+from thrice.pipeline.detect.masks import mask, wording
+from thrice.pipeline.detect.output import MAX_LINE, Output
+from thrice.pipeline.detect.statuses import request_identity, status_in
+from thrice.pipeline.detect.tables import Tables, line_with
+from thrice.pipeline.ids import digest
+from thrice.pipeline.records.record import Nature
+
+FINGERPRINT_VERSION = "1"
+"""Raise it when a change would give an old error a new fingerprint."""
+
+_TIMED_OUT = 124
+_RED = re.compile(
+    r"\n(?:FAILED[ (]|--- FAIL|FAIL[:\s]|test result: FAILED|not ok \d|  \d+ failing|Failures:"
+    r"|(?:\[\w+\] )?Tests run: |[ =]{0,60}(?:Tests?|tests finished|Test Files)?:? {0,9}"
+    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)|\d+ (?:examples|runs|tests)\b)"
+    r"|DO \*NOT\* COMMIT"
+)
+_ASSERTED = ("AssertionError", "\nE       assert", "assertion `left", "Expected:", "(failures=")
+_NEVER_RAN = ("Failed to import test", "during collection", "failed to run", "loading conftest")
+_LINTED = re.compile(
+    r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat)"
+)
+# What a program raises when its own logic is wrong.
+_BUG = re.compile(
+    r"(?:java\.lang\.)?(?:(?:Name|Attribute|Type|Index|Key|ZeroDivision|Recursion|UnboundLocal"
+    r"|NotImplemented|Reference|Range|NoMethod|Overflow|Argument)Error|StopIteration"
+    r"|(?:NullPointer|ClassCast|\w*IndexOutOfBounds)Exception)\b(?!: module ')"
+    r"|panic: runtime error|thread '.{0,200}panicked|ImportError: .{0,200}circular import"
+    r"|[\w.]{0,60}(?:IntegrityError|Warning)\b"
+)
+_LOADER = re.compile(r'File "(?![^"\n]{0,200}importlib)([^"\n]{1,300})", line \d+, in (\w+)\n(.*)')
+_NO_FILE = ("no such file", "does not exist", "not a directory", "is a directory", "file not found")
+
+
+class Setting(NamedTuple):
+    """What the episode adds to the understanding of a failure."""
+
+    own_script: bool = False
+    """The call runs code that the agent wrote."""
+    edited: bool = False
+    reported: tuple[str, ...] = ()
+    """The errors that the goal quotes."""
+
+
+class Diagnosis(NamedTuple):
+    name: str
+    nature: Nature
+    line: str
+    gist: str
+    identity: tuple[str, ...]
+    subject: str = ""
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(FINGERPRINT_VERSION, *(part.lower() for part in self.identity))
+
+
+def diagnose(
+    output: Output,
+    call: Call,
+    tables: Tables,
+    setting: Setting,
+    code: int | None = None,
+    status: int | None = None,
+) -> Diagnosis:
+    for group, phrases in tables.groups.items():
+        if line := line_with(phrases, output.text):
+            return Diagnosis("", "mistake", line[:MAX_LINE], group, ("group", group))
+    if line := line_with(tables.errors, output.text):
+        return _by_line("", "mistake", line[:MAX_LINE])
+    found = _diagnose(output, call, setting, code, status)
+    if line_with(tables.work, f"{call.text}\n{output.text}"):
+        return found._replace(name="declared work", nature="work")
+    if any(error in found.line for error in setting.reported):
+        return found._replace(name="reproduction", nature="work")
+    return found
+
+
+def _diagnose(
+    output: Output, call: Call, setting: Setting, code: int | None, status: int | None
+) -> Diagnosis:
+    lines = output.exceptions or output.troubles()
+    if output.exceptions and code == 127:
+        lines = output.troubles()
+    if call.kind in ("edit", "read") and lines:
+        return _by_line("editing slip" if call.kind == "edit" else "wrong path", "work", lines[0])
+    if _is_red(output.text):
+        return _red_test(output, lines, call, setting)
+    status = status if status and status >= 400 else status_in(lines[:3])
+    if status:
+        return _refused_request(status, lines, call)
+    for known, line, subject in recognise(lines):
+        return _known(known, line, subject, output, call, setting)
+    if code == _TIMED_OUT and not setting.own_script:
+        return Diagnosis("time-out", "transient", "timed out", "", ("time-out", call.shape()))
+    if not lines:
+        line = f"exit code {code}" if code else "no message"
+        nature: Nature = "work" if setting.own_script or _is_utility(call) else "mistake"
+        return Diagnosis("silent", nature, line, line, (line, call.shape()))
+    return _unknown(lines[0], output, call, setting)
+
+
+def _is_red(text: str) -> bool:
+    if "[setup failed]" in text or any(sign in text for sign in _NEVER_RAN):
+        return False
+    return _RED.search(text) is not None
+
+
+def _red_test(output: Output, lines: list[str], call: Call, setting: Setting) -> Diagnosis:
+    """Work, unless no assertion failed and the environment is to blame."""
+    if not any(sign in output.text for sign in _ASSERTED):
+        for known, line, subject in recognise(lines):
+            if known.setup:
+                return _known(known, line, subject, output, call, setting)
+    return _by_line("red test", "work", lines[0] if lines else "a test failed")
+
+
+def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:
+    said = next((line for line in lines if str(status) in line), "")
+    line = said or f"HTTP {status} {lines[0] if lines else ''}".strip()
+    passing = status >= 500 or status in (408, 429)
+    identity = request_identity(status, line, call)
+    nature: Nature = "transient" if passing else "mistake"
+    return Diagnosis("status", nature, line, mask(line), identity, str(status))
+
+
+def _known(
+    known: Known, line: str, subject: str, output: Output, call: Call, setting: Setting
+) -> Diagnosis:
+    if known.name == "missing" and (setting.own_script or subject in call.text.split()):
+        # A name that the agent made up differs each time. What tried to load it does not.
+        if loader := _loader(output.text):
+            gist = line.replace(subject, "<name>")
+            return Diagnosis("unloadable", "mistake", line, gist, ("unloadable", loader), subject)
+    if known.name == "unknown column" and setting.own_script and output.exceptions:
+        return _by_line("bug", "work", line)
+    gist = mask(line)
+    identity: tuple[str, ...] = (known.name,)
+    if known.by == "line":
+        identity = (gist,)
+    elif known.by == "subject":
+        identity = (known.name, subject)
+    elif known.by == "call":
+        identity = (known.name, mask(call.shape()))
+    elif subject:
+        gist = mask(line.replace(subject, "<name>", 1))
+    if known.name == "time-out" and setting.own_script:
+        return Diagnosis("bug", "work", line, gist, identity)
+    return Diagnosis(known.name, known.nature, line, gist, identity, subject[:80])
+
+
+def _loader(text: str) -> str:
+    """The function that asked for a module by name, or nothing after an import statement."""
+    frames = _LOADER.findall(text[-2000:])
+    if not frames or not re.search(r"import_module\(|__import__\(", frames[-1][2]):
+        return ""
+    path, function, _ = frames[-1]
+    return "" if "optional" in function else f"{path.rpartition('/')[2]} {function}"
+
+
+def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnosis:
+    if line.startswith("AssertionError"):
+        return _by_line("red test", "work", line)
+    if _BUG.match(line) and (setting.own_script or setting.edited):
+        return _by_line("bug", "work", line)
+    if _LINTED.search(output.text):
+        return _by_line("compile error", "work", line)
+    if any(words in line.lower() for words in _NO_FILE) and _names_own_path(line, call, setting):
+        return _by_line("wrong path", "work", line)
+    if _is_utility(call) or line.startswith(("rm:", "rmdir:", "cat:", "ls:", "grep:", "sed:")):
+        return _by_line("typing slip", "work", line)
+    if output.exceptions:
+        name, colon, message = line.partition(": ")
+        message = mask(message)
+        identity = name.rpartition(".")[2] + colon + wording(message)
+        return Diagnosis("", "mistake", line, name + colon + message, (identity,))
+    if setting.own_script:
+        return _by_line("bug", "work", line)
+    return _by_line("", "mistake", line)
+
+
+def _names_own_path(line: str, call: Call, setting: Setting) -> bool:
+    """A path that the agent guessed in order to look at it, or a scratch file that is gone."""
+    return _is_utility(call) or (setting.own_script and "can't open file" in line)
+
+
+def _is_utility(call: Call) -> bool:
+    return bool(call.commands) and all(
+        command.role in ("read", "edit") or command.program in programs.FILE_UTILITIES
+        for command in call.commands
+    )
+
+
+def _by_line(name: str, nature: Nature, line: str) -> Diagnosis:
+    gist = mask(line)
+    return Diagnosis(name, nature, line, gist, (gist,))

@@ -1,0 +1,58 @@
+"""The table of errors that thrice knows, and matching lines against it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import msgspec
+
+from thrice.pipeline.records.record import Nature
+
+
+class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An entry of known.toml, which explains the fields."""
+
+    name: str
+    cues: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    nature: Nature = "mistake"
+    by: Literal["line", "subject", "name", "call"] = "line"
+    setup: bool = False
+    says: str = ""
+    advice: str = ""
+
+    def subject_in(self, line: str) -> str | None:
+        """What the line is about: empty if it names nothing, None if it is not this error."""
+        lowered = line.lower()
+        if not any(cue in lowered for cue in self.cues):
+            return None
+        for pattern in self.patterns:
+            if match := re.search(pattern, line):
+                return match[1] if match.re.groups else ""
+        return None if self.patterns else ""
+
+
+@cache
+def known_errors() -> dict[str, Known]:
+    table = files(__package__).joinpath("known.toml").read_bytes()
+    entries = msgspec.toml.decode(table, type=dict[str, list[Known]])["error"]
+    return {entry.name: entry for entry in entries}
+
+
+def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
+    """Each known error among the lines, in the table's order, with its line and subject."""
+    everything = "\n".join(lines).lower()
+    cued = dict.fromkeys(name for cue, name in _cues() if cue in everything)
+    for name in cued:
+        known = known_errors()[name]
+        for line in lines:
+            if (subject := known.subject_in(line)) is not None:
+                yield known, line, subject
+                break
+
+
+@cache
+def _cues() -> list[tuple[str, str]]:
+    return [(cue, known.name) for known in known_errors().values() for cue in known.cues]

@@ -1,0 +1,62 @@
+"""What common programs and tools are for. A name that is in no table is taken to do real work."""
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Their exit code 1 is an answer: no match, a difference, not there.
+PROBES = _names(
+    """grep egrep fgrep zgrep rg ag ack findstr diff cmp test [ [[ which type command hash whereis
+    where pgrep pidof lsof false fd"""
+)
+GIT_PROBES = _names("grep diff diff-index diff-files check-ignore merge-base show-ref config")
+
+# They change nothing, and what they print is content, not a report on themselves.
+READERS = PROBES | _names(
+    """cat bat head tail less more nl ls dir tree find stat file wc du df pwd echo printf sort uniq
+    cut tr awk sed jq yq xargs column od xxd hexdump strings rev paste comm basename dirname
+    realpath readlink printenv whoami id uname date ps sleep true : cd pushd popd md5sum sha256sum
+    zcat tee man open goto scroll_up scroll_down search_dir search_file find_file Get-Content
+    Get-ChildItem Select-String for do done if then else fi while read set"""
+)
+GIT_READERS = GIT_PROBES | _names("status log show blame branch ls-files rev-parse remote reflog")
+
+EDITORS = _names("apply_patch applypatch patch edit create insert str_replace_editor")
+
+# Housekeeping, which follows all kinds of failure and explains none.
+CHORES = _names("rm rmdir mv kill pkill exit submit clear")
+GIT_CHORES = _names("add commit stash checkout restore reset rm mv apply push")
+
+FILE_UTILITIES = _names("cp ln mkdir touch chmod tar gzip") | CHORES
+
+# They run the rest of their command line.
+WRAPPERS = _names("time timeout gtimeout env nohup nice exec stdbuf do then else !")
+INTERPRETERS = _names("python node ruby perl php bash sh zsh deno bun tsx ts-node Rscript")
+
+SHELL_TOOLS = _names(
+    """bash sh zsh shell terminal console cmd powershell exec execute run command cli subprocess
+    local_shell shell_command exec_command execute_bash execute_command run_command run_shell
+    run_shell_command run_terminal_cmd run_in_terminal container.exec"""
+)
+CODE_TOOLS = _names(
+    """python python_repl python_interpreter code_interpreter execute_code run_code run_python
+    ipython execute_ipython_cell"""
+)
+EDIT_TOOLS = _names(
+    """edit multiedit write notebookedit apply_patch applypatch patch str_replace strreplace
+    str_replace_editor str_replace_based_edit_tool edit_file write_file create_file write_to_file
+    replace replace_in_file search_replace apply_diff file_editor editor"""
+)
+READ_TOOLS = _names(
+    """read grep glob ls view cat open read_file open_file view_file list_dir list_files
+    list_directory search_files grep_search file_search codebase_search notebookread todowrite
+    todoread update_plan think bashoutput taskoutput killshell killbash taskstop write_stdin
+    exitplanmode enterplanmode askuserquestion taskcreate taskupdate tasklist"""
+)
+# The first word of a function that only fetches.
+FETCH_VERBS = _names("get list search find read show describe lookup fetch query check calculate")
+
+SQL_VERBS = _names(
+    "select insert update delete create alter drop with show describe desc explain pragma use"
+)

@@ -1,0 +1,154 @@
+"""Following an agent for a few steps after a failure, to see how it gets past.
+
+Clues are held back until the failing thing works, so that what merely came next is not taken for
+a fix.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from thrice.pipeline.detect import clues
+from thrice.pipeline.detect.calls import Call, Draft, draft_of, first_word, shape
+from thrice.pipeline.detect.findings import Clue, Sequel
+from thrice.pipeline.detect.shell import Command, parse
+
+STEPS = 10
+_NEXT_STEPS = 3
+
+Ending = Literal["worked", "went further", "failed"]
+"""A step that went further failed too, but later and for another reason."""
+
+
+class Trail(Struct, omit_defaults=True, kw_only=True):
+    fingerprint: str
+    run: str
+    kind: str
+    tool: str
+    call: str = ""
+    """The failing command or query."""
+    beside: list[str] = []
+    """The other commands of the failing call."""
+    fields: dict[str, str] = {}
+    error: str = ""
+    subject: str = ""
+    missing: bool = False
+    """The subject is something that is not installed."""
+    script: str = ""
+    """The agent's own script, if that is what failed."""
+    before: str = ""
+    """What the script held up to the failure."""
+    stopped_at: str = ""
+    work: bool = False
+    """It looks like ordinary work, so changes to the project's code explain nothing."""
+    steps: int = 0
+    pending: list[Clue] = []
+    over: bool = False
+
+    def follow(self, call: Call, ending: Ending, own: str, habits: list[str]) -> Sequel | None:
+        """Take in a step, where `own` names the agent's script if the step runs one."""
+        self.steps += 1
+        self.over = self.steps >= STEPS
+        if self.script and self.steps == _NEXT_STEPS and not self.pending and call.only_reads:
+            return Sequel(self.fingerprint, self.run, studied=True)
+        if call.kind == "shell" and self.kind in ("shell", "code"):
+            found = self._follow_shell(call, ending, own, habits)
+        elif call.kind in ("edit", "code"):
+            self._note_draft(call.drafts()[0])
+            found = self._proven([]) if call.kind == self.kind and ending != "failed" else []
+        else:
+            found = self._follow_tool(call) if ending == "worked" else []
+        return Sequel(self.fingerprint, self.run, found) if found else None
+
+    def _follow_shell(self, call: Call, ending: Ending, own: str, habits: list[str]) -> list[Clue]:
+        failed = next(iter(parse(self.call)), None)
+        for command in call.commands:
+            if draft := draft_of(command):
+                self._note_draft(draft)
+            if command.role == "edit" or command.asks_version:
+                continue
+            changes = self._changes(failed, command, own) if failed else None
+            if changes is not None:
+                return [] if ending == "failed" else self._proven(changes)
+            if ending != "failed" and self._prepares(command):
+                self._hold([clues.preparation(command, "" if self.missing else self.subject)])
+        main = call.main()
+        if ending == "worked" and main and not own and self._may_replace(failed, main, habits):
+            return [Clue("then", shape(main), shape(main))]
+        return []
+
+    def _changes(self, failed: Command, command: Command, own: str) -> list[Clue] | None:
+        """What is different about this attempt at the same job; None if it is no such attempt."""
+        if self.script and own and command.role == "run" and (command.script or command.body):
+            if command.program == failed.program and not command.env:
+                return []
+        if command.text == failed.text:
+            return []
+        if self.work:
+            settings = [Clue("instead", word, shape(command)) for word in command.env]
+            return settings if command.words == failed.words else None
+        return clues.replacement(failed, command, self.error, self.subject, self.missing)
+
+    def _prepares(self, command: Command) -> bool:
+        if command.text in self.beside or command.body:
+            return False
+        if self.work and (command.program == "git" or command.script.startswith("test")):
+            return False
+        return command.role == "run" or command.program == "cd"
+
+    def _may_replace(self, failed: Command | None, command: Command, habits: list[str]) -> bool:
+        if self.work or self.script or self.steps > _NEXT_STEPS or command.role != "run":
+            return False
+        if failed and failed.program == command.program:
+            return bool(command.operands) and not command.script and command.text in self.error
+        return shape(command) not in habits and not command.asks_version
+
+    def _follow_tool(self, call: Call) -> list[Clue]:
+        if self.work or call.kind == "read":
+            return []
+        if call.kind == "sql" and self.kind == "sql":
+            if lookup := _schema_lookup(call.text):
+                self._hold([Clue("first", lookup, lookup)])
+                return []
+            return self._proven(clues.swap(self.call, call.text, self.subject))
+        if call.tool == self.tool and call.kind == self.kind and self._is_retry(call):
+            worked = clues.fields(call.arguments)
+            return self._proven(clues.argument_clues(self.fields, worked, self.error))
+        if call.kind != "shell" or not call.only_reads:
+            self._hold([Clue("first", call.shape(), call.shape())] if call.shape() else [])
+        return []
+
+    def _is_retry(self, call: Call) -> bool:
+        """Every request goes through one tool, so a retry is known by the end of its address."""
+        ends = (text.partition("?")[0].rpartition("/")[2] for text in (self.call, call.text))
+        return call.kind != "http" or len(set(ends)) == 1
+
+    def _note_draft(self, draft: Draft) -> None:
+        if self.work and not (self.script and draft.name == self.script):
+            self.over, self.pending = True, []
+        else:
+            self._hold(clues.code_clues(draft, self.before, self.stopped_at))
+
+    def _hold(self, found: list[Clue]) -> None:
+        held = {clue.term for clue in self.pending}
+        self.pending += [clue for clue in found if clue.term not in held]
+        del self.pending[2 * clues.MAX_CLUES :]
+
+    def _proven(self, changes: list[Clue]) -> list[Clue]:
+        if self.over and self.steps < STEPS:
+            return []
+        self.over = True
+        return changes + self.pending
+
+
+def _schema_lookup(query: str) -> str:
+    verb, lowered = first_word(query), query[:200].lower()
+    if verb == "show":
+        listed = "SHOW COLUMNS FROM <table>" if "columns" in lowered else ""
+        return listed or " ".join(query.upper().rstrip(";").split()[:2])[:40]
+    if verb in ("describe", "desc"):
+        return "DESCRIBE <table>"
+    if verb == "pragma":
+        return "PRAGMA table_info(<table>)"
+    catalogues = ("information_schema.tables", "information_schema.columns", "sqlite_master")
+    return next((f"SELECT … FROM {name}" for name in catalogues if name in lowered), "")

@@ -1,0 +1,56 @@
+"""What an agent has written in an episode, which tells its own scripts from the project's."""
+
+import re
+
+from msgspec import Struct
+
+from thrice.pipeline.detect.calls import INLINE, Call, Draft
+
+_NAMES = 16
+_TEXTS = 2
+_TEXT_LENGTH = 2500
+_SCRATCH = re.compile(r"(?:repro|scratch|tmp|temp|debug|poc)(?:duce|duction)?(?:[_.-]|\d)")
+
+
+class Workspace(Struct, omit_defaults=True):
+    edited: bool = False
+    names: list[str] = []
+    """The files that it wrote whole, most recent last."""
+    texts: dict[str, str] = {}
+    """The start of the last few of them."""
+
+    def note(self, draft: Draft) -> None:
+        self.edited = self.edited or draft.name != INLINE
+        if not draft.whole:
+            return
+        if draft.name not in self.names:
+            self.names = [*self.names[1 - _NAMES :], draft.name[:80]]
+        self.texts.pop(draft.name, None)
+        self.texts[draft.name[:80]] = draft.text[:_TEXT_LENGTH]
+        if len(self.texts) > _TEXTS:
+            del self.texts[next(iter(self.texts))]
+
+    def own_script(self, call: Call) -> str:
+        """The name of the agent's own code, if the call runs some."""
+        if call.kind == "code":
+            return INLINE
+        for command in reversed(call.commands):
+            if command.role == "run":
+                if command.body:
+                    return INLINE
+                script = command.script
+                if script and (script in self.names or _SCRATCH.match(script)):
+                    return script
+        return ""
+
+    def reached(self, script: str, output: str) -> tuple[str, str]:
+        """The script and the line at which it stopped.
+
+        If that is an import, the rest is left out: a line moved up is as good as a new one.
+        """
+        text = self.texts.get(script, "")
+        frame = re.search(rf'{re.escape(script)}", line (\d{{1,6}}), in <module>', output)
+        lines = text.split("\n")
+        stop = int(frame[1]) if frame else 0
+        line = lines[stop - 1].strip() if 0 < stop <= len(lines) else ""
+        return "\n".join(lines[:stop]) if "import " in line else text, line[:200]

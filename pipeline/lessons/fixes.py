@@ -1,0 +1,91 @@
+"""Finding the fix: what several runs did to get past a failure, and rarely do otherwise."""
+
+from typing import NamedTuple
+
+from thrice.pipeline.detect.findings import Clue, Way
+from thrice.pipeline.lessons.evidence import Background
+from thrice.pipeline.patterns.pattern import Pattern
+
+# A changed command that worked shows more than something done along the way.
+_WEIGHT: dict[Way, float] = {
+    "instead": 1.3,
+    "without": 1.2,
+    "swap": 1.2,
+    "argument": 1.1,
+    "first": 1.0,
+    "code": 1.0,
+    "then": 0.6,
+}
+_MIN_SHARE = 0.15
+_FEW_RUNS = 4
+_INCUMBENT = 1.4
+_COMPANION = 0.6
+
+
+class Fix(NamedTuple):
+    way: Way
+    quotes: list[str]
+    """One command or line, or two that go together, in the order of their use."""
+    terms: list[str]
+    """What the runs have in common, best first."""
+    runs: int
+    early: bool
+    """For code: most runs put it above the line that had failed."""
+
+
+class _Candidate(NamedTuple):
+    clue: Clue
+    runs: int
+    early: int
+    order: int
+
+
+def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
+    runs = min(pattern.count, sum(variant.evidence.runs for variant in pattern.variants))
+    candidates = [each for each in _candidates(pattern) if _convinces(each, runs, background)]
+    if not candidates:
+        return None
+
+    def strength(candidate: _Candidate) -> float:
+        clue = candidate.clue
+        # The fix in use stays until another is clearly better, so that the rule does not flicker.
+        bonus = _INCUMBENT if clue.term == pattern.fix else 1
+        named = 1.2 if clue.term.rpartition(".")[2] in pattern.first.cause else 1
+        called = 1.3 if f"{clue.term}(" in clue.quote else 1
+        return candidate.runs * _WEIGHT[clue.way] * bonus * named * called
+
+    candidates.sort(key=strength, reverse=True)
+    best = candidates[0]
+    chosen = [best]
+    if best.clue.way in ("first", "code"):
+        chosen += [each for each in candidates[1:] if _accompanies(each, best, pattern.text)][:1]
+    quotes = [each.clue.quote for each in sorted(chosen, key=lambda each: each.order)]
+    terms = list(dict.fromkeys(each.clue.term for each in candidates))[:4]
+    return Fix(best.clue.way, quotes, terms, best.runs, best.early * 2 > best.runs)
+
+
+def _candidates(pattern: Pattern) -> list[_Candidate]:
+    pooled: dict[str, _Candidate] = {}
+    for variant in pattern.variants:
+        for key, lead in variant.evidence.leads.items():
+            seen = pooled.get(key) or _Candidate(lead.clue, 0, 0, len(pooled))
+            pooled[key] = seen._replace(runs=seen.runs + lead.runs, early=seen.early + lead.early)
+    return list(pooled.values())
+
+
+def _convinces(candidate: _Candidate, runs: int, background: Background) -> bool:
+    clue, share = candidate.clue, candidate.runs / max(runs, 1)
+    if candidate.runs == 1:
+        return clue.way in ("instead", "without") and runs <= _FEW_RUNS
+    if clue.way == "then":
+        return share >= 0.5 and share > 2 * background.share(clue.quote)
+    if clue.way == "first" and share < background.share(clue.quote):
+        return False
+    return share >= (0.3 if clue.way in ("swap", "argument") else _MIN_SHARE)
+
+
+def _accompanies(candidate: _Candidate, best: _Candidate, text: str) -> bool:
+    clue = candidate.clue
+    if clue.way != best.clue.way or clue.quote == best.clue.quote:
+        return False
+    return candidate.runs >= best.runs * _COMPANION / (_INCUMBENT if clue.quote in text else 1)
