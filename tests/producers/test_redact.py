@@ -1,11 +1,13 @@
 """Fake secrets are joined from pieces, so that no scanner takes this file for a leak."""
 
+from itertools import count
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from thrice.producers.events import clean
-from thrice.producers.redact import MARK, names_secret, redact
+from thrice.producers.redact import MARK, names_secret, redact, signs
 
 SECRET = "hunter" + "2Xq9"
 RANDOM = "aB3dE6gH9j" * 4
@@ -61,15 +63,15 @@ def test_failures_that_differ_only_in_the_password_become_equal(place, password)
     assert redact(place.replace("§", password)) == place.replace("§", MARK)
 
 
-@pytest.mark.parametrize(
-    "token",
-    [
-        *(prefix + RANDOM for prefix in ("ghp_", "github_pat_", "sk-", "sk-ant-api03-", "hf_")),
-        *(prefix + RANDOM for prefix in ("xoxb-", "glpat-", "AIza", "sk_live_", "npm_")),
-        "AKIA" + "IOSFODNN7EXAMPLE",
-        ".".join(["eyJ" + RANDOM, "eyJ" + RANDOM, RANDOM]),
-    ],
-)
+TOKENS = [
+    *(prefix + RANDOM for prefix in ("ghp_", "github_pat_", "sk-", "sk-ant-api03-", "hf_")),
+    *(prefix + RANDOM for prefix in ("xoxb-", "glpat-", "AIza", "sk_live_", "npm_")),
+    "AKIA" + "IOSFODNN7EXAMPLE",
+    ".".join(["eyJ" + RANDOM, "eyJ" + RANDOM, RANDOM]),
+]
+
+
+@pytest.mark.parametrize("token", TOKENS)
 def test_tokens_are_known_by_shape(token):
     assert redact(f"401: {token} was refused") == f"401: {MARK} was refused"
     assert redact(f"first\\n{token}") == f"first\\n{MARK}"
@@ -129,3 +131,25 @@ PIECES = [part for place in PLACES for part in place.split("§")] + [SECRET, BEG
 def test_redacting_twice_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, *TOKENS, " ", "=", '"']), max_size=5).map("".join))
+def test_the_quick_look_never_passes_over_a_finder_that_would_find_something(text):
+    data = text.encode("ascii", "replace")
+    passed_over = signs._SIGNS.keys() - signs.finders(data)
+    assert not [span for finder in passed_over for span in finder(text, data.lower().decode())]
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_new_process_and_a_busy_one_choose_the_same_finders(place, monkeypatch):
+    text = place.replace("§", SECRET).encode()
+    monkeypatch.setattr(signs, "_texts", count())
+    in_a_new_process = signs.finders(text)
+    monkeypatch.setattr(signs, "_texts", count(10**6))
+    assert signs.finders(text) == in_a_new_process != set()
+
+
+@pytest.mark.parametrize("unit", ["sk-", "eyJaaaaaaaaa-", "://a:", 'password="', "mysql ", BEGIN])
+def test_a_secret_is_found_behind_a_long_run_of_false_starts(unit):
+    assert redact(f"{unit * 20_000}\nPGPASSWORD={SECRET}").endswith(f"PGPASSWORD={MARK}")
