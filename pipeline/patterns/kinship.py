@@ -14,7 +14,8 @@ from thrice.pipeline.words import is_english, terms
 MAX_MEANING = 300
 COMPARED_VARIANTS = 6
 RELATED = 0.35
-"""Below this cosine, only an exact key makes kin."""
+"""Below this cosine, prose is never compared, and only an exact key makes kin."""
+SAME_FIX = 0.2
 SAME_LESSON = 0.45
 SAME_MESSAGE = 0.85
 
@@ -39,8 +40,7 @@ def kin_keys(pattern: Pattern) -> list[str]:
     """Exact keys under which kin may be found, besides the nearest neighbours."""
     first = pattern.first
     keys = [digest("missing", subject) for subject in _missing(pattern)]
-    if pattern.fix:
-        keys.append(digest("fix", pattern.fix))
+    keys += [digest("fix", term) for term in pattern.fix_terms]
     if first.source != "tool":
         keys.append(digest("terms", *terms(_meaning(first))))
     if first.source == "report" and first.lesson:
@@ -67,6 +67,7 @@ def _may_merge(a: Pattern, b: Pattern) -> bool:
         (first.type == other.type or {first.type, other.type} == {"CORRECTION", "MISUNDERSTAND"})
         and first.nature == other.nature
         and (first.source == "customer") == (other.source == "customer")
+        and not (first.forged or other.forged)
         and not any(variant.fingerprint in b.apart for variant in a.variants)
         and not any(variant.fingerprint in a.apart for variant in b.variants)
     )
@@ -74,8 +75,14 @@ def _may_merge(a: Pattern, b: Pattern) -> bool:
 
 def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
     """Programs do not paraphrase, so a different word in an error is a different error."""
-    if a.fix and a.fix == b.fix and cosine >= RELATED:
-        return f"the same fix worked for both ({a.fix})"
+    if a.first.subject and b.first.subject and a.first.subject != b.first.subject:
+        return None
+    fixes = [fix for fix in (a.fix, b.fix) if fix in a.fix_terms and fix in b.fix_terms]
+    if fixes and cosine >= SAME_FIX:
+        return f"the same fix worked for both ({fixes[0]})"
+    # Errors of a known kind are already grouped as far as is safe.
+    if a.first.diagnosis or b.first.diagnosis:
+        return None
     one, other = meaning(a), meaning(b)
     # Equal words under two fingerprints were told apart on purpose, by the call that failed.
     if cosine < SAME_MESSAGE or terms(one) == terms(other) or not is_english(f"{one} {other}"):
@@ -116,15 +123,16 @@ def _same_lesson(a: Record, b: Record) -> bool:
 
 def _missing(pattern: Pattern) -> set[str]:
     """The programs or modules whose absence is the cause."""
-    if _is_said(pattern.first):
-        return set()
+    first = pattern.first
+    if first.diagnosis or _is_said(first):
+        return {first.subject.lower()} if first.diagnosis == "missing" else set()
     matches = (_MISSING.search(_meaning(v.first)) for v in pattern.variants[:COMPARED_VARIANTS])
     subjects = {match[match.lastindex or 0].rstrip(".").lower() for match in matches if match}
     return {subject for subject in subjects if not _UNNAMED.issuperset(terms(subject))}
 
 
 def _meaning(record: Record) -> str:
-    return (record.lesson if _is_said(record) and record.lesson else record.cause)[:MAX_MEANING]
+    return ((record.lesson if _is_said(record) else record.gist) or record.cause)[:MAX_MEANING]
 
 
 def _is_said(record: Record) -> bool:

@@ -80,11 +80,15 @@ def test_errors_about_different_things_stay_apart(kin, a, b):
 
 
 def test_errors_with_one_fix_are_kin(kin):
-    a, b = pattern("no such table: cart", "tool"), pattern("no such table: tax", "tool")
+    a = pattern("ConfigError: the application is not configured", "tool")
+    b = pattern("RegistryError: plugins are not loaded yet", "tool")
     assert kin(a, b) is None
-    a.fix = b.fix = "schema_editor.create_model"
+    a.fix, a.fix_terms = "app.configure", ["app.configure", "app.setup"]
+    b.fix, b.fix_terms = "app.setup", ["app.setup"]
     assert "same fix" in kin(a, b)
     assert set(kin_keys(a)) & set(kin_keys(b))
+    a.first.subject, b.first.subject = "numpy", "pandas"
+    assert kin(a, b) is None
 
 
 def test_a_particular_lesson_joins_related_reports_and_a_general_one_does_not(kin):
