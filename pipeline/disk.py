@@ -35,6 +35,11 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+def real(path: Path) -> Path:
+    """Where a path leads. Unlike `Path.resolve`, a loop of links is left for `open` to report."""
+    return Path(os.path.realpath(path))
+
+
 def read_bytes(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
@@ -42,9 +47,11 @@ def read_bytes(path: Path) -> bytes | None:
         return None
 
 
-def replace_file(path: Path, data: bytes, *, durable: bool = False) -> None:
+def replace_file(path: Path, data: bytes, *, if_still: bytes | None = None) -> bool:
     """Replace a file at once, keeping its mode and owner. Hold `locked`.
 
+    Editors take no lock, so a person's file is given with `if_still`, the bytes it was read with:
+    if they have changed by the last moment, it is left alone and the answer is False.
     The temporary name is fixed, so what a killed writer left is used up by the next.
     """
     temporary = path.with_name(f".{path.name}.thrice-tmp")
@@ -57,10 +64,13 @@ def replace_file(path: Path, data: bytes, *, durable: bool = False) -> None:
                     os.fchown(file.fileno(), old.st_uid, old.st_gid)
                 os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
             file.write(data)
-            if durable:
+            if if_still is not None:
                 file.flush()
                 os.fsync(file.fileno())
+        if if_still is not None and (read_bytes(path) or b"") != if_still:
+            return False
         temporary.replace(path)
+        return True
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -53,6 +53,13 @@ class DayFile:
         """The file's stamp, for as long as it holds no hand-written entry that is unpublished."""
         self._forget()
 
+    def _forget(self) -> None:
+        self._stamp: Stamp | None = None
+        self._ids = _Ids()
+        self._encoding, self._newline = "utf-8", "\n"
+        self._tails: list[str] = []
+        self._last = ""
+
     def among(self, ids: list[str]) -> set[str]:
         """Those of the records that the file has."""
         self._refresh()
@@ -64,18 +71,15 @@ class DayFile:
         if self._stamp is None:
             return set()
         with self.path.open(encoding=self._encoding, errors="replace") as lines:
-            return {event["id"] for _, event in failure_journal.events(lines, day)}
+            return {entry.id for entry in failure_journal.entries(lines, day) if not entry.record}
 
     def append(self, entries: dict[str, str], title: str) -> None:
         """Add the entries, given by record id, that the file lacks."""
         known = self.among(list(entries))
         text = ""
-        # A writer that was killed may have left the start of an entry, which is now finished.
-        for id, entry in entries.items() if self._tail else ():
-            if entry.startswith(self._tail) and (id in self._tail or id not in known):
-                text = entry.removeprefix(self._tail)
-                known.add(id)
-                break
+        if torn := self._torn(entries, known):
+            id, text = torn
+            known.add(id)
         fresh = "".join(entry for id, entry in entries.items() if id not in known)
         if fresh and not text:
             text = title if not self._last else "" if self._last == "\n" else "\n"
@@ -85,6 +89,14 @@ class DayFile:
                 if id not in self._ids:
                     self._ids.add(id)
 
+    def _torn(self, entries: dict[str, str], known: set[str]) -> tuple[str, str] | None:
+        """The id and the rest of an entry whose start a killed writer left at the file's end."""
+        for tail in filter(None, self._tails):
+            for id, entry in entries.items():
+                if entry.startswith(tail) and entry != tail and (id in tail or id not in known):
+                    return id, entry.removeprefix(tail)
+        return None
+
     def _write(self, text: str) -> None:
         data = text.replace("\n", self._newline).encode(self._encoding, "replace")
         before = self._stamp
@@ -92,15 +104,9 @@ class DayFile:
             file.write(data)
         after = stamp(self.path)
         if after and after[1] == (before[1] if before else 0) + len(data):
-            self._stamp, self._tail, self._last = after, "", "\n"
+            self._stamp, self._tails, self._last = after, [], "\n"
             if self.collected == before:
                 self.collected = after
-
-    def _forget(self) -> None:
-        self._stamp: Stamp | None = None
-        self._ids = _Ids()
-        self._encoding, self._newline = "utf-8", "\n"
-        self._tail = self._last = ""
 
     def _refresh(self) -> None:
         current = stamp(self.path)
@@ -118,9 +124,5 @@ class DayFile:
                     self._ids.add(id)
                 end = end[-_CHUNK:] + chunk
             self._newline = "\r\n" if file.newlines == "\r\n" else "\n"
-        heading = end.rfind("\n## ")
-        self._stamp, self._tail, self._last = (
-            current,
-            end[heading:] if heading >= 0 else "",
-            end[-1:],
-        )
+        starts = (end.rfind("\n\n## ") + 1, end.rfind("\n\n") + 1)
+        self._stamp, self._tails, self._last = current, [end[i:] for i in starts if i], end[-1:]

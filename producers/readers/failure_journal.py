@@ -1,4 +1,4 @@
-"""Reads `memory/failures/YYYY-MM-DD.md`, leaving out the records that thrice wrote there."""
+"""Reads `memory/failures/YYYY-MM-DD.md`, and tells hand-written entries from thrice's own."""
 
 import re
 from collections import Counter
@@ -9,20 +9,19 @@ from hashlib import blake2b
 from typing import Any
 
 from thrice.producers.events import FAILURE_TYPES
+from thrice.producers.readers import markdown
 
 HAND_WRITTEN = "journal:"
-"""How the id of a hand-written entry's event begins. Its day follows."""
+"""How the id of a hand-written entry's event begins."""
 
 _HEADING = re.compile(
-    r"#{2,4}[ \t]*\[?(?P<clock>(?P<hour>\d{1,2})[:：.](?P<minute>\d\d)(?::\d\d)?"
-    r"(?: ?(?P<half>[ap])\.?m\b\.?)?)?\]?(?: (?:UTC|GMT|[A-Z]{1,2}[SDE]T)\b)?"
-    r"[\s*:|\-–—−]*(?:\\?\[(?P<type>[^\]\n]{1,40})\])?[\s*:\-–—]*(?P<title>.*)",
+    r"#{2,4}[ \t]*(?:\d{4}-\d\d-\d\d[ T])?(?:\[?(?P<clock>(?P<hour>\d{1,2})[:：.](?P<minute>\d\d)"
+    r"(?::\d\d)?(?: ?(?P<half>[ap])\.?m\b\.?)?)\]?"
+    r"(?-i: (?:UTC|GMT|[A-Z]{1,2}[SD]T)\b(?= [-–—\[]))?)?"
+    r"[\s*:|\-–—−]*(?:\\?\[(?P<type>[^\]\n]{1,40})\][*:]*(?: [-–—] )?)?\s*(?P<title>.*)",
     re.IGNORECASE,
 )
-_FIELD = re.compile(r"(?:[-*+•] ?)?\s*([*_]{0,2})(\w{2,12}?)(?:\1 ?[:：]|[:：] ?\1)(.*)")
-_OTHER_FIELD = re.compile(r"(?:[-*+•] )?\*\*[^*]{1,40}(?::\*\*|\*\*:)")
 _MARK = re.compile(r"<!-- thrice:record v\d+ (\S+) (\S+) -->")
-_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
 _NAMES = {
     name: meaning
     for meaning, names in {
@@ -33,18 +32,31 @@ _NAMES = {
         "cumulative": "cumulative count 누적",
     }.items()
     for name in names.split()
-}
+} | {"root cause": "cause", "lesson learned": "lesson"}
 
 
 @dataclass
 class Entry:
     line: int
     heading: re.Match[str]
+    day: date | None
     fields: dict[str, list[str]] = field(default_factory=dict)
-    is_own: bool = False
+    record: str = ""
+    """The id of the record, if thrice wrote the entry."""
+    id: str = ""
+    """Its event's id: the same in any folder or clone, and after its fields are reworded."""
 
     def text(self, name: str) -> str:
         return " ".join(self.fields.get(name, ())).strip()
+
+    @property
+    def title(self) -> str:
+        return " ".join(self.heading["title"].split())
+
+    @property
+    def cause(self) -> str:
+        """An entry with no cause stands for itself, not for all others that have none."""
+        return self.text("cause") or self.title or self.text("lesson")
 
     @property
     def type(self) -> str:
@@ -59,6 +71,18 @@ class Entry:
             hour = hour % 12 + 12 * (half.lower() == "p")
         return time(min(hour, 23), min(minute, 59))
 
+    def event(self) -> dict[str, Any]:
+        return {
+            "kind": "failure",
+            "id": self.id,
+            "time": self.day and datetime.combine(self.day, self.clock).timestamp(),
+            "type": self.type,
+            "title": self.title,
+            "situation": self.text("situation"),
+            "cause": self.cause,
+            "lesson": self.text("lesson"),
+        }
+
 
 def own_mark(record: str, heading: str) -> str:
     """The comment under a record that thrice wrote.
@@ -68,69 +92,46 @@ def own_mark(record: str, heading: str) -> str:
     return f"<!-- thrice:record v1 {record} {_seal(record, heading)} -->"
 
 
-def entries(lines: Iterable[str]) -> Iterator[Entry]:
-    """The hand-written entries of a day's file."""
-    for entry in _sections(lines):
-        is_record = entry.heading["type"] and entry.heading["clock"]
-        if not entry.is_own and (is_record or entry.fields):
+def entries(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
+    """Every entry of a day's file."""
+    seen: Counter[str] = Counter()
+    for entry in _sections(lines, day):
+        if entry.record:
+            yield entry
+        elif _is_failure(entry):
+            name = _hash(f"{entry.clock} {entry.type} {entry.title or entry.cause}", 8)
+            seen[name] += 1
+            entry.id = f"{HAND_WRITTEN}{day}:{name}:{seen[name]}"
             yield entry
 
 
-def events(lines: Iterable[str], day: date) -> Iterator[tuple[Entry, dict[str, Any]]]:
-    """Each hand-written entry and its event, whose id is the same in any folder or clone."""
-    seen: Counter[str] = Counter()
-    for entry in entries(lines):
-        title = " ".join(entry.heading["title"].split())
-        name = _hash(f"{entry.clock} {entry.type} {title or entry.text('cause')}", 8)
-        seen[name] += 1
-        event = {
-            "kind": "failure",
-            "id": f"{HAND_WRITTEN}{day}:{name}:{seen[name]}",
-            "time": datetime.combine(day, entry.clock).timestamp(),
-            "type": entry.type,
-            "title": title,
-            "situation": entry.text("situation"),
-            "cause": entry.text("cause") or title or entry.text("lesson"),
-            "lesson": entry.text("lesson"),
-        }
-        yield entry, event
+def _is_failure(entry: Entry) -> bool:
+    kind = (entry.heading["type"] or "").upper()
+    if kind.startswith(("ERR-", "LRN-", "FEAT-")):
+        return False
+    return bool(entry.fields or (kind and entry.heading["clock"]) or kind in FAILURE_TYPES)
 
 
-def outside_fences(lines: Iterable[str]) -> Iterator[tuple[int, str, bool]]:
-    """Each stripped line with its number, and whether it is prose and not fenced code."""
-    fence = ""
-    for number, raw in enumerate(lines, 1):
-        line = raw.strip().lstrip("\ufeff")
-        marks = _FENCE.match(line[:200])
-        if marks and not fence:
-            fence = marks[0]
-        elif marks and line.startswith(fence) and not line.strip(fence[0]):
-            fence = ""
-        else:
-            yield number, line, not fence
-
-
-def _sections(lines: Iterable[str]) -> Iterator[Entry]:
+def _sections(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
     entry: Entry | None = None
     value: list[str] = []
-    for number, line, is_prose in outside_fences(lines):
+    for number, line, is_prose in markdown.scan(lines):
         if not is_prose:
             value.append(line)
         elif heading := _HEADING.match(line):
-            if not (heading["clock"] or heading["type"]) and line.startswith("###"):
-                value = []
-                continue
-            if entry:
-                yield entry
-            entry, value = Entry(number, heading), []
-        elif entry is None or entry.is_own:
+            if heading["clock"] or heading["type"] or not line.startswith("###"):
+                if entry:
+                    yield entry
+                entry = Entry(number, heading, day)
+            value = []
+        elif entry is None:
             continue
         elif mark := _MARK.match(line):
-            entry.is_own = mark[2] == _seal(mark[1], entry.heading[0])
-        elif (named := _FIELD.match(line)) and (name := _NAMES.get(named[2].lower())):
-            value = entry.fields.setdefault(name, [])
-            value.append(named[3].strip())
-        elif _OTHER_FIELD.match(line) or line.startswith(("---", "<!--", "# ")):
+            entry.record = mark[1] if mark[2] == _seal(mark[1], entry.heading[0]) else ""
+        elif (named := markdown.field(line)) and named[0] in _NAMES:
+            value = entry.fields.setdefault(_NAMES[named[0]], [])
+            value.append(named[1])
+        elif (named and "**" in line[:5]) or line.startswith(("---", "<!--", "# ")):
             value = []
         elif line:
             value.append(line)

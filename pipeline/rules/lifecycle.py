@@ -1,0 +1,110 @@
+"""What a person can do to a rule. Each function returns the rule as it then is."""
+
+from msgspec.structs import replace
+
+from thrice.pipeline.rules.enforcement import commands
+from thrice.pipeline.rules.promotion import LABEL_LENGTH, rule_id
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.trust.screen import plain
+from thrice.producers.events import clean_text
+
+MAX_TEXT = 2000
+
+
+class Refused(ValueError):
+    """A change that makes no sense for this rule. The message says why."""
+
+
+def tidy(text: str) -> str:
+    """A person's words as one safe line without secrets."""
+    return plain(clean_text(text, MAX_TEXT))[:MAX_TEXT]
+
+
+def add(project: str, text: str, now: float) -> Rule:
+    text = _checked(text)
+    title = plain(text[:LABEL_LENGTH])
+    return Rule(
+        id=rule_id(project, text),
+        pattern="",
+        project=project,
+        type="CORRECTION",
+        title=title,
+        cause=title,
+        text=text,
+        count=0,
+        status="active",
+        promoted=now,
+        edited=True,
+        approved=True,
+    )
+
+
+def approve(rule: Rule, now: float) -> Rule:
+    if rule.status == "retired":
+        raise Refused(f"rule {rule.id} is retired; `thrice rules restore {rule.id}` brings it back")
+    promoted = now if rule.status == "held" else rule.promoted
+    return replace(rule, status="active", why="", approved=True, promoted=promoted)
+
+
+def reject(rule: Rule, why: str = "") -> Rule:
+    return retire(rule, why or "rejected in review")
+
+
+def edit(rule: Rule, text: str) -> Rule:
+    """New words, which the pattern's lesson no longer replaces. A held rule stays held."""
+    return replace(
+        rule,
+        text=_checked(text),
+        edited=True,
+        approved=rule.approved or rule.status == "active",
+        revision=rule.revision + 1,
+    )
+
+
+def retire(rule: Rule, why: str = "") -> Rule:
+    return replace(
+        rule,
+        status="retired",
+        why=tidy(why) or "retired by hand",
+        dismissed=True,
+        enforced="",
+        revision=rule.revision + 1,
+    )
+
+
+def restore(rule: Rule) -> Rule:
+    """Bring a rule back, also one that `promoted.json` keeps out of the file."""
+    if rule.status == "held":
+        raise Refused(f"rule {rule.id} is held; `thrice rules approve {rule.id}` releases it")
+    revision = rule.revision + 1
+    return replace(
+        rule,
+        status="active",
+        why="",
+        dismissed=False,
+        approved=True,
+        written=True,
+        revision=revision,
+        restored=revision,
+    )
+
+
+def pin(rule: Rule, pinned: bool = True) -> Rule:
+    return replace(rule, pinned=pinned)
+
+
+def enforce(rule: Rule, command: str) -> Rule:
+    """Have hooks deny calls that start with `command`; an empty one ends that."""
+    if command and rule.status != "active":
+        raise Refused(f"rule {rule.id} is {rule.status}; only an active rule can be enforced")
+    if command and len(commands(command)) != 1:
+        raise Refused("give the start of one shell command, such as --command 'npm install'")
+    return replace(rule, enforced=clean_text(command.strip(), MAX_TEXT))
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise Refused(f"a rule's text is at most {MAX_TEXT} characters")
+    if not (line := tidy(text)):
+        raise Refused("a rule needs text")
+    return line

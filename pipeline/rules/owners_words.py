@@ -1,0 +1,66 @@
+"""Whether a file's owner has already written what a rule says."""
+
+import re
+from collections.abc import Container, Iterable
+
+from thrice.pipeline.rules.block import Block
+from thrice.pipeline.rules.formats import Item
+from thrice.pipeline.rules.promotion import without_tallies
+
+_BREAK = re.compile(r"\n(?![ \t]*[a-z`(])|(?<=[.!?;:。])\s|\s\|\s|\*\*:|:\*\*|\(\d+x repeat")
+_WORD = re.compile(r"(?<![\w-])--?\w+|\w+")
+_EMPTY_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "please",
+        "always",
+        "remember",
+        "make",
+        "sure",
+        "you",
+        "should",
+        "must",
+        "here",
+        "this",
+        "that",
+        "in",
+        "repo",
+        "repository",
+        "project",
+        "worked",
+    ]
+)
+
+
+class OwnersWords:
+    """The statements of a text, compared without case, markup, punctuation and filler.
+
+    Only whole statements match, word for word: "never use npm" does not say "use npm".
+    """
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        text = "\n".join(line.rstrip() for line in lines)
+        # A line break may end a statement or only wrap it.
+        self._statements = {*_statements(text), *_statements(text.replace("\n", "\n\n"))}
+
+    @classmethod
+    def around(cls, block: Block, own: Container[Item]) -> "OwnersWords":
+        inside = [line for item in block.items if item not in own for line in item.lines]
+        return cls([*block.before, *inside, *block.after])
+
+    def add(self, text: str) -> None:
+        self._statements.update(_statements(text))
+
+    def say(self, text: str) -> bool:
+        statements = _statements(text)
+        return bool(statements) and self._statements.issuperset(statements)
+
+
+def _statements(text: str) -> list[str]:
+    found = []
+    for part in _BREAK.split(without_tallies(text)):
+        words = _WORD.findall(part.lower().replace("don't", "never").replace("do not", "never"))
+        found.append(" ".join(word for word in words if word not in _EMPTY_WORDS))
+    return [statement for statement in found if statement]

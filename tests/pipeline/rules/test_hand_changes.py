@@ -1,0 +1,135 @@
+import pytest
+
+from tests.pipeline.rules.samples import NOON, rule, settle, without_line
+from thrice.pipeline.rules import lifecycle
+from thrice.pipeline.settings import FORMATS
+
+A = rule("Run tests with `bin/test`.")
+B = rule("Export DATABASE_URL before migrating.", promoted=NOON + 1)
+C = rule("Build the docs from the repository root.", promoted=NOON + 2)
+TABLE = "## Self-improvement rules\n\n| Date | Rule | Why |\n|-|-|-|\n| 2026 | Be brief | mine |\n"
+
+
+class Checkout:
+    def __init__(self, path, format, rules):
+        self.path, self.format, self.rules = path, format, rules
+
+    @property
+    def text(self):
+        return self.path.read_text()
+
+    def save(self, text):
+        self.path.write_text(text)
+        return settle(self.path, self.format, self.rules)
+
+    def statuses(self):
+        return [each.status for each in self.rules]
+
+
+@pytest.fixture(params=[*FORMATS, "owner's table"])
+def checkout(request, tmp_path):
+    is_table = request.param not in FORMATS
+    made = Checkout(tmp_path / "AGENTS.md", "agents-md" if is_table else request.param, [A, B, C])
+    made.save(TABLE if is_table else "# Guide\n")
+    return made
+
+
+def test_a_deleted_line_retires_its_rule_until_it_is_restored(checkout):
+    checkout.save(deleted := without_line(checkout.text, B.text))
+    assert checkout.statuses() == ["active", "retired", "active"]
+    assert B.text not in checkout.text
+    checkout.rules[1] = lifecycle.restore(checkout.rules[1])
+    checkout.save(deleted)
+    assert checkout.statuses() == ["active"] * 3
+    checkout.save(without_line(checkout.text, B.text))
+    assert checkout.statuses() == ["active", "retired", "active"]
+
+
+def test_an_edited_line_becomes_the_text_and_stays_as_typed(checkout):
+    checkout.save(checkout.text.replace(B.text, "Ask  @dana first."))
+    assert checkout.rules[1].text == "Ask `@dana` first."
+    assert checkout.rules[1].edited
+    assert "Ask  @dana first." in checkout.text
+    checkout.save(checkout.text.replace("Ask  @dana first.", B.text))
+    assert checkout.rules[1].text == B.text
+
+
+def test_an_editor_that_did_not_reload_is_still_heard(checkout):
+    buffer = checkout.text
+    checkout.save(buffer.replace(B.text, "First try."))
+    checkout.save(buffer.replace(B.text, "Second try."))
+    assert checkout.rules[1].text == "Second try."
+    checkout.save(buffer.replace(B.text, "First try."))
+    assert checkout.rules[1].text == "Second try."
+
+
+def test_an_edit_beside_a_deletion_goes_to_the_right_rule(checkout):
+    text = without_line(checkout.text, B.text).replace(C.text, "Build the docs from docs/.")
+    checkout.save(text)
+    assert checkout.statuses() == ["active", "retired", "active"]
+    assert checkout.rules[2].text == "Build the docs from docs/."
+
+
+def test_an_older_branch_retires_and_revives_nothing(checkout):
+    older = checkout.text
+    checkout.rules.append(newer := rule("Lint with ruff.", promoted=NOON + 3))
+    checkout.save(without_line(checkout.text, A.text).replace(C.text, "Use the test database."))
+    expected = list(checkout.rules)
+    for branch in (older, "# Guide\n"):
+        checkout.save(branch)
+        assert checkout.rules == expected
+        assert A.text not in checkout.text
+        assert newer.text in checkout.text
+        assert "Use the test database." in checkout.text
+
+
+def test_a_teammates_store_follows_the_file(checkout):
+    checkout.save(without_line(checkout.text, A.text).replace(C.text, "Use the test database."))
+    teammate = Checkout(checkout.path, checkout.format, [A, B, C])
+    assert not teammate.save(checkout.text).changed
+    assert teammate.statuses() == ["retired", "active", "active"]
+    assert teammate.rules[2].text == "Use the test database."
+    checkout.rules[0] = lifecycle.restore(checkout.rules[0])
+    checkout.save(checkout.text)
+    assert not teammate.save(checkout.text).changed
+    assert teammate.statuses() == ["active"] * 3
+
+
+def test_a_formatter_changes_no_rule(checkout):
+    text = checkout.text.replace("| ", "|   ").replace("_URL", "\\_URL")
+    text = text.replace("-->\n", "-->\n\n").replace("\n<!--", "\n\n<!--")
+    assert not checkout.save(text.replace("\n- **Rule", "\n\n- **Rule")).changed
+    assert checkout.rules == [A, B, C]
+
+
+def test_a_line_added_between_the_markers_is_the_owners(checkout):
+    mine = "| today | Mine alone | x |\n" if checkout.format == "agents-md" else "- Mine alone\n"
+    checkout.save(checkout.text.replace("<!-- thrice:end", mine + "<!-- thrice:end"))
+    assert checkout.rules == [A, B, C]
+    checkout.rules = [lifecycle.retire(each) for each in checkout.rules]
+    checkout.save(checkout.text)
+    assert mine in checkout.text
+    assert A.text not in checkout.text
+
+
+def test_a_line_moved_into_the_owners_text_is_not_retired(checkout):
+    checkout.save(f"{B.text}\n\n{without_line(checkout.text, B.text)}")
+    assert checkout.statuses() == ["active"] * 3
+    assert checkout.text.count(B.text) == 1
+
+
+def test_sorting_the_lines_changes_no_rule(tmp_path):
+    checkout = Checkout(tmp_path / ".cursorrules", "cursorrules", [A, B, C])
+    checkout.save("")
+    begin, *lines, end = checkout.text.splitlines(keepends=True)
+    checkout.save("".join([begin, *sorted(lines), end]))
+    assert checkout.rules == [A, B, C]
+    assert "".join(sorted(lines)) in checkout.text
+
+
+def test_the_owners_own_row_is_never_taken_for_an_edit(tmp_path):
+    checkout = Checkout(tmp_path / "AGENTS.md", "agents-md", [A])
+    checkout.save(TABLE)
+    checkout.save(without_line(checkout.text, A.text).replace("Be brief", "Be very brief"))
+    assert (checkout.rules[0].status, checkout.rules[0].text) == ("retired", A.text)
+    assert "Be very brief" in checkout.text
