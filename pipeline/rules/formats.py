@@ -8,6 +8,7 @@ from thrice.pipeline.ids import digest
 from thrice.pipeline.rules.rule import Rule
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_NOTE = re.compile(r" ?(?:\\?\[[A-Z\\_]+\] \d+x repeat|added by hand)")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?:\s+|$)")
 _TYPE = re.compile(r"\*\*[A-Z\\_]+(?:\*\*:|:\*\*) ?")
 _REPEATS = re.compile(r" ?\(\d+x repeat, cause: ")
@@ -88,7 +89,8 @@ def _text(lines: list[str], format: str) -> str:
         return ""
     if format == "agents-md" and text.startswith("|"):
         cells = _CELL_BORDER.split(text.strip("|"))
-        middle = cells[1:-1] or [max(cells, key=len)]
+        note = next((i for i, cell in enumerate(cells) if i > 1 and _NOTE.match(cell)), -1)
+        middle = cells[1:note] or [max(cells, key=len)]
         return "|".join(middle).strip().replace("\\|", "|")
     for prefix in (_BULLET, _TYPE) if format == "claude-md" else (_BULLET,):
         if found := prefix.match(text):

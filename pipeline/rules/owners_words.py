@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
+from functools import lru_cache
 
 from thrice.pipeline.rules.block import Block
 from thrice.pipeline.rules.formats import Item
@@ -41,9 +42,7 @@ class OwnersWords:
     """
 
     def __init__(self, lines: Iterable[str]) -> None:
-        text = "\n".join(line.rstrip() for line in lines)
-        # A line break may end a statement or only wrap it.
-        self._statements = {*_statements(text), *_statements(text.replace("\n", "\n\n"))}
+        self._statements = set(_of_file("".join(lines)))
 
     @classmethod
     def around(cls, block: Block, own: Container[Item]) -> "OwnersWords":
@@ -56,6 +55,13 @@ class OwnersWords:
     def say(self, text: str) -> bool:
         statements = _statements(text)
         return bool(statements) and self._statements.issuperset(statements)
+
+
+@lru_cache(maxsize=16)
+def _of_file(text: str) -> frozenset[str]:
+    text = "\n".join(line.rstrip() for line in text.splitlines())
+    # A line break may end a statement or only wrap it.
+    return frozenset(_statements(text) + _statements(text.replace("\n", "\n\n")))
 
 
 def _statements(text: str) -> list[str]:

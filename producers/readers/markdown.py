@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,32}m")
 _FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
 _FIELD = re.compile(r"(?:[-*+•]\s+|[-•])?([*_]{0,2})(\w[\w -]{0,24}?)(?:\1 ?[:：]|[:：] ?\1)(.*)")
 
@@ -15,7 +16,7 @@ def scan(lines: Iterable[str]) -> Iterator[tuple[int, str, bool]]:
     fence = ""
     fenced: list[tuple[int, str]] = []
     for number, raw in enumerate(lines, 1):
-        line = raw.replace("\xa0", " ").strip().lstrip("\ufeff")
+        line = _COLOUR.sub("", raw).replace("\xa0", " ").strip().lstrip("\ufeff")
         marks = _FENCE.match(line[:200])
         if not fence:
             if marks:

@@ -118,6 +118,13 @@ def test_a_line_moved_into_the_owners_text_is_not_retired(checkout):
     assert checkout.text.count(B.text) == 1
 
 
+def test_a_remark_after_a_row_changes_no_rule(tmp_path):
+    checkout = Checkout(tmp_path / "AGENTS.md", "agents-md", [A])
+    checkout.save("")
+    assert not checkout.save(checkout.text.replace(f"{A.title} |", f"{A.title} | true!")).changed
+    assert checkout.rules == [A]
+
+
 def test_sorting_the_lines_changes_no_rule(tmp_path):
     checkout = Checkout(tmp_path / ".cursorrules", "cursorrules", [A, B, C])
     checkout.save("")

@@ -82,6 +82,7 @@ def test_an_entry_becomes_a_failure_event(tmp_path):
         (":**", "**:"),
         ("**", ""),
         ("- **", "* **"),
+        ("- **Cause", "\x1b[32m- **Cause"),
         ("Cause", "원인"),
         ("Lesson", "교훈"),
         ("uses pnpm", "uses\n  pnpm"),
