@@ -39,8 +39,6 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     text: str = ""
     """The lesson: one or two plain sentences."""
     fix: str = ""
-    """What identifies the fix seen in the runs, such as `bin/test`; empty if none was seen."""
-    fix: str = ""
     """What identifies the fix seen in the runs, such as a command's name; empty if none is."""
     fix_terms: list[str] = []
     """What several runs had in common in getting past it, best first."""

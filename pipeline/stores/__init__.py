@@ -1,0 +1,1 @@
+"""Where knowledge is kept. Redis holds what is live, the archive the rest, Qdrant an index."""

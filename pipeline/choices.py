@@ -1,0 +1,70 @@
+"""How the settings given when a folder is attached change those that its project has.
+
+What is given replaces what was there. What is not given stays, since most commands give nothing,
+unless it came from the folder's settings file and has now been taken out of it.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.rules.targets import default_targets, format_for
+from thrice.pipeline.settings import FORMATS, Folder, Settings, Target
+
+FOLDER_CHOICES = ("target_file", "format", "failures_dir", "learnings_dir")
+PROJECT_CHOICES = Settings.__struct_fields__
+
+
+class Choices(Struct, omit_defaults=True):
+    values: dict[str, Any] = {}
+    from_file: list[str] = []
+    """The names of those values that a settings file gave."""
+
+
+class _FolderChoices(Struct):
+    target_file: str | list[str] = []
+    format: str = ""
+    failures_dir: str = "memory/failures"
+    learnings_dir: str = ".learnings"
+
+
+def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices, Settings]:
+    """The folder's choices and the project's settings as they now are."""
+    dropped = set(earlier.from_file) - set(given.values)
+
+    def updated(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name not in dropped} | given.values
+
+    return (
+        Choices(updated(earlier.values), given.from_file),
+        settings_for(updated(msgspec.to_builtins(settings))),
+    )
+
+
+def settings_for(values: dict[str, Any]) -> Settings:
+    settings: Settings = _convert(values, Settings)
+    for name, least in (("min_count", 1), ("max_rules", 0), ("max_bytes", 0), ("populations", 0)):
+        if not least <= getattr(settings, name) < 2**31:
+            raise Refused(f"{name} must be {least} or more, not {getattr(settings, name)}")
+    return settings
+
+
+def folder_for(path: Path, choices: Choices) -> Folder:
+    chosen: _FolderChoices = _convert(choices.values, _FolderChoices)
+    if chosen.format and chosen.format not in FORMATS:
+        raise Refused(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")
+    names = [chosen.target_file] if isinstance(chosen.target_file, str) else chosen.target_file
+    names = [name for name in names if name] or [target.path for target in default_targets(path)]
+    targets = [Target(name, chosen.format or format_for(name)) for name in names]
+    return Folder(str(path), targets, chosen.failures_dir, chosen.learnings_dir)
+
+
+def _convert(values: dict[str, Any], kind: type) -> Any:
+    """Variables hold text, so "3" and "true" stand for what they say."""
+    try:
+        return msgspec.convert(values, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise Refused(f"a setting is wrong: {error}".replace("`$.", "`")) from None

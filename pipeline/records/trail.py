@@ -1,0 +1,49 @@
+"""An episode's events on their way to the archive, a few at a time."""
+
+from typing import cast
+
+import zstandard
+from msgspec import Struct, msgpack
+
+from thrice.producers.events import Event
+
+GOAL_LENGTH = 300
+
+
+class Chunk(Struct, array_like=True):
+    episode: str
+    agent: str
+    goal: str
+    """The start of the first goal or prompt among the events, if there is one."""
+    started: float
+    ended: float
+    events: int
+    closes: bool
+    """Whether an outcome is among the events."""
+    success: bool | None
+    data: bytes
+
+
+def chunks(episodes: dict[str, list[Event]]) -> list[Chunk]:
+    compress = zstandard.ZstdCompressor(level=1).compress
+    return [
+        _chunk(episode, events, compress(msgpack.encode(events)))
+        for episode, events in episodes.items()
+    ]
+
+
+def unpack(data: bytes) -> list[Event]:
+    return cast(list[Event], msgpack.decode(zstandard.decompress(data)))
+
+
+def _chunk(episode: str, events: list[Event], data: bytes) -> Chunk:
+    times = [event["time"] for event in events]
+    agent = events[0].get("agent", "")
+    chunk = Chunk(episode, agent, "", min(times), max(times), len(events), False, None, data)
+    for event in events:
+        if event["kind"] == "outcome":
+            chunk.closes = True
+            chunk.success = event["success"] if chunk.success is None else chunk.success
+        elif not chunk.goal and event["kind"] != "step" and event.get("role") != "assistant":
+            chunk.goal = (event.get("goal") or event.get("text", ""))[:GOAL_LENGTH]
+    return chunk

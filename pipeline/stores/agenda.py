@@ -1,0 +1,57 @@
+"""Which stage has work for which project.
+
+Work is marked in the same commit that creates it, and settled only after it is done, so a killed
+job loses nothing. Tickets let `wait` tell the work that it waits for from what came later.
+"""
+
+from collections.abc import Mapping
+
+from thrice.pipeline.stores import keys, lua
+from thrice.pipeline.stores.connection import Pipeline, Redis
+
+
+def mark(redis: Redis | Pipeline, project: str, *stages: str) -> None:
+    lua.run(redis, "mark_due", [keys.TICKET, keys.WAKE, *map(keys.due, stages)], [project])
+
+
+def due(redis: Redis, stage: str) -> dict[str, int]:
+    """Each project that has work, with its ticket."""
+    return _tickets(redis.hgetall(keys.due(stage)))
+
+
+def done(redis: Redis, stage: str) -> dict[str, int]:
+    return _tickets(redis.hgetall(keys.done(stage)))
+
+
+def settle(redis: Redis, stage: str, project: str, ticket: int) -> None:
+    """The work up to `ticket` is done. The project stays due if more has come since."""
+    with redis.pipeline() as writes:
+        lua.run(writes, "settle", [keys.due(stage)], [project, ticket])
+        writes.hset(keys.done(stage), project, ticket)
+        writes.hdel(keys.PROBLEMS, f"{stage}/{project}")
+        writes.execute()
+
+
+def wake(redis: Redis) -> None:
+    redis.xadd(keys.WAKE, {"due": ""}, maxlen=1, approximate=False)
+
+
+def note_problem(redis: Redis, stage: str, project: str, problem: str | None) -> None:
+    """Say why a stage is stuck, or with None that it no longer is."""
+    if problem is None:
+        redis.hdel(keys.PROBLEMS, f"{stage}/{project}")
+    else:
+        redis.hset(keys.PROBLEMS, f"{stage}/{project}", problem)
+
+
+def problems(redis: Redis) -> dict[tuple[str, str], str]:
+    """What is stuck, by stage and project."""
+    found = {}
+    for name, problem in redis.hgetall(keys.PROBLEMS).items():
+        stage, _, project = name.decode().partition("/")
+        found[stage, project] = problem.decode()
+    return found
+
+
+def _tickets(stored: Mapping[bytes, bytes]) -> dict[str, int]:
+    return {project.decode(): int(ticket) for project, ticket in stored.items()}

@@ -1,0 +1,59 @@
+"""The SQLite file under the archive, shared by the keeper's threads."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from thrice.pipeline.errors import Refused
+
+FORMAT = 1
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._writing = threading.RLock()
+        try:
+            [(found,)] = self.rows("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            raise Refused(f"{path} cannot be opened: {error}") from None
+        if found > FORMAT:
+            raise Refused(
+                f"{path} has format {found}, and this release reads up to {FORMAT}; upgrade thrice"
+            )
+        self.rows("PRAGMA journal_mode = WAL")
+        if found < FORMAT:
+            schemas = sorted(files(__package__).iterdir(), key=lambda file: file.name)
+            tables = "".join(file.read_text() for file in schemas if file.name.endswith(".sql"))
+            script = f"BEGIN; {tables} PRAGMA user_version = {FORMAT}; COMMIT;"
+            self.connection.executescript(script)
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """This thread's connection."""
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            self._local.connection = connection
+        return connection
+
+    def rows(self, query: str, *args: object) -> list[Any]:
+        return self.connection.execute(query, args).fetchall()
+
+    @contextmanager
+    def writing(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """A transaction. A durable one is on disk when it ends, so Redis may then drop its copy."""
+        connection = self.connection
+        with self._writing:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection

@@ -1,0 +1,69 @@
+"""The archive's episodes, event by event."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+
+from thrice.pipeline.records.trail import Chunk, unpack
+from thrice.pipeline.stores.archive.database import Database
+from thrice.producers.events import Event
+
+_ADD_CHUNK = "INSERT OR IGNORE INTO chunks VALUES (NULL, ?, ?, ?, ?)"
+_ADD_EPISODE = """
+    INSERT INTO episodes (project, episode, agent, goal, started, ended, events, success, outcomes)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET
+    agent = iif(agent = '', ?3, agent), goal = iif(goal = '', ?4, goal),
+    started = min(started, ?5), ended = max(ended, ?6), events = events + ?7,
+    success = coalesce(success, ?8), outcomes = outcomes + ?9"""
+
+
+class Episodes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, project: str, chunks: Iterable[Chunk]) -> None:
+        with self._database.writing() as writes:
+            for c in chunks:
+                digest = blake2b(c.data, digest_size=8).digest()
+                if writes.execute(_ADD_CHUNK, (project, c.episode, digest, c.data)).rowcount:
+                    facts = (c.agent, c.goal, c.started, c.ended, c.events, c.success, c.closes)
+                    writes.execute(_ADD_EPISODE, (project, c.episode, *facts))
+
+    def events(self, project: str, episode: str) -> Iterator[Event]:
+        """In order, and each once, even if it was imported again after Redis forgot its id."""
+        seen = set()
+        for (seq,) in self._database.rows(
+            "SELECT seq FROM chunks WHERE project = ? AND episode = ? ORDER BY +seq",
+            project,
+            episode,
+        ):
+            for (data,) in self._database.rows("SELECT data FROM chunks WHERE seq = ?", seq):
+                for event in unpack(data):
+                    if event["id"] not in seen:
+                        seen.add(event["id"])
+                        yield event
+
+    def count(self, project: str) -> int:
+        [(count,)] = self._database.rows("SELECT count(*) FROM episodes WHERE project = ?", project)
+        return int(count)
+
+    def unindexed(self, project: str, limit: int) -> dict[str, int]:
+        """Episodes with an outcome that Qdrant has not seen, each with its number of outcomes."""
+        rows = self._database.rows(
+            """SELECT episode, outcomes FROM episodes INDEXED BY episodes_to_index
+            WHERE project = ? AND indexed < outcomes ORDER BY seq LIMIT ?""",
+            project,
+            limit,
+        )
+        return dict(rows)
+
+    def set_indexed(self, project: str, episodes: dict[str, int]) -> None:
+        with self._database.writing(durable=False) as writes:
+            writes.executemany(
+                "UPDATE episodes SET indexed = ? WHERE project = ? AND episode = ?",
+                [(outcomes, project, episode) for episode, outcomes in episodes.items()],
+            )
+
+    def unindex(self) -> None:
+        """Qdrant has none of them."""
+        with self._database.writing() as writes:
+            writes.execute("UPDATE episodes SET indexed = 0")

@@ -1,0 +1,103 @@
+"""The archive's copy of each pattern. For a cold pattern it is the only one."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec import json
+
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.stores.archive.database import Database
+
+_PATTERN = json.Decoder(Pattern)
+
+
+class Change(NamedTuple):
+    id: str
+    version: int
+    pattern: Pattern | None
+    """None if it is gone."""
+
+
+class Patterns:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, project: str, patterns: Mapping[str, Pattern | None]) -> None:
+        """Copy patterns as Redis has them, None standing for one that is gone."""
+        rows = [
+            (project, id, p.count, p.type, p.reason, p.last_seen, json.encode(p))
+            if p
+            else (project, id, 2**31, None, None, None, None)  # first in line to leave Qdrant
+            for id, p in patterns.items()
+        ]
+        with self._database.writing() as writes:
+            writes.executemany(
+                """INSERT INTO patterns (project, id, count, type, reason, last_seen, data)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET version = version + 1,
+                cold = 0, count = ?3, type = ?4, reason = ?5, last_seen = ?6, data = ?7""",
+                rows,
+            )
+
+    def get(self, project: str, ids: Iterable[str], cold: bool = False) -> dict[str, Pattern]:
+        """Those of the patterns that exist, or with `cold` those that are cold."""
+        rows = self._database.rows(
+            """SELECT id, data FROM patterns WHERE project = ? AND data NOT NULL AND cold >= ?
+            AND id IN (SELECT value FROM json_each(?))""",
+            project,
+            cold,
+            json.encode(list(ids)).decode(),
+        )
+        return {id: _PATTERN.decode(data) for id, data in rows}
+
+    def page(self, project: str, offset: int, limit: int, min_count: int = 0) -> list[Pattern]:
+        """Most frequent first."""
+        rows = self._database.rows(
+            """SELECT data FROM patterns WHERE project = ? AND count >= ? AND data NOT NULL
+            ORDER BY count DESC, id LIMIT ? OFFSET ?""",
+            project,
+            min_count,
+            limit,
+            offset,
+        )
+        return [_PATTERN.decode(data) for (data,) in rows]
+
+    def ids(self, project: str, min_count: int = 0, prefix: str = "") -> list[str]:
+        rows = self._database.rows(
+            """SELECT id FROM patterns WHERE project = ?1 AND count >= ?2 AND data NOT NULL
+            AND id >= ?3 AND id < ?3 || '~'""",
+            project,
+            min_count,
+            prefix,
+        )
+        return [id for (id,) in rows]
+
+    def set_cold(self, project: str, ids: Iterable[str]) -> None:
+        with self._database.writing() as writes:
+            writes.executemany(
+                "UPDATE patterns SET cold = 1 WHERE project = ? AND id = ?",
+                [(project, id) for id in ids],
+            )
+
+    def unindexed(self, project: str, limit: int) -> list[Change]:
+        """Changes that Qdrant lacks, the most frequent patterns first."""
+        rows = self._database.rows(
+            """SELECT id, version, data FROM patterns INDEXED BY patterns_to_index
+            WHERE project = ? AND indexed < version ORDER BY count DESC, rowid LIMIT ?""",
+            project,
+            limit,
+        )
+        return [Change(id, version, data and _PATTERN.decode(data)) for id, version, data in rows]
+
+    def set_indexed(self, project: str, changes: Iterable[Change]) -> None:
+        rows = [(change.version, project, change.id) for change in changes]
+        with self._database.writing(durable=False) as writes:
+            writes.executemany("UPDATE patterns SET indexed = ? WHERE project = ? AND id = ?", rows)
+            writes.executemany(
+                "DELETE FROM patterns WHERE version = ? AND project = ? AND id = ? AND data ISNULL",
+                rows,
+            )
+
+    def unindex(self) -> None:
+        """Qdrant has none of them."""
+        with self._database.writing() as writes:
+            writes.execute("UPDATE patterns SET indexed = 0")

@@ -1,0 +1,66 @@
+"""The archive's records."""
+
+from collections.abc import Iterable
+
+from msgspec import json
+
+from thrice.pipeline.patterns.tally import Tallied
+from thrice.pipeline.records.record import Record
+from thrice.pipeline.stores.archive.database import Database
+
+_RECORD = json.Decoder(Record)
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, tallied: Iterable[Tallied]) -> None:
+        rows = [
+            (
+                r.project,
+                r.id,
+                r.fingerprint,
+                r.run,
+                r.episode,
+                r.type,
+                r.time,
+                *where,
+                json.encode(r),
+            )
+            for item in tallied
+            for r, *where in [(item.record, item.occurrence, item.new_run)]
+        ]
+        with self._database.writing() as writes:
+            writes.executemany(
+                "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            )
+
+    def after(self, project: str, seq: int, limit: int) -> dict[int, Tallied]:
+        """The next records in order of arrival, by their place in that order."""
+        return self._select(project, "seq > ? ORDER BY seq LIMIT ?", seq, limit)
+
+    def with_ids(self, project: str, ids: list[str]) -> list[Tallied]:
+        return list(self._select(project, f"id {_IN_LIST} ORDER BY +seq", _list(ids)).values())
+
+    def of(self, project: str, fingerprints: list[str], limit: int = -1) -> list[Record]:
+        """The newest records of some fingerprints, oldest first."""
+        where = f"fingerprint {_IN_LIST} ORDER BY +seq DESC LIMIT ?"
+        found = self._select(project, where, _list(fingerprints), limit)
+        return [item.record for item in reversed(found.values())]
+
+    def count(self, project: str) -> int:
+        [(count,)] = self._database.rows("SELECT count(*) FROM records WHERE project = ?", project)
+        return int(count)
+
+    def _select(self, project: str, where: str, *args: object) -> dict[int, Tallied]:
+        query = f"SELECT seq, data, occurrence, new_run FROM records WHERE project = ? AND {where}"
+        return {
+            seq: Tallied(_RECORD.decode(data), occurrence, bool(new_run))
+            for seq, data, occurrence, new_run in self._database.rows(query, project, *args)
+        }
+
+
+def _list(values: list[str]) -> str:
+    return json.encode(values).decode()

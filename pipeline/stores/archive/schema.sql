@@ -1,0 +1,73 @@
+-- Every record, in order of arrival. `data` is a `Record` as JSON.
+CREATE TABLE IF NOT EXISTS records (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL,
+    id TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    run TEXT NOT NULL,
+    episode TEXT,
+    type TEXT NOT NULL,
+    time REAL NOT NULL,
+    occurrence INTEGER NOT NULL,
+    new_run INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    UNIQUE (project, id)
+);
+CREATE INDEX IF NOT EXISTS records_in_order ON records (project, seq);
+CREATE INDEX IF NOT EXISTS records_by_fingerprint ON records (project, fingerprint);
+CREATE INDEX IF NOT EXISTS records_by_episode ON records (project, episode);
+
+-- A copy of every pattern. `data` is a `Pattern` as JSON, or NULL if it was merged or removed and
+-- Qdrant has yet to follow. `indexed` is the last `version` that Qdrant has.
+CREATE TABLE IF NOT EXISTS patterns (
+    project TEXT NOT NULL,
+    id TEXT NOT NULL,
+    version INTEGER NOT NULL DEFAULT 1,
+    indexed INTEGER NOT NULL DEFAULT 0,
+    cold INTEGER NOT NULL DEFAULT 0,
+    count INTEGER NOT NULL,
+    type TEXT,
+    reason TEXT,
+    last_seen REAL,
+    data BLOB,
+    UNIQUE (project, id)
+);
+CREATE INDEX IF NOT EXISTS patterns_by_count ON patterns (project, count DESC, id);
+CREATE INDEX IF NOT EXISTS patterns_to_index ON patterns (project, count DESC)
+    WHERE indexed < version;
+
+-- `outcomes` counts the chunks that held one; `indexed` is that count when Qdrant last caught up.
+CREATE TABLE IF NOT EXISTS episodes (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL,
+    episode TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    goal TEXT NOT NULL,
+    started REAL NOT NULL,
+    ended REAL NOT NULL,
+    events INTEGER NOT NULL,
+    success INTEGER,
+    outcomes INTEGER NOT NULL,
+    indexed INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (project, episode)
+);
+CREATE INDEX IF NOT EXISTS episodes_by_start ON episodes (project, started);
+CREATE INDEX IF NOT EXISTS episodes_to_index ON episodes (project, seq) WHERE indexed < outcomes;
+
+-- Episodes' events: Zstandard-compressed MessagePack. `digest` makes a second insert harmless.
+CREATE TABLE IF NOT EXISTS chunks (
+    seq INTEGER PRIMARY KEY,
+    project TEXT NOT NULL,
+    episode TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    data BLOB NOT NULL,
+    UNIQUE (project, episode, digest)
+);
+
+-- How far a stage has got, and other small facts of the keeper's.
+CREATE TABLE IF NOT EXISTS marks (
+    project TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value NOT NULL,
+    PRIMARY KEY (project, name)
+);

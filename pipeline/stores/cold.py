@@ -1,0 +1,78 @@
+"""Moving knowledge from Redis to the archive, and back.
+
+Most errors never repeat, so their patterns go cold: they leave Redis, and the archive alone has
+them. Counting never asks the archive. If a cold pattern does recur, it is counted from nothing,
+and the keeper adds its past a moment later.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+
+from msgspec import msgpack
+
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.tally import Tallied
+from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.ledger import Ledger
+from thrice.pipeline.stores.project import ProjectStore
+
+HOT_PATTERNS = 10_000
+"""How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""
+
+OpenLedger = Callable[[str], AbstractContextManager[Ledger]]
+
+_TALLIED = msgpack.Decoder(list[Tallied])
+
+
+def archive_records(store: ProjectStore, archive: Archive) -> bool:
+    """Move all counted records to the archive. Return whether there were any."""
+    moved, more = False, True
+    while more:
+        tallied, until, more = store.batches(store.keys.records, _TALLIED, 200)
+        if until:
+            archive.records.add(tallied)
+            store.redis.xtrim(store.keys.records, minid=until, approximate=False)
+            moved = True
+    return moved
+
+
+def freeze(open_ledger: OpenLedger, archive: Archive, store: ProjectStore) -> None:
+    """Let the minor patterns that changed longest ago go cold, if there are too many."""
+    room = int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
+    if (excess := store.redis.zcard(store.keys.minor) - room) <= 0:
+        return
+    with open_ledger(store.name) as ledger:
+        oldest = store.redis.zrange(store.keys.minor, 0, min(excess + room // 10, 5000) - 1)
+        pending = store.redis.hmget(store.keys.changed, oldest)
+        if ids := [id.decode() for id, change in zip(oldest, pending, strict=True) if not change]:
+            archive.patterns.set_cold(store.name, ids)
+            ledger.unload(*ids)
+
+
+def thaw(open_ledger: OpenLedger, archive: Archive, project: str, ids: Iterable[str]) -> None:
+    """Bring those of the patterns that are cold back into Redis. It is safe to do twice."""
+    if not (patterns := archive.patterns.get(project, ids, cold=True)):
+        return
+    with open_ledger(project) as ledger:
+        archive_records(ledger.store, archive)
+        for pattern in patterns.values():
+            [variant] = pattern.variants
+            for record in archive.records.of(project, [pattern.id])[variant.occurrences :]:
+                variant.evidence.note(record)
+            recount(ledger, archive, pattern)
+        ledger.save(*patterns.values())
+    archive.patterns.put(project, patterns)
+
+
+def recount(ledger: Ledger, archive: Archive, pattern: Pattern) -> None:
+    """Set a pattern's counts and dates from the archive, which must have all of its records."""
+    runs: set[str] = set()
+    for variant in pattern.variants:
+        records = archive.records.of(pattern.project, [variant.fingerprint])
+        variant.occurrences = len(records)
+        if records:
+            variant.first_seen = min(record.time for record in records)
+            variant.last_seen = max(record.time for record in records)
+        runs.update(record.run for record in records)
+    ledger.set_runs(pattern, runs)

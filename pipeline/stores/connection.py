@@ -1,0 +1,41 @@
+"""Connecting to Redis."""
+
+from typing import Any, TypeAlias
+
+import redis as redis_py
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import keys
+from thrice.producers import places
+
+FORMAT = 1
+SOCKET_SECONDS = 8.0
+"""How long a silent server is waited for. Every blocking read must be shorter."""
+
+# redis-py types each reply as a union of all that any of its modes may return, which says nothing.
+Redis: TypeAlias = Any
+Pipeline: TypeAlias = Any
+
+
+def connect(url: str | None = None) -> Redis:
+    """A pool that opens connections as needed. It never repeats a command: its callers do."""
+    url = url or places.redis_url()
+    keepalive = {} if url.startswith("unix:") else {"socket_keepalive": True}
+    try:
+        return redis_py.Redis.from_url(
+            url, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=3, protocol=2, **keepalive
+        )
+    except ValueError as error:
+        raise Refused(f"THRICE_REDIS_URL cannot be used: {error}") from None
+
+
+def check_format(redis: Redis) -> None:
+    """Stamp an empty Redis with this release's format, and refuse one that a later release wrote."""
+    found = redis.get(keys.FORMAT)
+    if found is None:
+        redis.set(keys.FORMAT, FORMAT, nx=True)
+    elif int(found) > FORMAT:
+        raise Refused(
+            f"Redis holds thrice's format {int(found)}, and this release reads up to {FORMAT}; "
+            "upgrade thrice"
+        )

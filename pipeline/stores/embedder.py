@@ -1,0 +1,100 @@
+"""The embedding model: downloaded once, loaded on first use, and run on one text at a time.
+
+One at a time, because a quantized model's vector for a text depends on the rest of its batch.
+"""
+
+import json
+import os
+import threading
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.stores.vectors import Vector
+from thrice.producers import places
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MAX_TOKENS = 256
+
+_WEIGHTS = "onnx/model_quantized.onnx"
+_FILES = (
+    _WEIGHTS,
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
+_RETRY_SECONDS = 30
+
+
+class Embedder:
+    """`THRICE_MODEL` is a Hugging Face repository or a folder, laid out as the default is."""
+
+    def __init__(self) -> None:
+        self.name = os.environ.get("THRICE_MODEL") or DEFAULT_MODEL
+        self._model: Any = None
+        self._size = 0
+        self._loading = threading.Lock()
+        self._failure = ""
+        self._retry_at = 0.0
+        self._cached = lru_cache(maxsize=4096)(self._compute)
+
+    @property
+    def size(self) -> int:
+        """The length of a vector."""
+        self.load()
+        return self._size
+
+    def embed(self, text: str) -> Vector:
+        """A unit vector. Raises `Unavailable` if the model cannot be had."""
+        vector: Vector = self._cached(text[: MAX_TOKENS * 8]).tolist()
+        return vector
+
+    def load(self) -> None:
+        if self._model is not None:
+            return
+        with self._loading:
+            if self._model is None and time.monotonic() >= self._retry_at:
+                try:
+                    self._open(fetch(self.name))
+                except Exception as error:
+                    self._retry_at = time.monotonic() + _RETRY_SECONDS
+                    self._failure = " ".join(str(error).split())[:200] or type(error).__name__
+        if self._model is None:
+            raise Unavailable(
+                f"the embedding model {self.name} cannot be downloaded or loaded ({self._failure}). "
+                "Counting and exact repeats go on; search by meaning waits for it. "
+                "Check the network, or set THRICE_MODEL to a folder that holds the model"
+            )
+
+    def _compute(self, text: str) -> Any:
+        self.load()
+        return next(iter(self._model.embed([text], batch_size=1)))
+
+    def _open(self, folder: Path) -> None:
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        self._size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
+        label = f"thrice/{os.urandom(4).hex()}"  # fastembed's register of names is global
+        TextEmbedding.add_custom_model(
+            label, PoolingType.MEAN, True, ModelSource(hf=self.name), self._size, _WEIGHTS
+        )
+        model: Any = TextEmbedding(label, str(folder), 1, specific_model_path=str(folder))
+        model.model.tokenizer.enable_truncation(MAX_TOKENS)
+        self._model = model
+
+
+def fetch(name: str) -> Path:
+    """The folder that holds the model. The network is used only if the cache lacks it."""
+    if os.path.isdir(name):
+        return Path(name)
+    folder = Path(places.cache(), "models", name.replace("/", "--"))
+    for file in _FILES:
+        if not (folder / file).exists():
+            from huggingface_hub import hf_hub_download
+
+            hf_hub_download(name, file, local_dir=folder)
+    return folder

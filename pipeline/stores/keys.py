@@ -1,0 +1,97 @@
+"""Every Redis key that thrice uses, with its type and what bounds it. RQ's start with `rq:`.
+
+Those that publishers use are spelled in `producers`, and named again here.
+"""
+
+from thrice.producers import wire
+from thrice.producers.links import redis as link
+
+FORMAT = "thrice:format"
+"""String: the version of this layout."""
+EVENTS = wire.STREAMS
+"""Streams: events as published. The commit that counts an entry also trims it."""
+DEAD_LETTERS = "thrice:dead-letters"
+"""Stream: the newest entries that could not be taken, redacted, each with the reason."""
+PROJECTS = "thrice:projects"
+"""Set: every project's name."""
+DEFAULT_PROJECT = "thrice:default-project"
+"""String: the project of events that name none."""
+COUNTERS = "thrice:counters"
+"""Hash: running totals, for metrics."""
+TICKET = "thrice:ticket"
+"""String: a number that rises whenever a stage is given work."""
+WAKE = "thrice:wake"
+"""Stream of one entry: a new one wakes the dispatchers."""
+PROBLEMS = "thrice:problems"
+"""Hash: `stage/project` to why that stage is stuck, until it next succeeds."""
+PROCESSES = "thrice:processes"
+"""Hash: id to a process's description. It counts for as long as the lease of that id does."""
+QUESTIONS = link.QUESTIONS
+"""List: calls of operations that wait for the keeper."""
+KEEPER = link.KEEPER
+"""Lease: held by the one keeper."""
+
+
+def lease(name: str) -> str:
+    """String that expires in seconds: the token of whoever holds `name`."""
+    return f"thrice:lease:{name}"
+
+
+def due(stage: str) -> str:
+    """Hash: each project with work for the stage, to the ticket of its newest work."""
+    return f"thrice:due:{stage}"
+
+
+def done(stage: str) -> str:
+    """Hash: project to the last ticket whose work the stage has finished."""
+    return f"thrice:done:{stage}"
+
+
+def answer(question: str) -> str:
+    """List that expires in a minute: the keeper's answer."""
+    return f"thrice:answer:{question}"
+
+
+class ProjectKeys:
+    """One project's keys. A name holds no colon, so no project's prefix starts another's."""
+
+    def __init__(self, project: str) -> None:
+        self.prefix = prefix = f"thrice:project:{project}:"
+
+        self.settings = prefix + "settings"
+        """String: `Settings`."""
+        self.folders = prefix + "folders"
+        """Hash: path to `Folder`."""
+        self.choices = prefix + "choices"
+        """Hash: path to the settings that were given when that folder was attached."""
+
+        self.seen = (prefix + "seen:new", prefix + "seen:old")
+        """Sets: hashes of recent event ids. When the first is full, it replaces the second."""
+        self.kept = prefix + "kept:"
+        """1,000 sets, named by a hash's last three digits: ids that are never forgotten."""
+        self.episodes = (prefix + "episodes:new", prefix + "episodes:old")
+        """Hashes that take turns as `seen` does: episode to its `Episode` state."""
+
+        self.findings = prefix + "findings"
+        """Stream: batches of findings, until they are counted."""
+        self.trail = prefix + "trail"
+        """Stream: batches of episodes' events, until they are archived."""
+        self.records = prefix + "records"
+        """Stream: batches of counted records, until they are archived."""
+
+        self.patterns = prefix + "patterns"
+        """Hash: id to `Pattern`, for all but those that have gone cold in the archive."""
+        self.merged = prefix + "merged"
+        """Hash: fingerprint to the id of its pattern, where the two differ."""
+        self.changed = prefix + "changed"
+        """Hash: pattern id to a change counter, until the archive has that change."""
+        self.minor = prefix + "minor"
+        """Sorted set: patterns that may go cold, by when they last changed."""
+        self.background = prefix + "background"
+        """String: `Background`."""
+        self.rules = prefix + "rules"
+        """Hash: pattern id to `Rule`."""
+
+    def runs(self, pattern: str) -> str:
+        """Set: a hash of each run that the pattern has counted. It goes when the pattern does."""
+        return f"{self.prefix}runs:{pattern}"

@@ -1,0 +1,180 @@
+"""Changing one project's patterns and rules: one writer at a time, and all changes or none."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import structlog
+from msgspec import json
+from redis import WatchError
+
+from thrice.pipeline.ids import mark
+from thrice.pipeline.lessons.evidence import Background
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.weigh import weigh
+from thrice.pipeline.rules import promotion
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.settings import Settings
+from thrice.pipeline.stores import agenda, keys
+from thrice.pipeline.stores.connection import Pipeline, Redis
+from thrice.pipeline.stores.leases import LEASE_SECONDS, Fenced, Leases
+from thrice.pipeline.stores.project import ProjectStore
+
+log = structlog.get_logger()
+
+
+class Ledger:
+    """Reads go through `store` and show the state before this ledger's changes, except `rules`."""
+
+    def __init__(self, store: ProjectStore, writes: Pipeline) -> None:
+        self.store = store
+        self.keys = store.keys
+        self.writes = writes
+        """Commands queued here are part of the commit."""
+        self.due: set[str] = set()
+        """The stages that the commit gives work."""
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.store.settings()
+
+    @cached_property
+    def background(self) -> Background:
+        return json.decode(self.store.redis.get(self.keys.background) or b"{}", type=Background)
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        """Every rule by the id of its pattern, with this ledger's changes."""
+        return self.store.rules()
+
+    def save(self, *patterns: Pattern) -> None:
+        """Weigh each pattern, store it, and bring its rule into line. This is where rules begin."""
+        if not patterns:
+            return
+        for pattern in patterns:
+            every = self.settings.count_every_occurrence
+            pattern.count = pattern.occurrences if every else pattern.runs
+            weigh(pattern, self.background, self.settings)
+            self._promote(pattern)
+            self._touch(pattern.id)
+        self.writes.hset(self.keys.patterns, mapping={p.id: json.encode(p) for p in patterns})
+        minor = {pattern.id for pattern in patterns if self._is_minor(pattern)}
+        if minor:
+            self.writes.zadd(self.keys.minor, dict.fromkeys(minor, time.time()))
+        if major := {pattern.id for pattern in patterns} - minor:
+            self.writes.zrem(self.keys.minor, *major)
+
+    def save_rule(self, rule: Rule) -> None:
+        self.rules[rule.pattern] = rule
+        self.writes.hset(self.keys.rules, rule.pattern, json.encode(rule))
+        self.writes.zrem(self.keys.minor, rule.pattern)
+        self._touch(rule.pattern)
+        self.due.add("write")
+
+    def save_background(self) -> None:
+        self.writes.set(self.keys.background, json.encode(self.background))
+
+    def merge(self, one: Pattern, other: Pattern, why: str) -> Pattern:
+        """Make two patterns one, under the older's id. The count is the union of their runs.
+
+        Runs are read from Redis, so a ledger can merge each pattern only once.
+        """
+        older, newer = sorted((one, other), key=lambda pattern: (pattern.first_seen, pattern.id))
+        runs = [self.keys.runs(older.id), self.keys.runs(newer.id)]
+        shared = self.store.redis.sintercard(2, runs)
+        older.runs += newer.runs - shared
+        newer.variants[0].joined = why
+        older.variants += newer.variants
+        older.ignored |= newer.ignored
+        older.accepted |= newer.accepted
+        older.apart = sorted({*older.apart, *newer.apart})
+        self.writes.sunionstore(runs[0], runs)
+        self.writes.hset(
+            self.keys.merged, mapping={variant.fingerprint: older.id for variant in newer.variants}
+        )
+        rules = [self.rules.get(older.id), self.rules.get(newer.id)]
+        if all(rules):
+            rules.sort(key=lambda rule: rule.promoted if rule else 0)
+        self.remove(newer.id)
+        if rule := promotion.merged(*rules):
+            rule.pattern = older.id
+            self.save_rule(rule)
+        self.save(older)
+        log.info("merged", project=self.store.name, pattern=older.id, other=newer.id, why=why)
+        return older
+
+    def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
+        """Replace what the pattern has counted."""
+        marks = {mark(run) for run in runs}
+        pattern.runs = len(marks)
+        self.writes.unlink(self.keys.runs(pattern.id))
+        if marks:
+            self.writes.sadd(self.keys.runs(pattern.id), *marks)
+
+    def remove(self, pattern: str) -> None:
+        """Delete a pattern and its rule. The archive and Qdrant follow."""
+        self.unload(pattern)
+        self._touch(pattern)
+        if self.rules.pop(pattern, None):
+            self.writes.hdel(self.keys.rules, pattern)
+            self.due.add("write")
+
+    def unload(self, *patterns: str) -> None:
+        """Take patterns out of Redis, and tell nobody."""
+        self.writes.hdel(self.keys.patterns, *patterns)
+        self.writes.zrem(self.keys.minor, *patterns)
+        self.writes.unlink(*map(self.keys.runs, patterns))
+
+    def _promote(self, pattern: Pattern) -> None:
+        before = self.rules.get(pattern.id)
+        if before is None and pattern.reason == "below_threshold":
+            return
+        stored = json.encode(before)
+        others = [rule for rule in self.rules.values() if rule is not before]
+        rule = promotion.promote(pattern, before, others, self.settings, time.time())
+        if rule is not None and json.encode(rule) != stored:
+            self.save_rule(rule)
+            if before is None:
+                self.writes.hincrby(keys.COUNTERS, "promotions")
+                log.info("promoted", project=rule.project, rule=rule.id, status=rule.status)
+
+    def _touch(self, pattern: str) -> None:
+        self.writes.hincrby(self.keys.changed, pattern)
+        self.due.add("archive")
+
+    def _is_minor(self, pattern: Pattern) -> bool:
+        """Whether nothing would be missed if only the archive had it for a while."""
+        marked = pattern.ignored or pattern.accepted or pattern.apart or pattern.servable
+        return not (marked or len(pattern.variants) > 1 or pattern.id in self.rules)
+
+
+@contextmanager
+def open_ledger(
+    redis: Redis, leases: Leases, project: str, patience: float = 2.0 * LEASE_SECONDS
+) -> Iterator[Ledger]:
+    """The project's ledger, committed when the block ends without an error.
+
+    Counting waits while it is open, so the block should do nothing slow.
+    """
+    key = keys.lease(f"project:{project}")
+    with leases.hold([key], patience=patience) as lease, redis.pipeline() as writes:
+        ledger = Ledger(ProjectStore(redis, project), redis.pipeline(transaction=False))
+        yield ledger
+        if ledger.due:
+            agenda.mark(ledger.writes, project, *ledger.due)
+        if not ledger.writes.command_stack:
+            return
+        while True:
+            writes.watch(key)
+            if writes.get(key) != lease.token.encode():
+                raise Fenced
+            writes.multi()
+            writes.command_stack.extend(ledger.writes.command_stack)
+            try:
+                writes.execute()
+                return
+            except WatchError as error:
+                if error.__context__ is not None:  # a lost connection: it may have been committed
+                    raise
+                # The heartbeat renewed the lease just then, or it lapsed: look again.

@@ -1,0 +1,69 @@
+"""Reading one project's live state. To change it, open a `Ledger`."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec import json, msgpack
+
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.settings import Folder, Settings
+from thrice.pipeline.stores import inbox, keys
+from thrice.pipeline.stores.connection import Redis
+from thrice.pipeline.stores.keys import ProjectKeys
+
+T = TypeVar("T")
+
+_PATTERN = json.Decoder(Pattern)
+_RULE = json.Decoder(Rule)
+
+
+class ProjectStore:
+    def __init__(self, redis: Redis, project: str) -> None:
+        self.redis = redis
+        self.name = project
+        self.keys = ProjectKeys(project)
+
+    def settings(self) -> Settings:
+        return json.decode(self.redis.get(self.keys.settings) or b"{}", type=Settings)
+
+    def folders(self) -> list[Folder]:
+        stored = sorted(self.redis.hgetall(self.keys.folders).items())
+        return [json.decode(data, type=Folder) for _, data in stored]
+
+    def resolve(self, fingerprints: Iterable[str]) -> dict[str, str]:
+        """The id of the pattern that each fingerprint, or old pattern id, now belongs to."""
+        names = list(fingerprints)
+        found = self._fields(self.keys.merged, names)
+        return {name: found[name].decode() if name in found else name for name in names}
+
+    def patterns(self, ids: Iterable[str]) -> dict[str, Pattern]:
+        """Those of the patterns that are in Redis. A cold one is in the archive alone."""
+        found = self._fields(self.keys.patterns, list(ids))
+        return {id: _PATTERN.decode(data) for id, data in found.items()}
+
+    def rules(self, patterns: Iterable[str] | None = None) -> dict[str, Rule]:
+        """Rules by the id of their pattern: those of `patterns`, or all, oldest first."""
+        if patterns is None:
+            stored = self.redis.hvals(self.keys.rules)
+        else:
+            stored = self._fields(self.keys.rules, list(patterns)).values()
+        rules = sorted(map(_RULE.decode, stored), key=lambda rule: (rule.promoted, rule.id))
+        return {rule.pattern: rule for rule in rules}
+
+    def batches(
+        self, stream: str, decoder: "msgpack.Decoder[list[T]]", limit: int
+    ) -> tuple[list[T], str | None, bool]:
+        """The items of a stream's oldest batches, the id to trim it to, and whether it has more."""
+        entries = self.redis.xrange(stream, count=limit)
+        items = [item for _, fields in entries for item in decoder.decode(fields[b"batch"])]
+        until = inbox.after(entries[-1][0].decode()) if entries else None
+        return items, until, len(entries) == limit
+
+    def _fields(self, key: str, names: list[str]) -> dict[str, bytes]:
+        values = self.redis.hmget(key, names) if names else []
+        return {name: value for name, value in zip(names, values, strict=True) if value}
+
+
+def project_names(redis: Redis) -> list[str]:
+    return sorted(name.decode() for name in redis.smembers(keys.PROJECTS))

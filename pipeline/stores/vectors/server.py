@@ -1,0 +1,145 @@
+"""A Qdrant server, through qdrant-client. Projects share collections, as tenants."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+from qdrant_client import QdrantClient, models
+from qdrant_client.http.exceptions import ApiException
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vector, Where, point_id
+
+FORMAT = 1
+TIMEOUT_SECONDS = 5
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except ApiException as error:
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
+        raise Unavailable(f"Qdrant at THRICE_QDRANT_URL cannot be used: {reason}") from None
+
+
+class ServerVectors:
+    def __init__(self, client: QdrantClient) -> None:
+        self._client = client
+
+    @classmethod
+    def at(cls, url: str, api_key: str | None) -> Self:
+        # Without `port=None`, an https address with no port would be sent to 6333.
+        port = None if url.startswith("https:") else 6333
+        return cls(
+            QdrantClient(
+                url, port, api_key=api_key, timeout=TIMEOUT_SECONDS, check_compatibility=False
+            )
+        )
+
+    @_reaching()
+    def exists(self, collection: Collection) -> bool:
+        if not self._client.collection_exists(collection.name):
+            return False
+        metadata = self._client.get_collection(collection.name).config.metadata or {}
+        if (found := metadata.get("thrice_format", FORMAT)) > FORMAT:
+            raise Refused(
+                f"the Qdrant collection {collection.name} has format {found}, and this release "
+                f"reads up to {FORMAT}; upgrade thrice"
+            )
+        return True
+
+    @_reaching()
+    def create(self, collection: Collection) -> None:
+        distance = models.Distance.DOT if collection.dot else models.Distance.COSINE
+        vectors = {
+            name: models.VectorParams(size=size, distance=distance)
+            for name, size in collection.vectors.items()
+        }
+        self._client.create_collection(collection.name, vectors, metadata={"thrice_format": FORMAT})
+        for field in ("project", *collection.keywords):
+            index = models.KeywordIndexParams(
+                type=models.KeywordIndexType.KEYWORD, is_tenant=field == "project"
+            )
+            self._client.create_payload_index(collection.name, field, index)
+
+    @_reaching()
+    def drop(self, collection: Collection) -> None:
+        self._client.delete_collection(collection.name)
+
+    @_reaching()
+    def upsert(self, collection: Collection, project: str, points: Sequence[Point]) -> None:
+        made = [
+            models.PointStruct(
+                id=point_id(project, key),
+                vector=dict(vectors),
+                payload=payload | {"project": project, "key": key},
+            )
+            for key, vectors, payload in points
+        ]
+        if made:
+            self._client.upsert(collection.name, made)
+
+    @_reaching()
+    def set_payload(self, collection: Collection, project: str, key: str, fields: Payload) -> None:
+        self._client.set_payload(collection.name, fields, _filter(project, {"key": [key]}))
+
+    @_reaching()
+    def delete(self, collection: Collection, project: str, where: Where | None = None) -> None:
+        self._client.delete(collection.name, _filter(project, where))
+
+    @_reaching()
+    def get(
+        self, collection: Collection, project: str, keys: Sequence[str], vectors: bool = False
+    ) -> dict[str, Point]:
+        ids = [point_id(project, key) for key in keys]
+        points = map(_point, self._client.retrieve(collection.name, ids, with_vectors=vectors))
+        return {point.key: point for point in points}
+
+    @_reaching()
+    def search(
+        self,
+        collection: Collection,
+        project: str,
+        using: str,
+        vector: Vector,
+        limit: int,
+        where: Where | None = None,
+        min_score: float | None = None,
+    ) -> list[Hit]:
+        found: list[Any] = self._client.query_points(
+            collection.name,
+            vector,
+            using=using,
+            query_filter=_filter(project, where),
+            search_params=models.SearchParams(exact=True),
+            limit=limit,
+            score_threshold=min_score,
+        ).points
+        return [Hit(hit.payload["key"], hit.score, hit.payload) for hit in found]
+
+    @_reaching()
+    def find(self, collection: Collection, project: str, where: Where, limit: int) -> list[Point]:
+        records, _ = self._client.scroll(collection.name, _filter(project, where), limit)
+        return [_point(record) for record in records]
+
+    @_reaching()
+    def count(self, collection: Collection, project: str) -> int:
+        return self._client.count(collection.name, _filter(project, None)).count
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _filter(project: str, where: Where | None) -> models.Filter:
+    must: list[Any] = [models.FieldCondition(key="project", match=models.MatchValue(value=project))]
+    for field, values in (where or {}).items():
+        if field == "key":
+            must.append(models.HasIdCondition(has_id=[point_id(project, key) for key in values]))
+        else:
+            must.append(models.FieldCondition(key=field, match=models.MatchAny(any=list(values))))
+    return models.Filter(must=must)
+
+
+def _point(record: Any) -> Point:
+    return Point(record.payload["key"], record.vector or {}, record.payload)
