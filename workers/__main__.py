@@ -1,0 +1,3 @@
+from thrice.workers.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,30 @@
+"""`thrice guard`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.session import session
+
+
+def guard(parser: ArgumentParser) -> Run:
+    parser.add_argument("task", nargs="?", help="what the agent is about to work on")
+    parser.add_argument("--action", metavar="CMD", help="a command that is about to run")
+    parser.add_argument("--error", metavar="TEXT", help="an error that was just seen")
+    parser.add_argument("--episode", default=os.environ.get("THRICE_EPISODE"), help="who asks")
+
+    def run(args: Namespace) -> None:
+        with session(args) as stack:
+            found = stack.call(
+                "guard", task=args.task, action=args.action, error=args.error, episode=args.episode
+            )
+        if args.json:
+            emit(found)
+            return
+        for item in found:
+            say(f"- {item['text']}")
+        if not found:
+            remark("Nothing applies.")
+
+    return run

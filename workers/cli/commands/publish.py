@@ -1,0 +1,101 @@
+"""`thrice publish`."""
+
+import os
+import queue
+import sys
+import threading
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any, BinaryIO
+
+from thrice.pipeline.errors import Refused
+from thrice.producers.events import Event
+from thrice.producers.readers.lines import read_events
+from thrice.producers.readers.refusal import Refusal, UnknownFormat
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.session import Session, session
+
+BATCH = 500
+MAX_ERRORS = 1000
+MAX_FATES = 1000
+
+
+def publish(parser: ArgumentParser) -> Run:
+    parser.add_argument("file", nargs="?", default="-", help="default: standard input")
+
+    def run(args: Namespace) -> int:
+        source = nullcontext(sys.stdin.buffer) if args.file == "-" else open(args.file, "rb")  # noqa: SIM115
+        with source as stream, session(args) as stack:
+            stack.attach()
+            result = _publish(stack, stream, tell=sys.stdout.isatty() and not args.json)
+        if args.json:
+            emit(result)
+        else:
+            say(f"{result['accepted']} accepted, {result['refused']} refused.")
+        return 1 if result["refused"] else 0
+
+    return run
+
+
+def _publish(stack: Session, stream: BinaryIO, tell: bool) -> dict[str, Any]:
+    result: dict[str, Any] = {"accepted": 0, "refused": 0, "errors": []}
+    episode = os.environ.get("THRICE_EPISODE")
+    untold: list[Event] = []
+    for batch in _batches(stream):
+        events = [item for item in batch if not isinstance(item, Refusal)]
+        for refusal in (item for item in batch if isinstance(item, Refusal)):
+            remark(f"line {refusal.line}: {refusal.reason}")
+            result["refused"] += 1
+            result["errors"] += [refusal._asdict()] * (result["refused"] <= MAX_ERRORS)
+        for event in events if episode else ():
+            event.setdefault("episode", episode or "")
+        stack.send(events)
+        result["accepted"] += len(events)
+        if tell:
+            untold = (untold + events)[-MAX_FATES:]
+            if stream.isatty():
+                _tell_fates(stack, untold)
+    if untold:
+        _tell_fates(stack, untold)
+    return result
+
+
+def _batches(stream: BinaryIO) -> Iterator[list[Event | Refusal]]:
+    """What has been read so far. A slow pipe's events must not wait for a batch to fill."""
+    items: queue.Queue[Event | Refusal | Exception | None] = queue.Queue(2 * BATCH)
+
+    def read() -> None:
+        try:
+            for item in read_events(stream):
+                items.put(item)
+            items.put(None)
+        except Exception as error:
+            items.put(Refused(str(error)) if isinstance(error, UnknownFormat) else error)
+
+    threading.Thread(target=read, daemon=True).start()
+    batch: list[Event | Refusal] = []
+    while (item := items.get()) is not None and not isinstance(item, Exception):
+        batch.append(item)
+        if len(batch) == BATCH or items.empty():
+            yield batch
+            batch = []
+    yield batch
+    if item is not None:
+        raise item
+
+
+def _tell_fates(stack: Session, events: list[Event]) -> None:
+    ids = defaultdict(list)
+    for event in events:
+        ids[event["project"]].append(event["id"])
+    events.clear()
+    for project in ids:
+        stack.settle(project=project)
+        fates = stack.call("fates", project=project, events=ids[project])
+        for item in fates:
+            say(f"[{item['type']}] {item['title']}\n    {item['fate']}")
+        if not fates:
+            say("No failure was found, so nothing was counted.")

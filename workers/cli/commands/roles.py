@@ -1,0 +1,47 @@
+"""`thrice worker`, `keeper`, `dispatcher` and `serve`: one role in the foreground."""
+
+from argparse import ArgumentParser, Namespace
+
+from thrice.producers import places
+from thrice.workers import logs
+from thrice.workers.cli.dispatch import Run, WrongUsage
+from thrice.workers.jobs import queues
+from thrice.workers.lazy import resolve
+from thrice.workers.service import listen
+from thrice.workers.stack import locks
+
+
+def worker(parser: ArgumentParser) -> Run:
+    known = queues(keeper=False)
+    parser.add_argument("--queues", metavar="A,B", help=f"default: {','.join(known)}")
+
+    def run(args: Namespace) -> None:
+        names = list(dict.fromkeys(args.queues.split(","))) if args.queues else []
+        if unknown := set(names) - set(known):
+            raise WrongUsage(f"a worker serves {', '.join(known)}, not {', '.join(unknown)}")
+        _run("worker", names)
+
+    return run
+
+
+def keeper(parser: ArgumentParser) -> Run:
+    return lambda args: _run("keeper")
+
+
+def dispatcher(parser: ArgumentParser) -> Run:
+    return lambda args: _run("dispatcher")
+
+
+def serve(parser: ArgumentParser) -> Run:
+    parser.add_argument("--host", help=f"default: THRICE_HOST, else {listen.DEFAULT_HOST}")
+    parser.add_argument(
+        "--port", type=int, help=f"default: THRICE_PORT, else {listen.DEFAULT_PORT}"
+    )
+    return lambda args: _run("service", [listen.tcp(args.host, args.port)])
+
+
+def _run(role: str, *args: object) -> None:
+    if places.redis_url().startswith(f"unix://{places.sockets()}/") and not locks.is_running():
+        raise WrongUsage("set THRICE_REDIS_URL, or run every role at once with `thrice up`")
+    logs.configure(role)
+    resolve("roles", f"{role}:run")(*args)

@@ -1,0 +1,61 @@
+"""`thrice up` and `thrice down`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.producers import places
+from thrice.workers.cli.commands.status import report
+from thrice.workers.cli.dispatch import Run, WrongUsage
+from thrice.workers.cli.output import emit, remark
+from thrice.workers.cli.session import Session
+from thrice.workers.stack import control, locks
+
+MAX_WORKERS = 64
+DRAIN_SECONDS = 10
+
+
+def up(parser: ArgumentParser) -> Run:
+    parser.add_argument("--detach", "-d", action="store_true", help="return when it is ready")
+    parser.add_argument("--workers", type=int, default=1, metavar="N", help="default: 1")
+
+    def run(args: Namespace) -> None:
+        if not 1 <= args.workers <= MAX_WORKERS:
+            raise WrongUsage(f"--workers must be from 1 to {MAX_WORKERS}")
+        if os.environ.get("THRICE_URL"):
+            raise WrongUsage("THRICE_URL names a remote service; unset it to run a stack here")
+        stack = Session(args.project)
+
+        def ready() -> None:
+            stack.attach(default=True)
+            control.keep()
+            report(stack.call("status"), args.json)
+
+        if not args.detach:
+            from thrice.workers import logs
+            from thrice.workers.stack.supervisor import supervise
+
+            logs.configure("supervisor")
+            if supervise(args.workers, ready):
+                return
+        if locks.is_running():
+            remark("The stack was already running, and keeps its workers. `thrice down` stops it.")
+        with control.using(lambda: None, args.workers):
+            ready()
+
+    return run
+
+
+def down(parser: ArgumentParser) -> Run:
+    def run(args: Namespace) -> None:
+        if locks.supervisor()[1] and not os.environ.get("THRICE_URL"):
+            with suppress(Unavailable, Refused):  # what is left waits in Redis for the next start
+                Session("default").call("wait", timeout=DRAIN_SECONDS, everything=True)
+        stopped = control.stop()
+        if args.json:
+            emit({"stopped": stopped})
+        else:
+            remark("Stopped." if stopped else f"No stack is running in {places.home()}.")
+
+    return run

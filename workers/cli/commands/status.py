@@ -1,0 +1,54 @@
+"""`thrice status`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from thrice.pipeline.errors import Unavailable
+from thrice.producers import places
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, say
+from thrice.workers.cli.session import Session
+from thrice.workers.stack import locks
+
+ROLES = ("redis", "dispatcher", "worker", "keeper")
+
+
+def status(parser: ArgumentParser) -> Run:
+    def run(args: Namespace) -> int:
+        try:
+            if places.is_embedded() and not locks.is_running():
+                raise Unavailable("the stack is not running; `thrice up --detach` starts it")
+            health = Session(args.project).call("status")
+        except Unavailable as error:
+            nothing = dict.fromkeys(("redis_url", "url", "backlog", "dead_letters"))
+            if args.json:
+                emit({"running": False, **nothing, "processes": [], "error": str(error)})
+            raise
+        report(health, args.json)
+        return 1 if _missing(health) else 0
+
+    return run
+
+
+def report(health: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        emit(health)
+        return
+    lines = {
+        "Dashboard": health["url"] or "no service is running",
+        "Redis": health["redis_url"],
+        "Processes": ", ".join(f"{p['role']} {p['pid']}" for p in health["processes"]),
+        "Backlog": f"{health['backlog']} events",
+        "Dead letters": health["dead_letters"],
+        "Missing": ", ".join(_missing(health)) or None,
+    }
+    for name, value in lines.items():
+        if value is not None:
+            say(f"{name:<14}{value}")
+    for item in health["problems"]:
+        say(f"{'Stuck':<14}{item['stage']} of {item['project']}: {item['problem']}")
+
+
+def _missing(health: dict[str, Any]) -> list[str]:
+    present = {process["role"] for process in health["processes"]}
+    return [role for role in ROLES if role not in present]

@@ -1,0 +1,94 @@
+"""From the words typed to a command's function, and from its errors to an exit code."""
+
+import io
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.producers.events import BadEvent, check_project
+from thrice.workers.cli.commands import COMMANDS
+from thrice.workers.lazy import resolve
+
+Run = Callable[[Namespace], int | None]
+
+_ABOUT = "When AI agents make a mistake a third time, thrice turns it into a rule in AGENTS.md."
+
+
+class WrongUsage(Exception):
+    """The arguments make no sense together. The exit code is 2."""
+
+
+def dispatch(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    commands = {name: entry for group in COMMANDS.values() for name, entry in group.items()}
+    name = _take_name(words)
+    if name not in commands:
+        return _without_command(name, words, list(commands))
+    function, summary = commands[name]
+    parser = ArgumentParser(f"thrice {name}", description=summary.capitalize() + ".")
+    add_common(parser)
+    run: Run = resolve("cli.commands", function)(parser)
+    args = parser.parse_args(words, Namespace(project=None, json=False))
+    try:
+        code = run(args) or 0
+        sys.stdout.flush()
+        return code
+    except WrongUsage as error:
+        parser.error(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (Refused, Unavailable, BadEvent, OSError) as error:
+        print(f"thrice: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def add_common(parser: ArgumentParser) -> ArgumentParser:
+    """The options of every command. A subcommand's parser gets them too, so either place works."""
+    parser.add_argument(
+        "--project", type=_project, default=SUPPRESS, help="default: that of the current folder"
+    )
+    parser.add_argument("--json", action="store_true", default=SUPPRESS, help="print JSON")
+    return parser
+
+
+def _project(name: str) -> str:
+    try:
+        return check_project(name)
+    except BadEvent as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def _take_name(words: list[str]) -> str | None:
+    for at, word in enumerate(words):
+        if not word.startswith("-") and words[at - 1 : at] != ["--project"]:
+            return words.pop(at)
+    return None
+
+
+def _without_command(name: str | None, words: list[str], names: list[str]) -> int:
+    if name is None and "--version" in words:
+        from importlib.metadata import version
+
+        print(f"thrice {version('thrice')}")
+        return 0
+    if name not in (None, "help"):
+        hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, names, 1))
+        print(
+            f"thrice: there is no command {name!r}{hint or '; see thrice --help'}", file=sys.stderr
+        )
+        return 2
+    asked = name == "help" or not {"-h", "--help"}.isdisjoint(words)
+    lines = ["usage: thrice COMMAND [--project NAME] [--json] [--help] ...", "", _ABOUT]
+    for heading, group in COMMANDS.items():
+        lines += ["", f"{heading}:"]
+        lines += [f"  {command:<14}{summary}" for command, (_, summary) in group.items()]
+    print("\n".join(lines), file=sys.stdout if asked else sys.stderr)
+    return 0 if asked else 2

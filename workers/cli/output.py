@@ -1,0 +1,80 @@
+"""Printing. Results go to standard output, remarks to standard error, and users' text stays text."""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LONG_TABLE = 300
+
+
+def inert(text: object) -> str:
+    """Text that cannot move the cursor or recolour the terminal."""
+    return _CONTROLS.sub("\ufffd", str(text))
+
+
+def emit(value: object) -> None:
+    """The one JSON value of `--json`."""
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def say(text: str) -> None:
+    print(inert(text))
+
+
+def remark(text: str) -> None:
+    print(inert(text), file=sys.stderr)
+
+
+def table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], empty: str) -> None:
+    """The last column takes the room that is left, and wraps."""
+    if not rows:
+        remark(empty)
+        return
+    cells = [[_cell(row[column]) for column in columns] for row in rows]
+    if not sys.stdout.isatty() or len(rows) > _LONG_TABLE:
+        cells.insert(0, [column.replace("_", " ").upper() for column in columns])
+        widths = [max(len(row[at]) for row in cells) for at in range(len(columns) - 1)]
+        for row in cells:
+            print(*map(str.ljust, row, widths), row[-1], sep="  ")
+        return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="bold")
+    for column in columns:
+        grid.add_column(column.replace("_", " "), no_wrap=column != columns[-1], overflow="fold")
+    for row in cells:
+        grid.add_row(*map(Text, row))
+    Console(width=shutil.get_terminal_size().columns).print(grid)
+
+
+@contextmanager
+def progress(label: str, total: float | None = None) -> Iterator[Callable[..., None]]:
+    """A bar on a terminal. Yields a function that takes `advance`, `completed` or `description`."""
+    if not sys.stderr.isatty():
+        yield lambda **_: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda **changes: bar.update(task, **changes)
+
+
+def _cell(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "-", True: "yes", False: "no"}[value]
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ", ".join(map(_cell, value))
+    return inert(" ".join(str(value).split()))

@@ -1,0 +1,144 @@
+"""A command's use of the stack, wherever that runs."""
+
+import os
+import time
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from thrice.pipeline.errors import Unavailable
+from thrice.producers import links, places
+from thrice.producers.events import Event
+from thrice.producers.project import checkout, current_project
+from thrice.workers.cli.output import remark
+from thrice.workers.cli.transport import transport
+from thrice.workers.stack import control
+
+PATIENCE_SECONDS = 30
+"""How long a stack that was answering may be away before a command gives up."""
+
+
+class Session:
+    def __init__(self, project: str | None) -> None:
+        self.project = project or current_project()
+        self._transport = transport()
+        self._has_sent = False
+        self._told: set[str] = set()
+
+    def call(self, operation: str, /, **args: Any) -> Any:
+        return self._transport(operation, {"project": self.project} | args)
+
+    def pages(self, operation: str, /, **args: Any) -> list[Any]:
+        """All the items of an operation that answers `{items, next}`."""
+        items, after = [], 0
+        while after is not None:
+            page = self.call(operation, after=after, **args)
+            items += page["items"]
+            after = page["next"]
+        return items
+
+    def attach(
+        self, flags: Mapping[str, Any] | None = None, default: bool = False
+    ) -> dict[str, Any] | None:
+        """Attach the current folder with its settings, say so, and return it as a `Folder`."""
+        from msgspec import to_builtins
+
+        from thrice.workers.config import choices
+
+        if os.environ.get("THRICE_URL"):
+            remark(f"Project {self.project} is remote; `thrice rules pull` writes its rules here.")
+            return None
+        root = checkout()
+        given = to_builtins(choices(root, flags))
+        if root in (Path.home().resolve(), Path(root.anchor)):
+            if given:
+                self.call("attach", choices=given)
+            remark(f"{root} is never attached; files go to {places.home()}/projects.")
+            return None
+        folder: dict[str, Any]
+        folder = self.call("attach", choices=given, path=str(root), default=default)["folder"]
+        files = ", ".join(str(root / target["path"]) for target in folder["targets"])
+        remark(f"Project {self.project} is attached to {root}; rules go to {files}.")
+        return folder
+
+    def send(self, events: list[Event]) -> None:
+        """Publish clean events, giving them ids and the project. It waits out a full backlog."""
+        for event in events:
+            event.setdefault("project", self.project)
+            event["id"] = event.get("id") or os.urandom(12).hex()
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while events:
+            try:
+                self._link.send(events)
+                self._has_sent = True
+                return
+            except links.Away as error:
+                answers = self._has_sent or error.retry_after is not None
+                if not answers or time.monotonic() > deadline:
+                    raise Unavailable(f"events could not be published: {error}") from None
+                time.sleep(error.retry_after or 0.2)
+
+    def wait(self, timeout: float | None = None, **scope: Any) -> dict[str, Any]:
+        """The last answer of the operation `wait`, to which `scope` is passed.
+
+        With no time-out it ends when only stuck stages are left, or no process serves the next.
+        """
+        started = answered = served = time.monotonic()
+        while True:
+            left = 10.0 if timeout is None else max(0.0, started + timeout - time.monotonic())
+            try:
+                state: dict[str, Any] = self.call("wait", timeout=left, **scope)
+            except Unavailable:
+                if not left or time.monotonic() - answered > PATIENCE_SECONDS:
+                    raise
+                time.sleep(0.2)
+                continue
+            answered = time.monotonic()
+            served = answered if state["served"] else served
+            if timeout is None:
+                if state["stage"] is None or answered - served > PATIENCE_SECONDS:
+                    return state
+            elif not left or not (state["stage"] or state["stuck"]):
+                return state
+            time.sleep(0 if state["stage"] else 0.2)
+
+    def settle(self, **scope: Any) -> bool:
+        """Wait, and say once what could not be finished. Return whether all was."""
+        state = self.wait(**scope)
+        for problem in unfinished(state):
+            if problem not in self._told:
+                self._told.add(problem)
+                remark(f"thrice: {problem}")
+        return not (state["stage"] or state["stuck"])
+
+    @cached_property
+    def _link(self) -> links.Link:
+        return links.connect(timeout=PATIENCE_SECONDS)
+
+
+def unfinished(state: Mapping[str, Any]) -> list[str]:
+    """What an answer of `wait` left undone, in words."""
+    stuck: dict[str, list[str]] = {}
+    for item in state["stuck"]:
+        stuck.setdefault(item["problem"], []).append(item["stage"])
+    lines = [f"{', '.join(sorted(set(stages)))} stuck: {why}" for why, stages in stuck.items()]
+    if stage := state["stage"]:
+        why = f"{state['backlog']} events wait" if state["served"] else "no process serves it"
+        lines.append(f"the {stage} stage is not done ({why})")
+    return lines
+
+
+@contextmanager
+def session(args: Namespace, workers: int = 1) -> Iterator[Session]:
+    """The stack that the environment names, or else the embedded one, started if need be."""
+    stack = Session(args.project)
+
+    def drain() -> None:
+        with suppress(Unavailable):  # what is left is in Redis, and the next start goes on with it
+            stack.settle(everything=True)
+
+    with control.using(drain, workers) if places.is_embedded() else nullcontext():
+        yield stack

@@ -1,0 +1,64 @@
+"""The settings given for a folder: flags, `THRICE_*`, `AFL_*`, then its settings files."""
+
+import json
+import os
+import sys
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from thrice.pipeline.choices import (
+    FOLDER_CHOICES,
+    PROJECT_CHOICES,
+    Choices,
+    folder_for,
+    settings_for,
+)
+from thrice.pipeline.errors import Refused
+
+MAX_FILE_BYTES = 2**20
+
+_NAMES = (*FOLDER_CHOICES, *PROJECT_CHOICES)
+
+
+def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
+    """Raises `Refused`, naming the source, if any is wrong."""
+    from_file = _read(folder / ".failure-loop.json", json.loads, strict=False)
+    from_file |= _read(folder / "thrice.toml", tomllib.loads, strict=True)
+    given = {}
+    for prefix, names in (("AFL_", (*FOLDER_CHOICES, "min_count")), ("THRICE_", _NAMES)):
+        for name in names:
+            if value := os.environ.get(variable := prefix + name.upper()):
+                given |= _checked(folder, {name: value}, variable)
+    flagged = {name: value for name, value in (flags or {}).items() if value is not None}
+    given |= _checked(folder, flagged, "the command line")
+    return Choices(from_file | given, sorted(from_file.keys() - given.keys()))
+
+
+def _read(path: Path, parse: Callable[[str], Any], strict: bool) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise Refused(f"{path} is larger than the limit of 1 MiB")
+    data = path.read_bytes()
+    try:
+        text = data.decode(json.detect_encoding(data), "replace")
+        values = parse(text) if text.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{path} cannot be read: {error}") from None
+    if not isinstance(values, dict):
+        raise Refused(f"{path} must hold an object")
+    if strict and (unknown := sorted(values.keys() - {*_NAMES, "project"})):
+        print(f"thrice: {path} has unknown settings: {', '.join(unknown)}", file=sys.stderr)
+    known = {name: value for name, value in values.items() if name in _NAMES and value is not None}
+    return _checked(path.parent, known, str(path))
+
+
+def _checked(folder: Path, values: dict[str, Any], source: str) -> dict[str, Any]:
+    try:
+        settings_for(values)
+        folder_for(folder, Choices(values))
+    except Refused as error:
+        raise Refused(f"in {source}, {error}") from None
+    return values

@@ -1,0 +1,97 @@
+"""What jobs and operations are given to work with."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from thrice.pipeline.rules.targets import default_targets
+from thrice.pipeline.settings import Folder
+from thrice.pipeline.stores import agenda, cold
+from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.connection import Redis
+from thrice.pipeline.stores.embedder import Embedder
+from thrice.pipeline.stores.leases import Leases
+from thrice.pipeline.stores.ledger import Ledger, open_ledger
+from thrice.pipeline.stores.project import ProjectStore, project_names
+from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors
+
+
+class Context:
+    """All that a stateless role has. It is shared by the process's threads."""
+
+    def __init__(self, redis: Redis) -> None:
+        self.redis = redis
+        self.leases = Leases(redis)
+        self.stopping = threading.Event()
+
+    def project(self, name: str) -> ProjectStore:
+        return ProjectStore(self.redis, name)
+
+    def ledger(self, project: str) -> AbstractContextManager[Ledger]:
+        return open_ledger(self.redis, self.leases, project)
+
+
+class Keeper(Context):
+    """The one role with a disk: it also has the archive, the folders, the model and Qdrant."""
+
+    def __init__(self, redis: Redis, home: Path) -> None:
+        super().__init__(redis)
+        self.home = home
+        self.archive = Archive(home / "archive.db")
+        self.embedder = Embedder()
+        self._vectors: Vectors | None = None
+        self._prepared: set[str] = set()
+        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+
+    def lock(self, name: str) -> threading.RLock:
+        """Keeps the keeper's threads apart. A stage holds the lock of its name during each round."""
+        return self._locks[name]
+
+    @property
+    def vectors(self) -> Vectors:
+        with self.lock("vectors"):
+            self._vectors = self._vectors or open_vectors(self.home / "qdrant")
+            return self._vectors
+
+    def prepare(
+        self, collection: Collection, stage: str, unindex: Callable[[], None]
+    ) -> Collection:
+        """Make sure that a collection exists. If it did not, `stage` fills it from the archive."""
+        with self.lock("vectors"):
+            if collection.name not in self._prepared:
+                if not self.vectors.exists(collection):
+                    unindex()
+                    for project in project_names(self.redis):
+                        agenda.mark(self.redis, project, stage)
+                    self.vectors.create(collection)
+                self._prepared.add(collection.name)
+        return collection
+
+    def doubt_collections(self) -> None:
+        """Look for each collection again: a server that was away may have come back empty."""
+        self._prepared.clear()
+
+    def folders(self, project: str) -> list[Folder]:
+        """The project's attached folders that exist here, or else its own in the data folder."""
+        attached = self.project(project).folders()
+        if found := [folder for folder in attached if os.path.isdir(folder.path)]:
+            return found
+        own = self.home / "projects" / project
+        own.mkdir(parents=True, exist_ok=True)
+        return [Folder(str(own), default_targets(own))]
+
+    @contextmanager
+    def editing(self, project: str, *patterns: str) -> Iterator[Ledger]:
+        """The ledger, with these patterns in Redis and every counted record in the archive."""
+        with self.lock("archive"):
+            cold.thaw(self.ledger, self.archive, project, patterns)
+            with self.ledger(project) as ledger:
+                cold.archive_records(ledger.store, self.archive)
+                yield ledger
+
+    def close(self) -> None:
+        if self._vectors:
+            self._vectors.close()

@@ -1,0 +1,36 @@
+"""The stages that an event passes through, in order. Each has an RQ queue of its own name.
+
+`drain` works on streams. Every other stage is a function `(context, project) -> bool` that does a
+bounded round of the project's work and says whether more is left. It must be safe to run twice.
+If it raises, the project stays due, `status` shows why, and it is tried again.
+"""
+
+from typing import NamedTuple
+
+
+class Stage(NamedTuple):
+    function: str
+    keeper: bool = True
+    """Whether it needs the keeper's disk."""
+    pause: float = 0.0
+    """Seconds between rounds, so that work gathers into batches."""
+    rest: float = 0.0
+    """A further pause, as a multiple of the time that the round took."""
+    behind: tuple[str, ...] = ()
+    """Stages to which it gives way while they have work, up to a point."""
+
+
+DRAIN = "drain"
+
+STAGES = {
+    "count": Stage("count:count", keeper=False),
+    "archive": Stage("archive:archive", pause=0.05),
+    "reweigh": Stage("reweigh:reweigh"),
+    "group": Stage("group:group", behind=(DRAIN,)),
+    "journal": Stage("journal:journal", pause=0.05),
+}
+
+
+def queues(keeper: bool) -> list[str]:
+    names = [name for name, stage in STAGES.items() if stage.keeper == keeper]
+    return names if keeper else [DRAIN, *names]

@@ -1,0 +1,64 @@
+"""Copy records, episodes and patterns to the archive, and only then trim Redis."""
+
+import time
+
+from msgspec import msgpack
+
+from thrice.pipeline.records.trail import Chunk
+from thrice.pipeline.stores import agenda, cold, lua
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import STAGES
+
+BATCHES = 100
+PATTERNS = 2000
+
+_CHUNKS = msgpack.Decoder(list[Chunk])
+
+
+def archive(keeper: Keeper, project: str) -> bool:
+    store = keeper.project(project)
+    changes = _changes(store)
+    cold.archive_records(store, keeper.archive)
+    more = _episodes(keeper, store)
+    if changes:
+        _patterns(keeper, store, changes)
+    cold.freeze(keeper.ledger, keeper.archive, store)
+    return more or len(changes) >= PATTERNS
+
+
+def catch_up(keeper: Keeper, project: str) -> None:
+    """Bring the archive up to date before reading it. Under a flood, a second's worth will do."""
+    deadline = time.monotonic() + 1
+    with keeper.lock("archive"):
+        while project in agenda.due(keeper.redis, "archive"):
+            if not archive(keeper, project) or time.monotonic() > deadline:
+                return
+
+
+def _changes(store: ProjectStore) -> dict[str, bytes]:
+    found = store.redis.hrandfield(store.keys.changed, PATTERNS, withvalues=True) or []
+    return dict(zip((id.decode() for id in found[::2]), found[1::2], strict=True))
+
+
+def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
+    chunks, until, more = store.batches(store.keys.trail, _CHUNKS, BATCHES)
+    if until:
+        keeper.archive.episodes.add(store.name, chunks)
+        with store.redis.pipeline() as writes:
+            writes.xtrim(store.keys.trail, minid=until, approximate=False)
+            if "index" in STAGES and any(chunk.closes for chunk in chunks):
+                agenda.mark(writes, store.name, "index")
+            writes.execute()
+    return more
+
+
+def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) -> None:
+    cold.thaw(keeper.ledger, keeper.archive, store.name, changes)
+    patterns = store.patterns(changes)
+    keeper.archive.patterns.put(store.name, {id: patterns.get(id) for id in changes})
+    with store.redis.pipeline() as writes:
+        settled = [part for change in changes.items() for part in change]
+        lua.run(writes, "settle", [store.keys.changed], settled)
+        agenda.mark(writes, store.name, "group", "journal", "summarise")
+        writes.execute()

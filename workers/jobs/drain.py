@@ -1,0 +1,130 @@
+"""Layer 0 to 1: take events off the streams and find the failures among them."""
+
+import time
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+import structlog
+
+from thrice.pipeline.detect.episode import Episode, observe
+from thrice.pipeline.ids import mark
+from thrice.pipeline.records import trail
+from thrice.pipeline.records.record import Record
+from thrice.pipeline.stores import inbox, keys
+from thrice.pipeline.stores.inbox import Entry, Harvest
+from thrice.pipeline.stores.leases import Busy, Lease
+from thrice.producers.events import BadEvent, Event, clean
+from thrice.producers.wire import parse
+from thrice.workers.context import Context
+from thrice.workers.jobs.count import count
+
+TURN_SECONDS = 3.0
+"""How long a job keeps its streams. They are then shared out again among the live workers."""
+LINGER_SECONDS = 0.3
+"""How long it waits for another event, which spares that event the cost of a new job."""
+
+STREAM_OF_LEASE = {keys.lease(f"shard:{n}"): stream for n, stream in enumerate(keys.EVENTS)}
+
+log = structlog.get_logger()
+
+
+class _Arrival(NamedTuple):
+    entry: Entry
+    event: Event
+    marks: tuple[str, ...]
+    """Hashes of the event's id and of its alias, if it has one."""
+
+
+def drain(context: Context, lease: Lease) -> None:
+    streams = [STREAM_OF_LEASE[key] for key in lease.keys]
+    deadline = time.monotonic() + TURN_SECONDS
+    while time.monotonic() < deadline and not context.stopping.is_set():
+        if not (entries := inbox.read(context.redis, streams, LINGER_SECONDS)):
+            return
+        for harvest in take(context, lease, entries):
+            if harvest.findings:
+                # Counting here saves a hop. If that fails, the count stage has it on its agenda.
+                with suppress(Busy):
+                    count(context, harvest.project, patience=0)
+
+
+def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
+    """Repeated ids are rare, so only the commit looks for them; the batch is then redone without."""
+    refused: list[tuple[Entry, str]] = []
+    projects = _check(entries, inbox.default_project(context.redis), refused)
+    repeats: dict[str, set[str]] = defaultdict(set)
+    while True:
+        broken: list[tuple[Entry, str]] = []
+        harvests = [
+            _harvest(context, project, fresh, broken)
+            for project, arrivals in projects.items()
+            if (fresh := _without(arrivals, repeats[project]))
+        ]
+        found = inbox.commit(context.redis, lease, entries, harvests, refused + broken)
+        if not found:
+            return harvests
+        for project, marks in found.items():
+            repeats[project] |= marks
+
+
+def _check(
+    entries: list[Entry], default_project: str, refused: list[tuple[Entry, str]]
+) -> dict[str, list[_Arrival]]:
+    projects = defaultdict(list)
+    for entry in entries:
+        try:
+            if entry.data is None:
+                raise BadEvent("the entry has no field named event")
+            raw = parse(entry.data)
+            event = clean(raw)
+        except BadEvent as error:
+            refused.append((entry, str(error)))
+            continue
+        except Exception as error:
+            refused.append((entry, f"it could not be read ({type(error).__name__})"))
+            continue
+        if not event.get("id"):
+            event["id"] = f"{entry.stream.rpartition(':')[2]}-{entry.id}"
+        if "episode" in event and not event["episode"]:
+            del event["episode"]
+        marks: tuple[str, ...] = (mark(event["id"]),)
+        if alias := event.get("alias"):
+            marks += (mark(alias),)
+        projects[event.setdefault("project", default_project)].append(_Arrival(entry, event, marks))
+    return projects
+
+
+def _without(arrivals: list[_Arrival], repeats: set[str]) -> list[_Arrival]:
+    seen, fresh = set(repeats), []
+    for arrival in arrivals:
+        if seen.isdisjoint(arrival.marks):
+            seen.update(arrival.marks)
+            fresh.append(arrival)
+    return fresh
+
+
+def _harvest(
+    context: Context, project: str, arrivals: list[_Arrival], broken: list[tuple[Entry, str]]
+) -> Harvest:
+    episodes: dict[str, list[Event]] = defaultdict(list)
+    for _, event, _ in arrivals:
+        if "episode" in event:
+            episodes[event["episode"]].append(event)
+    tables = context.project(project).settings().detect
+    states = inbox.episode_states(context.redis, project, episodes)
+    harvest = Harvest(project, len(arrivals), [], [], states, [], trail.chunks(episodes))
+    for entry, event, marks in arrivals:
+        episode = event.get("episode")
+        try:
+            findings = observe(states[episode] if episode else Episode(), event, tables)
+        except Exception as error:
+            log.exception("detection failed", project=project, episode=episode, id=event["id"])
+            broken.append((entry, f"detection failed on it ({type(error).__name__})"))
+            continue
+        harvest.ids.extend(marks)
+        harvest.findings.extend(findings)
+        # Were these forgotten, a second import could find failures in them, or in what follows.
+        if event.get("role") == "user" or (findings and Record in map(type, findings)):
+            harvest.kept.extend(marks)
+    return harvest

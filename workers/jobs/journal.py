@@ -1,0 +1,28 @@
+"""Layer 1 on disk: append each record to `memory/failures/` in each of the project's folders."""
+
+from pathlib import Path
+
+from thrice.pipeline.records.journal import append
+from thrice.workers.context import Keeper
+
+RECORDS = 2000
+
+
+def journal(keeper: Keeper, project: str) -> bool:
+    more, trouble = False, None
+    for folder in keeper.folders(project):
+        path = Path(folder.path, folder.failures_dir)
+        cursor = f"journal:{path}"
+        done = keeper.archive.mark(project, cursor) or 0
+        if not (records := keeper.archive.records.after(project, done, RECORDS)):
+            continue
+        try:
+            append(path, [(item.record, item.occurrence) for item in records.values()])
+        except OSError as error:  # the other folders still get theirs
+            trouble = error
+            continue
+        keeper.archive.set_mark(project, cursor, max(records))
+        more |= len(records) == RECORDS
+    if trouble and not more:
+        raise trouble
+    return more

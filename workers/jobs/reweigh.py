@@ -1,0 +1,18 @@
+"""After a project's settings change, decide again which of its patterns get a rule."""
+
+from thrice.workers.context import Keeper
+from thrice.workers.jobs.archive import catch_up
+
+PAGE = 200
+
+
+def reweigh(keeper: Keeper, project: str) -> bool:
+    catch_up(keeper, project)
+    ids = sorted(keeper.archive.patterns.ids(project))
+    for start in range(0, len(ids), PAGE):
+        if keeper.stopping.is_set():
+            return True
+        page = ids[start : start + PAGE]
+        with keeper.editing(project, *page) as ledger:
+            ledger.save(*ledger.store.patterns(page).values())
+    return False

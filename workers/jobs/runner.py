@@ -1,0 +1,102 @@
+"""The RQ job: hold the stage's lease, and work for as long as there is work."""
+
+import time
+from contextlib import AbstractContextManager, nullcontext, suppress
+from contextvars import ContextVar
+
+import structlog
+from redis import RedisError
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.stores import agenda, inbox
+from thrice.pipeline.stores.leases import Busy, Fenced
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context, Keeper
+from thrice.workers.jobs import DRAIN, STAGES
+from thrice.workers.jobs.drain import drain
+from thrice.workers.lazy import resolve
+
+CONTEXT: ContextVar[Context] = ContextVar("context")
+
+_LONGEST_RETRY = 3.0
+_LONGEST_YIELD = 5.0
+_BUSY_BACKLOG = 1000
+
+log = structlog.get_logger()
+
+
+def run(stage: str, leases: list[str], reservation: str) -> None:
+    """A job that comes late finds its leases taken, and has nothing to do."""
+    context = CONTEXT.get()
+    try:
+        with suppress(Busy, Fenced), context.leases.hold(leases, reservation) as lease:
+            if stage == DRAIN:
+                drain(context, lease)
+            else:
+                _work(context, stage)
+        agenda.wake(context.redis)
+    except RedisError as error:
+        log.warning("job cut short", stage=stage, error=clean_text(str(error)[-200:]))
+        context.stopping.wait(0.5)
+
+
+def _work(context: Context, name: str) -> None:
+    stage = STAGES[name]
+    retries: dict[str, tuple[float, float]] = {}  # when, and the delay that led to it
+    while not context.stopping.is_set() and (due := agenda.due(context.redis, name)):
+        _give_way(context, stage.behind)
+        started, more, tried = time.monotonic(), False, False
+        for project, ticket in due.items():
+            retry_at, delay = retries.get(project, (0.0, 0.1))
+            if time.monotonic() < retry_at:
+                continue
+            tried = True
+            try:
+                more |= _round(context, name, project, ticket, project in retries)
+                retries.pop(project, None)
+            except RedisError:
+                raise
+            except Exception as error:
+                _report(context, name, project, error, first=project not in retries)
+                retries[project] = time.monotonic() + delay, min(delay * 2, _LONGEST_RETRY)
+        if not more:
+            rest = stage.pause + stage.rest * (time.monotonic() - started)
+            context.stopping.wait(rest if tried else 0.05)
+
+
+def _round(context: Context, name: str, project: str, ticket: int, retrying: bool) -> bool:
+    lock: AbstractContextManager[object] = nullcontext()
+    if isinstance(context, Keeper):
+        lock = context.lock(name)
+    with lock, structlog.contextvars.bound_contextvars(stage=name, project=project):
+        more = bool(resolve("jobs", STAGES[name].function)(context, project))
+    if not more:
+        agenda.settle(context.redis, name, project, ticket)
+    elif retrying:
+        agenda.note_problem(context.redis, name, project, None)
+    return more
+
+
+def _report(context: Context, stage: str, project: str, error: Exception, first: bool) -> None:
+    expected = isinstance(error, Unavailable | Refused | OSError)
+    problem = clean_text(str(error) if expected else f"{type(error).__name__}: {error}", 600)
+    if first:
+        log.error("stuck", stage=stage, project=project, problem=problem, exc_info=not expected)
+    if not isinstance(error, Busy | Fenced):
+        agenda.note_problem(context.redis, stage, project, problem)
+    if isinstance(context, Keeper):
+        context.doubt_collections()
+
+
+def _give_way(context: Context, stages: tuple[str, ...]) -> None:
+    deadline = time.monotonic() + _LONGEST_YIELD
+    while any(_is_busy(context, stage) for stage in stages) and time.monotonic() < deadline:
+        if context.stopping.wait(0.05):
+            return
+
+
+def _is_busy(context: Context, stage: str) -> bool:
+    if stage == DRAIN:
+        return inbox.backlog(context.redis) > _BUSY_BACKLOG
+    stuck = agenda.problems(context.redis)
+    return any((stage, project) not in stuck for project in agenda.due(context.redis, stage))

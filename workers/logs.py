@@ -1,0 +1,43 @@
+"""Logs go to standard error: in columns on a terminal, else one JSON object a line."""
+
+import logging
+import os
+import sys
+
+import structlog
+from structlog.typing import Processor
+
+from thrice.pipeline.errors import Refused
+
+
+def configure(role: str, default_level: str = "info") -> None:
+    name = (os.environ.get("THRICE_LOG_LEVEL") or default_level).upper()
+    if (level := logging.getLevelNamesMapping().get(name)) is None:
+        raise Refused(f"THRICE_LOG_LEVEL must be debug, info, warning or error, not {name!r}")
+
+    def add_role(
+        _: object, __: str, entry: structlog.typing.EventDict
+    ) -> structlog.typing.EventDict:
+        return {**entry, "role": role}
+
+    shared: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.stdlib.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+        add_role,
+        # Plain tracebacks: the fuller kinds show variables, which may hold an unredacted event.
+        structlog.processors.format_exc_info,
+    ]
+    render: Processor = structlog.processors.JSONRenderer()
+    if sys.stderr.isatty():
+        render = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(
+        [*shared, render],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    libraries = logging.StreamHandler()
+    libraries.setFormatter(
+        structlog.stdlib.ProcessorFormatter(processor=render, foreign_pre_chain=shared)
+    )
+    logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING), force=True)

@@ -1,0 +1,92 @@
+"""Everything that a command, a route, a hook or an MCP tool can ask for.
+
+An operation is a function `(context, project, **arguments)` that returns JSON. Arguments are checked
+against its annotations. It raises `Refused` or `Unavailable` with a message for people.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import inbox, questions
+from thrice.producers.events import BadEvent, check_project, clean_text
+from thrice.workers.context import Context, Keeper
+from thrice.workers.lazy import resolve
+
+Scope = Literal["publish", "read", "admin", "owner"]
+"""`owner` is whoever can reach Redis or the private socket. No token grants it."""
+
+
+class Operation(NamedTuple):
+    function: str
+    scope: Scope
+    keeper: bool = False
+    """Whether it needs the keeper, to which other roles then pass it."""
+    seconds: float = 60
+    """How long the keeper's answer is waited for."""
+
+
+OPERATIONS = {
+    "status": Operation("status:status", "read"),
+    "wait": Operation("wait:wait", "read"),
+    "projects": Operation("projects:projects", "admin"),
+    "attach": Operation("projects:attach", "owner"),
+    "folders": Operation("projects:folders", "read", keeper=True),
+    "records": Operation("listings:records", "read", keeper=True),
+    "patterns": Operation("listings:patterns", "read", keeper=True),
+    "totals": Operation("listings:totals", "read", keeper=True),
+    "fates": Operation("fates:fates", "read", keeper=True),
+    "rules": Operation("rules:rules", "read"),
+    "guard": Operation("guard:guard", "read", keeper=True, seconds=10),
+}
+
+_NAMES = frozenset({"project", "episode", "path", "events", "given"})
+
+
+def find(name: str) -> Operation:
+    if name not in OPERATIONS:
+        raise Refused(f"there is no operation named {clean_text(name, 60)!r}")
+    return OPERATIONS[name]
+
+
+def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
+    """Run an operation here or in the keeper. `args` holds `project`, or the default applies."""
+    operation = find(name)
+    if operation.keeper and not isinstance(context, Keeper):
+        # A question waits in Redis, so it is redacted as an event is.
+        return questions.ask(context.redis, name, _redacted(args), operation.seconds)
+    return run(context, name, args)
+
+
+def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
+    function, arguments = _load(name)
+    given = {key: value for key, value in args.items() if value is not None}
+    try:
+        project = check_project(given.get("project") or inbox.default_project(context.redis))
+        checked = msgspec.convert(given, arguments)
+    except (BadEvent, msgspec.ValidationError) as error:
+        raise Refused(f"{name}: {error}".replace("`$.", "`")) from None
+    return msgspec.to_builtins(function(context, project, **msgspec.structs.asdict(checked)))
+
+
+def _redacted(args: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: clean_text(value) if isinstance(value, str) and key not in _NAMES else value
+        for key, value in args.items()
+    }
+
+
+@cache
+def _load(name: str) -> tuple[Callable[..., Any], type[msgspec.Struct]]:
+    """The function, and a type that describes its own arguments. Unknown ones are ignored."""
+    function = resolve("operations", find(name).function)
+    parameters = list(inspect.signature(function).parameters.values())[2:]
+    fields: list[Any] = [
+        (p.name, p.annotation) if p.default is p.empty else (p.name, p.annotation, p.default)
+        for p in parameters
+    ]
+    return function, msgspec.defstruct(name, fields, kw_only=True)

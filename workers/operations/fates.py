@@ -1,0 +1,49 @@
+"""What became of the failures in some events, in words."""
+
+from pathlib import Path
+from typing import Any
+
+from thrice.pipeline.ids import digest
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.tally import Tallied
+from thrice.pipeline.rules.rule import Rule
+from thrice.producers.events import FAILURE_TYPES
+from thrice.workers.context import Keeper
+from thrice.workers.jobs.archive import catch_up
+
+
+def fates(keeper: Keeper, project: str, events: list[str]) -> list[dict[str, Any]]:
+    """One entry for each pattern that the events added to, as it stands now."""
+    catch_up(keeper, project)
+    store = keeper.project(project)
+    ids = [digest(project, event, kind) for event in events for kind in FAILURE_TYPES]
+    tallied = keeper.archive.records.with_ids(project, ids)
+    resolved = store.resolve({item.record.fingerprint for item in tallied})
+    latest = {resolved[item.record.fingerprint]: item for item in tallied}
+    patterns, rules = keeper.archive.patterns.get(project, latest), store.rules(latest)
+    files = [str(Path(f.path, t.path)) for f in keeper.folders(project) for t in f.targets]
+    threshold = store.settings().min_count
+    return [
+        {
+            "pattern": id,
+            "type": item.record.type,
+            "title": item.record.title,
+            "fate": _fate(item, patterns[id], rules.get(id), threshold, files),
+        }
+        for id, item in latest.items()
+        if id in patterns
+    ]
+
+
+def _fate(
+    item: Tallied, pattern: Pattern, rule: Rule | None, threshold: int, files: list[str]
+) -> str:
+    if rule and rule.status == "active":
+        where = f"written to {', '.join(files)}" if rule.in_file else "served by `thrice guard`"
+        return f"rule {where}: {rule.text}"
+    if rule:
+        return f"rule {rule.id} is {rule.status}: {rule.why}"
+    if pattern.reason != "below_threshold":
+        return f"no rule ({pattern.reason}): {pattern.why}"
+    standing = f"{pattern.count} of {threshold}"
+    return standing if item.new_run else f"same episode, so still {standing}"

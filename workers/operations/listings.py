@@ -1,0 +1,64 @@
+"""Layers 1 and 2, a page at a time."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.records.record import Record
+from thrice.workers.context import Keeper
+from thrice.workers.jobs.archive import catch_up
+
+PAGE = 5000
+
+Count = Annotated[int, Meta(ge=0, le=2**62)]
+Limit = Annotated[int, Meta(ge=0, le=PAGE)]
+
+
+def records(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE) -> dict[str, Any]:
+    """In order of arrival. `next` is the `after` of the next page, or None."""
+    catch_up(keeper, project)
+    found = keeper.archive.records.after(project, after, limit)
+    ids = keeper.project(project).resolve({item.record.fingerprint for item in found.values()})
+    items = [record_view(item.record, ids[item.record.fingerprint]) for item in found.values()]
+    return {"items": items, "next": max(found) if found and len(found) == limit else None}
+
+
+def patterns(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE) -> dict[str, Any]:
+    """Most frequent first."""
+    catch_up(keeper, project)
+    items = [pattern_view(p) for p in keeper.archive.patterns.page(project, after, limit)]
+    return {"items": items, "next": after + limit if items and len(items) == limit else None}
+
+
+def totals(keeper: Keeper, project: str) -> dict[str, int]:
+    catch_up(keeper, project)
+    rules = keeper.project(project).rules().values()
+    return {
+        "episodes": keeper.archive.episodes.count(project),
+        "records": keeper.archive.records.count(project),
+        "patterns": len(keeper.archive.patterns.ids(project)),
+        "rules": sum(rule.status == "active" for rule in rules),
+    }
+
+
+def record_view(record: Record, pattern: str) -> dict[str, Any]:
+    names = ("id", "event", "project", "episode", "type", "title", "situation", "cause", "lesson")
+    view = {name: getattr(record, name) for name in names}
+    return view | {"time": iso(record.time), "pattern": pattern}
+
+
+def pattern_view(pattern: Pattern) -> dict[str, Any]:
+    names = ("id", "project", "type", "count", "occurrences", "reason", "why", "text")
+    return {name: getattr(pattern, name) for name in names} | {
+        "title": pattern.first.title,
+        "cause": pattern.first.cause,
+        "lasting": any(variant.first.lasting for variant in pattern.variants),
+        "first_seen": iso(pattern.first_seen),
+        "last_seen": iso(pattern.last_seen),
+    }
+
+
+def iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -1,0 +1,55 @@
+"""Projects, their settings and the folders attached to them."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import json, structs
+
+from thrice.pipeline.choices import Choices, apply, folder_for
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import keys
+from thrice.pipeline.stores.project import project_names
+from thrice.workers.context import Context, Keeper
+
+
+def projects(context: Context, project: str) -> list[dict[str, Any]]:
+    return [
+        {
+            "project": name,
+            "rules": sum(rule.status == "active" for rule in store.rules().values()),
+            "min_count": store.settings().min_count,
+            "folders": [folder.path for folder in store.folders()],
+        }
+        for name in project_names(context.redis)
+        for store in (context.project(name),)
+    ]
+
+
+def attach(
+    context: Context, project: str, choices: Choices, path: str = "", default: bool = False
+) -> dict[str, Any]:
+    """Attach a folder, if one is given, and take its settings. `default` is for `thrice up`."""
+    if path and not Path(path).is_absolute():
+        raise Refused(f"a folder's path must be absolute, not {path}")
+    with context.ledger(project) as ledger:
+        earlier = context.redis.hget(ledger.keys.choices, path)
+        kept, settings = apply(
+            ledger.settings, json.decode(earlier or b"{}", type=Choices), choices
+        )
+        ledger.writes.sadd(keys.PROJECTS, project)
+        ledger.writes.hset(ledger.keys.choices, path, json.encode(kept))
+        if default:
+            ledger.writes.set(keys.DEFAULT_PROJECT, project)
+        if settings != ledger.settings:
+            ledger.writes.set(ledger.keys.settings, json.encode(settings))
+            ledger.due |= {"reweigh", "write", "summarise"}
+        folder = folder_for(Path(path), kept) if path else None
+        if folder and folder not in ledger.store.folders():
+            ledger.writes.hset(ledger.keys.folders, folder.path, json.encode(folder))
+            ledger.due |= {"write", "journal", "summarise"}
+    return {"folder": folder and structs.asdict(folder), "settings": structs.asdict(settings)}
+
+
+def folders(keeper: Keeper, project: str) -> list[dict[str, Any]]:
+    """Where the project's files are really written."""
+    return [structs.asdict(folder) for folder in keeper.folders(project)]

@@ -1,0 +1,48 @@
+"""The health of the whole stack."""
+
+import os
+import re
+import socket
+from typing import Any
+
+from thrice.pipeline.stores import agenda, inbox, keys, presence
+from thrice.pipeline.stores.keys import ProjectKeys
+from thrice.pipeline.stores.presence import Process
+from thrice.producers import places
+from thrice.workers.context import Context
+from thrice.workers.jobs import STAGES
+
+
+def status(context: Context, project: str) -> dict[str, Any]:
+    redis = context.redis
+    processes = [process for process in presence.alive(redis) if _may_be_alive(process)]
+    server = {"role": "redis", "pid": redis.info("server").get("process_id"), "host": None}
+    # Events that were read but whose findings still wait are not counted yet either.
+    uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in agenda.due(redis, "count"))
+    return {
+        "running": True,
+        "redis_url": without_password(places.redis_url()),
+        "url": next((process.url for process in processes if process.url), None),
+        "backlog": inbox.backlog(redis) + uncounted,
+        "dead_letters": redis.xlen(keys.DEAD_LETTERS),
+        "processes": [server, *({"role": p.role, "pid": p.pid, "host": p.host} for p in processes)],
+        "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
+        "problems": [
+            {"stage": stage, "project": name, "problem": problem}
+            for (stage, name), problem in sorted(agenda.problems(redis).items())
+        ],
+    }
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=password=)[^&]+", "***", re.sub(r"(://[^:/]*:).+@", r"\1***@", url))
+
+
+def _may_be_alive(process: Process) -> bool:
+    """A process of this machine's that was just killed still has its lease for a moment."""
+    if process.host == socket.gethostname():
+        try:
+            os.kill(process.pid, 0)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+    return True

@@ -1,0 +1,102 @@
+"""Waiting until what was published has passed through every stage."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from thrice.pipeline.stores import agenda, inbox, presence
+from thrice.producers import places, spool
+from thrice.producers.links import Away
+from thrice.producers.links.redis import RedisLink
+from thrice.workers.context import Context
+from thrice.workers.jobs import DRAIN, STAGES
+
+LONGEST_WAIT = 30.0
+"""One call waits no longer than this. A caller that wants more calls again."""
+
+# A merge gives earlier stages new work. With events still arriving, no pass would ever find none.
+_PASSES = 4
+
+
+def wait(
+    context: Context,
+    project: str,
+    timeout: float = LONGEST_WAIT,
+    everything: bool = False,
+    stages: list[str] | None = None,
+) -> dict[str, Any]:
+    """`stage` is the one that ran out of time, or None. `stuck` lists those that were passed over.
+
+    It waits for one project, or with `everything` for all; and for all stages, or those named.
+    """
+    waiter = _Waiter(context, None if everything else project, min(timeout, LONGEST_WAIT))
+    late = waiter.wait([name for name in STAGES if stages is None or name in stages])
+    served = {queue for process in presence.alive(context.redis) for queue in process.queues}
+    return {
+        "stage": late,
+        "served": late is None or late in served,
+        "backlog": inbox.backlog(context.redis),
+        "stuck": [
+            {"stage": stage, "project": name, "problem": problem}
+            for (stage, name), problem in sorted(waiter.stuck.items())
+        ],
+    }
+
+
+class _Waiter:
+    def __init__(self, context: Context, project: str | None, seconds: float) -> None:
+        self._context = context
+        self._redis = context.redis
+        self._project = project
+        self._deadline = time.monotonic() + seconds
+        self.stuck: dict[tuple[str, str], str] = {}
+
+    def wait(self, stages: list[str]) -> str | None:
+        """Return the stage that was not done in time."""
+        if not self._until(_spool_is_sent):
+            return DRAIN
+        if not self._until(partial(inbox.has_taken, self._redis, inbox.newest(self._redis))):
+            return DRAIN
+        for _ in range(_PASSES):
+            found = False
+            for stage in stages:
+                due = agenda.due(self._redis, stage)
+                tickets = {p: ticket for p, ticket in due.items() if self._project in (None, p)}
+                found |= bool(tickets)
+                if tickets and not self._until(partial(self._has_done, stage, tickets)):
+                    return stage
+            if not found:
+                break
+        return None
+
+    def _has_done(self, stage: str, tickets: dict[str, int]) -> bool:
+        done, problems = agenda.done(self._redis, stage), agenda.problems(self._redis)
+        left = []
+        for project, ticket in tickets.items():
+            self.stuck.pop((stage, project), None)
+            if done.get(project, 0) < ticket:
+                if problem := problems.get((stage, project)):
+                    self.stuck[stage, project] = problem
+                else:
+                    left.append(project)
+        return not left
+
+    def _until(self, condition: Callable[[], bool]) -> bool:
+        pause = 0.002
+        while not condition():
+            if time.monotonic() >= self._deadline or self._context.stopping.wait(pause):
+                return False
+            pause = min(pause * 1.3, 0.05)
+        return True
+
+
+def _spool_is_sent() -> bool:
+    """What this machine's clients and hooks spooled was published too."""
+    where = spool.folder(places.redis_url())
+    if spool.pending(where):
+        try:
+            spool.replay(RedisLink(places.redis_url(), 5).send, where, seconds=1)
+        except Away:
+            return False
+    return not spool.pending(where)

@@ -1,0 +1,102 @@
+"""The keeper: the worker with a disk. It runs the stages that need one, and answers questions."""
+
+import fcntl
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import structlog
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.stores import agenda, keys, questions
+from thrice.pipeline.stores.connection import connect
+from thrice.pipeline.stores.leases import RENEW_SECONDS, Busy, Lease
+from thrice.pipeline.stores.project import project_names
+from thrice.producers import places
+from thrice.workers import operations
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import queues
+from thrice.workers.roles import life
+from thrice.workers.roles.worker import working
+
+ANSWERERS = 4
+
+log = structlog.get_logger()
+
+
+def run() -> None:
+    # A question should not wait 5 ms for its turn each time that a busy stage has the interpreter.
+    sys.setswitchinterval(0.0005)
+    home = Path(places.home())
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _owning(home), ExitStack() as stack:
+        keeper = Keeper(connect(), home)
+        stack.callback(keeper.close)
+        life.begin(keeper)
+        if lease := _elect(keeper, stack):
+            stack.enter_context(working(keeper, "keeper", queues(keeper=True)))
+            for _ in range(ANSWERERS):
+                life.repeat(keeper, "answer", partial(_answer, keeper))
+            life.spawn("warm", partial(_warm_up, keeper))
+            while not keeper.stopping.wait(RENEW_SECONDS * 2):
+                life.persist(keeper, partial(_stay_elected, keeper, lease))
+
+
+@contextmanager
+def _owning(home: Path) -> Iterator[None]:
+    with open(home / "keeper.lock", "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Refused(f"another keeper is using {home}") from None
+        yield
+
+
+def _elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
+    """Wait to be the only keeper of this Redis."""
+    won: list[Lease] = []
+    waited = False
+    while not won and not keeper.stopping.is_set():
+        try:
+            hold = partial(keeper.leases.hold, [keys.KEEPER])
+            life.persist(keeper, lambda: won.append(stack.enter_context(hold())))  # noqa: B023
+        except Busy:
+            if not waited:
+                log.warning("waiting for the last keeper's lease to lapse")
+            waited = True
+            keeper.stopping.wait(0.2)
+    return won[0] if won else None
+
+
+def _stay_elected(keeper: Keeper, lease: Lease) -> None:
+    """Take the lease again if it lapsed, as after a pause or a restart of Redis."""
+    if not keeper.leases.retake(lease):
+        raise Refused("another keeper has taken over this Redis; run only one")
+
+
+def _answer(keeper: Keeper) -> None:
+    if not (question := questions.take(keeper.redis)):
+        return
+    result: object
+    try:
+        result = operations.run(keeper, question.operation, question.args)
+    except (Refused, Unavailable) as error:
+        result = error
+    except Exception as error:
+        log.exception("operation failed", operation=question.operation)
+        result = Unavailable(f"{question.operation} failed: {type(error).__name__}: {error}")
+    questions.answer(keeper.redis, question, result)
+
+
+def _warm_up(keeper: Keeper) -> None:
+    """Load the model before anybody waits for it, and let each stage see what it has missed."""
+
+    def review() -> None:
+        for project in project_names(keeper.redis):
+            agenda.mark(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
+
+    life.persist(keeper, review)
+    with suppress(Unavailable):  # the stages that need it say so
+        keeper.embedder.load()

@@ -1,0 +1,91 @@
+"""What every role does around its work: wait for Redis, beat its heart, and stop gracefully."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import structlog
+from redis import RedisError
+
+from thrice.pipeline.stores import presence
+from thrice.pipeline.stores.connection import check_format
+from thrice.pipeline.stores.leases import RENEW_SECONDS
+from thrice.pipeline.stores.presence import Process
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context
+
+_RETRY_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+def begin(context: Context) -> None:
+    """Take over the stop signals, and return once Redis is fit for use or one of them comes."""
+
+    def stop(*_: object) -> None:
+        # A handler runs on the main thread, which may hold the event's lock at that moment.
+        threading.Thread(target=context.stopping.set).start()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    persist(context, lambda: check_format(context.redis))
+
+
+@contextmanager
+def present(context: Context, process: Process) -> Iterator[None]:
+    """Show the process as alive, and keep its leases, until the block ends."""
+    over = threading.Event()
+
+    def beat() -> None:
+        while True:
+            with suppress(RedisError):
+                context.leases.renew()
+                presence.announce(context.redis, process)
+            if over.wait(RENEW_SECONDS):
+                return
+
+    heart = spawn("heartbeat", beat)
+    log.info("started", pid=process.pid)
+    try:
+        yield
+    finally:
+        over.set()
+        heart.join(1)
+        with suppress(RedisError):
+            presence.leave(context.redis, process)
+        log.info("stopped", pid=process.pid)
+
+
+def persist(context: Context, step: Callable[[], object]) -> None:
+    """Run a step, again and again while Redis is away, unless the process is stopping."""
+    warned = False
+    while not context.stopping.is_set():
+        try:
+            step()
+            return
+        except RedisError as error:
+            if not warned:
+                log.warning("waiting for Redis", error=clean_text(str(error)[-200:]))
+            warned = True
+            context.stopping.wait(_RETRY_SECONDS)
+
+
+def repeat(context: Context, name: str, step: Callable[[], object]) -> threading.Thread:
+    """Start a thread that runs a step over and over, until the process stops."""
+
+    def loop() -> None:
+        while not context.stopping.is_set():
+            try:
+                persist(context, step)
+            except Exception:
+                log.exception("failed", thread=name)
+                context.stopping.wait(1)
+
+    return spawn(name, loop)
+
+
+def spawn(name: str, target: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=target, name=name, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,34 @@
+"""The HTTP service."""
+
+import os
+import socket
+from collections.abc import Sequence
+
+import uvicorn
+
+from thrice.pipeline.stores.connection import connect
+from thrice.pipeline.stores.presence import Process
+from thrice.workers.context import Context
+from thrice.workers.roles import life
+from thrice.workers.service.app import create_app
+from thrice.workers.service.listen import url_of
+
+
+def run(sockets: Sequence[socket.socket]) -> None:
+    """Serve on bound sockets, of which the first is the TCP one."""
+    context = Context(connect())
+    life.begin(context)
+    config = uvicorn.Config(
+        create_app(context, sockets[0].getsockname()[0]),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=3,
+    )
+    url = os.environ.get("THRICE_PUBLIC_URL") or url_of(sockets[0])
+    if not context.stopping.is_set():
+        with life.present(context, Process("service", url=url)):
+            uvicorn.Server(config).run(list(sockets))

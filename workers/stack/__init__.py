@@ -1,0 +1,1 @@
+"""The embedded stack: every role, and Redis, under one supervisor on one machine."""
