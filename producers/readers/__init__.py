@@ -17,7 +17,6 @@ def read(path: str | Path) -> Iterator[Event | Refusal]:
 
     Raises `UnknownFormat` before the first event, if at all.
     """
-    from thrice.producers.readers.files import read_stream
+    from thrice.producers.readers.files import read_file
 
-    with open(path, "rb") as stream:
-        yield from read_stream(stream, Path(path))
+    return read_file(Path(path))

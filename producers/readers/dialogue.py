@@ -100,18 +100,19 @@ class Turn(Dialogue):
         return bool(self._last_id)
 
     def hear(self, history: list[tuple[object, str]]) -> Iterator[Json]:
-        """Each call of the model repeats the history, so only its last prompt can be news."""
-        answer, asked = "", None
+        """Each call of the model repeats the history, so only an unanswered prompt can be news."""
+        answer = ""
+        blocks: list[str] = []
         for role, text in history:
-            if role == "assistant" and text:
-                answer = text
+            if role in ("assistant", "tool"):
+                answer, blocks = text if role == "assistant" else "", []
             elif role == "user" and typed_text(text):
-                asked = answer, text
-        if asked and (id := prompt_id(self.id, asked[1])) not in self._heard:
+                blocks.append(text)
+        if blocks and (id := run_name(self.id, blocks)) not in self._heard:
             self._heard.add(id)
-            yield from self.answer(asked[0])
+            yield from self.answer(answer)
             # No hook sees this prompt, and the same words in a later turn are a new message.
-            yield from ({**event, "alias": None} for event in self.prompt(id, [asked[1]]))
+            yield from ({**event, "alias": None} for event in self.prompt(id, blocks))
 
     def answer(self, text: str) -> Iterator[Json]:
         """Known by its words, since it comes again in the next turn's history."""

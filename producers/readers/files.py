@@ -6,16 +6,30 @@ from pathlib import Path
 from typing import BinaryIO
 
 from thrice.producers.events import Event
+from thrice.producers.readers.failure_log import is_failure_log, read_failure_log
 from thrice.producers.readers.formats import READERS
 from thrice.producers.readers.lines import checked
-from thrice.producers.readers.reader import Reader, part
+from thrice.producers.readers.reader import Json, Reader, part
 from thrice.producers.readers.refusal import Refusal, UnknownFormat
-from thrice.producers.readers.values import Value, read_values
+from thrice.producers.readers.values import DAMAGED_GZIP, Value, read_values
 
 MAX_RECORD = 256 * 2**20
 _RECORDS_TO_RECOGNISE = 100
 
 _Records = Iterator[Value | Refusal]
+
+
+def read_file(path: Path) -> Iterator[Event | Refusal]:
+    if not _is_markdown(path):
+        with path.open("rb") as stream:
+            yield from read_stream(stream, path)
+        return
+    try:
+        if not is_failure_log(path):
+            raise UnknownFormat("it is Markdown, but no log of failures")
+        yield from read_failure_log(path)
+    except DAMAGED_GZIP as error:
+        yield Refusal(1, f"the compressed data is damaged: {error}")
 
 
 def read_stream(stream: BinaryIO, path: Path) -> Iterator[Event | Refusal]:
@@ -26,20 +40,33 @@ def read_stream(stream: BinaryIO, path: Path) -> Iterator[Event | Refusal]:
         if isinstance(record, Refusal):
             yield record
         elif isinstance(record.data, dict):
-            yield from (checked(draft, line) for draft in reader.feed(record.data))
+            yield from _checked(reader.feed(record.data), line)
         else:
             yield Refusal(line, "not a JSON object")
-    yield from (checked(draft, line) for draft in reader.finish())
+    yield from _checked(reader.finish(), line)
 
 
-def working_folder(path: str | Path) -> str | None:
+def working_folder(path: Path) -> str | None:
     """The folder in which a transcript was made; None for a format that does not tell."""
-    with open(path, "rb") as stream:
+    if _is_markdown(path):
+        return None
+    with path.open("rb") as stream:
         reader, records = _recognise(stream)
         for record in islice(records, _RECORDS_TO_RECOGNISE):
             if isinstance(record, Value) and (folder := reader.folder(part(record.data))):
                 return folder
     return None
+
+
+def _checked(drafts: Iterator[Json], line: int) -> Iterator[Event | Refusal]:
+    try:
+        yield from (checked(draft, line) for draft in drafts)
+    except RecursionError:
+        yield Refusal(line, "not usable JSON: nested too deeply")
+
+
+def _is_markdown(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith((".md", ".markdown"))
 
 
 def _recognise(stream: BinaryIO) -> tuple[type[Reader], _Records]:
@@ -54,7 +81,7 @@ def _recognise(stream: BinaryIO) -> tuple[type[Reader], _Records]:
     if not seen:
         raise UnknownFormat("it is empty")
     if isinstance(seen[0], Refusal):
-        raise UnknownFormat(f"line {seen[0].line} is {seen[0].reason}")
+        raise UnknownFormat(f"line {seen[0].line}: {seen[0].reason}")
     raise UnknownFormat("it is JSON, but in no format that thrice reads")
 
 

@@ -26,7 +26,8 @@ class Events(Reader):
 
     def feed(self, record: Json) -> Iterator[Json]:
         """An event with no id is known by all that led up to it, so a file can be read again."""
-        self._position = run_name("event", [self._position, record])
+        origin = "" if record.get("episode") or record.get("time") else self.stem
+        self._position = run_name("event", [self._position, origin, record])
         yield record if record.get("id") not in (None, "") else {**record, "id": self._position}
 
 

@@ -12,6 +12,7 @@ from thrice.producers.events import BadEvent
 from thrice.producers.readers.refusal import Refusal
 from thrice.producers.wire import parse
 
+DAMAGED_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
 _BARE_OPENINGS = ("{", "[", "[{")
 
 
@@ -69,7 +70,7 @@ class _Lines:
                 yield line.removeprefix("\ufeff") if len(line) <= limit else line
                 while line and not line.endswith("\n"):
                     line = text.readline(2**20)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except DAMAGED_GZIP as error:
             self.damage = str(error)
 
 

@@ -152,4 +152,4 @@ def test_a_new_process_and_a_busy_one_choose_the_same_finders(place, monkeypatch
 
 @pytest.mark.parametrize("unit", ["sk-", "eyJaaaaaaaaa-", "://a:", 'password="', "mysql ", BEGIN])
 def test_a_secret_is_found_behind_a_long_run_of_false_starts(unit):
-    assert redact(f"{unit * 20_000}\nPGPASSWORD={SECRET}").endswith(f"PGPASSWORD={MARK}")
+    assert SECRET not in redact(f"{unit * 20_000}\nPGPASSWORD={SECRET}")

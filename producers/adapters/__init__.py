@@ -1,0 +1,1 @@
+"""Publishes what an agent framework does. Each module needs its framework, which is an extra."""
