@@ -43,7 +43,7 @@ def eventually(condition, seconds=30, pause=0.01):
 
 
 class Stack:
-    """`with Stack(folder) as stack` keeps it up. Without `with`, each command starts and stops it."""
+    """`with Stack(folder) as stack` keeps it up. Without it, each command starts its own."""
 
     def __init__(self, root, workers=1, **variables):
         self.root = Path(root).resolve()

@@ -26,7 +26,7 @@ def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
     """Raises `Refused`, naming the source, if any is wrong."""
     from_file = _read(folder / ".failure-loop.json", json.loads, strict=False)
     from_file |= _read(folder / "thrice.toml", tomllib.loads, strict=True)
-    given = {}
+    given: dict[str, Any] = {}
     for prefix, names in (("AFL_", (*FOLDER_CHOICES, "min_count")), ("THRICE_", _NAMES)):
         for name in names:
             if value := os.environ.get(variable := prefix + name.upper()):

@@ -47,7 +47,7 @@ class Keeper(Context):
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
 
     def lock(self, name: str) -> threading.RLock:
-        """Keeps the keeper's threads apart. A stage holds the lock of its name during each round."""
+        """Keeps the keeper's threads apart. A stage holds the lock of its name in a round."""
         return self._locks[name]
 
     @property

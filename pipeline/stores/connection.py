@@ -30,7 +30,7 @@ def connect(url: str | None = None) -> Redis:
 
 
 def check_format(redis: Redis) -> None:
-    """Stamp an empty Redis with this release's format, and refuse one that a later release wrote."""
+    """Stamp an empty Redis with this release's format, and refuse a later release's."""
     found = redis.get(keys.FORMAT)
     if found is None:
         redis.set(keys.FORMAT, FORMAT, nx=True)

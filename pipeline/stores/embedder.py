@@ -64,8 +64,8 @@ class Embedder:
                     self._failure = " ".join(str(error).split())[:200] or type(error).__name__
         if self._model is None:
             raise Unavailable(
-                f"the embedding model {self.name} cannot be downloaded or loaded ({self._failure}). "
-                "Counting and exact repeats go on; search by meaning waits for it. "
+                f"the embedding model {self.name} cannot be downloaded or loaded "
+                f"({self._failure}). Counting and exact repeats go on; search by meaning waits. "
                 "Check the network, or set THRICE_MODEL to a folder that holds the model"
             )
 

@@ -1,4 +1,4 @@
-"""Printing. Results go to standard output, remarks to standard error, and users' text stays text."""
+"""Results go to standard output and remarks to standard error. Users' text stays text."""
 
 import json
 import re

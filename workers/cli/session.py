@@ -58,8 +58,8 @@ class Session:
                 self.call("attach", choices=given)
             remark(f"{root} is never attached; files go to {places.home()}/projects.")
             return None
-        folder: dict[str, Any]
-        folder = self.call("attach", choices=given, path=str(root), default=default)["folder"]
+        attached = self.call("attach", choices=given, path=str(root), default=default)
+        folder: dict[str, Any] = attached["folder"]
         files = ", ".join(str(root / target["path"]) for target in folder["targets"])
         remark(f"Project {self.project} is attached to {root}; rules go to {files}.")
         return folder

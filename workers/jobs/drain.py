@@ -50,7 +50,7 @@ def drain(context: Context, lease: Lease) -> None:
 
 
 def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
-    """Repeated ids are rare, so only the commit looks for them; the batch is then redone without."""
+    """Repeated ids are rare, so only the commit looks for them, and the batch is then redone."""
     refused: list[tuple[Entry, str]] = []
     projects = _check(entries, inbox.default_project(context.redis), refused)
     repeats: dict[str, set[str]] = defaultdict(set)

@@ -1,7 +1,7 @@
 """Everything that a command, a route, a hook or an MCP tool can ask for.
 
-An operation is a function `(context, project, **arguments)` that returns JSON. Arguments are checked
-against its annotations. It raises `Refused` or `Unavailable` with a message for people.
+An operation is a function `(context, project, **arguments)` that returns JSON. Arguments are
+checked against its annotations. It raises `Refused` or `Unavailable` to say what is wrong.
 """
 
 import inspect

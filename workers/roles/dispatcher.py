@@ -45,7 +45,7 @@ class Dispatcher:
         woken, waiting, held = self._look()
         if waiting - held:
             held |= self._dispatch(waiting, held)
-        # An empty stream's first entry wakes it. A job that dies tells nobody, hence the time limit.
+        # An empty stream's first entry wakes it. A job that dies tells nobody, hence the limit.
         quiet = [stream for key, stream in STREAM_OF_LEASE.items() if key not in waiting | held]
         seconds = _BUSY_SECONDS if waiting or held else _IDLE_SECONDS
         streams = dict.fromkeys(quiet, b"0") | {keys.WAKE: woken}

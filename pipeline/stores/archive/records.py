@@ -17,24 +17,10 @@ class Records:
         self._database = database
 
     def add(self, tallied: Iterable[Tallied]) -> None:
-        rows = [
-            (
-                r.project,
-                r.id,
-                r.fingerprint,
-                r.run,
-                r.episode,
-                r.type,
-                r.time,
-                *where,
-                json.encode(r),
-            )
-            for item in tallied
-            for r, *where in [(item.record, item.occurrence, item.new_run)]
-        ]
         with self._database.writing() as writes:
             writes.executemany(
-                "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+                "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                map(_row, tallied),
             )
 
     def after(self, project: str, seq: int, limit: int) -> dict[int, Tallied]:
@@ -60,6 +46,12 @@ class Records:
             seq: Tallied(_RECORD.decode(data), occurrence, bool(new_run))
             for seq, data, occurrence, new_run in self._database.rows(query, project, *args)
         }
+
+
+def _row(item: Tallied) -> tuple[object, ...]:
+    r = item.record
+    facts = (r.project, r.id, r.fingerprint, r.run, r.episode, r.type, r.time)
+    return (*facts, item.occurrence, item.new_run, json.encode(r))
 
 
 def _list(values: list[str]) -> str:

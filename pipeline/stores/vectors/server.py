@@ -33,7 +33,11 @@ class ServerVectors:
         port = None if url.startswith("https:") else 6333
         return cls(
             QdrantClient(
-                url, port, api_key=api_key, timeout=TIMEOUT_SECONDS, check_compatibility=False
+                url=url,
+                port=port,
+                api_key=api_key,
+                timeout=TIMEOUT_SECONDS,
+                check_compatibility=False,
             )
         )
 
