@@ -91,6 +91,10 @@ class ProjectKeys:
         """String: `Background`."""
         self.rules = prefix + "rules"
         """Hash: pattern id to `Rule`."""
+        self.served = prefix + "served"
+        """Hash: rule id to how often lookups and hooks have returned it."""
+        self.notices = prefix + "notices"
+        """String: what people should know about the rule files, as of the last write."""
 
     def runs(self, pattern: str) -> str:
         """Set: a hash of each run that the pattern has counted. It goes when the pattern does."""
