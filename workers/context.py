@@ -17,6 +17,7 @@ from thrice.pipeline.stores.leases import Leases
 from thrice.pipeline.stores.ledger import Ledger, open_ledger
 from thrice.pipeline.stores.project import ProjectStore, project_names
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors
+from thrice.workers.watcher import Watcher
 
 
 class Context:
@@ -42,6 +43,7 @@ class Keeper(Context):
         self.home = home
         self.archive = Archive(home / "archive.db")
         self.embedder = Embedder()
+        self.watcher = Watcher(redis, self.archive)
         self._vectors: Vectors | None = None
         self._prepared: set[str] = set()
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)

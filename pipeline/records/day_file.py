@@ -7,6 +7,7 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from thrice.pipeline import disk
 from thrice.producers.readers import failure_journal
@@ -14,7 +15,12 @@ from thrice.producers.readers import failure_journal
 _RECORD = re.compile(r"<!-- thrice:record v\d+ (\S+) ")
 _CHUNK = 1 << 20
 
-Stamp = tuple[int, int, int]
+
+class Stamp(NamedTuple):
+    changed: int
+    """In nanoseconds. Unlike the time of modification, no program can set it back."""
+    size: int
+    inode: int
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -23,7 +29,7 @@ def stamp(path: Path) -> Stamp | None:
         status = path.stat()
     except OSError:
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return Stamp(status.st_ctime_ns, status.st_size, status.st_ino)
 
 
 def _not_through_link(path: str, flags: int) -> int:
@@ -49,12 +55,12 @@ class _Ids:
 class DayFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.collected: Stamp | None = None
-        """The file's stamp, for as long as it holds no hand-written entry that is unpublished."""
         self._forget()
 
     def _forget(self) -> None:
         self._stamp: Stamp | None = None
+        self._found: Stamp | None = None
+        """The stamp that it had before thrice began to append."""
         self._ids = _Ids()
         self._encoding, self._newline = "utf-8", "\n"
         self._tails: list[str] = []
@@ -64,6 +70,12 @@ class DayFile:
         """Those of the records that the file has."""
         self._refresh()
         return {id for id in ids if id in self._ids}
+
+    def is_own_since(self, earlier: Stamp | None) -> bool:
+        """Whether the file is known to have gained nothing but thrice's entries since then."""
+        if self._stamp is None or self._stamp != stamp(self.path):
+            return False
+        return self._found is None or (earlier is not None and earlier >= self._found)
 
     def hand_written(self, day: date) -> set[str]:
         """The event ids of the entries that thrice did not write."""
@@ -103,10 +115,8 @@ class DayFile:
         with open(self.path, "ab", opener=_not_through_link) as file:
             file.write(data)
         after = stamp(self.path)
-        if after and after[1] == (before[1] if before else 0) + len(data):
+        if after and after.size == (before.size if before else 0) + len(data):
             self._stamp, self._tails, self._last = after, [], "\n"
-            if self.collected == before:
-                self.collected = after
 
     def _refresh(self) -> None:
         current = stamp(self.path)
@@ -124,5 +134,6 @@ class DayFile:
                     self._ids.add(id)
                 end = end[-_CHUNK:] + chunk
             self._newline = "\r\n" if file.newlines == "\r\n" else "\n"
+        self._found = current
         starts = (end.rfind("\n\n## ") + 1, end.rfind("\n\n") + 1)
         self._stamp, self._tails, self._last = current, [end[i:] for i in starts if i], end[-1:]

@@ -107,7 +107,7 @@ def _choose(
     for rule in ranked([rule for rule in wanted.rules if rule.status == "active"], present):
         item = present.get(rule.id)
         is_owed = rule.pinned or (rule.edited and item is not None)
-        if places <= 0 and not is_owed:
+        if (places <= 0 or len(rule.text) > room) and not is_owed:
             left_out[rule.id] = OVER_BUDGET
             continue
         if not item and not rule.written and any(k in wanted.promoted_before for k in rule.keys):

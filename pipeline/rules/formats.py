@@ -39,14 +39,14 @@ def render(rule: Rule, format: str, newline: str) -> Item:
     text = " ".join(rule.text.split())
     repeats = f"{rule.count}x repeat"
     if format == "agents-md":
-        note = f"[{rule.type}] {repeats} — {rule.title}" if rule.pattern else "added by hand"
+        note = f"[{rule.type}] {repeats} — {rule.title}" if rule.count else "added by hand"
         cells = (str(day), text, note)
         lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"]
     elif format == "plain":
         fields = {"Rule": text, "Count": f"{rule.count}x", "Promoted": day}
         lines = [f"### [{rule.type}] {rule.title}"]
         lines += [f"- **{name}:** {value}" for name, value in fields.items()]
-    elif format == "claude-md" and rule.pattern:
+    elif format == "claude-md" and rule.count:
         lines = [f"- **{rule.type}**: {text} ({repeats}, cause: {rule.cause})"]
     else:
         lines = [f"- {text}"]

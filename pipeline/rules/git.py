@@ -11,6 +11,12 @@ _OPERATIONS = {
 }
 
 
+def must_wait(records: Path) -> bool:
+    """Whether writing to a record folder must wait, as git tracks it and is in an operation."""
+    is_shared = records.is_dir() and not (records / ".gitignore").exists()
+    return is_shared and operation_in_progress(records) is not None
+
+
 def operation_in_progress(folder: Path) -> str | None:
     """The name of the unfinished operation in the checkout that holds the folder, if any."""
     for root in (folder, *folder.parents):

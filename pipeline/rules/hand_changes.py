@@ -79,7 +79,7 @@ def taken(rule: Rule, change: Change) -> Rule | None:
     if change.text is None:
         if rule.dismissed or change.revision < rule.restored:
             return None
-        return lifecycle.retire(current, "its line was deleted by hand")
+        return lifecycle.retire(current, lifecycle.DELETED_BY_HAND)
     is_edit = change.replaces and change.name not in rule.heard and rule.status == "active"
     is_teammates = not change.replaces and change.revision > rule.revision
     if not change.text or not (is_edit or is_teammates):

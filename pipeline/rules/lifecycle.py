@@ -2,17 +2,18 @@
 
 from msgspec.structs import replace
 
+from thrice.pipeline.detect.reports import report_fingerprint
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.tally import begin
+from thrice.pipeline.records.record import Record
 from thrice.pipeline.rules.enforcement import commands
-from thrice.pipeline.rules.promotion import LABEL_LENGTH, rule_id
 from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.trust.screen import plain
 from thrice.producers.events import clean_text
 
 MAX_TEXT = 2000
-
-
-class Refused(ValueError):
-    """A change that makes no sense for this rule. The message says why."""
+DELETED_BY_HAND = "its line was deleted by hand"
 
 
 def tidy(text: str) -> str:
@@ -20,23 +21,25 @@ def tidy(text: str) -> str:
     return plain(clean_text(text, MAX_TEXT))[:MAX_TEXT]
 
 
-def add(project: str, text: str, now: float) -> Rule:
+def told(project: str, text: str, now: float) -> Pattern:
+    """The pattern of a rule that a person adds. It has no records, but lookups can find it."""
     text = _checked(text)
-    title = plain(text[:LABEL_LENGTH])
-    return Rule(
-        id=rule_id(project, text),
-        pattern="",
+    fingerprint = report_fingerprint("CORRECTION", text)
+    first = Record(
+        id=fingerprint,
+        event="",
         project=project,
+        time=now,
         type="CORRECTION",
-        title=title,
-        cause=title,
-        text=text,
-        count=0,
-        status="active",
-        promoted=now,
-        edited=True,
-        approved=True,
+        title=text[:80],
+        cause=text,
+        lesson=text,
+        fingerprint=fingerprint,
+        run=fingerprint,
+        source="user",
+        lasting=True,
     )
+    return begin(first)
 
 
 def approve(rule: Rule, now: float) -> Rule:

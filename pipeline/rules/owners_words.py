@@ -6,32 +6,12 @@ from functools import lru_cache
 
 from thrice.pipeline.rules.block import Block
 from thrice.pipeline.rules.formats import Item
-from thrice.pipeline.rules.promotion import without_tallies
 
 _BREAK = re.compile(r"\n(?![ \t]*[a-z`(])|(?<=[.!?;:。])\s|\s\|\s|\*\*:|:\*\*|\(\d+x repeat")
 _WORD = re.compile(r"(?<![\w-])--?\w+|\w+")
-_EMPTY_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "please",
-        "always",
-        "remember",
-        "make",
-        "sure",
-        "you",
-        "should",
-        "must",
-        "here",
-        "this",
-        "that",
-        "in",
-        "repo",
-        "repository",
-        "project",
-        "worked",
-    ]
+_FILLER = re.compile(
+    r"(?<![\w-])(?:an?|the|please|always|make sure|you (?:should|must)|here"
+    r"|in this (?:repo|repository|project))\b"
 )
 
 
@@ -66,7 +46,7 @@ def _of_file(text: str) -> frozenset[str]:
 
 def _statements(text: str) -> list[str]:
     found = []
-    for part in _BREAK.split(without_tallies(text)):
-        words = _WORD.findall(part.lower().replace("don't", "never").replace("do not", "never"))
-        found.append(" ".join(word for word in words if word not in _EMPTY_WORDS))
+    for part in _BREAK.split(text):
+        part = part.lower().replace("don't", "never").replace("do not", "never")
+        found.append(" ".join(_WORD.findall(_FILLER.sub("", part))))
     return [statement for statement in found if statement]

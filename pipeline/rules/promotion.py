@@ -1,7 +1,5 @@
 """From pattern to rule: whether there is one, what it says and whether it is held."""
 
-import re
-
 from msgspec.structs import replace
 
 from thrice.pipeline.ids import digest
@@ -14,12 +12,11 @@ from thrice.pipeline.trust.conflict import conflicts
 from thrice.pipeline.trust.screen import plain, quote, risk
 
 LABEL_LENGTH = 60
-_TALLY = re.compile(r"\b(?:(?:\d{1,9} of |all )?(\d{1,9})|both) (?:runs?|times|episodes?)\b")
 
 
-def rule_id(project: str, origin: str) -> str:
+def rule_id(project: str, pattern: str) -> str:
     """The same for the same pattern in every store, so that teammates' files agree."""
-    return digest(project, origin)[:10]
+    return digest(project, pattern)[:10]
 
 
 def promote(
@@ -36,7 +33,7 @@ def promote(
         rule = _draft(pattern, now)
     text = _text(pattern, rule, settings)
     status, why = _standing(pattern, rule, text, others, settings)
-    return replace(
+    current = replace(
         rule,
         pattern=pattern.id,
         text=text,
@@ -47,6 +44,9 @@ def promote(
         # Its effect is measured from when agents could first see it.
         promoted=now if status == "active" and rule.status == "held" else rule.promoted,
     )
+    if status != rule.status or not rule.history:
+        return current.noting("promoted" if status == "active" else status, "thrice", now)
+    return current if text == rule.text else current.noting("reworded", "thrice", now)
 
 
 def merged(older: Rule | None, newer: Rule | None) -> Rule | None:
@@ -73,6 +73,7 @@ def merged(older: Rule | None, newer: Rule | None) -> Rule | None:
         revision=max(older.revision, newer.revision),
         restored=max(older.restored, newer.restored),
         heard=older.heard + newer.heard,
+        history=sorted(older.history + newer.history, key=lambda act: act.time),
         absorbed=[*older.absorbed, newer.id, *newer.absorbed],
     )
 
@@ -84,11 +85,6 @@ def rivals(rule: Rule, others: list[Rule]) -> list[Rule]:
         for other in others
         if other.id != rule.id and other.status == "active" and conflicts(rule.text, other.text)
     ]
-
-
-def without_tallies(text: str) -> str:
-    """The text apart from figures such as "21 of 31 runs", which move with every repeat."""
-    return _TALLY.sub("", text)
 
 
 def _draft(pattern: Pattern, now: float) -> Rule:
@@ -119,16 +115,7 @@ def _label(text: str, record: Record) -> str:
 def _text(pattern: Pattern, rule: Rule, settings: Settings) -> str:
     # An approval is for the words that the person read.
     reviewed = rule.approved and (settings.review or pattern.reason == "held")
-    if rule.edited or reviewed or not pattern.text:
-        return rule.text
-    only_tallies = without_tallies(pattern.text) == without_tallies(rule.text)
-    if only_tallies and _tally(pattern.text) < 2 * _tally(rule.text):
-        return rule.text
-    return pattern.text
-
-
-def _tally(text: str) -> int:
-    return max((int(number or 2) for number in _TALLY.findall(text)), default=0)
+    return rule.text if rule.edited or reviewed else pattern.text or rule.text
 
 
 def _standing(
@@ -146,7 +133,7 @@ def _standing(
     stands = rule.status != "retired" and pattern.count >= rule.count
     if pattern.reason and not (pattern.reason == "below_threshold" and stands):
         return "retired", pattern.why or pattern.reason
-    if rule.status == "active" and without_tallies(text) == without_tallies(rule.text):
+    if rule.status == "active" and text == rule.text:
         return "active", ""
     if opposed := rivals(replace(rule, text=text), others):
         return "held", f"it conflicts with rule {opposed[0].id}: {opposed[0].text}"

@@ -3,14 +3,27 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Status = Literal["active", "held", "retired"]
+
+_KEPT_ACTS = 100
+
+
+class Act(Struct, frozen=True):
+    """An entry of a rule's audit trail."""
+
+    time: float
+    action: str
+    by: str
+    text: str
+    """What the rule said afterwards."""
+    why: str
 
 
 class Rule(Struct, omit_defaults=True, kw_only=True):
     id: str
     pattern: str
-    """Empty for a rule that a person added."""
     project: str
     type: str
     title: str
@@ -48,3 +61,11 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     """It has been in a rule file, so its key in `promoted.json` is thrice's own."""
     left_out: str = ""
     """Why an active rule is in no file."""
+    history: list[Act] = []
+
+    def noting(self, action: str, by: str, now: float) -> "Rule":
+        """The rule with one more entry in its trail. When that is full, thrice's own go first."""
+        history = [*self.history, Act(now, action, by, self.text, self.why)]
+        while len(history) > _KEPT_ACTS:
+            history.remove(next((act for act in history[1:-1] if act.by == "thrice"), history[1]))
+        return replace(self, history=history)

@@ -31,6 +31,9 @@ class ProjectStore:
         stored = sorted(self.redis.hgetall(self.keys.folders).items())
         return [json.decode(data, type=Folder) for _, data in stored]
 
+    def notices(self) -> list[str]:
+        return json.decode(self.redis.get(self.keys.notices) or b"[]", type=list[str])
+
     def resolve(self, fingerprints: Iterable[str]) -> dict[str, str]:
         """The id of the pattern that each fingerprint, or old pattern id, now belongs to."""
         names = list(fingerprints)

@@ -22,6 +22,7 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _MARK = re.compile(r"<!-- thrice:record v\d+ (\S+) (\S+) -->")
+_BREAKS = ("---", "<!--", "# ", "<<<<<<<", "=======", ">>>>>>>")
 _NAMES = {
     name: meaning
     for meaning, names in {
@@ -131,7 +132,7 @@ def _sections(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
         elif (named := markdown.field(line)) and named[0] in _NAMES:
             value = entry.fields.setdefault(_NAMES[named[0]], [])
             value.append(named[1])
-        elif (named and "**" in line[:5]) or line.startswith(("---", "<!--", "# ")):
+        elif (named and "**" in line[:5]) or line.startswith(_BREAKS):
             value = []
         elif line:
             value.append(line)

@@ -27,7 +27,9 @@ STAGES = {
     "archive": Stage("archive:archive", pause=0.05),
     "reweigh": Stage("reweigh:reweigh"),
     "group": Stage("group:group", behind=(DRAIN,)),
+    "write": Stage("write:write", pause=0.005, rest=1),
     "journal": Stage("journal:journal", pause=0.05),
+    "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN,)),
 }
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from thrice.pipeline.records.journal import append
+from thrice.pipeline.rules import git
 from thrice.workers.context import Keeper
 
 RECORDS = 2000
@@ -15,6 +16,9 @@ def journal(keeper: Keeper, project: str) -> bool:
         cursor = f"journal:{path}"
         done = keeper.archive.mark(project, cursor) or 0
         if not (records := keeper.archive.records.after(project, done, RECORDS)):
+            continue
+        if git.must_wait(path):
+            keeper.watcher.resume_after_git(project, folder)
             continue
         try:
             append(path, [(item.record, item.occurrence) for item in records.values()])

@@ -39,6 +39,7 @@ def run() -> None:
             stack.enter_context(working(keeper, "keeper", queues(keeper=True)))
             for _ in range(ANSWERERS):
                 life.repeat(keeper, "answer", partial(_answer, keeper))
+            life.repeat(keeper, "watch", partial(keeper.watcher.tick, keeper.stopping))
             life.spawn("warm", partial(_warm_up, keeper))
             while not keeper.stopping.wait(RENEW_SECONDS * 2):
                 life.persist(keeper, partial(_stay_elected, keeper, lease))

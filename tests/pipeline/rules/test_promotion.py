@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.pipeline.rules.samples import NOON, pattern, record, rule
+from thrice.pipeline.errors import Refused
 from thrice.pipeline.rules import lifecycle
 from thrice.pipeline.rules.enforcement import forbids
 from thrice.pipeline.rules.promotion import merged, promote
@@ -47,15 +48,6 @@ def test_a_conflicting_rule_is_held_and_names_its_rival():
     assert pnpm.id in npm.why
 
 
-def test_a_tally_is_refreshed_only_when_it_has_doubled():
-    def seen(n):
-        return replace(TOX, text=f"Use tox; that worked in {n} of {n} runs.", count=n)
-
-    first = promoted(seen(3))
-    assert promoted(seen(5), first) == replace(first, count=5)
-    assert "6 of 6" in promoted(seen(6), first).text
-
-
 def test_what_a_person_decided_outlasts_new_records():
     more = replace(TOX, count=9, text="Use nox.")
     assert promoted(more, lifecycle.edit(promoted(TOX), "Mine.")).text == "Mine."
@@ -94,7 +86,7 @@ def test_a_merge_keeps_the_older_rule_and_peoples_decisions():
     "change",
     [
         lambda: lifecycle.edit(rule("x"), " \n"),
-        lambda: lifecycle.add("shop", "x" * 5000, NOON),
+        lambda: lifecycle.told("shop", "x" * 5000, NOON),
         lambda: lifecycle.approve(rule("x", status="retired"), NOON),
         lambda: lifecycle.restore(rule("x", status="held")),
         lambda: lifecycle.enforce(rule("x", status="held"), "npm"),
@@ -102,7 +94,7 @@ def test_a_merge_keeps_the_older_rule_and_peoples_decisions():
     ],
 )
 def test_a_senseless_change_is_refused(change):
-    with pytest.raises(lifecycle.Refused):
+    with pytest.raises(Refused):
         change()
 
 

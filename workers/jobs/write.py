@@ -1,0 +1,98 @@
+"""Layer 3 on disk: keep the rule files of each folder current, and take what people did to them."""
+
+import time
+from collections.abc import Iterable
+
+import structlog
+from msgspec import json
+from msgspec.structs import replace
+
+from thrice.pipeline.rules import checkout, promoted_keys
+from thrice.pipeline.rules.checkout import Update
+from thrice.pipeline.rules.compose import Wanted
+from thrice.pipeline.rules.hand_changes import Change, by_id, taken
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.settings import Folder
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.workers.context import Context, Keeper
+
+log = structlog.get_logger()
+
+
+def write(keeper: Keeper, project: str) -> bool:
+    store, folders = keeper.project(project), keeper.folders(project)
+    keeper.watcher.follow(project, folders)
+    wanted = wanted_in(store)
+    updates = [checkout.update(folder, wanted) for folder in folders]
+    heard = [
+        hear(keeper, project, changes, str(path))
+        for update in updates
+        for path, changes in update.unheard.items()
+    ]
+    if heard:
+        return True
+
+    _note_places(keeper, project, wanted.rules, updates)
+    _post(store, [notice for update in updates for notice in update.notices])
+    for folder, update in zip(folders, updates, strict=True):
+        for path in update.changed:
+            log.info("rules written", file=str(path))
+        if update.awaits_git:
+            keeper.watcher.resume_after_git(project, folder)
+        else:
+            _list_keys(folder, [rule for rule in wanted.rules if rule.id in update.in_file])
+    # Unlike a damaged marker, a full disk can pass with no change to the file, so it is retried.
+    if error := next((update.error for update in updates if update.error), None):
+        raise error
+    return False
+
+
+def wanted_in(store: ProjectStore) -> Wanted:
+    settings = store.settings()
+    return Wanted(list(store.rules().values()), settings.max_rules, settings.max_bytes)
+
+
+def hear(context: Context, project: str, changes: Iterable[Change], source: str) -> int:
+    """Take changes by hand into the rules, and return how many were news."""
+    news = 0
+    with context.ledger(project) as ledger:
+        for change in changes:
+            before = by_id(list(ledger.rules.values())).get(change.rule)
+            if before and (rule := taken(before, change)):
+                action = "retire" if rule.dismissed else "restore" if before.dismissed else "edit"
+                ledger.save_rule(rule.noting(action, f"by hand in {source}", time.time()))
+                log.info("changed by hand", rule=rule.id, action=action, file=source)
+                news += 1
+    return news
+
+
+def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[Update]) -> None:
+    in_file = {id for update in updates for id in update.in_file}
+    reasons = {id: why for update in updates for id, why in update.left_out.items()}
+    untouched = next((why for update in updates for why in update.untouched), "")
+
+    def placed(rule: Rule) -> Rule:
+        if rule.status != "active":
+            return replace(rule, in_file=False, left_out="")
+        # Of a file that cannot be touched, nothing new is known.
+        if rule.id in in_file or (untouched and rule.in_file and rule.id not in reasons):
+            return replace(rule, in_file=True, written=True, left_out="")
+        return replace(rule, in_file=False, left_out=reasons.get(rule.id, untouched))
+
+    if moved := [rule.pattern for rule in rules if placed(rule) != rule]:
+        with keeper.ledger(project) as ledger:
+            # Not `save_rule`, which would call for another write.
+            for rule in ledger.store.rules(moved).values():
+                ledger.writes.hset(ledger.keys.rules, rule.pattern, json.encode(placed(rule)))
+
+
+def _post(store: ProjectStore, notices: list[str]) -> None:
+    if notices != (posted := store.notices()):
+        store.redis.set(store.keys.notices, json.encode(notices))
+        for notice in set(notices) - set(posted):
+            log.warning("rule file", notice=notice)
+
+
+def _list_keys(folder: Folder, rules: list[Rule]) -> None:
+    if keys := [key for rule in rules if rule.count for key in rule.keys[:1]]:
+        promoted_keys.add(checkout.learnings_of(folder), keys, time.time())

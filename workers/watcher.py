@@ -1,0 +1,165 @@
+"""Noticing what people and agents change by hand in attached folders.
+
+It polls: a few `stat` calls cost next to nothing, and unlike file events they work on mounted
+volumes and for folders that do not exist yet.
+"""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import structlog
+from msgspec import json
+
+from thrice.pipeline import disk
+from thrice.pipeline.records.collect import day_files, entries_of
+from thrice.pipeline.records.day_file import Stamp, stamp
+from thrice.pipeline.records.journal import day_file
+from thrice.pipeline.rules import git
+from thrice.pipeline.rules.block import Untouchable
+from thrice.pipeline.rules.rule_file import RuleFile, rule_files
+from thrice.pipeline.settings import Folder
+from thrice.pipeline.stores import agenda
+from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.connection import Redis
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.producers import places
+from thrice.producers.events import Event
+from thrice.producers.links import Away
+from thrice.producers.links.redis import RedisLink
+from thrice.producers.readers.lines import checked
+from thrice.producers.readers.refusal import Refusal
+
+PAUSE_SECONDS = 0.25
+_IDLE_SHARE = 0.005  # of a core, however many folders there are
+_LISTING_SECONDS = 20  # only the newest day files are looked at more often
+_NEWEST_DAYS = 2
+_WRITING_SECONDS = 3  # an unfinished entry this fresh may still be growing
+_BATCH = 500
+
+log = structlog.get_logger()
+
+
+@dataclass
+class _Watched:
+    project: str
+    folder: Folder
+    files: list[RuleFile]
+    stamps: dict[Path, Stamp | None] = field(default_factory=dict)
+    newest: list[Path] = field(default_factory=list)
+    listed: float = 0
+    awaits_git: bool = False
+
+    def has_changed(self, path: Path) -> bool:
+        before, self.stamps[path] = self.stamps.get(path), stamp(path)
+        return self.stamps[path] != before
+
+
+class Watcher:
+    def __init__(self, redis: Redis, archive: Archive) -> None:
+        self._redis = redis
+        self._archive = archive
+        self._link = RedisLink(places.redis_url(), timeout=5)
+        self._watched: dict[str, list[_Watched]] = {}
+        self._looking = threading.Lock()
+
+    def follow(self, project: str, folders: list[Folder]) -> None:
+        """Watch just these folders for the project."""
+        known = {each.folder.path: each for each in self._watched.get(project, [])}
+        self._watched[project] = [
+            old if old and old.folder == folder else _Watched(project, folder, rule_files(folder))
+            for folder in folders
+            for old in [known.get(folder.path)]
+        ]
+
+    def resume_after_git(self, project: str, folder: Folder) -> None:
+        for watched in self._watched.get(project, []):
+            watched.awaits_git |= watched.folder.path == folder.path
+
+    def tick(self, stopping: threading.Event) -> None:
+        started = time.thread_time()
+        self.look()
+        stopping.wait(min(max(PAUSE_SECONDS, (time.thread_time() - started) / _IDLE_SHARE), 2))
+
+    def look(self, project: str | None = None, thorough: bool = False) -> None:
+        """Publish new hand-written records, and have changes to rule files taken."""
+        with self._looking:
+            for name in [project] if project else list(self._watched):
+                for watched in self._watched.get(name, []):
+                    try:
+                        self._look_at_rules(watched)
+                        self._look_at_journal(watched, thorough)
+                    except (OSError, Away) as error:
+                        log.debug("cannot look", folder=watched.folder.path, error=str(error))
+
+    def _look_at_rules(self, watched: _Watched) -> None:
+        if watched.awaits_git:
+            if not git.operation_in_progress(Path(watched.folder.path)):
+                agenda.mark(self._redis, watched.project, "write", "journal", "summarise")
+                watched.awaits_git = False
+            return
+        changed = [file for file in watched.files if watched.has_changed(file.path)]
+        if changed and self._calls_for_writing(watched.project, changed):
+            agenda.mark(self._redis, watched.project, "write")
+
+    def _calls_for_writing(self, project: str, files: list[RuleFile]) -> bool:
+        """A mere checkout does not: a file changed at that moment would block the next one."""
+        store = ProjectStore(self._redis, project)
+        rules = list(store.rules().values())
+        try:
+            return bool(store.notices()) or any(file.changes(rules) for file in files)
+        except Untouchable:
+            return True
+
+    def _look_at_journal(self, watched: _Watched, thorough: bool) -> None:
+        folder = Path(watched.folder.path, watched.folder.failures_dir)
+        paths = watched.newest
+        is_stale = time.monotonic() > watched.listed + _LISTING_SECONDS
+        if watched.has_changed(folder) or thorough or is_stale:
+            paths = day_files(folder)
+            watched.newest = [path for path in paths if path.name[0].isdigit()][-_NEWEST_DAYS:]
+            watched.listed = time.monotonic()
+        for path in paths:
+            if (current := stamp(path)) and current != watched.stamps.get(path):
+                if self._collect(watched.project, folder, path, thorough):
+                    watched.stamps[path] = current
+                elif path not in watched.newest:
+                    watched.newest = [*watched.newest, path]
+
+    def _collect(self, project: str, folder: Path, path: Path, thorough: bool) -> bool:
+        """Publish a file's hand-written entries, whose ids make a repeat harmless.
+
+        Return whether that was all of them.
+        """
+        mark = f"collected:{path}"
+        noted = self._archive.mark(project, mark)
+        earlier = json.decode(noted, type=Stamp) if noted else None
+        with disk.locked(folder):  # so that none of thrice's own entries is half written
+            current = stamp(path)
+            if current is None or current == earlier:
+                return True
+            is_own = day_file(path).is_own_since(earlier)
+            entries = [] if is_own else [each for each in entries_of(path) if not each.record]
+        is_fresh = abs(time.time() - current.changed / 1e9) < _WRITING_SECONDS
+        unfinished = [
+            entry
+            for entry in entries[-1:]
+            if is_fresh and not (entry.fields if thorough else entry.text("lesson"))
+        ]
+        found = [checked(each.event(), each.line) for each in entries if each not in unfinished]
+        self._publish(project, path, found)
+        if not unfinished:
+            self._archive.set_mark(project, mark, json.encode(current))
+        return not unfinished
+
+    def _publish(self, project: str, path: Path, found: list[Event | Refusal]) -> None:
+        events = []
+        for item in found:
+            if isinstance(item, Refusal):
+                log.warning("entry refused", file=str(path), line=item.line, reason=item.reason)
+            else:
+                item["project"] = project
+                events.append(item)
+        for start in range(0, len(events), _BATCH):
+            self._link.send(events[start : start + _BATCH])
