@@ -36,6 +36,23 @@ def meaning(pattern: Pattern) -> str:
     return _meaning(pattern.first)
 
 
+def meanings(pattern: Pattern) -> dict[str, str]:
+    """The same for each of its first few variants, by fingerprint."""
+    return {v.fingerprint: _meaning(v.first) for v in pattern.variants[:COMPARED_VARIANTS]}
+
+
+def may_have_kin(pattern: Pattern) -> bool:
+    """Most failures are ordinary work, which is not worth an embedding unless it has a fix."""
+    return pattern.first.nature != "work" or bool(pattern.fix)
+
+
+def family(pattern: Pattern) -> str:
+    """Only patterns of one family merge, so that customers never count towards a user's rule."""
+    first = pattern.first
+    type = "CORRECTION" if first.type == "MISUNDERSTAND" else first.type
+    return f"{type} {first.nature} {'untrusted' if first.source == 'customer' else 'trusted'}"
+
+
 def kin_keys(pattern: Pattern) -> list[str]:
     """Exact keys under which kin may be found, besides the nearest neighbours."""
     first = pattern.first
@@ -61,13 +78,10 @@ def kinship(a: Pattern, b: Pattern, cosine: float) -> str | None:
 
 
 def _may_merge(a: Pattern, b: Pattern) -> bool:
-    """A merge must not undo a split, or count ordinary work or customers towards a rule."""
-    first, other = a.first, b.first
+    """A split is permanent, and hostile output must not get a good rule held."""
     return (
-        (first.type == other.type or {first.type, other.type} == {"CORRECTION", "MISUNDERSTAND"})
-        and first.nature == other.nature
-        and (first.source == "customer") == (other.source == "customer")
-        and not (first.forged or other.forged)
+        family(a) == family(b)
+        and not (a.first.forged or b.first.forged)
         and not any(variant.fingerprint in b.apart for variant in a.variants)
         and not any(variant.fingerprint in a.apart for variant in b.variants)
     )
@@ -96,10 +110,7 @@ def _prose(a: Pattern, b: Pattern, cosine: float) -> str | None:
     if cosine < RELATED:
         return None
     instructions = _is_said(a.first) or _is_said(b.first)
-    pairs = [
-        (_meaning(one.first), _meaning(other.first))
-        for one, other in product(a.variants[:COMPARED_VARIANTS], b.variants[:COMPARED_VARIANTS])
-    ]
+    pairs = list(product(meanings(a).values(), meanings(b).values()))
     agree = any(alike(*pair, cosine, instructions=instructions) for pair in pairs)
     if not (agree or (cosine >= SAME_LESSON and _same_lesson(a.first, b.first))):
         return None
@@ -126,7 +137,7 @@ def _missing(pattern: Pattern) -> set[str]:
     first = pattern.first
     if first.diagnosis or _is_said(first):
         return {first.subject.lower()} if first.diagnosis == "missing" else set()
-    matches = (_MISSING.search(_meaning(v.first)) for v in pattern.variants[:COMPARED_VARIANTS])
+    matches = map(_MISSING.search, meanings(pattern).values())
     subjects = {match[match.lastindex or 0].rstrip(".").lower() for match in matches if match}
     return {subject for subject in subjects if not _UNNAMED.issuperset(terms(subject))}
 

@@ -48,12 +48,16 @@ def differ(a: str, b: str, *, instructions: bool) -> bool:
     """Whether they are opposites or about different things, however near their embeddings."""
     mine, theirs = notions(a) - notions(b), notions(b) - notions(a)
     return (
-        (_names_more(a, b) and _names_more(b, a))
+        name_different_things(a, b)
         or any(group & mine and group & theirs for group in _OPPOSITES)
         or (bool(mine and theirs) and _substituted(a, b, mine, theirs))
         or _reversed(a, b)
         or (_opposed(a, b) if instructions else _negated(a, b))
     )
+
+
+def name_different_things(a: str, b: str) -> bool:
+    return _names_more(a, b) and _names_more(b, a)
 
 
 def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:

@@ -37,6 +37,7 @@ class Embedder:
         self._model: Any = None
         self._size = 0
         self._loading = threading.Lock()
+        self._tried = threading.Event()
         self._failure = ""
         self._retry_at = 0.0
         self._cached = lru_cache(maxsize=4096)(self._compute)
@@ -52,6 +53,10 @@ class Embedder:
         vector: Vector = self._cached(text[: MAX_TOKENS * 8]).tolist()
         return vector
 
+    def ready(self, patience: float) -> bool:
+        """Whether the model is loaded. It waits for the first attempt, and never makes one."""
+        return self._tried.wait(patience) and self._model is not None
+
     def load(self) -> None:
         if self._model is not None:
             return
@@ -62,6 +67,7 @@ class Embedder:
                 except Exception as error:
                     self._retry_at = time.monotonic() + _RETRY_SECONDS
                     self._failure = " ".join(str(error).split())[:200] or type(error).__name__
+                self._tried.set()
         if self._model is None:
             raise Unavailable(
                 f"the embedding model {self.name} cannot be downloaded or loaded "

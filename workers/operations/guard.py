@@ -1,9 +1,35 @@
-"""Layer 4: what applies to a task, a command about to run, or an error just seen."""
+"""Layer 4: what applies to a task, a command about to run, or an error just seen.
 
+Qdrant finds the candidates, but Redis says what each is now, so that what was held, retired or
+ignored a moment ago is not served. Without the model or Qdrant, exact matches still answer.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
+from thrice.pipeline.detect.lookup import fingerprints
+from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
+from thrice.pipeline.guardrails.query import Query
+from thrice.pipeline.guardrails.relevance import (
+    ESTABLISHED,
+    SAME_ERROR,
+    SAME_GOAL,
+    Advice,
+    Nearness,
+    best,
+    relevance,
+)
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
-from thrice.workers.jobs.group import guardrails
+from thrice.workers.jobs.offer import guardrails
+
+CANDIDATES = 8
+UNINDEXED_CANDIDATES = 1000
+MODEL_PATIENCE = 5.0
 
 
 def guard(
@@ -14,7 +40,71 @@ def guard(
     error: str = "",
     episode: str = "",
 ) -> list[dict[str, Any]]:
-    vector = keeper.embedder.embed(" ".join((task, action, error)).strip())
-    hits = keeper.vectors.search(guardrails(keeper), project, "text", vector, 5, min_score=0.4)
-    names = ("pattern", "rule", "text", "count")
-    return [{name: hit.payload[name] for name in names} | {"score": hit.score} for hit in hits]
+    """With `error`, `action` is the call that failed."""
+    store = keeper.project(project)
+    task, action, error = (clean_text(text).strip() for text in (task, action, error))
+    found = _same_error(store, error, action) if error else []
+    queries = [Query("task", task), Query("action", action)]
+    if not any(advice.guardrail.rule for advice in found):
+        queries.append(Query("error", error))
+    for query in queries:
+        if query.text:
+            found += _related(keeper, store, query)
+    return [_view(advice) for advice in best(found)]
+
+
+def _same_error(store: ProjectStore, error: str, action: str) -> list[Advice]:
+    ids = store.resolve(fingerprints(error, action, store.settings().detect)).values()
+    return [Advice(SAME_ERROR, served) for served in _current(store, ids)]
+
+
+def _related(keeper: Keeper, store: ProjectStore, query: Query) -> list[Advice]:
+    candidates = None
+    if keeper.embedder.ready(MODEL_PATIENCE):
+        with suppress(Unavailable):
+            candidates = _nearest(keeper, store.name, query)
+    if candidates is None:
+        candidates = dict.fromkeys(_unindexed(store), Nearness())
+    served = _current(store, candidates)
+    scored = (Advice(relevance(query, each, candidates[each.id]), each) for each in served)
+    return [advice for advice in scored if advice.score]
+
+
+def _nearest(keeper: Keeper, project: str, query: Query) -> dict[str, Nearness]:
+    collection, vector = guardrails(keeper), keeper.embedder.embed(query.description)
+
+    def search(using: str, floor: float | None, **where: list[str]) -> dict[str, float]:
+        hits = keeper.vectors.search(collection, project, using, vector, CANDIDATES, where, floor)
+        return {hit.key: hit.score for hit in hits}
+
+    text = search("text", ESTABLISHED.none)
+    if keys := query.keys:
+        # Rules are asked for apart, or a crowd of causes seen once could hide them.
+        text |= search("text", None, has=["standing"], terms=keys)
+        text |= search("text", None, terms=keys)
+    goals = search("goals", SAME_GOAL, has=["goals"]) if query.kind == "task" else {}
+    return {id: Nearness(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
+
+
+def _unindexed(store: ProjectStore) -> list[str]:
+    """Every rule, and as many other patterns as can be read in a moment."""
+    others = store.redis.hscan_iter(store.keys.patterns, count=UNINDEXED_CANDIDATES)
+    return [*store.rules(), *(id.decode() for id, _ in islice(others, UNINDEXED_CANDIDATES))]
+
+
+def _current(store: ProjectStore, ids: Iterable[str]) -> list[Guardrail]:
+    ids = list(dict.fromkeys(ids))
+    patterns, rules = store.patterns(ids), store.rules(ids)
+    return [served for id in ids if (served := guardrail(id, patterns.get(id), rules.get(id)))]
+
+
+def _view(advice: Advice) -> dict[str, Any]:
+    served = advice.guardrail
+    return {
+        "pattern": served.id,
+        "rule": served.rule and served.rule.id,
+        "type": served.type,
+        "text": served.text,
+        "count": served.count,
+        "score": round(advice.score, 3),
+    }

@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
 
@@ -15,6 +15,8 @@ def guard(parser: ArgumentParser) -> Run:
     parser.add_argument("--episode", default=os.environ.get("THRICE_EPISODE"), help="who asks")
 
     def run(args: Namespace) -> None:
+        if args.task is args.action is args.error is None:
+            raise WrongUsage("give a task, --action or --error")
         with session(args) as stack:
             found = stack.call(
                 "guard", task=args.task, action=args.action, error=args.error, episode=args.episode

@@ -1,0 +1,87 @@
+"""A call at three depths, so that `npm run lint -- src/` can meet what `npm run lint` taught."""
+
+from typing import NamedTuple
+
+from thrice.pipeline.detect import programs
+from thrice.pipeline.detect.calls import is_path, shape, typed_call
+from thrice.pipeline.detect.shell import Command, basename
+from thrice.pipeline.guardrails.purposes import with_purposes
+from thrice.pipeline.patterns.concepts import concepts
+from thrice.pipeline.words import terms
+
+SQL = "<sql>"
+
+_LAUNCHERS = frozenset({"npx", "uvx", "bunx", "sudo"})
+_SUBCOMMAND_LAUNCHERS = frozenset(
+    {"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec"}
+)
+_MANY_PURPOSES = frozenset(
+    {"git", "gh", "go", "cargo", "make", "just", "mise", "npm", "pnpm", "yarn", "bun", "uv"}
+)
+_TAKES_A_NAME = frozenset({"run", "exec", "compose"})
+
+
+class Invocation(NamedTuple):
+    program: str
+    """What really runs: `pytest` in `python -m pytest`. Empty for code that is typed in."""
+    head: str
+    """The program with its subcommand."""
+    shape: str
+    launchers: tuple[str, ...] = ()
+    """What starts the program, such as `python`."""
+    looks: bool = False
+    """It only reads, as `grep` does, so its arguments are mentioned and not used."""
+    text: str = ""
+
+    @property
+    def purpose(self) -> frozenset[str]:
+        """What it does: `git commit` is about committing, and `pytest` about pytest and tests."""
+        program, _, subcommand = self.head.partition(" ")
+        if program in _MANY_PURPOSES and subcommand:
+            return concepts(subcommand)
+        return with_purposes(concepts(self.head.removesuffix(".py").removesuffix(".sh")))
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.program if self.looks else self.text[:300]))
+
+
+def invocations(action: str) -> list[Invocation]:
+    call = typed_call(action)
+    if call.kind == "sql":
+        return [Invocation(SQL, SQL, SQL, text=action)]
+    if call.kind == "http":
+        request = call.shape()
+        return [Invocation(request.rpartition("/")[0], request, request, text=action)]
+    return [_invocation(command) for command in call.commands]
+
+
+def _invocation(command: Command) -> Invocation:
+    words = [command.program, *command.words[1:]]
+    if words[0] in _LAUNCHERS:
+        words = words[1:]
+    elif " ".join(words[:2]) in _SUBCOMMAND_LAUNCHERS:
+        words = words[2:]
+    if words and words[0] in programs.INTERPRETERS:
+        words = _interpreted(words)
+    program = basename(words[0]) if words else ""
+    plain = [word for word in words[1:] if word[0].isalpha() and not is_path(word)]
+    depth = 2 if plain and plain[0] in _TAKES_A_NAME else 1
+    return Invocation(
+        program,
+        " ".join([program, *plain[:depth]]) if program else "",
+        shape(command),
+        () if command.program == program else (command.program, basename(command.words[0])),
+        command.role == "read",
+        " ".join(word for word in command.words if word[0] not in "'\""),
+    )
+
+
+def _interpreted(words: list[str]) -> list[str]:
+    """From the module or script that an interpreter is given."""
+    for index, word in enumerate(words[1:], 1):
+        if word in ("-c", "-e", "-"):
+            break
+        if word[0] != "-":
+            return words[index:]
+    return []

@@ -1,0 +1,166 @@
+"""Whether a guardrail applies to a query. Advice that does not apply teaches agents to skip it.
+
+An exact match scores near 1. A match by meaning scores its cosine, and the less a guardrail has
+been confirmed, the nearer it must be.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from thrice.pipeline.guardrails.guardrail import Guardrail
+from thrice.pipeline.guardrails.invocation import Invocation
+from thrice.pipeline.guardrails.query import Query
+from thrice.pipeline.patterns.concepts import concepts, notions
+from thrice.pipeline.patterns.wording import differ, name_different_things
+from thrice.pipeline.trust.conflict import conflicts
+from thrice.pipeline.trust.stance import stance
+from thrice.pipeline.words import is_english, words
+
+SAME_ERROR = 1.0
+SAME_CALL = 0.95
+SAME_COMMAND = 0.85
+SAME_PROGRAM = 0.7
+SAME_GOAL = 0.4
+"""The cosine with the mean of the goals under which it struck."""
+LIKE_ERROR = 0.65
+TERM_BONUS = 0.1
+MAX_SERVED = 5
+
+
+class Bar(NamedTuple):
+    """The cosine needed with no term in common, with one, and with two or an exact name."""
+
+    none: float
+    one: float
+    more: float
+
+
+ESTABLISHED = Bar(0.38, 0.15, 0.1)
+REPORTED = Bar(0.5, 0.3, 0.2)
+GLIMPSED = Bar(0.65, 0.5, 0.35)
+
+
+class Nearness(NamedTuple):
+    text: float | None = None
+    """None if the model could not be asked."""
+    goals: float = 0.0
+
+
+class Advice(NamedTuple):
+    score: float
+    guardrail: Guardrail
+
+
+def relevance(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+    """From 0, for one that does not apply, to just under `SAME_ERROR`."""
+    if not (query.is_english and is_english(guardrail.text)):
+        near = Nearness()
+    judge = {"task": _for_task, "action": _for_action, "error": _for_error}[query.kind]
+    return min(judge(query, guardrail, near), SAME_CALL)
+
+
+def best(found: Iterable[Advice]) -> list[Advice]:
+    """The best few, without any that contradicts one that is better confirmed."""
+    once: dict[str, Advice] = {}
+    for advice in sorted(found, key=lambda advice: (-advice.score, *_standing(advice))):
+        once.setdefault(advice.guardrail.id, advice)
+    top = list(once.values())[: 2 * MAX_SERVED]
+    kept: list[Advice] = []
+    for advice in sorted(top, key=_standing):
+        new = advice.guardrail
+        if new.rule or new.detected or not any(conflicts(new.text, k.guardrail.text) for k in kept):
+            kept.append(advice)
+    ids = {advice.guardrail.id for advice in kept}
+    return [advice for advice in top if advice.guardrail.id in ids][:MAX_SERVED]
+
+
+def _standing(advice: Advice) -> tuple[bool, int, float]:
+    """Rules first, then the most repeated, then the latest."""
+    found = advice.guardrail
+    return found.rule is None, -found.count, -found.pattern.last_seen if found.pattern else 0
+
+
+def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+    by_goal = near.goals if near.goals >= SAME_GOAL else 0.0
+    for goal in map(concepts, guardrail.goals):
+        shared = len(goal & query.topics)
+        if shared >= 2 and shared >= 0.6 * len(goal | query.topics):
+            by_goal = max(by_goal, SAME_GOAL)
+    return max(by_goal, _by_meaning(query, guardrail, near))
+
+
+def _by_meaning(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+    shared = len(query.topics & guardrail.topics) + 2 * len(query.names & guardrail.names)
+    if near.text is None:
+        # Words alone: two in common, or one in a query that has little else.
+        enough = shared >= 2 or (shared == 1 and len(query.topics) <= 3 and guardrail.established)
+        return min(shared, 3) * 2 * TERM_BONUS if enough else 0.0
+    bar = ESTABLISHED if guardrail.established else GLIMPSED if guardrail.detected else REPORTED
+    if near.text < bar[min(shared, 2)]:
+        return 0.0
+    return near.text + TERM_BONUS * (min(shared, 2) + bool(guardrail.rule))
+
+
+def _for_error(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+    """For an error whose fingerprint is not the guardrail's."""
+    if guardrail.pattern is None or guardrail.pattern.first.source == "user":
+        return _by_meaning(query, guardrail, near) if query.names & guardrail.names else 0.0
+    cause = guardrail.pattern.first.cause[:300]
+    if not set(words(guardrail.subject)) <= set(words(query.gist)):
+        return 0.0
+    if not guardrail.detected:
+        apart = name_different_things(query.description, cause)
+        score = 0.0 if apart else _by_meaning(query, guardrail, near)
+        return score if score >= REPORTED.none else 0.0
+    if differ(query.description, guardrail.pattern.first.gist or cause, instructions=False):
+        return 0.0
+    said = notions(guardrail.pattern.first.gist or cause)
+    if len(said) >= 2 and said <= notions(query.description):
+        return max(near.text or 0.0, LIKE_ERROR)
+    return near.text if near.text and near.text >= LIKE_ERROR else 0.0
+
+
+def _for_action(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+    if guardrail.detected:
+        if guardrail.pattern and _follows(query, guardrail.pattern.fix):
+            return 0.0
+        by_call = (_repeats(call, guardrail) for call in query.calls)
+        return max(*by_call, _imports(query, guardrail), 0.0)
+    doing = [call for call in query.calls if not call.looks]
+    banned = stance(guardrail.text).unwanted
+    if any(ban <= call.terms for call in query.calls for ban in banned):
+        return SAME_COMMAND
+    named = bool(doing and query.names & guardrail.names)
+    about = any(call.purpose & guardrail.topics for call in doing)
+    if near.text is None:
+        return SAME_GOAL if named or (about and guardrail.established) else 0.0
+    bar = ESTABLISHED if guardrail.established else REPORTED
+    needed = bar.more if named else bar.one + TERM_BONUS / 2 if about else GLIMPSED.none
+    return near.text + TERM_BONUS * (named + about) if near.text >= needed else 0.0
+
+
+def _repeats(call: Invocation, guardrail: Guardrail) -> float:
+    """Whether the call is the one that failed. Without a rule, only the very same will do."""
+    if guardrail.is_missing and guardrail.subject in (call.program.lower(), *call.launchers):
+        return SAME_CALL
+    failed = [known for known in guardrail.calls if known.program == call.program]
+    if not call.program or not failed or guardrail.spares(call):
+        return 0.0
+    if any(known.shape == call.shape for known in failed) and (guardrail.rule or not call.looks):
+        return SAME_CALL if guardrail.rule else SAME_PROGRAM
+    if not guardrail.rule or call.looks:
+        return 0.0
+    heads = {known.head for known in failed}
+    if call.head in heads:
+        return SAME_COMMAND
+    return SAME_PROGRAM if len(heads) > 1 or call.program in heads else 0.0
+
+
+def _imports(query: Query, guardrail: Guardrail) -> float:
+    imported = guardrail.is_missing and guardrail.subject in query.imports
+    return SAME_COMMAND if imported else 0.0
+
+
+def _follows(query: Query, fix: str) -> bool:
+    """Whether the command already does what fixed it, such as setting a variable."""
+    return bool(fix) and not fix.isalpha() and fix in query.text

@@ -1,0 +1,149 @@
+"""What a person can ask about a pattern, and do to it. Each operation answers as `show` does."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.patterns import split as splitting
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.rules.promotion import rule_id
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.stores import cold
+from thrice.pipeline.stores.ledger import Ledger
+from thrice.producers.events import clean_text
+from thrice.workers.context import Keeper
+from thrice.workers.jobs.archive import catch_up
+from thrice.workers.operations.listings import iso, pattern_view, record_view
+
+SHORTEST_PREFIX = 4
+SHOWN_RECORDS = 10
+
+View = dict[str, Any]
+
+
+def show(keeper: Keeper, project: str, id: str) -> View:
+    """A pattern, its rule, its newest records, and why each variant is in it."""
+    id = _find(keeper, project, id)
+    if not (pattern := keeper.archive.patterns.get(project, [id]).get(id)):
+        raise _unknown(project, id)
+    rule = keeper.project(project).rules([id]).get(id)
+    fingerprints = [variant.fingerprint for variant in pattern.variants]
+    records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
+    return pattern_view(pattern) | {
+        "rule": rule and {name: getattr(rule, name) for name in ("id", "status", "why", "text")},
+        "served": rule.status == "active" if rule else pattern.servable,
+        "variants": [
+            {
+                "id": variant.fingerprint,
+                "cause": variant.first.cause,
+                "occurrences": variant.occurrences,
+                "first_seen": iso(variant.first_seen),
+                "joined": variant.joined or None,
+            }
+            for variant in pattern.variants
+        ],
+        "records": [record_view(record, id) for record in records],
+    }
+
+
+def merge(keeper: Keeper, project: str, ids: list[str]) -> View:
+    """Make several patterns one, even if they were split before."""
+    found = list(dict.fromkeys(_find(keeper, project, id) for id in ids))
+    if len(found) < 2:
+        raise Refused("give two or more different patterns; these are one already")
+    survivor = found[0]
+    for other in found[1:]:
+        with _editing(keeper, project, survivor, other) as (ledger, pair):
+            together = {variant.fingerprint for pattern in pair for variant in pattern.variants}
+            for pattern in pair:
+                pattern.apart = sorted(set(pattern.apart) - together)
+            survivor = ledger.merge(pair[0], pair[1], "a person merged them").id
+    return show(keeper, project, survivor)
+
+
+def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = None) -> list[View]:
+    """Take variants out of a pattern for good; by default, take it wholly apart."""
+    with _editing(keeper, project, _find(keeper, project, id)) as (ledger, [pattern]):
+        parts = splitting.split(pattern, _leaving(pattern, variants))
+        rule = ledger.rules.get(pattern.id)
+        ledger.remove(pattern.id)
+        for part in parts:
+            ledger.writes.hset(
+                ledger.keys.merged, mapping={v.fingerprint: part.id for v in part.variants}
+            )
+            ledger.writes.hdel(ledger.keys.merged, part.id)
+            cold.recount(ledger, keeper.archive, part)
+        if rule:
+            _bequeath(ledger, rule, pattern, parts)
+        ledger.save(*parts)
+    return [show(keeper, project, part.id) for part in parts]
+
+
+def ignore(keeper: Keeper, project: str, id: str, undo: bool = False) -> View:
+    """Go on counting a pattern, but give it no rule and never serve it."""
+    with _editing(keeper, project, _find(keeper, project, id)) as (ledger, [pattern]):
+        pattern.ignored = not undo
+        ledger.save(pattern)
+    return show(keeper, project, pattern.id)
+
+
+def promote(keeper: Keeper, project: str, id: str) -> View:
+    """Give a pattern its rule now, whatever its count. A risky text is still held for review."""
+    with _editing(keeper, project, _find(keeper, project, id)) as (ledger, [pattern]):
+        pattern.accepted, pattern.ignored = True, False
+        ledger.save(pattern)
+    return show(keeper, project, pattern.id)
+
+
+def _find(keeper: Keeper, project: str, given: str) -> str:
+    """The pattern that has, or once had, this id, or whose id starts with it."""
+    catch_up(keeper, project)
+    name = given.strip().lower()
+    name = keeper.project(project).resolve([name])[name]
+    ids = keeper.archive.patterns.ids(project, prefix=name) if len(name) >= SHORTEST_PREFIX else []
+    if len(ids) > 1:
+        raise Refused(f"{name} is the start of {len(ids)} patterns' ids; give more of it")
+    if not ids:
+        raise _unknown(project, given)
+    return ids[0]
+
+
+def _unknown(project: str, id: str) -> Refused:
+    shown = clean_text(id, 60)
+    return Refused(f"project {project} has no pattern {shown!r}; `thrice patterns` lists them")
+
+
+@contextmanager
+def _editing(keeper: Keeper, project: str, *ids: str) -> Iterator[tuple[Ledger, list[Pattern]]]:
+    with keeper.editing(project, *ids) as ledger:
+        patterns = ledger.store.patterns(ids)
+        if gone := set(ids) - patterns.keys():
+            raise Refused(f"pattern {gone.pop()} was merged or removed just now; try again")
+        yield ledger, list(patterns.values())
+
+
+def _leaving(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
+    fingerprints = [variant.fingerprint for variant in pattern.variants]
+    if len(fingerprints) < 2:
+        raise Refused(f"pattern {pattern.id} has one variant, and exact repeats cannot be split")
+    leaving = []
+    for prefix in prefixes or fingerprints:
+        named = [each for each in fingerprints if each.startswith(prefix.lower())]
+        if len(named) != 1:
+            raise Refused(
+                f"{clean_text(prefix, 60)!r} does not name one variant of {pattern.id}; "
+                f"`thrice patterns show {pattern.id}` lists them"
+            )
+        leaving += named
+    return leaving
+
+
+def _bequeath(ledger: Ledger, rule: Rule, pattern: Pattern, parts: list[Pattern]) -> None:
+    """The rule goes to the part that it was made for. The other parts may earn theirs again."""
+    ids = {rule_id(rule.project, v.fingerprint): part for part in parts for v in part.variants}
+    heir = ids.get(rule.id, parts[0])
+    heir.accepted = pattern.accepted
+    rule.pattern = heir.id
+    rule.absorbed = [id for id in rule.absorbed if ids.get(id, heir) is heir]
+    ledger.save_rule(rule)
