@@ -2,7 +2,9 @@
 
 import json
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from thrice.pipeline.detect import programs
 from thrice.pipeline.detect.shell import Command, basename, parse
@@ -21,7 +23,7 @@ _NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "ne
 _SHAPE_WORDS = 8
 
 
-class Draft(NamedTuple):
+class Draft(Struct, frozen=True, gc=False):
     """Text that the agent wrote to a file."""
 
     name: str
@@ -30,7 +32,7 @@ class Draft(NamedTuple):
     whole: bool = False
 
 
-class Call(NamedTuple):
+class Call(Struct, frozen=True):
     kind: Kind
     tool: str
     text: str
@@ -59,6 +61,8 @@ class Call(NamedTuple):
 
     def main(self, subject: str = "") -> Command | None:
         """The command that a failure is most likely about."""
+        if len(self.commands) < 2:
+            return self.commands[0] if self.commands else None
         named = [c for c in self.commands if subject in map(basename, c.words)] if subject else []
         for candidates in (named, self.commands):
             for role in ("run", "chore", "edit", "read"):
@@ -116,6 +120,7 @@ def shape_of(action: str) -> str:
 
 
 def shape(command: Command) -> str:
+    """The command without its paths and quoted values."""
     words = [*command.env, command.words[0]]
     script = command.script
     for word in command.words[1:]:

@@ -6,9 +6,9 @@ from typing import Any
 
 from rapidfuzz.fuzz import ratio
 
-from thrice.pipeline.detect.calls import Draft, is_path, shape
+from thrice.pipeline.detect.calls import Draft
 from thrice.pipeline.detect.findings import Clue
-from thrice.pipeline.detect.shell import Command, basename, unquoted
+from thrice.pipeline.detect.shell import Command, basename
 
 MAX_CLUES = 16
 MAX_QUOTE = 100
@@ -24,7 +24,6 @@ _COMMON = frozenset(
     range open isinstance super type name main func function catch switch err nil self lambda
     http https const let var""".split()  # noqa: SIM905
 )
-_NOISE = frozenset({"-v", "-vv", "-q", "-x", "-s", "--verbose", "--quiet", "-m", "python", "--"})
 _CLOSERS = {"(": "…)", "[": "…]", "{": "…}"}
 _NAME = re.compile(r"[\w.]+")
 
@@ -55,26 +54,6 @@ def preparation(command: Command, subject: str) -> Clue:
     return Clue("first", term[:MAX_QUOTE], text[:MAX_QUOTE])
 
 
-def replacement(
-    failed: Command, tried: Command, error: str, subject: str, missing: bool
-) -> list[Clue] | None:
-    """How `tried` does the job of `failed` in another way, or None if it does another job."""
-    old, new = _words(failed), _words(tried)
-    added = [word for word in new if word not in old]
-    dropped = [word for word in old if word not in new]
-    if not _same_job(failed, tried, error, subject, missing):
-        return None
-    quote = general(shape(tried), "" if missing else subject)
-    if not added and dropped and failed.program == tried.program and not missing:
-        return [Clue("without", word, word) for word in dropped if word[0] == "-"]
-    terms = [general(word, subject) for word in added if not _is_detail(word, tried)]
-    terms += [f"{new[0]} alone"] if not terms and tried.words[0] != failed.words[0] else []
-    moved = [word for word in tried.operands if is_path(word) and word not in failed.words]
-    if not terms and moved:
-        return [Clue("instead", basename(moved[0]), tried.text[:MAX_QUOTE])]
-    return [Clue("instead", term[:MAX_QUOTE], quote) for term in terms[:4]]
-
-
 def swap(failed: str, worked: str, subject: str) -> list[Clue]:
     """The one name that was changed in a query."""
     old, new = (set(_NAME.findall(text[:2000].lower())) for text in (failed, worked))
@@ -98,15 +77,17 @@ def fields(arguments: Any) -> dict[str, str]:
 
 def argument_clues(failed: dict[str, str], worked: dict[str, str], error: str) -> list[Clue]:
     """What was added, dropped or put right. Asking about something else puts nothing right."""
-    not_found = any(
-        words in error.lower() for words in ("not found", "no such", "not exist", "404")
-    )
+    error = error.lower()
+    not_found = any(words in error for words in ("not found", "no such", "not exist", "404"))
     clues = [Clue("without", name, name) for name in failed if name not in worked]
     for name, value in worked.items():
-        if name not in failed:
-            clues.append(Clue("argument", name, f"{name}: {value}"))
-        elif value != failed[name] and (not not_found or _alike(failed[name], value)):
-            clues.append(Clue("argument", f"{name}: {value}", f"{name}: {value}"))
+        old, pair = failed.get(name), f"{name}: {value}"
+        if old is None:
+            clues.append(Clue("argument", name, pair))
+        elif value != old:
+            blamed = any(word in error for word in re.findall("[a-z]{4,}", f"{name} {old}".lower()))
+            if alike(old, value) or (blamed and not not_found):
+                clues.append(Clue("argument", pair, pair))
     return clues if len(clues) <= 3 else []
 
 
@@ -122,50 +103,7 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield name, str(value)
 
 
-def _words(command: Command) -> list[str]:
-    first = command.words[0].removeprefix("./")
-    program = first if "/" in first and first[0] != "/" else command.program
-    if command.program == "python" and not command.operands:
-        program = command.words[0]
-    rest = [unquoted(word).removeprefix("./") for word in command.words[1:]]
-    return [program, *(word.partition("=")[0] for word in command.env), *filter(None, rest)]
-
-
-def _is_detail(word: str, command: Command) -> bool:
-    """Whether a word belongs to the task at hand, not to the way of doing it."""
-    if word in _NOISE or " " in word:
-        return True
-    return is_path(word) and basename(word) not in (command.script, command.program)
-
-
-def _same_job(failed: Command, tried: Command, error: str, subject: str, missing: bool) -> bool:
-    wanted = [word for word in failed.operands if word != subject or not missing]
-    offered = [*tried.operands, tried.words[0]]
-    if missing:
-        if subject in map(basename, tried.words) and "install" not in tried.words:
-            return "add" not in tried.words and tried.role == "run"
-        if "test" in failed.text and tried.role == "run" and _runs_tests(tried):
-            return True
-        if tried.role != "run" and failed.role == "run":
-            return False
-        return _alike(subject, tried.program) or any(word in offered for word in wanted)
-    if tried.role != failed.role:
-        return False
-    if wanted:
-        # An operand may be respelled only if the error was about it.
-        return all(
-            word in offered or (basename(word) in error and any(_alike(word, o) for o in offered))
-            for word in wanted
-        )
-    return tried.program == failed.program or failed.program in map(basename, tried.words)
-
-
-def _runs_tests(command: Command) -> bool:
-    names = [command.program, command.script, *(w for w in command.operands if not is_path(w))]
-    return any("test" in name and not name.startswith("test_") for name in names if len(name) < 30)
-
-
-def _alike(one: str, other: str) -> bool:
+def alike(one: str, other: str) -> bool:
     """Whether two names are spellings of one thing, as `forms` and `forms_tests` are."""
     one, other = (basename(name).rsplit(".", 1)[0].lower() for name in (one, other))
     if one == other:

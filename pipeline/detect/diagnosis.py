@@ -17,16 +17,27 @@ FINGERPRINT_VERSION = "1"
 """Raise it when a change would give an old error a new fingerprint."""
 
 _TIMED_OUT = 124
+_SUMMARY = 2000
 _RED = re.compile(
     r"\n(?:FAILED[ (]|--- FAIL|FAIL[:\s]|test result: FAILED|not ok \d|  \d+ failing|Failures:"
-    r"|(?:\[\w+\] )?Tests run: |[ =]{0,60}(?:Tests?|tests finished|Test Files)?:? {0,9}"
-    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)|\d+ (?:examples|runs|tests)\b)"
-    r"|DO \*NOT\* COMMIT"
+    r"|(?:\[\w+\] )?Tests run: |[ =]{0,60}+(?:Tests?|Test Files)?:? {0,9}"
+    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)|\d+ (?:examples|runs|tests)\b"
+    r"| ?=*+ ?tests finished: |Failed! |[#ℹ] fail [1-9]\d*\n)"
 )
 _ASSERTED = ("AssertionError", "\nE       assert", "assertion `left", "Expected:", "(failures=")
-_NEVER_RAN = ("Failed to import test", "during collection", "failed to run", "loading conftest")
+_NEVER_RAN = (
+    "Failed to import test", "during collection", "failed to run", "loading conftest",
+    "[setup failed]",
+)  # fmt: skip
 _LINTED = re.compile(
-    r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat)"
+    r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat|Diff in "
+    r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues)"
+)
+# What a compiler or a linter says about a place in the source.
+_FINDING = re.compile(
+    r"\n {0,4}(?:\[ERROR\] |vet: |e: |\[)?(?=[\w./@:\\-]{1,200}?\.(?:go|rs|cc?|cpp|h|hpp|java|kt"
+    r"|scala|swift|cs|[jt]sx?|vue|pyi?|php)(?::\d+:\d+|:\d+: error|:\d+\] -|:\[\d+,|\(\d+,\d+\):))"
+    r"([^\n]{1,400})"
 )
 # What a program raises when its own logic is wrong.
 _BUG = re.compile(
@@ -34,9 +45,13 @@ _BUG = re.compile(
     r"|NotImplemented|Reference|Range|NoMethod|Overflow|Argument)Error|StopIteration"
     r"|(?:NullPointer|ClassCast|\w*IndexOutOfBounds)Exception)\b(?!: module ')"
     r"|panic: runtime error|thread '.{0,200}panicked|ImportError: .{0,200}circular import"
-    r"|[\w.]{0,60}(?:IntegrityError|Warning)\b"
+    r"|(?:Error: )?Cannot find module '\.|[\w.]{0,60}(?:IntegrityError|Warning)\b"
 )
 _LOADER = re.compile(r'File "(?![^"\n]{0,200}importlib)([^"\n]{1,300})", line \d+, in (\w+)\n(.*)')
+_FORBIDDEN = re.compile(
+    r"(?i)permission denied|eacces|read-only|not (?:allowed|permitted)|blocked|protected"
+    r"|(?:do not|don't|never) (?:edit|modify)|is (?:auto-?)?generated"
+)
 _NO_FILE = ("no such file", "does not exist", "not a directory", "is a directory", "file not found")
 
 
@@ -90,10 +105,16 @@ def _diagnose(
     lines = output.exceptions or output.troubles()
     if output.exceptions and code == 127:
         lines = output.troubles()
-    if call.kind in ("edit", "read") and lines:
-        return _by_line("editing slip" if call.kind == "edit" else "wrong path", "work", lines[0])
+    if call.kind in ("edit", "read"):
+        opening = output.text.strip().partition("\n")[0][:MAX_LINE] or "no message"
+        if not _FORBIDDEN.search(opening):
+            return _by_line(
+                "editing slip" if call.kind == "edit" else "wrong path", "work", opening
+            )
     if _is_red(output.text):
-        return _red_test(output, lines, call, setting)
+        return _unless_setup("red test", lines, output, call, setting)
+    if not output.exceptions and (finding := _FINDING.search(output.text)):
+        return _unless_setup("compile error", [finding[1], *lines], output, call, setting)
     status = status if status and status >= 400 else status_in(lines[:3])
     if status:
         return _refused_request(status, lines, call)
@@ -109,18 +130,19 @@ def _diagnose(
 
 
 def _is_red(text: str) -> bool:
-    if "[setup failed]" in text or any(sign in text for sign in _NEVER_RAN):
-        return False
-    return _RED.search(text) is not None
+    red = _RED.search(text, max(0, len(text) - _SUMMARY))
+    return red is not None and not any(sign in text for sign in _NEVER_RAN)
 
 
-def _red_test(output: Output, lines: list[str], call: Call, setting: Setting) -> Diagnosis:
+def _unless_setup(
+    name: str, lines: list[str], output: Output, call: Call, setting: Setting
+) -> Diagnosis:
     """Work, unless no assertion failed and the environment is to blame."""
     if not any(sign in output.text for sign in _ASSERTED):
         for known, line, subject in recognise(lines):
-            if known.setup:
+            if known.setup and "expected" not in line.lower():
                 return _known(known, line, subject, output, call, setting)
-    return _by_line("red test", "work", lines[0] if lines else "a test failed")
+    return _by_line(name, "work", lines[0] if lines else "a test failed")
 
 
 def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:
@@ -135,11 +157,13 @@ def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:
 def _known(
     known: Known, line: str, subject: str, output: Output, call: Call, setting: Setting
 ) -> Diagnosis:
-    if known.name == "missing" and (setting.own_script or subject in call.text.split()):
-        # A name that the agent made up differs each time. What tried to load it does not.
-        if loader := _loader(output.text):
-            gist = line.replace(subject, "<name>")
-            return Diagnosis("unloadable", "mistake", line, gist, ("unloadable", loader), subject)
+    chosen = setting.own_script or any(
+        f"{word}.".startswith(f"{subject}.") for word in call.text.split()[:40]
+    )
+    # A name that the agent made up differs each time. What tried to load it does not.
+    if known.name == "missing" and chosen and (loader := _loader(output.text)):
+        gist = line.replace(subject, "<name>")
+        return Diagnosis("unloadable", "mistake", line, gist, ("unloadable", loader), subject)
     if known.name == "unknown column" and setting.own_script and output.exceptions:
         return _by_line("bug", "work", line)
     gist = mask(line)

@@ -9,6 +9,7 @@ from thrice.pipeline.detect import clues
 from thrice.pipeline.detect.calls import Call, call_of
 from thrice.pipeline.detect.diagnosis import Diagnosis, Setting, diagnose
 from thrice.pipeline.detect.findings import Finding, Sample
+from thrice.pipeline.detect.glance import is_glance
 from thrice.pipeline.detect.output import read_output
 from thrice.pipeline.detect.reports import reported
 from thrice.pipeline.detect.result import complaint, result_of
@@ -21,6 +22,7 @@ from thrice.pipeline.records.record import Record
 from thrice.producers.events import Event, cut
 
 RETRY_LIMIT = 3
+_GLANCE = Call("read", "", "")
 _TRAILS, _ATTEMPTS, _HABITS = 3, 8, 24
 _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
 # Work of these kinds may turn out to need a step that agents keep forgetting.
@@ -59,6 +61,11 @@ def observe(state: Episode, event: Event, tables: Tables) -> list[Finding]:
 
 
 def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[Finding]) -> None:
+    # A look matters only where it may stand in for a command that failed.
+    if not tables.errors and is_glance(event) and all(t.work or t.script for t in state.trails):
+        if state.trails:
+            _follow(state, _GLANCE, "worked", findings)
+        return
     call = call_of(event)
     result = result_of(event, call, tables)
     if result == "void":
@@ -67,7 +74,9 @@ def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[F
         if not (tables.ignore and line_with(tables.ignore, f"{call.action}\n{complaint(event)}")):
             _observe_failure(state, event, call, tables, findings)
         return
+    prompted = False
     if state.trails:
+        prompted = not all(trail.work for trail in state.trails)
         _follow(state, call, "worked" if result == "succeeded" else "failed", findings)
     if call.only_reads and call.kind != "http":
         return
@@ -75,29 +84,30 @@ def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[F
     for draft in call.drafts():
         state.workspace.note(draft)
     if result == "succeeded" and call.kind != "edit" and "episode" in event:
-        _note_habit(state, event, call, findings)
+        habit = _new_habit(state, call)
+        if habit and not prompted:
+            findings.append(Sample(event["episode"], habit, event["time"], len(state.habits) == 1))
 
 
-def _note_habit(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
+def _new_habit(state: Episode, call: Call) -> str:
+    """The call's shape, if nothing like it has worked in this episode before."""
     if call.commands and not any(command.role == "run" for command in call.commands):
-        return
+        return ""
     if len(state.habits) == _HABITS or state.workspace.own_script(call):
-        return
+        return ""
     shape = call.shape()
-    if shape and shape not in state.habits:
-        if not any(trail.steps and not trail.work for trail in state.trails):
-            findings.append(Sample(event["episode"], shape, event["time"], not state.habits))
-        state.habits.append(shape)
+    if not shape or shape in state.habits:
+        return ""
+    state.habits.append(shape)
+    return shape
 
 
 def _follow(state: Episode, call: Call, ending: Ending, findings: list[Finding]) -> None:
     own = state.workspace.own_script(call)
     for trail in state.trails:
-        if not trail.over and (sequel := trail.follow(call, ending, own, state.habits)):
+        if sequel := trail.follow(call, ending, own, state.habits):
             findings.append(sequel)
-        elif trail.over:
-            trail.steps = 0
-    state.trails = [trail for trail in state.trails if trail.steps]
+    state.trails = [trail for trail in state.trails if not trail.over]
 
 
 def _observe_failure(
@@ -191,7 +201,7 @@ def _trail(record: Record, call: Call, found: Diagnosis, own: str) -> Trail:
         fields=clues.fields(call.arguments),
         error=found.line[:200],
         subject=found.subject,
-        missing=found.name == "missing",
+        diagnosis=found.name,
         script=own,
         work=found.nature == "work",
     )

@@ -26,7 +26,7 @@ class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def subject_in(self, line: str) -> str | None:
         """What the line is about: empty if it names nothing, None if it is not this error."""
         lowered = line.lower()
-        if not any(cue in lowered for cue in self.cues):
+        if not any(map(lowered.__contains__, self.cues)):
             return None
         for pattern in self.patterns:
             if match := re.search(pattern, line):
@@ -43,9 +43,9 @@ def known_errors() -> dict[str, Known]:
 
 def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
     """Each known error among the lines, in the table's order, with its line and subject."""
-    everything = "\n".join(lines).lower()
-    cued = dict.fromkeys(name for cue, name in _cues() if cue in everything)
-    for name in cued:
+    by_cue = _by_cue()
+    cues = filter("\n".join(lines).lower().__contains__, by_cue)
+    for _, name in sorted({entry for cue in cues for entry in by_cue[cue]}):
         known = known_errors()[name]
         for line in lines:
             if (subject := known.subject_in(line)) is not None:
@@ -54,5 +54,10 @@ def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
 
 
 @cache
-def _cues() -> list[tuple[str, str]]:
-    return [(cue, known.name) for known in known_errors().values() for cue in known.cues]
+def _by_cue() -> dict[str, list[tuple[int, str]]]:
+    """The rank and name of the entries that each cue may point to."""
+    entries: dict[str, list[tuple[int, str]]] = {}
+    for rank, known in enumerate(known_errors().values()):
+        for cue in known.cues:
+            entries.setdefault(cue, []).append((rank, known.name))
+    return entries

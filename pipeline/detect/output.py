@@ -7,7 +7,7 @@ from thrice.pipeline.trust.screen import is_own_text
 
 MAX_LINE = 400
 _HEAD, _TAIL = 2500, 5000
-_CANDIDATES = 16
+_CANDIDATES = 8
 
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _RAISED = (
@@ -21,25 +21,28 @@ _EXCEPTION = re.compile(
 )
 _TRACEBACK = "Traceback (most recent call last)"
 _UNINDENTED = re.compile(r"\n((?:\w{1,60}\.){0,9}(?![A-Z]+\b)\w{1,80}+(?::[^\n]*+|(?=\n)))")
-_TROUBLE = (
-    "error", "err!", "err_", "fail", "fatal", "panic", "not ", "no ", "n't", "cannot", "unable",
-    "denied", "refused", "invalid", "illegal", "unknown", "unrecogni", "missing", "must", "require",
-    "timed out", "timeout", "conflict", "exceed", "unauthori", "forbidden", "unexpected", "undefined",
-    "too many", "unavailable", "unsupported", "already", "killed", "reject", "bad ", "expired",
-)  # fmt: skip
-_STATES_ERROR = re.compile(r"(?i)(?:^|[\s\[:])(?:error|fatal|panic|err!)(?:\[\w{1,9}\])?[:\] ]")
-# Lines that accompany any failure, and say nothing about this one.
-_BOILERPLATE = re.compile(
-    r"(?i)(?:\[[\w:.-]{1,30}\] )?(?:traceback \(|file \"|at \S+(?: \(|:\d|\()|raise |throw |ok\s|pass\b|\?\s"
-    r"|warn|npm warn|npm notice|hint:|note:|help:|info\b|debug\b|usage:|try '|see |for more info"
-    r"|exit (?:code|status):? \d+$|g?make(?:\[\d+\])?: (?:\*\*\* \[|leaving|entering)|\$ |> \S+@"
-    r"|npm (?:err!|error)(?:$| (?:code|errno|syscall|path|a complete log|command|lifecycle|in ) ?)"
-    r"|error task failed|error command failed with exit|elifecycle|error: could not compile"
-    r"|error: (?:aborting due|subprocess-exited|script \S+ exited|recipe \S+ failed)|fail(?:ed|ure)?$"
-    r"|failure: build failed|build fail|\* what went wrong|during handling of|the above exception"
-    r"|(?:to see the full|re-run maven|-> \[help|\[help))|\S{1,200} \w{0,40}warning:"
+_TROUBLE = re.compile(
+    "err(?:or|!|_)|fa(?:il|tal)|panic|no[t ]|n't|denied|re(?:fused|quire|ject)|i(?:nvalid|llegal)"
+    "|un(?:able|known|recogni|authori|expected|defined|available|supported)|missing|must|time[do]"
+    "|conflict|ex(?:ceed|pired)|forbidden|too many|already|killed|bad "
 )
-_LOG_PREFIX = re.compile(r"(?:npm (?:ERR!|error) |\[(?:ERROR|error)\] |<tool_use_error>|E {3})")
+_STATES_ERROR = re.compile(r"(?:^|[\s\[:])(?:error|fatal|panic|err!)(?:\[\w{1,9}\])?[:\] ]")
+# Lines that accompany any failure, and say nothing about this one. In lower case.
+_BOILERPLATE = re.compile(
+    r"traceback \(|file \"|at \S+(?: \(|:\d|\()|raise |throw |during handling of|the above exc"
+    r"|ok\s|pass\b|\?\s|warn|hint:|note:|help:|info\b|debug\b|usage:|try '|see |for more info"
+    r"|\$ |> \S+@|exit (?:code|status):? \d+$|g?make(?:\[\d+\])?: (?:\*\*\* \[|leaving|entering)"
+    r"|npm (?:warn|notice)|elifecycle|error task failed|error command failed with exit"
+    r"|npm (?:err!|error)(?:$| (?:code|errno|syscall|path|a complete log|command|lifecycle|in ))"
+    r"|error: (?:aborting due|subprocess-exited|script \S+ exited|recipe \S+ failed)"
+    r"|fail(?:ed|ure)?$|failure: build failed|build fail|\* what went wrong|\[info\]|\[warn"
+    r"|\[error\](?:$| (?:to see the full|re-run maven|-> \[help|\[help|for more info))"
+    r"|\S{1,200} \w{0,40}warning:"
+)
+_TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
+_LOG_PREFIX = re.compile(
+    r"(?:npm (?:ERR!|error) |\[(?:ERROR|error)\] |<tool_use_error>|E {3}|Caused by: )"
+)
 
 
 class Output(NamedTuple):
@@ -51,20 +54,24 @@ class Output(NamedTuple):
 
     def troubles(self) -> list[str]:
         """The lines that report trouble, the likeliest cause first."""
-        lines = [line[:MAX_LINE].strip() for line in self.text.split("\n")]
-        lines = [line for line in lines if line and not _BOILERPLATE.match(line)]
+        lines = [kept for line in self.text.split("\n") if (kept := line[:MAX_LINE].strip())]
         stated: list[str] = []
         others: list[str] = []
         for index, line in enumerate(lines):
             lowered = line.lower()
-            if any(word in lowered for word in _TROUBLE):
+            if _TROUBLE.search(lowered) or lowered.startswith("caused by"):
+                if _BOILERPLATE.match(lowered):
+                    continue
                 if line[-1] == ":" and index + 1 < len(lines):
                     line = f"{line} {lines[index + 1]}"[:MAX_LINE]
-                (stated if _STATES_ERROR.search(line) else others).append(line)
-        found = stated[: _CANDIDATES // 2] + others[: -_CANDIDATES // 2 - 1 : -1]
-        if len(lines) <= 3:
-            found = stated + others
-        return [_bare(line) for line in found + lines[-1:]]
+                if lowered.startswith("caused by"):
+                    stated.insert(0, line)
+                else:
+                    (stated if _STATES_ERROR.search(lowered) else others).append(line)
+        # A short message opens with its point; a long log ends with it.
+        found = stated[:_CANDIDATES] + others[:: 1 if len(lines) <= 6 else -1][:_CANDIDATES]
+        last = next((line for line in reversed(lines) if not _BOILERPLATE.match(line.lower())), "")
+        return [_bare(line) for line in dict.fromkeys([*found, last]) if line]
 
 
 def read_output(text: str) -> Output:
@@ -75,7 +82,7 @@ def read_output(text: str) -> Output:
         text = text[:_HEAD].rpartition("\n")[0] + "\n" + text[-_TAIL:]
     if "\x1b" in text:
         text = _ESCAPE.sub("", text)
-    text = "\n" + text.replace("\r", "\n") + "\n"
+    text = _TASK_PREFIX.sub("\n", "\n" + text.replace("\r", "\n") + "\n")
     return Output(text, _exceptions(text), forged)
 
 
@@ -90,7 +97,7 @@ def _exceptions(text: str) -> list[str]:
         if line.rstrip().endswith(":"):
             line += " " + " ".join(text.rpartition(line)[2][:MAX_LINE].split("\n", 4)[:4]).strip()
         lines.append(line[:MAX_LINE].strip())
-        if len(lines) == _CANDIDATES // 2:
+        if len(lines) == _CANDIDATES:
             break
     return lines
 

@@ -30,6 +30,10 @@ GIT_CHORES = _names("add commit stash checkout restore reset rm mv apply push")
 
 FILE_UTILITIES = _names("cp ln mkdir touch chmod tar gzip") | CHORES
 
+# Readers that can do the job of a program that is not installed.
+STAND_INS = _names("grep egrep find od hexdump awk sed cut sort")
+PACKAGE_MANAGERS = _names("npm pnpm yarn bun npx pip uv poetry pipenv pdm hatch conda bundle")
+
 # They run the rest of their command line.
 WRAPPERS = _names("time timeout gtimeout env nohup nice exec stdbuf do then else !")
 INTERPRETERS = _names("python node ruby perl php bash sh zsh deno bun tsx ts-node Rscript")

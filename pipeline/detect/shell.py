@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from thrice.pipeline.detect import programs
 
@@ -14,17 +16,18 @@ Role = Literal["read", "edit", "chore", "run"]
 _HEREDOC = re.compile(r"<<-? ?['\"]?([A-Za-z_]\w{0,40})['\"]?([^\n]*+)\n")
 _TOKEN = re.compile(
     r"""(?P<word>(?![#]|\d?[<>])(?:[^\s'"\\;&|<>()]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\[^\n])++)"""
-    r"|(?P<write>1?>>?+(?!&))|(?P<other>\d?>&[\d-]|\d>>?+ ?[^\s;&|]*+|&>>?+ ?[^\s;&|]*+|\\\n)"
+    r"|(?P<write>1?>>?+(?!&))|(?:\d?>&[\d-]|\d>>?+ ?[^\s;&|]*+|&>>?+ ?[^\s;&|]*+|\\\n)"
     r"|(?P<end>&&|\|\||[;&|\n])|[#][^\n]*+",
     re.DOTALL,
 )
+_SPECIAL = re.compile(r"""['"\\;&|<>()#\n]""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w{0,60}=")
 _VERSIONED = re.compile(r"(python|pip)[\d.]*(?:\.exe)?")
 _DURATION = re.compile(r"[\d.]{1,9}[smh]?|-\S*")
 _BODY = "\0"
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True, gc=False):
     words: tuple[str, ...]
     """As typed, without wrappers, variables and redirections. Never empty."""
     env: tuple[str, ...]
@@ -76,6 +79,8 @@ def unquoted(word: str) -> str:
 
 
 def _parse(line: str) -> tuple[Command, ...]:
+    if not _SPECIAL.search(line):
+        return (_command(plain, "", ""),) if (plain := line.split()[:MAX_WORDS]) else ()
     bodies: list[str] = []
     if "<<" in line:
         line = _without_heredocs(line, bodies)
@@ -83,18 +88,17 @@ def _parse(line: str) -> tuple[Command, ...]:
     words: list[str] = []
     target = body = ""
     writing = False
-    for token in _TOKEN.finditer(line + "\n"):
-        kind, text = token.lastgroup, token[0]
-        if kind == "word":
+    for text, redirection, end in _TOKEN.findall(line + "\n"):
+        if text:
             if text == _BODY:
                 body = bodies.pop(0) if bodies else ""
             elif writing:
                 target, writing = "" if text == "/dev/null" else unquoted(text), False
             elif len(words) < MAX_WORDS:
                 words.append(text)
-        elif kind == "write":
+        elif redirection:
             writing = True
-        elif kind == "end" and words:
+        elif end and words:
             commands.append(_command(words, target, body))
             words, target, body = [], "", ""
             if len(commands) == MAX_COMMANDS:
@@ -129,7 +133,7 @@ def _command(words: list[str], target: str, body: str) -> Command:
             break
     # A project's own `bin/test` is not the system's `test`.
     local = "/" in words[0] and not words[0].startswith(("/bin/", "/usr/"))
-    program = basename(words[0])
+    program = words[0] if words[0].isalnum() else basename(words[0])
     if program.startswith("p") and (versioned := _VERSIONED.fullmatch(program)):
         program = versioned[1]
     role = "run" if local else _role(program, words)

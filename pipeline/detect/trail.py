@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from thrice.pipeline.detect import clues
+from thrice.pipeline.detect.attempts import Failed
 from thrice.pipeline.detect.calls import Call, Draft, draft_of, first_word, shape
 from thrice.pipeline.detect.findings import Clue, Sequel
 from thrice.pipeline.detect.shell import Command, parse
@@ -32,33 +33,37 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     fields: dict[str, str] = {}
     error: str = ""
     subject: str = ""
-    missing: bool = False
-    """The subject is something that is not installed."""
     script: str = ""
     """The agent's own script, if that is what failed."""
     before: str = ""
     """What the script held up to the failure."""
     stopped_at: str = ""
+    diagnosis: str = ""
     work: bool = False
-    """It looks like ordinary work, so changes to the project's code explain nothing."""
+    """It looks like ordinary work, so a change to the code explains any later success."""
     steps: int = 0
+    looks: int = 0
+    """How many of the steps only read."""
     pending: list[Clue] = []
     over: bool = False
 
     def follow(self, call: Call, ending: Ending, own: str, habits: list[str]) -> Sequel | None:
         """Take in a step, where `own` names the agent's script if the step runs one."""
         self.steps += 1
-        self.over = self.steps >= STEPS
-        if self.script and self.steps == _NEXT_STEPS and not self.pending and call.only_reads:
-            return Sequel(self.fingerprint, self.run, studied=True)
+        found: list[Clue] = []
         if call.kind == "shell" and self.kind in ("shell", "code"):
             found = self._follow_shell(call, ending, own, habits)
         elif call.kind in ("edit", "code"):
             self._note_draft(call.drafts()[0])
             found = self._proven([]) if call.kind == self.kind and ending != "failed" else []
-        else:
-            found = self._follow_tool(call) if ending == "worked" else []
-        return Sequel(self.fingerprint, self.run, found) if found else None
+        elif self.work:
+            self.over = not call.only_reads
+        elif ending == "worked" and call.kind != "read":
+            found = self._follow_tool(call)
+        self.looks += call.only_reads
+        self.over = self.over or self.steps == STEPS
+        studied = bool(self.script) and self.looks == self.steps == _NEXT_STEPS
+        return Sequel(self.fingerprint, self.run, found, studied) if found or studied else None
 
     def _follow_shell(self, call: Call, ending: Ending, own: str, habits: list[str]) -> list[Clue]:
         failed = next(iter(parse(self.call)), None)
@@ -71,28 +76,34 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
             if changes is not None:
                 return [] if ending == "failed" else self._proven(changes)
             if ending != "failed" and self._prepares(command):
-                self._hold([clues.preparation(command, "" if self.missing else self.subject)])
+                self._hold([clues.preparation(command, "" if self._missing else self.subject)])
         main = call.main()
         if ending == "worked" and main and not own and self._may_replace(failed, main, habits):
             return [Clue("then", shape(main), shape(main))]
         return []
 
+    @property
+    def _missing(self) -> bool:
+        return self.diagnosis == "missing"
+
     def _changes(self, failed: Command, command: Command, own: str) -> list[Clue] | None:
         """What is different about this attempt at the same job; None if it is no such attempt."""
-        if self.script and own and command.role == "run" and (command.script or command.body):
-            if command.program == failed.program and not command.env:
-                return []
-        if command.text == failed.text:
+        if (command.env, command.words) == (failed.env, failed.words):
             return []
+        if own and command.role == "run" and (command.script == own or command.body):
+            if not self.script:
+                return None
+            if (command.env, command.words[0]) == (failed.env, failed.words[0]):
+                return []
         if self.work:
             settings = [Clue("instead", word, shape(command)) for word in command.env]
             return settings if command.words == failed.words else None
-        return clues.replacement(failed, command, self.error, self.subject, self.missing)
+        return Failed(failed, self.error, self.subject, self._missing).changes_in(command)
 
     def _prepares(self, command: Command) -> bool:
         if command.text in self.beside or command.body:
             return False
-        if self.work and (command.program == "git" or command.script.startswith("test")):
+        if self.work and (command.program == "git" or "test" in command.text):
             return False
         return command.role == "run" or command.program == "cd"
 
@@ -104,8 +115,6 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         return shape(command) not in habits and not command.asks_version
 
     def _follow_tool(self, call: Call) -> list[Clue]:
-        if self.work or call.kind == "read":
-            return []
         if call.kind == "sql" and self.kind == "sql":
             if lookup := _schema_lookup(call.text):
                 self._hold([Clue("first", lookup, lookup)])
@@ -114,8 +123,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         if call.tool == self.tool and call.kind == self.kind and self._is_retry(call):
             worked = clues.fields(call.arguments)
             return self._proven(clues.argument_clues(self.fields, worked, self.error))
-        if call.kind != "shell" or not call.only_reads:
-            self._hold([Clue("first", call.shape(), call.shape())] if call.shape() else [])
+        if (call.kind != "shell" or not call.only_reads) and (done := call.shape()):
+            self._hold([Clue("first", done, done)])
         return []
 
     def _is_retry(self, call: Call) -> bool:
@@ -124,8 +133,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         return call.kind != "http" or len(set(ends)) == 1
 
     def _note_draft(self, draft: Draft) -> None:
-        if self.work and not (self.script and draft.name == self.script):
-            self.over, self.pending = True, []
+        if self.work and not (self.diagnosis == "bug" and self.script == draft.name != ""):
+            self.over = True
         else:
             self._hold(clues.code_clues(draft, self.before, self.stopped_at))
 
@@ -135,7 +144,7 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         del self.pending[2 * clues.MAX_CLUES :]
 
     def _proven(self, changes: list[Clue]) -> list[Clue]:
-        if self.over and self.steps < STEPS:
+        if self.over:
             return []
         self.over = True
         return changes + self.pending
@@ -143,11 +152,10 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
 
 def _schema_lookup(query: str) -> str:
     verb, lowered = first_word(query), query[:200].lower()
-    if verb == "show":
-        listed = "SHOW COLUMNS FROM <table>" if "columns" in lowered else ""
-        return listed or " ".join(query.upper().rstrip(";").split()[:2])[:40]
-    if verb in ("describe", "desc"):
+    if verb in ("describe", "desc") or lowered.startswith("show columns"):
         return "DESCRIBE <table>"
+    if verb == "show":
+        return " ".join(query.upper().rstrip(";").split()[:2])[:40]
     if verb == "pragma":
         return "PRAGMA table_info(<table>)"
     catalogues = ("information_schema.tables", "information_schema.columns", "sqlite_master")

@@ -9,6 +9,7 @@ from thrice.pipeline.detect.calls import INLINE, Call, Draft
 _NAMES = 16
 _TEXTS = 2
 _TEXT_LENGTH = 2500
+_TOP_FRAME = re.compile(r", line (\d{1,6}), in <module>")
 _SCRATCH = re.compile(r"(?:repro|scratch|tmp|temp|debug|poc)(?:duce|duction)?(?:[_.-]|\d)")
 
 
@@ -49,7 +50,7 @@ class Workspace(Struct, omit_defaults=True):
         If that is an import, the rest is left out: a line moved up is as good as a new one.
         """
         text = self.texts.get(script, "")
-        frame = re.search(rf'{re.escape(script)}", line (\d{{1,6}}), in <module>', output)
+        frame = _TOP_FRAME.match(output.partition(script + '"')[2][:40])
         lines = text.split("\n")
         stop = int(frame[1]) if frame else 0
         line = lines[stop - 1].strip() if 0 < stop <= len(lines) else ""

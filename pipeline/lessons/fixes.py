@@ -88,4 +88,6 @@ def _accompanies(candidate: _Candidate, best: _Candidate, text: str) -> bool:
     clue = candidate.clue
     if clue.way != best.clue.way or clue.quote == best.clue.quote:
         return False
+    if best.clue.quote.endswith("(…)") and "(" not in clue.quote:
+        return False  # one of that call's arguments
     return candidate.runs >= best.runs * _COMPANION / (_INCUMBENT if clue.quote in text else 1)

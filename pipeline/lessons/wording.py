@@ -15,13 +15,13 @@ _CALL_LENGTH = 70
 
 # Where an error was raised, or that it is one, adds nothing to a rule.
 _PREAMBLE = re.compile(
-    r"^(?:(?:/[\w./-]{1,80}|bash|sh|zsh|\(eval\)): ?(?:line \d+: |\d+: )?|(?:[a-z_]\w*\.)+(?=[A-Z])"
-    r"|(?i:error)(?: executing \w+)?: )"
+    r"^(?:(?:/[\w./-]{1,80}|bash|sh|zsh|\(eval\)): ?(?:(?:line )?(?:\d+|N): )?"
+    r"|(?:[a-z_]\w*\.)+(?=[A-Z])|(?i:error)(?: executing \w+)?: )"
 )
 _POSITION = re.compile(r"(?<=codec can't ..code) .*| at line (?:\d+|N)$")
 _ADVICE = {
     "instead": "Use {} instead.",
-    "without": "Leave out {}.",
+    "without": "It works without {}.",
     "first": "Run {} first.",
     "code": "What fixed it: {}.",
     "argument": "It worked with {}.",
@@ -37,20 +37,33 @@ def lesson(pattern: Pattern, fix: Fix | None) -> str:
     first = pattern.first
     if first.source != "tool":
         return _shortened(f"Known cause of failure: {plain(first.cause).rstrip('.')}.")
-    known = known_errors().get(first.diagnosis)
-    advice = _advice(pattern, fix) if fix else known.advice if known else ""
-    if first.diagnosis == "loop":
-        advice = "Do not repeat the call unchanged."
-    if first.diagnosis == "unloadable" and not fix:
-        advice = "Name only a module or folder that exists and is importable."
+    advice = _standing_advice(first)
+    # Code that merely avoids the characters is no cure for the encoding.
+    if fix and (first.diagnosis, fix.way) != ("encoding", "code"):
+        advice = _advice(pattern, fix)
     return f"{_fact(pattern, fix)} {advice}".strip()
+
+
+def _standing_advice(record: Record) -> str:
+    if record.diagnosis == "loop":
+        return "Do not repeat the call unchanged."
+    if record.diagnosis == "unloadable":
+        return "Name only a module or folder that exists and is importable."
+    if _names_system_program(record):
+        return "Try the one on PATH, not the system's."
+    known = known_errors().get(record.diagnosis)
+    return known.advice if known else ""
+
+
+def _names_system_program(record: Record) -> bool:
+    return record.diagnosis == "missing" and record.action.startswith("/usr/bin/")
 
 
 def _fact(pattern: Pattern, fix: Fix | None) -> str:
     first = pattern.first
     error = first.cause if first.diagnosis == "silent" else quote(_error(pattern), _ERROR_LENGTH)
     known = known_errors().get(first.diagnosis)
-    if known and known.says and not (fix and _contradicts(fix, first)):
+    if known and known.says and not _contradicts(fix, first):
         return f"{known.says.format(subject=quote(first.subject, 60))} ({error})."
     command = first.command
     if first.diagnosis == "unloadable":
@@ -60,14 +73,17 @@ def _fact(pattern: Pattern, fix: Fix | None) -> str:
     return f"{'Queries' if is_query(first.action) else 'Scripts'} fail with {error}."
 
 
-def _contradicts(fix: Fix, record: Record) -> bool:
+def _contradicts(fix: Fix | None, record: Record) -> bool:
     """Whether the fix shows that the usual reading of a known error is not the right one."""
     if record.diagnosis == "unknown table":
-        return fix.way == "code" or not is_query(record.action)
+        return not is_query(record.action)
+    if fix is None:
+        return _names_system_program(record)
     if record.diagnosis != "missing" or fix.way == "code":
         return False
     # It is there after all, and was only called in the wrong way.
-    return "=" in fix.quotes[0] or (fix.way != "first" and record.subject in fix.quotes[0])
+    words = re.split("[ /]", fix.quotes[0])
+    return "PATH=" in fix.quotes[0] or (fix.way == "instead" and record.subject in words)
 
 
 def _error(pattern: Pattern) -> str:

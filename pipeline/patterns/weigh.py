@@ -11,6 +11,7 @@ TRANSIENT_SECONDS = 30 * 60
 
 _WORK = {
     "red test": "a failing test is ordinary work",
+    "failed job": "a failing check is ordinary work",
     "compile error": "a compiler's or linter's finding is ordinary work",
     "bug": "a bug in the code being written is ordinary work",
     "reproduction": "it reproduces the error that the task is about",
@@ -25,7 +26,7 @@ _WORK = {
 
 
 def weigh(pattern: Pattern, background: Background, settings: Settings) -> None:
-    """Set the pattern's lesson, whether it is withheld and why, and whether lookups may serve it."""
+    """Set the pattern's lesson, why it is withheld if it is, and whether lookups may serve it."""
     fix = mined_fix(pattern, background)
     idle = _work(pattern, fix) or _transient(pattern)
     if idle and not pattern.accepted:

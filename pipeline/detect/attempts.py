@@ -1,0 +1,120 @@
+"""Whether a command is another attempt at the job of one that failed, and how it differs."""
+
+from typing import NamedTuple
+
+from thrice.pipeline.detect import programs
+from thrice.pipeline.detect.calls import is_path, shape
+from thrice.pipeline.detect.clues import MAX_QUOTE, alike, general
+from thrice.pipeline.detect.findings import Clue
+from thrice.pipeline.detect.shell import Command, basename, unquoted
+
+_NOISE = frozenset({"-v", "-vv", "-q", "-x", "-s", "--verbose", "--quiet", "-m", "--", "run"})
+# With one of these a command succeeds by not doing its job.
+_IDLE = frozenset({"--dry-run", "--collect-only", "--co", "--list", "--no-run", "py_compile", "-h"})
+
+
+class Failed(NamedTuple):
+    command: Command
+    error: str
+    subject: str
+    missing: bool
+    """The subject is something that is not installed."""
+
+    def changes_in(self, tried: Command) -> list[Clue] | None:
+        """How `tried` does this job in another way, or None if it does another job."""
+        if not _IDLE.isdisjoint(tried.words) or not self._same_job(tried):
+            return None
+        failed = self.command
+        old, new = _words(failed), _words(tried)
+        added = [word for word in new if word not in old]
+        if not added and (tried.words[0] == failed.words[0] or self._drops_prefix(tried)):
+            dropped = (word for word in old if word not in new)
+            return [Clue("without", w, w) for w in dropped if w[0] == "-" or w == self.subject]
+        quote = general(shape(tried), "" if self.missing else self.subject)
+        if self.subject == failed.words[0] and alike(self.subject, tried.words[0]):
+            quote = tried.words[0]
+        terms = [general(word, self.subject) for word in added if not _is_detail(word, tried)]
+        if not terms and tried.words[0] != failed.words[0]:
+            terms = [f"plain {self.subject}" if self.subject in new else tried.words[0]]
+        if not terms:
+            quote = tried.text
+            terms = [word for word in added if is_path(word)]
+        return [Clue("instead", term[:MAX_QUOTE], quote[:MAX_QUOTE]) for term in terms[:4]]
+
+    @property
+    def _lacks_program(self) -> bool:
+        return self.missing and self.subject in map(basename, self.command.words)
+
+    def _drops_prefix(self, tried: Command) -> bool:
+        return self.subject == self.command.words[0] and tried.words[0] in self.command.words[1:2]
+
+    def _same_job(self, tried: Command) -> bool:
+        failed = self.command
+        old, new = _test_runner(failed), _test_runner(tried)
+        if old and new and tried.role == "run" and (self._lacks_program or old != new):
+            return not _installs(tried)
+        if self._lacks_program:
+            return self._stands_in(tried)
+        names = {*map(basename, tried.words), tried.program}
+        related = (
+            failed.program in names
+            or tried.program in self.error.split()
+            or {failed.program, tried.program} <= programs.PACKAGE_MANAGERS
+            or (tried.program in programs.PACKAGE_MANAGERS and "run" in names)
+        )
+        return (
+            related
+            and tried.role == failed.role
+            and all(self._offers(tried, word) for word in failed.operands if word != "run")
+        )
+
+    def _stands_in(self, tried: Command) -> bool:
+        """Whether `tried` takes the place of a program that is not there."""
+        failed = self.command
+        if self._drops_prefix(tried) or alike(self.subject, tried.program):
+            return True
+        if self.subject in map(basename, tried.words):
+            return tried.role == "run" and not _installs(tried)
+        if tried.program in programs.INTERPRETERS and tried.script in map(basename, failed.words):
+            return False
+        if tried.role != "run" and not (
+            tried.program in programs.STAND_INS or failed.role == "read"
+        ):
+            return False
+        wanted = [word for word in failed.operands if word not in (self.subject, "run")]
+        shared = [word for word in wanted if word in tried.words]
+        return bool(shared) and (shared == wanted or any(map(is_path, shared)))
+
+    def _offers(self, tried: Command, operand: str) -> bool:
+        """An operand may be respelled only if the error was about it."""
+        if operand in tried.words:
+            return True
+        return basename(operand) in self.error and any(alike(operand, w) for w in tried.words)
+
+
+def _words(command: Command) -> list[str]:
+    first = command.words[0].removeprefix("./")
+    program = basename(first) if first.startswith("/usr/") else first
+    rest = [unquoted(word).removeprefix("./") for word in command.words[1:]]
+    return [program, *(word.partition("=")[0] for word in command.env), *filter(None, rest)]
+
+
+def _is_detail(word: str, command: Command) -> bool:
+    """Whether a word belongs to the task at hand, not to the way of doing it."""
+    if word in _NOISE or " " in word or word in ("python", "python3"):
+        return True
+    return is_path(word) and basename(word) not in (command.script, basename(command.words[0]))
+
+
+def _installs(command: Command) -> bool:
+    return not {"install", "add", "i", "show", "list", "get"}.isdisjoint(command.words)
+
+
+def _test_runner(command: Command) -> str:
+    """What runs the tests, if the command runs any: `pytest`, `runtests.py`, `npm test`."""
+    for word in (command.script or command.program, *command.operands[:2]):
+        named = "test" in word or word in ("jest", "mocha", "rspec", "tox")
+        if named and not word.startswith("test_") and (word == command.script or not is_path(word)):
+            is_verb = word.startswith("test") and word != command.script
+            return f"{command.script or command.program} {word}" if is_verb else word
+    return ""
