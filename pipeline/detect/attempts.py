@@ -19,6 +19,8 @@ class Failed(NamedTuple):
     subject: str
     missing: bool
     """The subject is something that is not installed."""
+    made_up: str
+    """The subject, if it differs from run to run."""
 
     def changes_in(self, tried: Command) -> list[Clue] | None:
         """How `tried` does this job in another way, or None if it does another job."""
@@ -30,10 +32,11 @@ class Failed(NamedTuple):
         if not added and (tried.words[0] == failed.words[0] or self._drops_prefix(tried)):
             dropped = (word for word in old if word not in new)
             return [Clue("without", w, w) for w in dropped if w[0] == "-" or w == self.subject]
-        quote = general(shape(tried), "" if self.missing else self.subject)
-        if self.subject == failed.words[0] and alike(self.subject, tried.words[0]):
+        quote = general(shape(tried), self.made_up)
+        respelled = self.subject == failed.words[0] and alike(self.subject, tried.words[0])
+        if respelled and tried.words[1:] == failed.words[1:]:
             quote = tried.words[0]
-        terms = [general(word, self.subject) for word in added if not _is_detail(word, tried)]
+        terms = [general(word, self.made_up) for word in added if not _is_detail(word, tried)]
         if not terms and tried.words[0] != failed.words[0]:
             terms = [f"plain {self.subject}" if self.subject in new else tried.words[0]]
         if not terms:
@@ -60,7 +63,11 @@ class Failed(NamedTuple):
             failed.program in names
             or tried.program in self.error.split()
             or {failed.program, tried.program} <= programs.PACKAGE_MANAGERS
-            or (tried.program in programs.PACKAGE_MANAGERS and "run" in names)
+            or (
+                tried.program in programs.PACKAGE_MANAGERS
+                and "run" in names
+                and bool(failed.script)
+            )
         )
         return (
             related

@@ -21,7 +21,7 @@ _SUBSTITUTION = re.compile(r"s([/|#])((?:[^/|#\\]|\\.){0,400}+)\1(.{0,2000})\1")
 _INCIDENTAL = ("#", "//", "*", "-", "print", "console.", "assert", "def ", "fmt.Print", "echo ")
 _COMMON = frozenset(
     """try except else elif finally for while with not and return print len str int list dict set
-    range open isinstance super type name main func function catch switch err nil self lambda
+    range open isinstance super name main func function catch switch err nil self lambda
     http https const let var""".split()  # noqa: SIM905
 )
 _CLOSERS = {"(": "…)", "[": "…]", "{": "…}"}

@@ -1,6 +1,7 @@
 """Finding, in all that a failed step printed, the few lines that may state the cause."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from thrice.pipeline.trust.screen import is_own_text
@@ -70,8 +71,9 @@ class Output(NamedTuple):
                     (stated if _STATES_ERROR.search(lowered) else others).append(line)
         # A short message opens with its point; a long log ends with it.
         found = stated[:_CANDIDATES] + others[:: 1 if len(lines) <= 6 else -1][:_CANDIDATES]
-        last = next((line for line in reversed(lines) if not _BOILERPLATE.match(line.lower())), "")
-        return [_bare(line) for line in dict.fromkeys([*found, last]) if line]
+        ends = (*lines[:-9:-1], *lines[:2])
+        found += islice((line for line in ends if not _BOILERPLATE.match(line.lower())), 3)
+        return [_bare(line) for line in dict.fromkeys(found)]
 
 
 def read_output(text: str) -> Output:

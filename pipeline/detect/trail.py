@@ -76,15 +76,15 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
             if changes is not None:
                 return [] if ending == "failed" else self._proven(changes)
             if ending != "failed" and self._prepares(command):
-                self._hold([clues.preparation(command, "" if self._missing else self.subject)])
+                self._hold([clues.preparation(command, self._made_up)])
         main = call.main()
         if ending == "worked" and main and not own and self._may_replace(failed, main, habits):
             return [Clue("then", shape(main), shape(main))]
         return []
 
     @property
-    def _missing(self) -> bool:
-        return self.diagnosis == "missing"
+    def _made_up(self) -> str:
+        return self.subject if self.diagnosis == "unloadable" else ""
 
     def _changes(self, failed: Command, command: Command, own: str) -> list[Clue] | None:
         """What is different about this attempt at the same job; None if it is no such attempt."""
@@ -98,7 +98,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         if self.work:
             settings = [Clue("instead", word, shape(command)) for word in command.env]
             return settings if command.words == failed.words else None
-        return Failed(failed, self.error, self.subject, self._missing).changes_in(command)
+        missing = self.diagnosis == "missing"
+        return Failed(failed, self.error, self.subject, missing, self._made_up).changes_in(command)
 
     def _prepares(self, command: Command) -> bool:
         if command.text in self.beside or command.body:
