@@ -7,7 +7,7 @@ from functools import cached_property
 
 import structlog
 from msgspec import json
-from redis import WatchError
+from redis import RedisError, WatchError
 
 from thrice.pipeline.ids import mark
 from thrice.pipeline.lessons.evidence import Background
@@ -55,8 +55,13 @@ class Ledger:
         for pattern in patterns:
             every = self.settings.count_every_occurrence
             pattern.count = pattern.occurrences if every else pattern.runs
-            weigh(pattern, self.background, self.settings)
-            self._promote(pattern)
+            try:
+                weigh(pattern, self.background, self.settings)
+                self._promote(pattern)
+            except RedisError:
+                raise
+            except Exception:  # one pattern that cannot be weighed must not stop the counting
+                log.exception("weighing failed", project=pattern.project, pattern=pattern.id)
             self._touch(pattern.id)
         self.writes.hset(self.keys.patterns, mapping={p.id: json.encode(p) for p in patterns})
         minor = {pattern.id for pattern in patterns if self._is_minor(pattern)}
@@ -145,7 +150,7 @@ class Ledger:
 
     def _is_minor(self, pattern: Pattern) -> bool:
         """Whether nothing would be missed if only the archive had it for a while."""
-        marked = pattern.ignored or pattern.accepted or pattern.apart or pattern.servable
+        marked = pattern.ignored or pattern.accepted or pattern.apart
         return not (marked or len(pattern.variants) > 1 or pattern.id in self.rules)
 
 

@@ -13,7 +13,7 @@ from thrice.pipeline.records import trail
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.inbox import Entry, Harvest
-from thrice.pipeline.stores.leases import Busy, Lease
+from thrice.pipeline.stores.leases import Lease
 from thrice.producers.events import BadEvent, Event, clean
 from thrice.producers.wire import parse
 from thrice.workers.context import Context
@@ -45,7 +45,7 @@ def drain(context: Context, lease: Lease) -> None:
         for harvest in take(context, lease, entries):
             if harvest.findings:
                 # Counting here saves a hop. If that fails, the count stage has it on its agenda.
-                with suppress(Busy):
+                with suppress(Exception):
                     count(context, harvest.project, patience=0)
 
 

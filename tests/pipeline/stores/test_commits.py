@@ -1,0 +1,109 @@
+"""The two commits, each held to all or nothing, and the leases that fence them."""
+
+import random
+
+import pytest
+
+from tests.harness import missing_command
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import agenda, inbox, keys
+from thrice.pipeline.stores.connection import check_format
+from thrice.pipeline.stores.leases import Busy, Fenced, Leases
+from thrice.producers.wire import encode
+from thrice.workers.context import Context
+from thrice.workers.jobs.count import count
+from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
+
+
+def publish(redis, events):
+    for event in events:
+        stream, entry = encode(dict(event), "shop")
+        redis.xadd(stream, {"event": entry})
+
+
+def drain_and_count(context):
+    with context.leases.hold(list(STREAM_OF_LEASE)) as lease:
+        while entries := inbox.read(context.redis, keys.EVENTS, 0):
+            take(context, lease, entries)
+    while count(context, "shop"):
+        pass
+    store = context.project("shop")
+    return list(
+        store.patterns(id.decode() for id in store.redis.hkeys(store.keys.patterns)).values()
+    )
+
+
+def test_a_lease_has_one_holder_and_can_be_handed_on(redis):
+    leases = Leases(redis)
+    reserved = leases.take(["a", "b"])
+    with pytest.raises(Busy), leases.hold(["a"]):
+        pass
+    with leases.hold(["b", "c"], reserved.token) as lease:
+        assert lease.keys == ("b", "c")
+        assert leases.take(["b"], reserved.token).keys == ()
+    assert redis.mget("a", "b", "c") == [reserved.token.encode(), None, None]
+
+
+def test_a_worker_that_lost_its_lease_commits_nothing(redis):
+    context = Context(redis)
+    publish(redis, [missing_command("one")])
+    with context.leases.hold(list(STREAM_OF_LEASE)) as lease:
+        entries = inbox.read(redis, keys.EVENTS, 0)
+        redis.set(lease.keys[-1], "another")
+        with pytest.raises(Fenced):
+            take(context, lease, entries)
+    assert inbox.backlog(redis) == 1
+    assert redis.keys("thrice:project:*") == []
+
+
+def test_a_ledger_that_lost_its_lease_or_raised_commits_nothing(redis):
+    context = Context(redis)
+    with pytest.raises(ZeroDivisionError), context.ledger("shop") as ledger:
+        ledger.writes.set("written", 1)
+        raise ZeroDivisionError
+    with pytest.raises(Fenced), context.ledger("shop") as ledger:
+        ledger.writes.set("written", 1)
+        redis.set(keys.lease("project:shop"), "another")
+    assert not redis.exists("written")
+
+
+def test_work_that_comes_during_a_round_stays_due(redis):
+    agenda.mark(redis, "shop", "write")
+    ticket = agenda.due(redis, "write")["shop"]
+    agenda.mark(redis, "shop", "write")
+    agenda.settle(redis, "write", "shop", ticket)
+    assert agenda.done(redis, "write") == {"shop": ticket}
+    agenda.settle(redis, "write", "shop", agenda.due(redis, "write")["shop"])
+    assert agenda.due(redis, "write") == {}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counts_are_exact_however_events_are_repeated_and_batched(redis, monkeypatch, seed):
+    """Memory of ids and episodes is made tiny here, so that only the lasting marks protect."""
+    monkeypatch.setattr(inbox, "MAX_IDS", 7)
+    monkeypatch.setattr(inbox, "MAX_EPISODES", 3)
+    rng = random.Random(seed)
+    events = [
+        missing_command(f"run-{rng.randrange(25)}", rng.choice(["yarn", "cargo"]), id=f"e{n}")
+        for n in range(60)
+    ]
+    for event in events:
+        event["input"] += f" {event['id']}"
+    context = Context(redis)
+    for _ in range(12):
+        publish(redis, rng.choices(events, k=rng.randrange(40)))
+        drain_and_count(context)
+    publish(redis, events)
+    patterns = [pattern for pattern in drain_and_count(context) if pattern.type == "ERROR"]
+    assert len(patterns) == 2
+    for pattern in patterns:
+        own = [event for event in events if event["output"] == pattern.first.cause]
+        assert pattern.occurrences == len(own)
+        assert pattern.count == len({event["episode"] for event in own})
+
+
+def test_a_newer_format_is_refused(redis):
+    check_format(redis)
+    redis.incr(keys.FORMAT)
+    with pytest.raises(Refused, match="upgrade thrice"):
+        check_format(redis)

@@ -1,0 +1,141 @@
+"""One set of tests holds both Qdrant adapters to the same behaviour."""
+
+import os
+import random
+import socket
+import uuid
+
+import numpy as np
+import pytest
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.stores.vectors import Collection, Point
+from thrice.pipeline.stores.vectors.edge import EdgeVectors
+
+SERVER = os.environ.get("THRICE_QDRANT_URL")  # read before the scratch environment hides it
+API_KEY = os.environ.get("THRICE_QDRANT_API_KEY")
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # local mode has no indexes
+
+
+@pytest.fixture(params=["edge", "client"] + ["server"] * bool(SERVER))
+def vectors(request, tmp_path):
+    if request.param == "edge":
+        store = EdgeVectors(tmp_path)
+    else:
+        from qdrant_client import QdrantClient
+
+        from thrice.pipeline.stores.vectors.server import ServerVectors
+
+        local = request.param == "client"
+        store = (
+            ServerVectors(QdrantClient(":memory:")) if local else ServerVectors.at(SERVER, API_KEY)
+        )
+    yield store
+    store.close()
+
+
+@pytest.fixture
+def things(vectors):
+    collection = Collection(f"test_{uuid.uuid4().hex}", {"a": 2, "b": 2}, ("tags",))
+    assert not vectors.exists(collection)
+    vectors.create(collection)
+    vectors.upsert(
+        collection,
+        "shop",
+        [
+            Point("east", {"a": [2, 0], "b": [0, 1]}, {"tags": ["x", "y"], "n": 1}),
+            Point("north-east", {"a": [1, 1]}, {"tags": ["y"], "n": None}),
+            Point("north", {"a": [0, 1]}, {"tags": []}),
+        ],
+    )
+    vectors.upsert(collection, "blog", [Point("east", {"a": [1, 0]}, {"tags": ["x"], "n": 9})])
+    yield collection
+    vectors.drop(collection)
+    assert not vectors.exists(collection)
+
+
+def keys(found):
+    return [item.key for item in found]
+
+
+def test_search_gives_the_nearest_first_with_cosines(vectors, things):
+    hits = vectors.search(things, "shop", "a", [1, 0], 2)
+    assert keys(hits) == ["east", "north-east"]
+    assert [hit.score for hit in hits] == pytest.approx([1, 0.5**0.5], abs=1e-5)
+    assert hits[0].payload == {"project": "shop", "key": "east", "tags": ["x", "y"], "n": 1}
+
+
+def test_search_obeys_filters_and_the_least_score(vectors, things):
+    assert keys(vectors.search(things, "shop", "a", [0, 1], 9, {"tags": ["x", "z"]})) == ["east"]
+    assert keys(vectors.search(things, "shop", "a", [0, 1], 9, {"key": ["east"]})) == ["east"]
+    assert keys(vectors.search(things, "shop", "a", [0, 1], 9, min_score=0.9)) == ["north"]
+    assert keys(vectors.search(things, "shop", "b", [0, 1], 9)) == ["east"]
+
+
+def test_an_empty_list_of_values_matches_nothing(vectors, things):
+    assert vectors.find(things, "shop", {"tags": []}, 9) == []
+    vectors.delete(things, "shop", {"key": []})
+    assert vectors.count(things, "shop") == 3
+
+
+def test_projects_share_nothing(vectors, things):
+    assert vectors.get(things, "blog", ["east", "north"])["east"].payload["n"] == 9
+    assert vectors.search(things, "other", "a", [1, 0], 9) == []
+    vectors.delete(things, "shop")
+    assert (vectors.count(things, "shop"), vectors.count(things, "blog")) == (0, 1)
+
+
+def test_upserting_again_replaces(vectors, things):
+    vectors.upsert(things, "shop", [Point("east", {"a": [0, -3]}, {"n": 2})])
+    point = vectors.get(things, "shop", ["east"], vectors=True)["east"]
+    assert point.payload == {"project": "shop", "key": "east", "n": 2}
+    assert point.vectors == {"a": pytest.approx([0, -1])}
+    assert vectors.count(things, "shop") == 3
+
+
+def test_payloads_change_in_part_and_missing_points_are_no_error(vectors, things):
+    vectors.set_payload(things, "shop", "east", {"n": 5})
+    vectors.set_payload(things, "shop", "west", {"n": 5})
+    vectors.delete(things, "shop", {"key": ["north", "west"]})
+    found = {point.key: point.payload for point in vectors.find(things, "shop", {"tags": ["y"]}, 9)}
+    assert (found["east"]["n"], found["east"]["tags"]) == (5, ["x", "y"])
+    assert vectors.count(things, "shop") == len(found) == 2
+
+
+def test_search_by_dot_product_equals_brute_force(vectors):
+    rng = random.Random(7)
+    collection = Collection(f"test_{uuid.uuid4().hex}", {"v": 16}, dot=True)
+    vectors.create(collection)
+    rows = np.array([[rng.gauss(0, 1) for _ in range(16)] for _ in range(301)])
+    vectors.upsert(
+        collection, "p", [Point(str(i), {"v": v.tolist()}, {}) for i, v in enumerate(rows)]
+    )
+    found = keys(vectors.search(collection, "p", "v", rows[0].tolist(), 10))
+    vectors.drop(collection)
+    assert found == [str(i) for i in np.argsort(-rows @ rows[0])[:10]]
+
+
+def test_edge_keeps_its_points_and_refuses_a_newer_format(tmp_path):
+    collection = Collection("kept", {"v": 2})
+    first = EdgeVectors(tmp_path)
+    first.create(collection)
+    first.upsert(collection, "p", [Point("one", {"v": [1, 0]}, {})])
+    first.close()
+    second = EdgeVectors(tmp_path)
+    assert second.exists(collection)
+    assert second.count(collection, "p") == 1
+    second.close()
+    (tmp_path / "kept/thrice-format").write_text("99")
+    with pytest.raises(Refused, match="upgrade thrice"):
+        EdgeVectors(tmp_path).exists(collection)
+
+
+def test_a_server_that_is_away_is_named():
+    from thrice.pipeline.stores.vectors.server import ServerVectors
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        away = ServerVectors.at(f"http://127.0.0.1:{closed.getsockname()[1]}", None)
+        with pytest.raises(Unavailable, match="Qdrant"):
+            away.exists(Collection("any", {"v": 2}))

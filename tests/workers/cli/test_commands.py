@@ -1,0 +1,62 @@
+"""The command line's frame: usage, exit codes, JSON and refused input."""
+
+import json
+
+import pytest
+
+from tests.harness import missing_command
+from thrice.workers.cli.commands import COMMANDS
+from thrice.workers.cli.dispatch import dispatch
+
+NAMES = [name for group in COMMANDS.values() for name in group]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_command_has_help_and_the_common_options(name, capsys):
+    with pytest.raises(SystemExit) as ended:
+        dispatch([name, "--help"])
+    assert ended.value.code == 0
+    assert "--project" in capsys.readouterr().out
+
+
+def test_wrong_usage_exits_2(capsys):
+    assert dispatch(["rule"]) == 2
+    assert "did you mean rules?" in capsys.readouterr().err
+    for words in (["rules", "--project", "../up"], ["up", "--workers", "0"], ["worker"]):
+        with pytest.raises(SystemExit) as ended:
+            dispatch(words)
+        assert ended.value.code == 2
+
+
+def test_a_missing_file_is_named_before_anything_starts(capsys):
+    assert dispatch(["publish", "nowhere.jsonl"]) == 1
+    assert "nowhere.jsonl" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_publish_names_refused_lines_and_takes_the_rest(project, encoding):
+    good = json.dumps(missing_command(), ensure_ascii=False)
+    text = "\r\n".join([good, "", '{"kind": "nap"}', good, good[:30]])
+    done = project.run("publish", "--json", input=text.encode(encoding), check=False)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["accepted"], result["refused"]) == (1, 2, 2)
+    assert b"line 3: kind must be one of" in done.stderr
+    assert b"line 5: " in done.stderr
+
+
+def test_tables_show_text_as_text(project):
+    cause = "\x1b[2Jcleared [bold]the[/bold] screen"
+    project.publish({"kind": "failure", "type": "ERROR", "cause": cause, "title": cause})
+    shown = project.run("records").stdout
+    assert "[bold]the[/bold]" in shown
+    assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize("variable", ["THRICE_URL", "THRICE_REDIS_URL"])
+def test_commands_use_the_stack_that_a_variable_names(project, variable, tmp_path):
+    address = project.stack.url if variable == "THRICE_URL" else project.stack.redis_url
+    elsewhere = {variable: address, "THRICE_HOME": str(tmp_path / "unused")}
+    project.run("publish", input=json.dumps(missing_command()), **elsewhere)
+    project.run("wait", "--project", project.name, **elsewhere)
+    assert len(project.json("records", **elsewhere)) == 1
+    assert not (tmp_path / "unused/run").exists()
