@@ -37,6 +37,7 @@ class Event(TypedDict, total=False):
     episode: str
     agent: str
     time: float
+    undated: bool  # it was imported without a time, so `time` is only when that happened
     # task
     goal: str
     plan: str
@@ -226,6 +227,7 @@ _COMMON: dict[str, _Convert] = {
     "episode": _name,
     "agent": _label,
     "time": _time,
+    "undated": _flag,
 }
 _FIELDS: dict[str, dict[str, _Convert]] = {
     "task": _COMMON

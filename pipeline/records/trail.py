@@ -1,5 +1,6 @@
 """An episode's events on their way to the archive, a few at a time."""
 
+import time
 from typing import cast
 
 import zstandard
@@ -22,6 +23,9 @@ class Chunk(Struct, array_like=True):
     """Whether an outcome is among the events."""
     success: bool | None
     data: bytes
+    finished: bool = False
+    """Whether the last event is an outcome."""
+    undated: bool = False
 
 
 def chunks(episodes: dict[str, list[Event]]) -> list[Chunk]:
@@ -39,7 +43,10 @@ def unpack(data: bytes) -> list[Event]:
 def _chunk(episode: str, events: list[Event], data: bytes) -> Chunk:
     times = [event["time"] for event in events]
     agent = events[0].get("agent", "")
-    chunk = Chunk(episode, agent, "", min(times), max(times), len(events), False, None, data)
+    started = min(*times, time.time())  # an agent's clock may be ahead
+    chunk = Chunk(episode, agent, "", started, max(times), len(events), False, None, data)
+    chunk.finished = events[-1]["kind"] == "outcome"
+    chunk.undated = all("undated" in event for event in events)
     for event in events:
         if event["kind"] == "outcome":
             chunk.closes = True

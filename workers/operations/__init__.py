@@ -47,6 +47,7 @@ OPERATIONS = {
     "patterns.ignore": Operation("patterns:ignore", "admin", keeper=True),
     "patterns.promote": Operation("patterns:promote", "admin", keeper=True),
     "totals": Operation("listings:totals", "read", keeper=True),
+    "effects": Operation("effects:measure", "read", keeper=True, seconds=3),
     "fates": Operation("fates:fates", "read", keeper=True),
     "rules": Operation("rules:rules", "read"),
     "guard": Operation("guard:guard", "read", keeper=True, seconds=10),

@@ -5,6 +5,7 @@ from typing import Any
 
 from thrice.pipeline.stores.archive.database import Database
 from thrice.pipeline.stores.archive.episodes import Episodes
+from thrice.pipeline.stores.archive.history import History
 from thrice.pipeline.stores.archive.patterns import Patterns
 from thrice.pipeline.stores.archive.records import Records
 
@@ -15,6 +16,7 @@ class Archive:
         self.records = Records(self.database)
         self.patterns = Patterns(self.database)
         self.episodes = Episodes(self.database)
+        self.history = History(self.database)
 
     def mark(self, project: str, name: str) -> Any:
         rows = self.database.rows(

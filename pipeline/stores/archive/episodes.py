@@ -1,5 +1,6 @@
 """The archive's episodes, event by event."""
 
+import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
@@ -9,11 +10,13 @@ from thrice.producers.events import Event
 
 _ADD_CHUNK = "INSERT OR IGNORE INTO chunks VALUES (NULL, ?, ?, ?, ?)"
 _ADD_EPISODE = """
-    INSERT INTO episodes (project, episode, agent, goal, started, ended, events, success, outcomes)
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET
+    INSERT INTO episodes (project, episode, agent, goal, started, ended, events, success, outcomes,
+    finished, undated, heard)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE SET
     agent = iif(agent = '', ?3, agent), goal = iif(goal = '', ?4, goal),
     started = min(started, ?5), ended = max(ended, ?6), events = events + ?7,
-    success = coalesce(success, ?8), outcomes = outcomes + ?9"""
+    success = coalesce(success, ?8), outcomes = outcomes + ?9,
+    finished = ?10, undated = undated AND ?11, heard = ?12"""
 
 
 class Episodes:
@@ -26,7 +29,8 @@ class Episodes:
                 digest = blake2b(c.data, digest_size=8).digest()
                 if writes.execute(_ADD_CHUNK, (project, c.episode, digest, c.data)).rowcount:
                     facts = (c.agent, c.goal, c.started, c.ended, c.events, c.success, c.closes)
-                    writes.execute(_ADD_EPISODE, (project, c.episode, *facts))
+                    state = (c.finished, c.undated, time.time())
+                    writes.execute(_ADD_EPISODE, (project, c.episode, *facts, *state))
 
     def events(self, project: str, episode: str) -> Iterator[Event]:
         """In order, and each once, even if it was imported again after Redis forgot its id."""

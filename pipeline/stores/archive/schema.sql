@@ -37,6 +37,8 @@ CREATE INDEX IF NOT EXISTS patterns_to_index ON patterns (project, count DESC)
     WHERE indexed < version;
 
 -- `outcomes` counts the chunks that held one; `indexed` is that count when Qdrant last caught up.
+-- `finished` says that the last event is an outcome, `heard` when that event was archived, and
+-- `undated` that the episode was imported without times.
 CREATE TABLE IF NOT EXISTS episodes (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     project TEXT NOT NULL,
@@ -48,6 +50,9 @@ CREATE TABLE IF NOT EXISTS episodes (
     events INTEGER NOT NULL,
     success INTEGER,
     outcomes INTEGER NOT NULL,
+    finished INTEGER NOT NULL DEFAULT 0,
+    undated INTEGER NOT NULL DEFAULT 0,
+    heard REAL NOT NULL DEFAULT 0,
     indexed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (project, episode)
 );

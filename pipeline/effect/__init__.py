@@ -1,0 +1,1 @@
+"""Whether a rule did anything: a comparison in time, not an experiment."""

@@ -1,0 +1,55 @@
+"""The archive's episodes and records as a history: what happened when."""
+
+import time
+
+import numpy as np
+from msgspec import json
+
+from thrice.pipeline.effect.timeline import Timeline
+from thrice.pipeline.stores.archive.database import Database
+
+IDLE_SECONDS = 3600
+"""An episode that sends no outcome is over when it has been silent for this long."""
+
+_OF_FINGERPRINTS = "r.project = ?1 AND r.fingerprint IN (SELECT value FROM json_each(?2))"
+_ROW = np.dtype([("id", np.int64), ("began", np.float64), ("running", np.bool_)])
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def timeline(self, project: str, settled: float) -> Timeline:
+        """What was archived since `settled` may lack its records, so it counts as running.
+
+        A conversation that was only opened and closed had no chance to go wrong, and is left out.
+        """
+        rows = self._database.connection.execute(
+            """SELECT seq, iif(undated, 0, started), heard >= ? OR (NOT finished AND heard > ?)
+            FROM episodes WHERE project = ? AND events > outcomes""",
+            (settled, time.time() - IDLE_SECONDS, project),
+        )
+        found = np.fromiter(rows, _ROW)
+        found = found[np.lexsort((found["id"], found["began"]))]
+        return Timeline(found["id"].copy(), found["began"].copy(), found["running"].copy())
+
+    def hits(self, project: str, fingerprints: list[str]) -> list[int]:
+        """The timeline's ids of the episodes with any of the fingerprints."""
+        rows = self._database.rows(
+            f"""SELECT e.seq FROM records r CROSS JOIN episodes e USING (project, episode)
+            WHERE {_OF_FINGERPRINTS}""",
+            project,
+            json.encode(fingerprints).decode(),
+        )
+        return [id for (id,) in rows]
+
+    def loose(self, project: str, fingerprints: list[str], since: float) -> int:
+        """How many of their records since then name no episode."""
+        [(count,)] = self._database.rows(
+            f"""SELECT count(*) FROM records r INDEXED BY records_by_fingerprint
+            WHERE {_OF_FINGERPRINTS} AND episode ISNULL AND time > ?3""",
+            project,
+            json.encode(fingerprints).decode(),
+            since,
+        )
+        return int(count)

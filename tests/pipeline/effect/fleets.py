@@ -1,0 +1,34 @@
+"""Simulated fleets, in which it is known whether the agents obey."""
+
+import numpy as np
+
+from thrice.pipeline.effect.timeline import Timeline, divide
+from thrice.pipeline.effect.verdict import judge
+
+THRESHOLD = 3
+
+
+def effect_of(hits, promoted, running=(), **given):
+    """The effect, where episode `n` began at time `n` and had the mistake if `hits[n]`."""
+    ids = np.arange(len(hits))
+    timeline = Timeline(ids, ids.astype(float), np.isin(ids, running))
+    return judge(divide(timeline, list(np.flatnonzero(hits)), promoted), **given)
+
+
+def fleet(random, share, obedience, after=200):
+    """Episodes up to the third hit, then `after` more. Returns them and the time of promotion."""
+    gaps = random.geometric(share, THRESHOLD)
+    before = np.isin(np.arange(gaps.sum()), gaps.cumsum() - 1)
+    later = random.random(after) < share * (1 - obedience)
+    return np.concatenate([before, later]), len(before) - 1
+
+
+def verdicts(seed, rules, share, obedience, after=200):
+    random = np.random.default_rng(seed)
+    return [effect_of(*fleet(random, share, obedience, after)).verdict for _ in range(rules)]
+
+
+def crossing(hits):
+    """The episode that makes a rule of these hits, or None."""
+    found = np.flatnonzero(hits)
+    return int(found[THRESHOLD - 1]) if len(found) >= THRESHOLD else None

@@ -1,0 +1,93 @@
+"""Each active rule's effect, measured from the archive when somebody asks."""
+
+import time
+from typing import Any, NamedTuple
+
+from thrice.pipeline.effect.timeline import Periods, Slice, divide, slices
+from thrice.pipeline.effect.verdict import Effect, judge
+from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.stores import served
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.workers import operations
+from thrice.workers.context import Context, Keeper
+from thrice.workers.jobs.archive import catch_up
+
+_CHEAP_SECONDS = 0.25
+_REST = 20
+"""A costlier reading of the archive is reused for this many times as long as it took."""
+
+
+class _Reading(NamedTuple):
+    good_until: float
+    rules: dict[tuple[str, float], tuple[Periods, int]]
+    """By id and time of promotion: the episodes, and the repeats that name none."""
+
+
+_readings: dict[tuple[Keeper, str], _Reading] = {}
+
+
+def known_effects(context: Context, project: str) -> dict[str, Any]:
+    """By rule id, or nothing if the keeper is away or slow."""
+    try:
+        found: dict[str, Any] = operations.call(context, "effects", {"project": project})
+    except Unavailable:
+        return {}
+    return found
+
+
+def measure(keeper: Keeper, project: str) -> dict[str, Effect]:
+    return {id: effect for id, (effect, _) in measure_with_plots(keeper, project).items()}
+
+
+def measure_with_plots(keeper: Keeper, project: str) -> dict[str, tuple[Effect, list[Slice]]]:
+    store = keeper.project(project)
+    reading = _readings.get((keeper, project))
+    if not reading or time.monotonic() > reading.good_until:
+        reading = _read(keeper, store)
+    rules = [rule for rule in store.rules().values() if rule.status == "active"]
+    servings = served.counts(store, rules)
+    measured = {}
+    for rule in rules:
+        if found := reading.rules.get((rule.id, rule.promoted)):
+            periods, loose = found
+            effect = judge(periods, servings[rule.id], rule.in_file or rule.written, loose)
+            measured[rule.id] = effect, slices(periods)
+    return measured
+
+
+def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
+    project, history = store.name, keeper.archive.history
+    catch_up(keeper, project)
+    started = time.thread_time()
+    rules = [rule for rule in store.rules().values() if rule.status == "active"]
+    if not rules:
+        return _Reading(0, {})
+    timeline = history.timeline(project, _settled(store))
+    patterns = store.patterns(rule.pattern for rule in rules)
+    found = {}
+    for rule in rules:
+        variants = patterns[rule.pattern].variants if rule.pattern in patterns else []
+        fingerprints = [variant.fingerprint for variant in variants]
+        found[rule.id, rule.promoted] = (
+            divide(timeline, history.hits(project, fingerprints), rule.promoted),
+            history.loose(project, fingerprints, rule.promoted),
+        )
+    cost = time.thread_time() - started
+    reading = _Reading(time.monotonic() + _REST * cost, found)
+    if cost > _CHEAP_SECONDS:
+        _readings[keeper, project] = reading
+    else:
+        _readings.pop((keeper, project), None)
+    return reading
+
+
+def _settled(store: ProjectStore) -> float:
+    """Until when every episode's failures have reached the archive too.
+
+    An episode's events go there directly, and can overtake its failures, which are counted first.
+    """
+    now = time.time()
+    with store.redis.pipeline() as reads:
+        reads.xrange(store.keys.findings, count=1).xrange(store.keys.records, count=1)
+        waiting = [entry for entries in reads.execute() for entry, _ in entries]
+    return min([now, *(int(entry.partition(b"-")[0]) / 1000 - 1 for entry in waiting)])
