@@ -70,7 +70,7 @@ class Evidence(Struct, omit_defaults=True):
         if lead is None:
             if len(self.leads) >= _LEADS:
                 del self.leads[min(self.leads, key=lambda key: self.leads[key].runs)]
-            self.leads[key] = Lead(clue, 1, run, clue.early)
+            self.leads[key] = Lead(clue, 1, run, int(clue.early))
         elif lead.last_run != run:
             lead.runs, lead.last_run = lead.runs + 1, run
             lead.early += clue.early

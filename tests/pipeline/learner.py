@@ -3,8 +3,10 @@
 from collections import defaultdict
 from itertools import count
 
+import msgspec
+
 from thrice.pipeline.detect.episode import Episode, observe
-from thrice.pipeline.detect.findings import Sample
+from thrice.pipeline.detect.findings import Finding, Sample
 from thrice.pipeline.lessons.evidence import Background
 from thrice.pipeline.patterns.pattern import Pattern, Variant
 from thrice.pipeline.patterns.weigh import weigh
@@ -36,6 +38,13 @@ def traceback(last_line, script="app.py", line=3):
     )
 
 
+def stored(value, type, codec=msgspec.msgpack):
+    """The value as it comes back from a store, which checks every field's type."""
+    copy = codec.decode(codec.encode(value), type=type)
+    assert copy == value
+    return copy
+
+
 class Learner:
     def __init__(self, **settings):
         self.settings = Settings(**settings)
@@ -51,8 +60,9 @@ class Learner:
         where = {"episode": f"run-{next(self._ids)}"} if episode else {}
         for event in events:
             event = clean({"id": next(self._ids), "project": "shop", **where, **event})
-            state = self.state if episode else Episode()
-            for finding in observe(state, event, self.settings.detect):
+            findings = observe(self.state if episode else Episode(), event, self.settings.detect)
+            self.state = stored(self.state, Episode)
+            for finding in stored(findings, list[Finding]):
                 self._take(finding)
         return self
 
@@ -77,12 +87,14 @@ class Learner:
     def _take(self, finding):
         if isinstance(finding, Sample):
             self.background.note(finding)
+            self.background = stored(self.background, Background, msgspec.json)
             return
         if isinstance(finding, Record):
             self._count(finding)
         pattern = self.patterns[finding.fingerprint]
         pattern.variants[0].evidence.note(finding)
         weigh(pattern, self.background, self.settings)
+        self.patterns[pattern.id] = stored(pattern, Pattern, msgspec.json)
 
     def _count(self, record):
         self.records.append(record)
