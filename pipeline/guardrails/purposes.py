@@ -3,18 +3,22 @@
 from thrice.pipeline.patterns.concepts import concepts
 
 _PURPOSES = {
-    "npm pnpm yarn bun pip uv poetry conda lockfile venv": "install dependency",
-    "pytest unittest jest vitest mocha rspec phpunit tox mock fixture": "test",
-    "ruff flake8 pylint eslint clippy rubocop": "lint",
-    "black prettier gofmt rustfmt": "format",
-    "psql postgres mysql sqlite sql alembic prisma migration": "database",
-    "docker podman dockerfile": "container",
-    "kubectl helm terraform": "deploy",
-    "maven mvn gradle cmake webpack tsc": "build",
-    "selector dom xpath playwright selenium puppeteer": "browser scrape click",
+    "npm pnpm yarn bun pip uv poetry conda lockfile venv": "installing dependencies",
+    "pytest unittest jest vitest mocha rspec phpunit tox mock fixture": "running tests",
+    "ruff flake8 pylint eslint clippy rubocop": "linting",
+    "black prettier gofmt rustfmt": "formatting",
+    "psql postgres mysql sqlite sql alembic prisma migration": "the database",
+    "docker podman dockerfile": "containers",
+    "kubectl helm terraform": "deploying",
+    "maven mvn gradle cmake webpack tsc": "building",
+    "selector dom xpath playwright selenium puppeteer": "scraping or clicking in a browser",
 }
-_BY_TOOL = {tool: concepts(uses) for tools, uses in _PURPOSES.items() for tool in concepts(tools)}
+_BY_TOOL = {tool: use for tools, use in _PURPOSES.items() for tool in concepts(tools)}
+
+
+def purposes(topics: frozenset[str]) -> list[str]:
+    return sorted({_BY_TOOL[topic] for topic in topics if topic in _BY_TOOL})
 
 
 def with_purposes(topics: frozenset[str]) -> frozenset[str]:
-    return topics.union(*(_BY_TOOL[topic] for topic in topics if topic in _BY_TOOL))
+    return topics.union(*map(concepts, purposes(topics)))

@@ -63,21 +63,21 @@ def best(found: Iterable[Advice]) -> list[Advice]:
     """The best few, without any that contradicts one that is better confirmed."""
     once: dict[str, Advice] = {}
     for advice in sorted(found, key=lambda advice: (-advice.score, *_standing(advice))):
-        once.setdefault(advice.guardrail.id, advice)
+        once.setdefault(advice.guardrail.pattern.id, advice)
     top = list(once.values())[: 2 * MAX_SERVED]
     kept: list[Advice] = []
     for advice in sorted(top, key=_standing):
         new = advice.guardrail
-        if new.rule or new.detected or not any(conflicts(new.text, k.guardrail.text) for k in kept):
+        contested = not new.rule and new.source != "tool"
+        if not (contested and any(conflicts(new.text, old.guardrail.text) for old in kept)):
             kept.append(advice)
-    ids = {advice.guardrail.id for advice in kept}
-    return [advice for advice in top if advice.guardrail.id in ids][:MAX_SERVED]
+    return sorted(kept, key=lambda advice: -advice.score)[:MAX_SERVED]
 
 
 def _standing(advice: Advice) -> tuple[bool, int, float]:
     """Rules first, then the most repeated, then the latest."""
     found = advice.guardrail
-    return found.rule is None, -found.count, -found.pattern.last_seen if found.pattern else 0
+    return found.rule is None, -found.pattern.count, -found.pattern.last_seen
 
 
 def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
@@ -89,26 +89,34 @@ def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     return max(by_goal, _by_meaning(query, guardrail, near))
 
 
+def _bar(guardrail: Guardrail) -> Bar:
+    if guardrail.established:
+        return ESTABLISHED
+    return GLIMPSED if guardrail.source == "tool" else REPORTED
+
+
 def _by_meaning(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     shared = len(query.topics & guardrail.topics) + 2 * len(query.names & guardrail.names)
     if near.text is None:
         # Words alone: two in common, or one in a query that has little else.
         enough = shared >= 2 or (shared == 1 and len(query.topics) <= 3 and guardrail.established)
         return min(shared, 3) * 2 * TERM_BONUS if enough else 0.0
-    bar = ESTABLISHED if guardrail.established else GLIMPSED if guardrail.detected else REPORTED
-    if near.text < bar[min(shared, 2)]:
+    bar = _bar(guardrail)
+    # Under the threshold only the cause is embedded, so a query about the lesson is not near.
+    covered = bar is REPORTED and shared * 2 > len(query.topics)
+    if near.text < (ESTABLISHED.more if covered else bar[min(shared, 2)]):
         return 0.0
     return near.text + TERM_BONUS * (min(shared, 2) + bool(guardrail.rule))
 
 
 def _for_error(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     """For an error whose fingerprint is not the guardrail's."""
-    if guardrail.pattern is None or guardrail.pattern.first.source == "user":
+    if guardrail.source in ("user", "customer"):
         return _by_meaning(query, guardrail, near) if query.names & guardrail.names else 0.0
     cause = guardrail.pattern.first.cause[:300]
     if not set(words(guardrail.subject)) <= set(words(query.gist)):
         return 0.0
-    if not guardrail.detected:
+    if guardrail.source == "report":
         apart = name_different_things(query.description, cause)
         score = 0.0 if apart else _by_meaning(query, guardrail, near)
         return score if score >= REPORTED.none else 0.0
@@ -121,8 +129,8 @@ def _for_error(query: Query, guardrail: Guardrail, near: Nearness) -> float:
 
 
 def _for_action(query: Query, guardrail: Guardrail, near: Nearness) -> float:
-    if guardrail.detected:
-        if guardrail.pattern and _follows(query, guardrail.pattern.fix):
+    if guardrail.source == "tool":
+        if _follows(query, guardrail.pattern.fix):
             return 0.0
         by_call = (_repeats(call, guardrail) for call in query.calls)
         return max(*by_call, _imports(query, guardrail), 0.0)
@@ -134,17 +142,17 @@ def _for_action(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     about = any(call.purpose & guardrail.topics for call in doing)
     if near.text is None:
         return SAME_GOAL if named or (about and guardrail.established) else 0.0
-    bar = ESTABLISHED if guardrail.established else REPORTED
+    bar = _bar(guardrail)
     needed = bar.more if named else bar.one + TERM_BONUS / 2 if about else GLIMPSED.none
     return near.text + TERM_BONUS * (named + about) if near.text >= needed else 0.0
 
 
 def _repeats(call: Invocation, guardrail: Guardrail) -> float:
     """Whether the call is the one that failed. Without a rule, only the very same will do."""
-    if guardrail.is_missing and guardrail.subject in (call.program.lower(), *call.launchers):
+    if guardrail.missing in (call.program.lower(), *call.launchers):
         return SAME_CALL
     failed = [known for known in guardrail.calls if known.program == call.program]
-    if not call.program or not failed or guardrail.spares(call):
+    if not call.program or not failed or _is_spared(call, guardrail):
         return 0.0
     if any(known.shape == call.shape for known in failed) and (guardrail.rule or not call.looks):
         return SAME_CALL if guardrail.rule else SAME_PROGRAM
@@ -157,8 +165,13 @@ def _repeats(call: Invocation, guardrail: Guardrail) -> float:
 
 
 def _imports(query: Query, guardrail: Guardrail) -> float:
-    imported = guardrail.is_missing and guardrail.subject in query.imports
-    return SAME_COMMAND if imported else 0.0
+    return SAME_COMMAND if guardrail.missing in query.imports else 0.0
+
+
+def _is_spared(call: Invocation, guardrail: Guardrail) -> bool:
+    """Whether the failure takes an option or a name that this call does not have."""
+    named = guardrail.pattern.first.diagnosis in ("unknown option", "missing task")
+    return named and guardrail.subject not in call.text.lower()
 
 
 def _follows(query: Query, fix: str) -> bool:

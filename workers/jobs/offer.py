@@ -1,14 +1,12 @@
 """The group stage's second half: one point in `thrice_guardrails` for all that may be served."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.ids import digest
 from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.stores.project import project_names
 from thrice.pipeline.stores.vectors import Collection, Payload, Point, Vector
 from thrice.workers.context import Keeper
 
@@ -17,7 +15,7 @@ def guardrails(keeper: Keeper) -> Collection:
     """`goals` is the mean of the goals under which a pattern struck; few points have it."""
     vectors = dict.fromkeys(("text", "goals"), keeper.embedder.size)
     collection = Collection("thrice_guardrails", vectors, ("terms", "has"))
-    return keeper.prepare(collection, "group", partial(_offer_all_again, keeper))
+    return keeper.prepare(collection, "group", keeper.archive.patterns.unindex)
 
 
 def offer(keeper: Keeper, project: str, patterns: Mapping[str, Pattern | None]) -> None:
@@ -27,7 +25,7 @@ def offer(keeper: Keeper, project: str, patterns: Mapping[str, Pattern | None]) 
     known = vectors.get(collection, project, list(patterns))
     new, withdrawn = [], []
     for id, pattern in patterns.items():
-        served, point = guardrail(id, pattern, rules.get(id)), known.get(id)
+        served, point = guardrail(pattern, rules.get(id)), known.get(id)
         if served is None:
             withdrawn += [id] if point else []
             continue
@@ -44,11 +42,11 @@ def offer(keeper: Keeper, project: str, patterns: Mapping[str, Pattern | None]) 
 def _payload(served: Guardrail) -> Payload:
     goals = _embedded_goals(served)
     return {
-        "pattern": served.id,
+        "pattern": served.pattern.id,
         "rule": served.rule and served.rule.id,
-        "type": served.type,
+        "type": served.pattern.type,
         "text": served.text,
-        "count": served.count,
+        "count": served.pattern.count,
         "terms": served.keys,
         "has": ["standing"] * served.established + ["goals"] * bool(goals),
         "embedded": digest(served.description, *goals),
@@ -64,12 +62,3 @@ def _vectors(keeper: Keeper, served: Guardrail) -> dict[str, Vector]:
 
 def _embedded_goals(served: Guardrail) -> list[str]:
     return served.goals if served.established else []
-
-
-def _offer_all_again(keeper: Keeper) -> None:
-    """A rule that a person added has no pattern in the archive, so it is queued as a gone one."""
-    archived = keeper.archive.patterns
-    archived.unindex()
-    for project in project_names(keeper.redis):
-        added = [id for id, rule in keeper.project(project).rules().items() if not rule.count]
-        archived.put(project, dict.fromkeys(set(added) - archived.get(project, added).keys()))

@@ -22,6 +22,7 @@ from thrice.pipeline.guardrails.relevance import (
     best,
     relevance,
 )
+from thrice.pipeline.stores import served
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
@@ -39,8 +40,9 @@ def guard(
     action: str = "",
     error: str = "",
     episode: str = "",
+    preview: bool = False,
 ) -> list[dict[str, Any]]:
-    """With `error`, `action` is the call that failed."""
+    """With `error`, `action` is the call that failed. A `preview` does not count as serving."""
     store = keeper.project(project)
     task, action, error = (clean_text(text).strip() for text in (task, action, error))
     found = _same_error(store, error, action) if error else []
@@ -50,12 +52,15 @@ def guard(
     for query in queries:
         if query.text:
             found += _related(keeper, store, query)
-    return [_view(advice) for advice in best(found)]
+    answer = [_view(advice) for advice in best(found)]
+    if not preview:
+        served.note(store, (item["rule"] for item in answer))
+    return answer
 
 
 def _same_error(store: ProjectStore, error: str, action: str) -> list[Advice]:
     ids = store.resolve(fingerprints(error, action, store.settings().detect)).values()
-    return [Advice(SAME_ERROR, served) for served in _current(store, ids)]
+    return [Advice(SAME_ERROR, each) for each in _current(store, ids)]
 
 
 def _related(keeper: Keeper, store: ProjectStore, query: Query) -> list[Advice]:
@@ -65,8 +70,8 @@ def _related(keeper: Keeper, store: ProjectStore, query: Query) -> list[Advice]:
             candidates = _nearest(keeper, store.name, query)
     if candidates is None:
         candidates = dict.fromkeys(_unindexed(store), Nearness())
-    served = _current(store, candidates)
-    scored = (Advice(relevance(query, each, candidates[each.id]), each) for each in served)
+    current = _current(store, candidates)
+    scored = (Advice(relevance(query, each, candidates[each.pattern.id]), each) for each in current)
     return [advice for advice in scored if advice.score]
 
 
@@ -95,16 +100,16 @@ def _unindexed(store: ProjectStore) -> list[str]:
 def _current(store: ProjectStore, ids: Iterable[str]) -> list[Guardrail]:
     ids = list(dict.fromkeys(ids))
     patterns, rules = store.patterns(ids), store.rules(ids)
-    return [served for id in ids if (served := guardrail(id, patterns.get(id), rules.get(id)))]
+    return [each for id in ids if (each := guardrail(patterns.get(id), rules.get(id)))]
 
 
 def _view(advice: Advice) -> dict[str, Any]:
-    served = advice.guardrail
+    found = advice.guardrail
     return {
-        "pattern": served.id,
-        "rule": served.rule and served.rule.id,
-        "type": served.type,
-        "text": served.text,
-        "count": served.count,
+        "pattern": found.pattern.id,
+        "rule": found.rule and found.rule.id,
+        "type": found.pattern.type,
+        "text": found.text,
+        "count": found.pattern.count,
         "score": round(advice.score, 3),
     }
