@@ -20,7 +20,7 @@ lint: .venv/installed-test  ## Check style, types and the direction of imports
 	MYPYPATH=.venv/tree $(BIN)/mypy --strict -p thrice
 	$(BIN)/lint-imports
 
-bench-%: .venv/installed-test  ## One benchmark, such as: make bench-quality DATA=folder
+bench-%: .venv/installed-bench  ## One benchmark, such as: make bench-quality DATA=folder
 	$(BIN)/python -m tests.benchmarks.$* $(DATA) $(ARGS)
 
 $(BIN)/python:
@@ -36,3 +36,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
 	$(BIN)/python -m compileall -q producers pipeline workers
 	touch $@ .venv/installed
+
+.venv/installed-bench: .venv/installed-test
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	touch $@
