@@ -18,10 +18,19 @@ def current_project(folder: str | Path = ".") -> str:
     """`THRICE_PROJECT`, else `project` in thrice.toml, else from the git remote or the folder."""
     if chosen := os.environ.get("THRICE_PROJECT"):
         return check_project(chosen)
+    return project_of(folder)
+
+
+def project_of(folder: str | Path) -> str:
+    """The folder's own project, whatever the environment says."""
     root, git = _locate(Path(folder).resolve())
     if chosen := _configured(root / "thrice.toml"):
         return check_project(chosen)
-    return _as_name((git and _remote_path(git / "config")) or root.name)
+    return project_name(_remote(git / "config") if git else "", root.name)
+
+
+def project_name(remote: str, folder_name: str) -> str:
+    return _as_name(_remote_path(remote) or folder_name)
 
 
 def _locate(start: Path) -> tuple[Path, Path | None]:
@@ -56,12 +65,16 @@ def _configured(path: Path) -> str | None:
         raise BadEvent(f"{path} is not valid TOML: {error}") from None
 
 
-def _remote_path(config: Path) -> str:
-    """`owner/name` of the remote, the same for its ssh and https forms."""
+def _remote(config: Path) -> str:
     remotes = dict(
         re.findall(r'\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(.+)$', _read(config), re.M)
     )
-    url = remotes.get("origin") or next(iter(remotes.values()), "")
+    url: str = remotes.get("origin") or next(iter(remotes.values()), "")
+    return url
+
+
+def _remote_path(url: str) -> str:
+    """`owner/name` of a remote, the same for its ssh and https forms."""
     url = url.strip().strip('"').rstrip("/").removesuffix(".git")
     hosted = re.fullmatch(r"(?:[a-z+]+://[^/]+/|[^/]+:(?!//)/?)(.+)", url)
     return hosted[1].lower() if hosted else os.path.basename(url.rstrip("/"))

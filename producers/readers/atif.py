@@ -13,7 +13,7 @@ from thrice.producers.wire import parse
 
 
 class Atif(Reader):
-    name = "ATIF trajectory"
+    name = "ATIF run"
 
     @staticmethod
     def recognises(record: Json) -> bool:

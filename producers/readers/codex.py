@@ -53,6 +53,10 @@ class Codex(Reader):
         folder = told.partition("<cwd>")[2].partition("</cwd>")[0]
         return text_of(part(record, "payload").get("cwd")) or folder or None
 
+    @staticmethod
+    def remote(record: Json) -> str | None:
+        return text_of(part(part(record, "payload") or record, "git").get("repository_url")) or None
+
     def feed(self, record: Json) -> Iterator[Json]:
         item = part(record, "payload") or record
         if not self._named and (record.get("type") == "session_meta" or _is_flat_header(record)):

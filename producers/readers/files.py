@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from thrice.producers.events import Event
 from thrice.producers.readers.failure_log import is_failure_log, read_failure_log
 from thrice.producers.readers.formats import READERS
 from thrice.producers.readers.lines import checked
-from thrice.producers.readers.reader import Json, Reader, part
+from thrice.producers.readers.reader import Json, Reader, part, text_of
 from thrice.producers.readers.refusal import Refusal, UnknownFormat
 from thrice.producers.readers.values import DAMAGED_GZIP, Value, read_values
 
@@ -17,6 +17,16 @@ MAX_RECORD = 256 * 2**20
 _RECORDS_TO_RECOGNISE = 100
 
 _Records = Iterator[Value | Refusal]
+
+
+class Source(NamedTuple):
+    path: Path
+    format: str
+    is_foreign: bool = False
+    folder: str = ""
+    """Where the agent worked, for a transcript."""
+    remote: str = ""
+    began: str = ""
 
 
 def read_file(path: Path) -> Iterator[Event | Refusal]:
@@ -46,16 +56,21 @@ def read_stream(stream: BinaryIO, path: Path) -> Iterator[Event | Refusal]:
     yield from _checked(reader.finish(), line)
 
 
-def working_folder(path: Path) -> str | None:
-    """The folder in which a transcript was made; None for a format that does not tell."""
+def describe(path: Path) -> Source:
+    """What the start of a file tells. Raises `UnknownFormat` or `OSError`."""
     if _is_markdown(path):
-        return None
+        next(read_file(path), None)
+        return Source(path, "failure log")
     with path.open("rb") as stream:
         reader, records = _recognise(stream)
+        folder = remote = began = ""
         for record in islice(records, _RECORDS_TO_RECOGNISE):
-            if isinstance(record, Value) and (folder := reader.folder(part(record.data))):
-                return folder
-    return None
+            data = part(record.data) if isinstance(record, Value) else {}
+            began = began or text_of(data.get("timestamp"))
+            remote = remote or reader.remote(data) or ""
+            if folder := reader.folder(data) or "":
+                break
+    return Source(path, reader.name, reader.is_foreign, folder, remote, began)
 
 
 def _checked(drafts: Iterator[Json], line: int) -> Iterator[Event | Refusal]:

@@ -16,7 +16,8 @@ _KINDS = ("task", "step", "message", "failure", "outcome")
 
 
 class Events(Reader):
-    name = "events"
+    name = "event file"
+    is_foreign = False
 
     _position = ""
 

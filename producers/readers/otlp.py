@@ -14,15 +14,16 @@ from thrice.producers.wire import parse
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 MAX_REQUEST = 64 * 2**20
+_PACKED = (b"\x1f\x8b", b"\x78")  # how gzip and deflate begin, and no request does
 
 
 class TooLarge(BadEvent):
     """A body that is past the limit once it is unpacked."""
 
 
-def decode_request(body: bytes, media_type: str, encoding: str = "") -> Json:
+def decode_request(body: bytes, media_type: str) -> Json:
     """A request in the form of OTLP's JSON. Raises `BadEvent` with the cause."""
-    if encoding in ("gzip", "deflate"):
+    if body.startswith(_PACKED):
         body = _unpack(body)
     if media_type == JSON:
         if isinstance(request := parse(body, MAX_REQUEST), dict):

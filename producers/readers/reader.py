@@ -13,6 +13,8 @@ class Reader:
     """Turns the records of one file, in order, into events that have yet to be checked."""
 
     name: ClassVar[str]
+    is_foreign: ClassVar[bool] = True
+    """Another program wrote the file, so a damaged line is not for its user to mend."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -24,6 +26,11 @@ class Reader:
     @staticmethod
     def folder(record: Json) -> str | None:
         """Where the agent worked, if this record tells."""
+        return None
+
+    @staticmethod
+    def remote(record: Json) -> str | None:
+        """The address of that folder's repository, if this record tells."""
         return None
 
     def feed(self, record: Json) -> Iterator[Json]:

@@ -8,7 +8,7 @@ from thrice.producers.readers.results import reads_as_error
 
 
 class SweAgent(Reader):
-    name = "SWE-agent trajectory"
+    name = "SWE-agent run"
 
     @staticmethod
     def recognises(record: Json) -> bool:

@@ -10,7 +10,7 @@ from thrice.producers.readers.reader import Json, Reader, objects, part, run_nam
 class TauBench(Reader):
     """The task's hidden instruction and right actions are left out, or examples would leak them."""
 
-    name = "tau-bench results"
+    name = "tau-bench file"
 
     @staticmethod
     def recognises(record: Json) -> bool:

@@ -1,7 +1,7 @@
 """Events from spans that follow the OpenTelemetry GenAI or the OpenInference conventions."""
 
 import re
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -29,7 +29,7 @@ _VERDICTS = {
 
 
 class TraceFile(Reader):
-    name = "OpenTelemetry traces"
+    name = "trace file"
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -45,40 +45,41 @@ class TraceFile(Reader):
 
 
 class Traces:
-    """Remembers recent traces, since one may arrive in several batches, children first.
+    """A trace may arrive in several batches, children first, and must stay in one episode.
 
-    Ids come from the spans' own, so a batch that is sent again has no further effect.
+    A batch that is sent again gives the same events with the same ids.
     """
 
     def __init__(self, role: str) -> None:
         self._role = role
-        self._turns: dict[str, Turn] = {}
+        self._known: OrderedDict[str, tuple[str | None, bool]] = OrderedDict()
 
     def events(self, spans: Iterable[Span]) -> Iterator[Json]:
         by_trace = defaultdict(list)
         for span in sorted(spans, key=lambda span: span.start or 0):
             by_trace[span.trace].append(span)
         for trace, batch in by_trace.items():
-            if trace in self._turns or any(map(_operation, batch)):
+            if trace in self._known or any(map(_operation, batch)):
                 project = _first(batch, "thrice.project")
                 events = self._trace(trace, batch)
                 yield from ({**event, "project": project} for event in events)
 
     def _trace(self, trace: str, spans: list[Span]) -> Iterator[Json]:
-        if not (turn := self._turns.get(trace)):
-            episode = _first(spans, "gen_ai.conversation.id", "session.id")
-            agent = _first(spans, "gen_ai.agent.name", "agent.name", "service.name")
-            turn = self._turns[trace] = Turn(trace, episode, agent, self._role)
-            if len(self._turns) > _OPEN_TRACES:
-                del self._turns[next(iter(self._turns))]
-        has_history = any(_messages(span, "input") for span in spans)
+        episode = _first(spans, "gen_ai.conversation.id", "session.id")
+        episode, had_history = self._known.get(trace, (episode, False))
+        has_history = had_history or any(_messages(span, "input") for span in spans)
+        self._known[trace] = episode, has_history
+        if len(self._known) > _OPEN_TRACES:
+            self._known.popitem(last=False)
+        agent = _first(spans, "gen_ai.agent.name", "agent.name", "service.name")
+        turn = Turn(trace, episode, agent, self._role)
         for span in spans:
             turn.time = span.start or None
             if _operation(span) in ("execute_tool", "tool"):
                 yield from _step(turn, span)
                 continue
             yield from turn.hear(_messages(span, "input"))
-            if span.is_root and not has_history and not turn.began:
+            if span.is_root and not has_history:
                 yield from turn.hear([("user", span.text("input.value"))])
             if not span.is_root:
                 yield from turn.answer(_answer(span))

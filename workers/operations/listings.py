@@ -52,6 +52,7 @@ def record_view(record: Record, pattern: str) -> dict[str, Any]:
 def pattern_view(pattern: Pattern) -> dict[str, Any]:
     names = ("id", "project", "type", "count", "occurrences", "reason", "why", "text")
     return {name: getattr(pattern, name) for name in names} | {
+        "servable": pattern.servable,
         "title": pattern.first.title,
         "cause": pattern.first.cause,
         "lasting": any(variant.first.lasting for variant in pattern.variants),

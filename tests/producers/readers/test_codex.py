@@ -13,7 +13,7 @@ from tests.producers.readers.samples import (
     typed,
 )
 from thrice.producers.identity import step_id
-from thrice.producers.readers.files import working_folder
+from thrice.producers.readers.files import describe
 
 HOOKS_ID = step_id("c", "Bash", {"command": "make docs"})
 COMPLETED = codex_line(
@@ -90,5 +90,5 @@ def test_a_subagents_prompt_is_no_users(path):
 
 def test_old_and_new_rollouts_tell_their_folder(path):
     context = "<environment_context>\n  <cwd>/srv/cart</cwd>\n</environment_context>"
-    assert working_folder(save(path, codex())) == "/srv/shop"
-    assert working_folder(save(path, old_codex(context))) == "/srv/cart"
+    assert describe(save(path, codex())).folder == "/srv/shop"
+    assert describe(save(path, old_codex(context))).folder == "/srv/cart"

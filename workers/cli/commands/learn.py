@@ -1,0 +1,128 @@
+"""`thrice learn`."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from thrice.pipeline.choices import settings_for
+from thrice.pipeline.errors import Refused
+from thrice.producers.events import Event
+from thrice.producers.harness import user_role
+from thrice.producers.project import checkout, current_project
+from thrice.producers.readers.files import Source
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, progress, remark, say
+from thrice.workers.cli.session import Session, session
+from thrice.workers.config import choices
+from thrice.workers.learning import repositories, sources, summary
+from thrice.workers.learning.reading import Reading
+from thrice.workers.learning.summary import Learned
+
+Batches = Iterator[list[Event]]
+
+
+def learn(parser: ArgumentParser) -> Run:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="files or folders (default: this folder's own Claude Code and Codex history)",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="show the result; change nothing")
+    parser.epilog = (
+        "Transcripts of several repositories each go to their own project, "
+        "unless --project names one for them all."
+    )
+    return _run
+
+
+def _run(args: Namespace) -> int:
+    try:
+        user_role()
+    except ValueError as error:
+        raise Refused(str(error)) from None
+    project, reading = args.project or current_project(), Reading()
+    found = _find(args.paths, reading)
+    learned: list[Learned] = []
+    if found:
+        others = {} if args.project or not args.paths else repositories.elsewhere(found)
+        if others:
+            shares = ", ".join(f"{n} to {name}" for name, n in Counter(others.values()).items())
+            remark(f"Transcripts of other repositories go to their own projects: {shares}.")
+            remark("To take them as one, name it with --project.")
+        batches = _batches(reading, found, {s.path: others.get(s.path, project) for s in found})
+        learned = _preview(batches) if args.dry_run else _publish(args, batches)
+    if args.json:
+        emit(summary.as_json(reading, learned))
+    elif found:
+        summary.tell_reading(reading)
+        for one in learned:
+            option = f" --project {one.project}" if args.project or one.project != project else ""
+            summary.tell_learned(one, option, args.dry_run)
+        if args.dry_run:
+            say("\nNothing was changed. A real run also merges causes and adds earlier counts.")
+    return int(reading.has_fault or bool(args.paths and not found))
+
+
+def _find(paths: list[Path], reading: Reading) -> list[Source]:
+    """Oldest first, as they happened."""
+    found = []
+    with progress("Looking") as advance:
+        for file in sources.named(paths) if paths else sources.own_history():
+            if isinstance(file, Source):
+                found.append(file)
+                advance(description=f"Looking, {len(found):,} files")
+            else:
+                reading.skip(file)
+    if not found and paths:
+        remark("thrice: no file there is in a format that thrice reads.")
+    elif not found:
+        claude, codex, _ = sources.history_folders()
+        remark(f"No Claude Code or Codex history of {checkout()} is in {claude} or {codex}.")
+        remark("Name files of agents' runs (thrice learn PATH), or connect an agent (thrice init).")
+    return sorted(found, key=lambda source: source.began)
+
+
+def _batches(reading: Reading, found: list[Source], projects: dict[Path, str]) -> Batches:
+    with progress("Reading", len(found)) as advance:
+        yield from reading.batches(found, projects, advance)
+
+
+def _publish(args: Namespace, batches: Batches) -> list[Learned]:
+    with session(args) as stack:
+        stack.attach()
+        before: dict[str, tuple[int, set[str]]] = {}
+        for batch in batches:
+            for project in {event["project"] for event in batch} - before.keys():
+                rules = {rule["id"] for rule in stack.call("rules", project=project)}
+                before[project] = stack.call("totals", project=project)["records"], rules
+            stack.send(batch)
+        with progress("Counting, grouping and writing"):
+            for project in before:
+                stack.settle(project=project)
+        order = sorted(before, key=lambda project: (project == stack.project, project))
+        return [_standing(stack, project, *before[project]) for project in order]
+
+
+def _standing(stack: Session, project: str, had_failures: int, had_rules: set[str]) -> Learned:
+    failures = stack.call("totals", project=project)["records"]
+    rules = stack.call("rules", project=project)
+    new_rules = [r["id"] for r in rules if r["status"] == "active" and r["id"] not in had_rules]
+    patterns = stack.call("patterns", project=project)["items"]
+    folders = stack.call("folders", project=project)
+    files = [str(Path(f["path"], target["path"])) for f in folders for target in f["targets"]]
+    return Learned(project, failures, failures - had_failures, patterns, rules, new_rules, files)
+
+
+def _preview(batches: Batches) -> list[Learned]:
+    # Only a dry run needs the pipeline in this process.
+    from thrice.workers.learning.preview import Preview
+
+    settings = settings_for(choices(checkout()).values)
+    previews: defaultdict[str, Preview] = defaultdict(lambda: Preview(settings))
+    for batch in batches:
+        for event in batch:
+            previews[event["project"]].take(event)
+    return [preview.learned(project) for project, preview in sorted(previews.items())]

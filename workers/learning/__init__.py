@@ -1,0 +1,1 @@
+"""What `thrice learn` does: find files, keep repositories apart, and tell what came of it."""

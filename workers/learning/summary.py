@@ -1,0 +1,119 @@
+"""What was learned, in words."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from thrice.workers.cli.output import say
+from thrice.workers.learning.reading import MAX_REMARKS, Reading
+
+MAX_RULES = 25
+MAX_OFFERS = 8
+MAX_NEAR = 5
+
+View = dict[str, Any]
+
+
+@dataclass
+class Learned:
+    """Where a project stands. `patterns` and `rules` are as their commands list them."""
+
+    project: str
+    failures: int
+    new_failures: int
+    patterns: list[View]
+    rules: list[View]
+    new_rules: list[str]
+    files: list[str] = field(default_factory=list)
+
+    @property
+    def active(self) -> list[View]:
+        return [rule for rule in self.rules if rule["status"] == "active"]
+
+    @property
+    def offers(self) -> list[View]:
+        """People seldom make one correction three times, so a lasting one is offered at once."""
+        return [pattern for pattern in self._short_of_a_rule() if pattern["lasting"]]
+
+    @property
+    def near(self) -> list[View]:
+        return [p for p in self._short_of_a_rule() if p["count"] > 1 and not p["lasting"]]
+
+    def _short_of_a_rule(self) -> list[View]:
+        return [p for p in self.patterns if p["reason"] == "below_threshold" and p["servable"]]
+
+
+def as_json(reading: Reading, learned: list[Learned]) -> dict[str, Any]:
+    return {
+        "files": reading.formats.total(),
+        "episodes": len(reading.episodes),
+        "events": reading.events,
+        "failures": sum(project.failures for project in learned),
+        "rules": sum(len(project.active) for project in learned),
+        "new_failures": sum(project.new_failures for project in learned),
+        "new_rules": sum(len(project.new_rules) for project in learned),
+        "skipped": reading.skipped,
+        "refused": reading.refused,
+        "projects": [project.project for project in learned],
+    }
+
+
+def tell_reading(reading: Reading) -> None:
+    files = ", ".join(_some(count, name) for name, count in reading.formats.most_common())
+    episodes = _some(len(reading.episodes), "episode")
+    say(f"Read {files or 'nothing'}: {episodes}, {_some(reading.events, 'event')}.")
+    if reading.skipped > MAX_REMARKS:
+        say(f"Skipped {_some(reading.skipped, 'file')} in all.")
+    if reading.refused:
+        say(f"Left out {_some(reading.refused, 'line')} that could not be read.")
+
+
+def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
+    """`option` is what a command needs in order to reach this project."""
+    failures = _some(learned.failures, "failure")
+    if learned.new_failures != learned.failures:
+        failures += f" ({learned.new_failures or 'none'} new)"
+    has = "would have" if dry_run else "has"
+    say(f"\nProject {learned.project} {has} {failures} and {_some(len(learned.active), 'rule')}.")
+    rules = sorted(learned.active, key=lambda r: (r["id"] not in learned.new_rules, -r["count"]))
+    where = f" in {', '.join(learned.files)}" if any(r["in_file"] for r in rules) else ""
+    _section(
+        f"Rules{where}:",
+        ((f"{rule['count']:>4}x", rule["text"]) for rule in rules[:MAX_RULES]),
+        len(rules) - MAX_RULES,
+    )
+    _section(
+        "Seen more than once, but not yet often enough for a rule:",
+        ((f"{p['count']:>4}x", p["title"]) for p in learned.near[:MAX_NEAR]),
+        len(learned.near) - MAX_NEAR,
+    )
+    offers = learned.offers[:MAX_OFFERS]
+    _section(
+        "Corrections that sound lasting:",
+        ((f"  {pattern['id']}", pattern["text"]) for pattern in offers),
+        len(learned.offers) - MAX_OFFERS,
+    )
+    if offers and not dry_run:
+        say(f"Make one a rule with: thrice patterns promote {offers[0]['id']}{option}")
+    if held := sum(pattern["reason"] == "held" for pattern in learned.patterns):
+        say(f"\n{_some(held, 'cause')} held for review.")
+    if learned.failures and not dry_run:
+        say(f"\n`thrice patterns{option}` lists every cause, with why it has no rule.")
+
+
+def _section(heading: str, rows: Iterable[tuple[str, str]], more: int) -> None:
+    width = min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else sys.maxsize
+    for number, (label, text) in enumerate(rows):
+        if number == 0:
+            say(f"\n{heading}")
+        indents = f"{label}  ", " " * (len(label) + 2)
+        say(textwrap.TextWrapper(width, *indents, break_on_hyphens=False).fill(text))
+    if more > 0:
+        say(f"  and {more:,} more")
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
