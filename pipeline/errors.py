@@ -1,4 +1,4 @@
-"""The two ways in which a request ends badly. Both messages are written for people."""
+"""The ways in which a request ends badly. Their messages are written for people."""
 
 
 class Refused(Exception):
@@ -7,3 +7,7 @@ class Refused(Exception):
 
 class Unavailable(Exception):
     """Something that the request needs is away. It may work later."""
+
+
+class Overloaded(Unavailable):
+    """Too much work waits already. The caller should keep what it has, and slow down."""

@@ -32,10 +32,11 @@ def spool() -> str:
 def sockets() -> str:
     """The private folder of the embedded stack's sockets.
 
-    A socket's path is limited to about 100 bytes, so a deep data folder gets a short stand-in.
+    A socket's path is limited to about 100 bytes, so a deep data folder gets a short stand-in. So
+    does one whose name could not be spelled in a URL.
     """
     folder = os.path.join(os.path.realpath(home()), "run")
-    if len(os.fsencode(folder)) <= 85:
+    if len(os.fsencode(folder)) <= 85 and not any(sign in folder for sign in "?#%\t\r\n"):
         return folder
     import hashlib
 

@@ -2,11 +2,10 @@
 
 from typing import Any, TypeAlias
 
-import redis as redis_py
-
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.stores import keys
 from thrice.producers import places
+from thrice.producers.links.failover import open_redis
 
 FORMAT = 1
 SOCKET_SECONDS = 8.0
@@ -22,7 +21,7 @@ def connect(url: str | None = None) -> Redis:
     url = url or places.redis_url()
     keepalive = {} if url.startswith("unix:") else {"socket_keepalive": True}
     try:
-        return redis_py.Redis.from_url(
+        return open_redis(
             url, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=3, protocol=2, **keepalive
         )
     except ValueError as error:

@@ -8,7 +8,7 @@ from msgspec import Struct, json, msgpack
 from thrice.pipeline.detect.episode import Episode
 from thrice.pipeline.detect.findings import Finding
 from thrice.pipeline.records.trail import Chunk
-from thrice.pipeline.stores import agenda, keys, lua
+from thrice.pipeline.stores import agenda, keys, latency, lua
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Fenced, Lease
@@ -148,6 +148,7 @@ def _bookkeeping(
         "events": taken,
         "dead_letters": len(refused),
         "duplicates": max(0, len(entries) - taken - len(refused)),
+        **latency.increments(min(entry.id for entry in entries), len(entries)),
     }
     return commands + [["HINCRBY", keys.COUNTERS, name, str(n)] for name, n in totals.items() if n]
 

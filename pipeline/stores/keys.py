@@ -28,6 +28,12 @@ PROCESSES = "thrice:processes"
 """Hash: id to a process's description. It counts for as long as the lease of that id does."""
 QUESTIONS = link.QUESTIONS
 """List: calls of operations that wait for the keeper."""
+FULL = link.FULL
+"""String that expires in seconds: why publishers must wait, while they must."""
+PUBLISHERS = "thrice:publishers"
+"""Sorted set: projects, by when they last published over HTTP."""
+TOKENS = "thrice:tokens"
+"""Hash: the hash of an access token to its `Token`."""
 KEEPER = link.KEEPER
 """Lease: held by the one keeper."""
 
@@ -64,6 +70,11 @@ class ProjectKeys:
         """Hash: path to `Folder`."""
         self.choices = prefix + "choices"
         """Hash: path to the settings that were given when that folder was attached."""
+
+        self.intake = prefix + "intake"
+        """Stream that expires: the size of each batch sent over HTTP, until it is counted."""
+        self.rate = prefix + "rate"
+        """String that expires in a second: how many events came over HTTP in that second."""
 
         self.seen = (prefix + "seen:new", prefix + "seen:old")
         """Sets: hashes of recent event ids. When the first is full, it replaces the second."""

@@ -7,15 +7,17 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
-from redis import Redis, RedisError
+from redis import RedisError
 
 from thrice.producers.events import BadEvent, Event
 from thrice.producers.links import Away
+from thrice.producers.links.failover import open_redis
 from thrice.producers.wire import STREAMS, encode
 
 MAX_BACKLOG = 200_000
 QUESTIONS = "thrice:questions"
 KEEPER = "thrice:lease:keeper"
+FULL = "thrice:full"
 
 _log = logging.getLogger("thrice")
 
@@ -25,16 +27,17 @@ class RedisLink:
         self._timeout = timeout
         self._max_backlog = int(os.environ.get("THRICE_MAX_BACKLOG") or MAX_BACKLOG)
         # The socket outwaits BLPOP, whose own time-out Redis checks ten times a second.
-        self._redis: Any = Redis.from_url(
-            url, socket_timeout=timeout + 0.2, socket_connect_timeout=timeout
-        )
+        self._redis = open_redis(url, socket_timeout=timeout + 0.2, socket_connect_timeout=timeout)
 
     def send(self, events: list[Event]) -> None:
         try:
             pipe = self._redis.pipeline(transaction=False)
             for stream in STREAMS:
                 pipe.xlen(stream)
-            if (backlog := sum(pipe.execute())) >= self._max_backlog:
+            *lengths, full = pipe.get(FULL).execute()
+            if full:
+                raise Away(full.decode(), retry_after=1)
+            if (backlog := sum(lengths)) >= self._max_backlog:
                 raise Away(f"{backlog} events already wait in Redis")
             for event in events:
                 try:

@@ -8,12 +8,12 @@ _WORD_BYTES = bytes(
 PREFIXES = (
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "hf_", "npm_", "gsk_"),
     *("whsec_", "shpat_", "dop_v1_", "xai-", "k_live_", "k_test_", "pypi-", "aiza", "xox", "xapp-"),
-    *("r8_", "gocspx-", "lsv2_", "ya29.", "sk-", "akia", "asia", "sg.", "eyj"),
+    *("r8_", "gocspx-", "lsv2_", "ya29.", "sk-", "akia", "asia", "sg.", "eyj", "thrice_"),
 )
 # A token starts a word, or follows the "n" of an escaped line break.
 _SHAPES = (
     r"(?<![A-Za-z0-9]{2})(?<![A-Za-mo-z0-9])(?:"
-    r"(?:gh[pousr]_|hf_|npm_|gsk_|r8_|whsec_|shpat_|dop_v1_|xai-)[A-Za-z0-9]{20,}+"
+    r"(?:gh[pousr]_|hf_|npm_|gsk_|r8_|whsec_|shpat_|dop_v1_|xai-|thrice_)[A-Za-z0-9]{20,}+"
     r"|[sr]k_(?:live|test)_[A-Za-z0-9]{12,}+"
     r"|(?:github_pat_|glpat-|pypi-AgE|AIza|xox[abeprs]-|xapp-|GOCSPX-|lsv2_|ya29\.)[\w-]{16,}+"
     r"|sk-(?=[\w-]{0,40}?[A-Za-z0-9]{16})[\w-]++"

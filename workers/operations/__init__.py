@@ -28,12 +28,20 @@ class Operation(NamedTuple):
     """Whether it needs the keeper, to which other roles then pass it."""
     seconds: float = 60
     """How long the keeper's answer is waited for."""
+    shared: bool = False
+    """Whether it reaches into every project, so that a token for one project will not do.
+
+    An operation that can hold itself to one project takes the argument `confined` instead.
+    """
 
 
 OPERATIONS = {
     "status": Operation("status:status", "read"),
     "wait": Operation("wait:wait", "read"),
-    "projects": Operation("projects:projects", "admin"),
+    "projects": Operation("projects:projects", "read"),
+    "tokens": Operation("tokens:every", "owner"),
+    "tokens.create": Operation("tokens:create", "owner"),
+    "tokens.revoke": Operation("tokens:revoke", "owner"),
     "attach": Operation("projects:attach", "owner"),
     "detach": Operation("projects:detach", "owner"),
     "briefing": Operation("hooks:briefing", "read"),
@@ -50,7 +58,21 @@ OPERATIONS = {
     "effects": Operation("effects:measure", "read", keeper=True, seconds=3),
     "fates": Operation("fates:fates", "read", keeper=True),
     "rules": Operation("rules:rules", "read"),
+    "rules.show": Operation("rules:show", "read", keeper=True),
+    "rules.approve": Operation("review:approve", "admin"),
+    "rules.reject": Operation("review:reject", "admin"),
+    "rules.edit": Operation("review:edit", "admin"),
+    "rules.retire": Operation("review:retire", "admin"),
+    "rules.restore": Operation("review:restore", "admin"),
+    "rules.pin": Operation("review:pin", "admin"),
+    "rules.enforce": Operation("review:enforce", "admin"),
+    "rules.add": Operation("review:add", "admin", keeper=True),
+    "rules.wanted": Operation("checkouts:wanted", "read"),
+    "rules.hear": Operation("checkouts:hear", "admin"),
+    "rules.readmit": Operation("checkouts:readmit", "admin", keeper=True),
+    "look": Operation("checkouts:look", "read", keeper=True, seconds=2),
     "guard": Operation("guard:guard", "read", keeper=True, seconds=10),
+    "examples": Operation("examples:examples", "read", keeper=True, seconds=20),
 }
 
 _NAMES = frozenset({"project", "episode", "path", "events", "given"})

@@ -12,7 +12,7 @@ from thrice.pipeline.stores.project import project_names
 from thrice.workers.context import Context, Keeper
 
 
-def projects(context: Context, project: str) -> list[dict[str, Any]]:
+def projects(context: Context, project: str, confined: bool = False) -> list[dict[str, Any]]:
     return [
         {
             "project": name,
@@ -20,7 +20,7 @@ def projects(context: Context, project: str) -> list[dict[str, Any]]:
             "min_count": store.settings().min_count,
             "folders": [folder.path for folder in store.folders()],
         }
-        for name in project_names(context.redis)
+        for name in ([project] if confined else project_names(context.redis))
         for store in (context.project(name),)
     ]
 
@@ -42,12 +42,19 @@ def attach(
             ledger.writes.set(keys.DEFAULT_PROJECT, project)
         if settings != ledger.settings:
             ledger.writes.set(ledger.keys.settings, json.encode(settings))
-            ledger.due |= {"reweigh", "write", "summarise"}
+            ledger.due |= {"reweigh", "write", "summarise", "index"}
         folder = folder_for(Path(path), kept) if path else None
         if folder and folder not in ledger.store.folders():
             ledger.writes.hset(ledger.keys.folders, folder.path, json.encode(folder))
             ledger.due |= {"write", "journal", "summarise"}
     return {"folder": folder and structs.asdict(folder), "settings": structs.asdict(settings)}
+
+
+def detach(context: Context, project: str, path: str) -> None:
+    """Write nothing more in a folder. What is there stays."""
+    with context.ledger(project) as ledger:
+        ledger.writes.hdel(ledger.keys.folders, path)
+        ledger.writes.hdel(ledger.keys.choices, path)
 
 
 def folders(keeper: Keeper, project: str) -> list[dict[str, Any]]:

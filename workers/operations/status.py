@@ -5,7 +5,7 @@ import re
 import socket
 from typing import Any
 
-from thrice.pipeline.stores import agenda, inbox, keys, presence
+from thrice.pipeline.stores import agenda, fitness, inbox, keys, presence, pressure
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.presence import Process
 from thrice.producers import places
@@ -13,7 +13,8 @@ from thrice.workers.context import Context
 from thrice.workers.jobs import STAGES
 
 
-def status(context: Context, project: str) -> dict[str, Any]:
+def status(context: Context, project: str, confined: bool = False) -> dict[str, Any]:
+    """A caller that is confined to its project is told of no other, nor where Redis is."""
     redis = context.redis
     processes = [process for process in presence.alive(redis) if _may_be_alive(process)]
     server = {"role": "redis", "pid": redis.info("server").get("process_id"), "host": None}
@@ -21,21 +22,30 @@ def status(context: Context, project: str) -> dict[str, Any]:
     uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in agenda.due(redis, "count"))
     return {
         "running": True,
-        "redis_url": without_password(places.redis_url()),
+        "redis_url": None if confined else without_password(places.redis_url()),
         "url": next((process.url for process in processes if process.url), None),
         "backlog": inbox.backlog(redis) + uncounted,
         "dead_letters": redis.xlen(keys.DEAD_LETTERS),
         "processes": [server, *({"role": p.role, "pid": p.pid, "host": p.host} for p in processes)],
         "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
+        "notices": context.project(project).notices(),
         "problems": [
             {"stage": stage, "project": name, "problem": problem}
             for (stage, name), problem in sorted(agenda.problems(redis).items())
+            if name == project or not confined
         ],
+        "full": pressure.why_full(redis),
+        "warnings": fitness.warnings(redis),
     }
 
 
 def without_password(url: str) -> str:
-    return re.sub(r"(?<=password=)[^&]+", "***", re.sub(r"(://[^:/]*:).+@", r"\1***@", url))
+    scheme, _, rest = re.sub(r"(?<=password=)[^&]+", "***", url).partition("://")
+    credentials, at, place = rest.rpartition("@")
+    if at and not rest.startswith("/"):  # a socket's path may hold an @ of its own
+        user, colon, _ = credentials.partition(":")
+        rest = f"{user}:***@{place}" if colon else f"***@{place}"
+    return f"{scheme}://{rest}"
 
 
 def _may_be_alive(process: Process) -> bool:

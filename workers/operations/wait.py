@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from thrice.pipeline.errors import Unavailable
 from thrice.pipeline.stores import agenda, inbox, presence
 from thrice.producers import places, spool
 from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
+from thrice.workers import operations
 from thrice.workers.context import Context
 from thrice.workers.jobs import DRAIN, STAGES
 
@@ -25,18 +28,23 @@ def wait(
     timeout: float = LONGEST_WAIT,
     everything: bool = False,
     stages: list[str] | None = None,
+    confined: bool = False,
 ) -> dict[str, Any]:
     """`stage` is the one that ran out of time, or None. `stuck` lists those that were passed over.
 
     It waits for one project, or with `everything` for all; and for all stages, or those named.
     """
+    everything &= not confined
     waiter = _Waiter(context, None if everything else project, min(timeout, LONGEST_WAIT))
+    with suppress(Unavailable):  # a keeper that is away shows as a stage that is late
+        operations.call(context, "look", {"project": project, "everything": everything})
     late = waiter.wait([name for name in STAGES if stages is None or name in stages])
     served = {queue for process in presence.alive(context.redis) for queue in process.queues}
     return {
         "stage": late,
         "served": late is None or late in served,
         "backlog": inbox.backlog(context.redis),
+        "notices": context.project(project).notices(),
         "stuck": [
             {"stage": stage, "project": name, "problem": problem}
             for (stage, name), problem in sorted(waiter.stuck.items())

@@ -8,7 +8,7 @@ from collections import Counter
 
 from rq import Queue
 
-from thrice.pipeline.stores import keys, presence
+from thrice.pipeline.stores import keys, presence, pressure
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.presence import Process
 from thrice.workers.context import Context
@@ -19,16 +19,24 @@ from thrice.workers.roles import life
 _BUSY_SECONDS = 0.5
 _IDLE_SECONDS = 5.0
 _JOB_SECONDS = 60
+_MEASURE_SECONDS = 1.0
 
 _STAGE_OF_LEASE = {keys.lease(f"stage:{name}"): name for name in STAGES}
 
 
 def run() -> None:
+    room = pressure.limit("THRICE_MAX_QUEUED_MB", pressure.MAX_QUEUED_MB)
     context = Context(connect())
     life.begin(context)
     with life.present(context, Process("dispatcher")):
         life.repeat(context, "dispatch", Dispatcher(context).step)
+        life.repeat(context, "measure", lambda: _measure(context, room))
         context.stopping.wait()
+
+
+def _measure(context: Context, room: int) -> None:
+    pressure.measure(context.redis, room)
+    context.stopping.wait(_MEASURE_SECONDS)
 
 
 class Dispatcher:

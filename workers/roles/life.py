@@ -1,21 +1,24 @@
 """What every role does around its work: wait for Redis, beat its heart, and stop gracefully."""
 
+import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.stores import presence
-from thrice.pipeline.stores.connection import check_format
+from thrice.pipeline.stores import fitness, presence
 from thrice.pipeline.stores.leases import RENEW_SECONDS
 from thrice.pipeline.stores.presence import Process
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
 
 _RETRY_SECONDS = 0.5
+_PULSE_SECONDS = 5
 
 log = structlog.get_logger()
 
@@ -29,7 +32,23 @@ def begin(context: Context) -> None:
 
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
-    persist(context, lambda: check_format(context.redis))
+    if path := os.environ.get("THRICE_PULSE_FILE"):
+        spawn("pulse", lambda: _pulse(Path(path)))
+    persist(context, lambda: _check_redis(context))
+
+
+def _check_redis(context: Context) -> None:
+    fitness.check(context.redis)
+    for warning in fitness.warnings(context.redis):
+        log.warning(warning)
+
+
+def _pulse(path: Path) -> None:
+    """For a container's liveness probe. It goes on while Redis is away: no restart mends that."""
+    while True:
+        with suppress(OSError):
+            path.touch()
+        time.sleep(_PULSE_SECONDS)
 
 
 @contextmanager

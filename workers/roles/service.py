@@ -4,22 +4,28 @@ import os
 import socket
 from collections.abc import Sequence
 
+import structlog
 import uvicorn
 
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.presence import Process
 from thrice.workers.context import Context
 from thrice.workers.roles import life
+from thrice.workers.service.access import needs_tokens
 from thrice.workers.service.app import create_app
 from thrice.workers.service.listen import url_of
+
+log = structlog.get_logger()
 
 
 def run(sockets: Sequence[socket.socket]) -> None:
     """Serve on bound sockets, of which the first is the TCP one."""
     context = Context(connect())
     life.begin(context)
+    if needs_tokens(host := sockets[0].getsockname()[0]):
+        log.info("every caller needs a token; make one with `thrice tokens create`", host=host)
     config = uvicorn.Config(
-        create_app(context, sockets[0].getsockname()[0]),
+        create_app(context, host),
         log_config=None,
         access_log=False,
         lifespan="off",

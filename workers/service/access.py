@@ -1,12 +1,24 @@
 """Who may do what."""
 
+import os
 from ipaddress import ip_address
-from urllib.parse import urlsplit
+from typing import NamedTuple
 
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from thrice.pipeline.stores import inbox, tokens
+from thrice.producers.events import check_project
 from thrice.workers.operations import Scope
+
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+class Caller(NamedTuple):
+    project: str | None
+    """The one project that it is held to, if any."""
+    scopes: tuple[Scope, ...]
 
 
 def is_owner(request: Request) -> bool:
@@ -14,19 +26,43 @@ def is_owner(request: Request) -> bool:
     return not request.scope.get("client")
 
 
+def needs_tokens(host: str) -> bool:
+    """Whether a service that listens on `host` refuses every caller that has none."""
+    required = os.environ.get("THRICE_REQUIRE_TOKEN", "").lower()
+    return required not in ("", "0", "false", "no") or not is_loopback(host)
+
+
+def caller(request: Request) -> Caller:
+    """Who sent the request, or raise if that is nobody. It may use Redis."""
+    if "caller" not in request.scope:
+        request.scope["caller"] = _identify(request)
+    found: Caller = request.scope["caller"]
+    return found
+
+
+async def authenticate(request: Request) -> Caller:
+    """`caller`, for the event loop."""
+    if "authorization" in request.headers and "caller" not in request.scope:
+        return await run_in_threadpool(caller, request)
+    return caller(request)
+
+
+def project_of(request: Request, named: object = None) -> str:
+    """The project that was named, else the token's, else the stack's default. It may use Redis."""
+    redis = request.app.state.context.redis
+    return check_project(named or caller(request).project or inbox.default_project(redis))
+
+
 def authorize(request: Request, scope: Scope, project: str | None = None) -> None:
     """Raise unless the request may act on the project, or with None on all. It may use Redis."""
-    if is_owner(request):
-        return
-    if scope == "owner":
-        raise HTTPException(403, "only a command on the stack's own machine may do this")
-    # A page on another site can send requests here, and can point a name of its own at this host.
-    host = request.headers.get("host", "")
-    if not is_loopback(request.url.hostname or ""):
-        raise HTTPException(403, "without a token, the service answers only to localhost")
-    origin = request.headers.get("origin")
-    if origin is not None and urlsplit(origin).netloc != host:
-        raise HTTPException(403, "requests from other sites are refused")
+    who = caller(request)
+    if scope not in who.scopes:
+        if scope == "owner":
+            raise HTTPException(403, "only a command that runs beside the stack may do this")
+        raise HTTPException(403, f"the token lacks the scope {scope}")
+    if who.project not in (None, project):
+        wanted = "all projects" if project is None else "another project"
+        raise HTTPException(403, f"the token is for project {who.project}, not for {wanted}")
 
 
 def is_loopback(host: str) -> bool:
@@ -34,3 +70,36 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _identify(request: Request) -> Caller:
+    if is_owner(request):
+        return Caller(None, (*tokens.GRANTS, "owner"))
+    if (header := request.headers.get("authorization")) is not None:
+        scheme, _, secret = header.partition(" ")
+        if scheme.lower() != "bearer":
+            raise _unknown("send the token as `Authorization: Bearer TOKEN`")
+        if not (token := tokens.find(request.app.state.context.redis, secret.strip())):
+            raise _unknown("the token is unknown or revoked")
+        return Caller(token.project, tuple(token.scopes))
+    # Whoever comes through a proxy on this machine is not on this machine.
+    if needs_tokens(request.app.state.host) or any(h in request.headers for h in _PROXY_HEADERS):
+        raise _unknown("a token is needed; make one with `thrice tokens create`")
+    _refuse_other_sites(request)
+    return Caller(None, tokens.GRANTS)
+
+
+def _refuse_other_sites(request: Request) -> None:
+    """A page on another site can send requests here, and can point a name of its own here."""
+    host = request.headers.get("host", "").lower()
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    if not is_loopback(name):
+        raise HTTPException(403, "without a token, the service answers only to localhost")
+    origin = request.headers.get("origin")
+    site = request.headers.get("sec-fetch-site", "none")
+    if origin not in (None, f"http://{host}") or site not in ("none", "same-origin"):
+        raise HTTPException(403, "requests from other sites are refused")
+
+
+def _unknown(reason: str) -> HTTPException:
+    return HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})

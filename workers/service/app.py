@@ -7,22 +7,33 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.errors import Overloaded, Refused, Unavailable
+from thrice.pipeline.stores.intake import Limits
 from thrice.producers.events import BadEvent
 from thrice.workers.context import Context
-from thrice.workers.service import health
+from thrice.workers.service import health, hooks
 from thrice.workers.service.body import reply
-from thrice.workers.service.calls import calling
+from thrice.workers.service.calls import calling, describe_caller
 from thrice.workers.service.events import post_events
+from thrice.workers.service.lanes import Lanes
+from thrice.workers.service.metrics import Metrics
+from thrice.workers.service.traces import TraceReceiver
 
 
 def create_app(context: Context, host: str) -> Starlette:
     """`host` is the address that the service listens on."""
+    metrics = Metrics(context.redis)
     routes: list[BaseRoute] = [
         Route("/v1/events", post_events, methods=["POST"]),
+        Route("/v1/traces", TraceReceiver().post, methods=["POST"]),
         Route("/v1/guard", calling("guard"), methods=["POST"]),
+        Route("/v1/examples", calling("examples"), methods=["POST"]),
         Route("/v1/rules", calling("rules")),
         Route("/v1/operations/{name}", calling(), methods=["POST"]),
+        Route("/v1/hooks/{agent}", hooks.post_hook, methods=["POST"]),
+        Route("/hook.pyz", hooks.get_hook_file),
+        Route("/v1/token", describe_caller),
+        Route("/metrics", metrics.get),
         Route("/healthz", health.healthz),
         Route("/readyz", health.readyz),
     ]
@@ -30,6 +41,9 @@ def create_app(context: Context, host: str) -> Starlette:
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _error))
     app.state.context = context
     app.state.host = host
+    app.state.limits = Limits.from_environment()
+    app.state.lanes = Lanes()
+    app.add_middleware(metrics.timing)
     return app
 
 
@@ -38,6 +52,8 @@ async def _error(request: Request, error: Exception) -> Response:
         return reply({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, Refused | BadEvent):
         return reply({"error": str(error)}, 400)
+    if isinstance(error, Overloaded):
+        return reply({"error": str(error)}, 429, {"Retry-After": "1"})
     # An error in a pipeline quotes its command, and with it the event.
     reason = str(error).rpartition("caused error: ")[2]
     reason = f"Redis cannot be used: {reason}" if isinstance(error, RedisError) else reason

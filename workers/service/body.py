@@ -1,18 +1,25 @@
-"""Reading a request's body and writing a reply."""
+"""Reading a request's body, within limits, and writing a reply."""
 
+import asyncio
+import zlib
 from typing import Any
 
 from msgspec import json
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from thrice.pipeline.errors import Refused
 from thrice.producers.events import BadEvent
 from thrice.producers.wire import parse
 from thrice.workers.context import Context
+from thrice.workers.service.access import authenticate
 
 MAX_BODY_BYTES = 16 * 2**20
+BODY_SECONDS = 60
+
+_GZIP = b"\x1f\x8b"
+_MAX_GZIP_MEMBERS = 100
 
 
 def context_of(request: Request) -> Context:
@@ -21,15 +28,17 @@ def context_of(request: Request) -> Context:
 
 
 async def read_body(request: Request) -> bytes:
-    too_large = HTTPException(413, f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB")
-    if int(request.headers.get("content-length") or 0) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large
-    return bytes(body)
+    """The body, unpacked if it was compressed. Nothing is read for an unknown caller."""
+    await authenticate(request)
+    encoding = request.headers.get("content-encoding", "identity").lower()
+    if encoding not in ("identity", "gzip", "x-gzip", "deflate"):
+        raise HTTPException(415, "a body may be compressed with gzip or deflate, and no other way")
+    body = await _receive(request)
+    if encoding != "identity" or body.startswith(_GZIP):
+        body = await asyncio.to_thread(_unpack, body)
+    if body.startswith(_GZIP):
+        raise HTTPException(415, "the body is compressed twice")
+    return body
 
 
 async def read_object(request: Request) -> dict[str, Any]:
@@ -45,3 +54,37 @@ async def read_object(request: Request) -> dict[str, Any]:
 
 def reply(value: object, status: int = 200, headers: Any = None) -> Response:
     return Response(json.encode(value), status, headers, "application/json")
+
+
+async def _receive(request: Request) -> bytes:
+    _check_size(int(request.headers.get("content-length") or 0))
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for part in request.stream():
+                body += part
+                _check_size(len(body))
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"the body did not arrive in {BODY_SECONDS} s") from None
+    return bytes(body)
+
+
+def _unpack(packed: bytes) -> bytes:
+    body = bytearray()
+    for _ in range(_MAX_GZIP_MEMBERS):
+        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # a gzip or a zlib header
+        try:
+            body += unpacker.decompress(packed, MAX_BODY_BYTES + 1 - len(body))
+        except zlib.error as error:
+            raise Refused(f"the compressed body is damaged: {error}") from None
+        _check_size(len(body))
+        if not unpacker.eof:
+            raise Refused("the compressed body is cut short")
+        if not (packed := unpacker.unused_data):
+            return bytes(body)
+    raise HTTPException(413, f"the body is more than {_MAX_GZIP_MEMBERS} gzip files in a row")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise HTTPException(413, f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB")

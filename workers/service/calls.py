@@ -1,15 +1,14 @@
 """Routes that call an operation."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from thrice.pipeline.stores import inbox
 from thrice.workers import operations
-from thrice.workers.service.access import authorize
+from thrice.workers.service.access import authenticate, authorize, caller, project_of
 from thrice.workers.service.body import context_of, read_object, reply
 
 
@@ -17,17 +16,25 @@ def calling(name: str | None = None) -> Callable[[Request], Awaitable[Response]]
     """A route for the operation `name`, or for the one that its path names."""
 
     async def route(request: Request) -> Response:
+        who = await authenticate(request)
         args = dict(request.query_params)
         if request.method == "POST":
             args |= await read_object(request)
         operation = name or request.path_params["name"]
-        return reply(await run_in_threadpool(call, request, operation, args))
+        lane = (operation, who.project or str(args.get("project")))
+        work = partial(call, request, operation, args)
+        return reply(await request.app.state.lanes.run(lane, work))
 
     return route
 
 
 def call(request: Request, name: str, args: dict[str, Any]) -> Any:
-    context = context_of(request)
-    project = args.get("project") or inbox.default_project(context.redis)
-    authorize(request, operations.find(name).scope, project)
-    return operations.call(context, name, args | {"project": project})
+    operation = operations.find(name)
+    project = project_of(request, args.get("project"))
+    authorize(request, operation.scope, None if operation.shared else project)
+    given = args | {"project": project, "confined": caller(request).project is not None}
+    return operations.call(context_of(request), name, given)
+
+
+async def describe_caller(request: Request) -> Response:
+    return reply((await authenticate(request))._asdict())

@@ -3,6 +3,7 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
+from thrice.pipeline.errors import Unavailable
 from thrice.workers.service.body import context_of, reply
 
 
@@ -11,5 +12,7 @@ async def healthz(request: Request) -> Response:
 
 
 def readyz(request: Request) -> Response:
-    """Ready when events can be taken. If Redis is away, this raises and the answer is 503."""
-    return reply({"ok": context_of(request).redis.ping()})
+    """Ready when Redis takes writes. A full backlog is not a reason: lookups must go on."""
+    if context_of(request).redis.info("replication").get("role", "master") != "master":
+        raise Unavailable("Redis is a replica")
+    return reply({"ok": True})

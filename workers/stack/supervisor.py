@@ -18,8 +18,8 @@ import structlog
 from redis import RedisError
 
 from thrice.pipeline.errors import Refused, Unavailable
-from thrice.pipeline.stores import leases, presence
-from thrice.pipeline.stores.connection import check_format, connect
+from thrice.pipeline.stores import fitness, leases, presence
+from thrice.pipeline.stores.connection import connect
 from thrice.producers import places, spool
 from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
@@ -100,7 +100,7 @@ class _Supervisor:
             self._until(self._answers)
             leases.clear(self._redis)
         try:
-            check_format(self._redis)
+            fitness.check(self._redis)
         except RedisError as error:
             raise Unavailable(f"Redis at THRICE_REDIS_URL cannot be used: {error}") from None
         for role in self._roles:

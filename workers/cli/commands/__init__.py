@@ -6,7 +6,16 @@ called, so heavy imports cost no other command anything.
 
 COMMANDS = {
     "Start here": {
+        "learn": ("learn:learn", "learn from your agents' history, or from files of their runs"),
         "demo": ("demo:demo", "watch scripted agents make a mistake three times, then avoid it"),
+        "init": ("init:init", "connect this folder's agents: hooks, MCP server and rule file"),
+        "doctor": ("doctor:doctor", "send a sample failure through every stage"),
+    },
+    "Agents": {
+        "run": ("run:run", "run a command and publish it as a step"),
+        "hook": ("hook:hook", "answer one hook call of an agent"),
+        "mcp": ("mcp:mcp", "serve MCP on standard input and output"),
+        "uninstall": ("init:uninstall", "undo init"),
     },
     "Events": {
         "publish": ("publish:publish", "publish events from JSON Lines"),
@@ -15,14 +24,24 @@ COMMANDS = {
     "What was learned": {
         "records": ("listings:records", "list every failure"),
         "patterns": ("patterns:patterns", "list causes with their counts"),
-        "rules": ("rules:rules", "list rules"),
+        "rules": ("rules:rules", "list, review, edit and pull rules"),
         "guard": ("guard:guard", "look up what applies to a task, a command or an error"),
         "projects": ("listings:projects", "list projects and their folders"),
+    },
+    "In place of agent-failure-loop": {
+        "sync": ("failure_loop:sync", "count the records in memory/failures"),
+        "promote": ("failure_loop:promote", "write repeated failures into the rule file"),
+    },
+    "Examples": {
+        "examples": ("examples:examples", "look up past successes at a goal"),
     },
     "The stack": {
         "up": ("stack:up", "run the whole stack"),
         "down": ("stack:down", "stop it"),
         "status": ("status:status", "show its health"),
+    },
+    "Care": {
+        "tokens": ("tokens:tokens", "create, list or revoke access tokens"),
     },
     "One role, for containers": {
         "worker": ("roles:worker", "classify and count events"),

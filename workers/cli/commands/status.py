@@ -40,11 +40,16 @@ def report(health: dict[str, Any], as_json: bool) -> None:
         "Processes": ", ".join(f"{p['role']} {p['pid']}" for p in health["processes"]),
         "Backlog": f"{health['backlog']} events",
         "Dead letters": health["dead_letters"],
+        "Full": health["full"],
         "Missing": ", ".join(_missing(health)) or None,
     }
     for name, value in lines.items():
         if value is not None:
             say(f"{name:<14}{value}")
+    for warning in health["warnings"]:
+        say(f"{'Warning':<14}{warning}")
+    for notice in health["notices"]:
+        say(f"{'Warning':<14}{notice}")
     for item in health["problems"]:
         say(f"{'Stuck':<14}{item['stage']} of {item['project']}: {item['problem']}")
 

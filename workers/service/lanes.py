@@ -1,0 +1,31 @@
+"""Threads for blocking work, shared out so that no caller can take them all."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+from thrice.pipeline.errors import Overloaded
+
+T = TypeVar("T")
+
+WIDTH = 8
+MAX_WAITING = 256
+
+
+class Lanes:
+    """Each lane runs a few calls at once and queues some more. Use it from the event loop alone."""
+
+    def __init__(self) -> None:
+        self._lanes: dict[Hashable, tuple[CapacityLimiter, int]] = {}
+
+    async def run(self, lane: Hashable, work: Callable[[], T], width: int = WIDTH) -> T:
+        limiter, calls = self._lanes.get(lane) or (CapacityLimiter(width), 0)
+        if calls >= width + MAX_WAITING:
+            raise Overloaded(f"{MAX_WAITING} requests like this one are waiting already")
+        self._lanes[lane] = limiter, calls + 1
+        try:
+            return await to_thread.run_sync(work, limiter=limiter)
+        finally:
+            if calls := self._lanes.pop(lane)[1] - 1:
+                self._lanes[lane] = limiter, calls

@@ -1,0 +1,124 @@
+"""Prometheus metrics. All but `thrice_http_*` come from Redis, so every service reports alike."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Histogram
+from prometheus_client import generate_latest as render
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.metrics_core import Metric
+from prometheus_client.registry import Collector
+from redis import RedisError
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from thrice.pipeline.stores import agenda, fitness, inbox, keys, latency, presence, pressure
+from thrice.pipeline.stores.connection import Redis
+from thrice.pipeline.stores.keys import ProjectKeys
+from thrice.workers.jobs import STAGES
+from thrice.workers.operations import OPERATIONS
+from thrice.workers.service.access import authorize
+
+_ROLES = ("dispatcher", "worker", "keeper", "service")
+_COUNTERS = {
+    "events": "Events taken off the streams",
+    "duplicates": "Events whose id had been seen before",
+    "dead_letters": "Stream entries that could not be taken",
+    "records": "Failures recorded",
+    "promotions": "Patterns that became rules",
+}
+
+
+class Metrics(Collector):
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self._registry = CollectorRegistry()
+        self._registry.register(self)
+        self._requests = Histogram(
+            "thrice_http_request_seconds",
+            "How long this service took to answer",
+            ("route", "status"),
+            buckets=(0.005, 0.025, 0.1, 0.5, 2.5, 10),
+            registry=self._registry,
+        )
+
+    def get(self, request: Request) -> Response:
+        authorize(request, "read")
+        return Response(render(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    def timing(self, app: ASGIApp) -> ASGIApp:
+        """Middleware. A label is a route's pattern, so a caller cannot invent new ones."""
+
+        async def timed(scope: Scope, receive: Receive, send: Send) -> None:
+            started = time.perf_counter()
+
+            async def sending(message: Message) -> None:
+                if message["type"] == "http.response.start" and "route" in scope:
+                    name = scope["path_params"].get("name")
+                    route = scope["path"] if name in OPERATIONS else scope["route"].path
+                    series = self._requests.labels(route, message["status"])
+                    series.observe(time.perf_counter() - started)
+                await send(message)
+
+            await app(scope, receive, sending)
+
+        return timed
+
+    def collect(self) -> Iterable[Metric]:
+        try:
+            found = [*_totals(self._redis), *_queues(self._redis), *_health(self._redis)]
+        except RedisError:
+            found = []
+        return [_gauge("redis_up", "Whether Redis answers", bool(found)), *found]
+
+
+def _totals(redis: Redis) -> Iterator[Metric]:
+    counters = {name.decode(): int(n) for name, n in redis.hgetall(keys.COUNTERS).items()}
+    for name, about in _COUNTERS.items():
+        yield CounterMetricFamily(f"thrice_{name}", about, counters.get(name, 0))
+    about = "From an event's publication until a worker had classified it"
+    yield HistogramMetricFamily("thrice_event_wait_seconds", about, *latency.histogram(counters))
+
+
+def _queues(redis: Redis) -> Iterator[Metric]:
+    yield _gauge("backlog_events", "Events that wait for a worker", inbox.backlog(redis))
+    yield _gauge("lag_seconds", "How long the oldest has waited", _lag(redis, keys.EVENTS))
+    behind = [ProjectKeys(project) for project in agenda.due(redis, "archive")]
+    lag = _lag(redis, [stream for at in behind for stream in (at.trail, at.records)])
+    yield _gauge("archive_lag_seconds", "How far the keeper's archive is behind", lag)
+    yield _gauge("queued_bytes", "What waits for either", pressure.queued_bytes(redis))
+    yield _gauge("full", "Whether Redis is too full for events", bool(pressure.why_full(redis)))
+    due = {stage: redis.hlen(keys.due(stage)) for stage in STAGES}
+    yield _gauges("stage_due_projects", "Projects with work for a stage", "stage", due)
+    stuck = dict.fromkeys(STAGES, 0) | Counter(stage for stage, _ in agenda.problems(redis))
+    yield _gauges("stage_stuck_projects", "Projects on which a stage fails", "stage", stuck)
+
+
+def _health(redis: Redis) -> Iterator[Metric]:
+    roles = dict.fromkeys(_ROLES, 0) | Counter(process.role for process in presence.alive(redis))
+    yield _gauges("processes", "Live processes", "role", roles)
+    memory = redis.info("memory")
+    yield _gauge("redis_used_bytes", "Redis's memory", memory["used_memory"])
+    yield _gauge("redis_max_bytes", "Its maxmemory, or 0", memory.get("maxmemory", 0))
+    yield _gauge("redis_warnings", "Ways in which it may lose data", len(fitness.warnings(redis)))
+
+
+def _lag(redis: Redis, streams: Iterable[str]) -> float:
+    with redis.pipeline(transaction=False) as reads:
+        for stream in streams:
+            reads.xrange(stream, count=1)
+        oldest = [entries[0][0].decode() for entries in reads.execute() if entries]
+    return max(map(latency.age, oldest), default=0.0)
+
+
+def _gauge(name: str, about: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"thrice_{name}", about, value)
+
+
+def _gauges(name: str, about: str, label: str, values: Mapping[str, int]) -> Metric:
+    family = GaugeMetricFamily(f"thrice_{name}", about, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
