@@ -65,10 +65,9 @@ def _read_input(deadline: float) -> bytes:
 def _settings() -> str:
     """What only this process knows, in the order of `Call.parse`, and fit for an HTTP header."""
     project = os.environ.get("THRICE_PROJECT", "")
-    if sys.argv[-2:-1] == ["--project"]:
-        project = sys.argv[-1]
-    elif sys.argv[-1].startswith("--project="):
-        project = sys.argv[-1].partition("=")[2]
+    words = [part for word in sys.argv for part in word.split("=", 1)]
+    if "--project" in words[:-1]:
+        project = words[words.index("--project") + 1]
     try:
         folder = os.getcwd()
     except FileNotFoundError:  # the agent has removed its own worktree

@@ -1,16 +1,13 @@
 """A hook call without the embedded service: the stack is down, stuck or on another machine."""
 
-import fcntl
 import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from thrice.producers import places, spool
 from thrice.producers.events import Event
+from thrice.producers.hooks import errands
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange, Found
 from thrice.producers.links import connect
@@ -26,7 +23,7 @@ def answer(call: Call, deadline: float, *, start_stack: bool) -> bytes:
         spool.write(exchange.events)
     finally:
         if start_stack:
-            _leave_running("start", ["-m", "thrice.workers", "up", "--detach"])
+            errands.start("start", ["-m", "thrice.workers", "up", "--detach"])
     return exchange.reply([])
 
 
@@ -60,7 +57,7 @@ def _consult(exchange: Exchange, deadline: float) -> Found:
     if sending.is_alive():  # a long spool or a distant service needs longer than any hook has
         archive = getattr(__spec__.loader, "archive", None)
         hook = [archive] if archive else ["-m", "thrice.producers.hooks"]
-        _leave_running("flush", [*hook, "flush", "--timeout", "0"])
+        errands.start("flush", [*hook, "flush", "--timeout", "0"])
     return found[:]
 
 
@@ -74,29 +71,3 @@ def _attempt(work: Callable[[], None]) -> threading.Thread:
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     return thread
-
-
-def _leave_running(name: str, arguments: list[str]) -> None:
-    """Start a Python that outlives the hook, unless one is still at that work.
-
-    Its log is also its lock. It runs in the home folder, which `up` never attaches, and holds
-    none of the agent's pipes, for which the agent would wait.
-    """
-    os.makedirs(places.home(), mode=0o700, exist_ok=True)
-    with suppress(BlockingIOError), open(log_path(name), "ab") as log:
-        fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        log.truncate(0)
-        home = os.path.expanduser("~")
-        subprocess.Popen(
-            [sys.executable, "-P", *arguments],
-            cwd=home if os.path.isdir(home) else places.home(),
-            env=os.environ | {"THRICE_HOME": places.home()},
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-        )
-
-
-def log_path(name: str) -> str:
-    return os.path.join(places.home(), f"hook-{name}.log")

@@ -1,26 +1,18 @@
 """The far ends of a link, each of which can go away and come back."""
 
 import json
-import shutil
 import socket
 import subprocess
 import tempfile
 import threading
-import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from redis import Redis, RedisError
 
+from tests.harness import eventually
 from thrice.producers.wire import STREAMS
-
-
-def eventually(check, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (result := check()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
-    return result
+from thrice.workers.stack import redis_server
 
 
 class BareRedis:
@@ -35,7 +27,7 @@ class BareRedis:
     def start(self):
         listen = ["--port", "0", "--unixsocket", self.url.removeprefix("unix://")]
         self._process = subprocess.Popen(
-            [shutil.which("redis-server"), *listen, "--save", ""],
+            [redis_server.binary(), *listen, "--save", ""],
             cwd=self._folder.name,
             stdout=subprocess.DEVNULL,
         )

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import thrice.producers
@@ -19,6 +20,7 @@ sys.exit(main())
 """
 
 
+@cache
 def bundle() -> bytes:
     """A zip application of the very modules that the installed hook runs, so the two agree."""
     package = Path(thrice.producers.__file__).parent

@@ -30,6 +30,7 @@ _HOMES = {
     "openclaw": ("OPENCLAW_STATE_DIR", ".openclaw"),
 }
 AGENTS = (*_TRACES, OTHER)
+RULE_FILES = ("AGENTS.md", "CLAUDE.md", CURSOR_RULE)
 
 # Codex starts an MCP server with only the variables that it is told to pass on.
 _PASSED_ON = [
@@ -59,13 +60,15 @@ def used_in(folder: Path) -> list[str]:
     return found or own or [OTHER]
 
 
-def rule_files(folder: Path, agents: list[str]) -> list[str]:
-    """Files through which each of the agents gets the rules."""
-    paths = [target.path for target in default_targets(folder)]
-    if paths == ["AGENTS.md"] and not any(
-        (folder / n).exists() for n in ("AGENTS.md", "CLAUDE.md")
-    ):
-        paths = []
+def working_root() -> Path:
+    """Where agents look for settings. Unlike `checkout`, a worktree is its own root."""
+    here, main = Path.cwd().resolve(), checkout()
+    return next((f for f in (here, *here.parents) if f == main or (f / ".git").is_file()), here)
+
+
+def missing_rule_file(folder: Path, agents: list[str]) -> str | None:
+    """The one file to create, if the rule files that are there leave out any of the agents."""
+    paths = [target.path for target in default_targets(folder) if (folder / target.path).exists()]
     has_own = {
         "claude-code": any(path.endswith("CLAUDE.md") for path in paths),
         "cursor": any(path.startswith(".cursor") for path in paths),
@@ -73,12 +76,10 @@ def rule_files(folder: Path, agents: list[str]) -> list[str]:
     lacking = [agent for agent in agents if not has_own.get(agent)]
     # All of them read AGENTS.md, which a new CLAUDE.md would hide from Claude Code.
     if not lacking or any(path.startswith("AGENTS.") for path in paths):
-        return paths
-    if lacking == ["claude-code"]:
-        return [*paths, "CLAUDE.md"]
-    if lacking == ["cursor"]:
-        return [*paths, CURSOR_RULE]
-    return [*(path for path in paths if not path.startswith(".cursor")), "AGENTS.md"]
+        return None
+    if lacking == ["claude-code"] and not (folder / "CLAUDE.md").exists():
+        return "CLAUDE.md"
+    return CURSOR_RULE if lacking == ["cursor"] else "AGENTS.md"
 
 
 @dataclass(frozen=True)
@@ -152,4 +153,4 @@ class Setup:
             "The types are ERROR, CORRECTION, RETRY_EXCEEDED and MISUNDERSTAND.",
             "<!-- thrice:how-to-end -->",
         )
-        return Passage(folder / "AGENTS.md", lines)
+        return Passage(folder / "AGENTS.md", lines, "how to ask for guardrails and report failures")

@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from thrice.pipeline import disk
@@ -25,6 +25,7 @@ class Change:
     before: bytes | None
     after: bytes | None
     """None for no file."""
+    notes: list[str] = field(default_factory=list)
 
     @property
     def action(self) -> str:
@@ -53,14 +54,25 @@ class Plan:
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            self._edit(entry.path, entry.added)
+            self._edit(entry.path, entry.added, f"+ {entry.summary}")
+
+    def create(self, rule_file: Path) -> None:
+        """Empty, until a rule comes. That it is there is what makes it the folder's rule file."""
+        if rule_file not in self._changes and not rule_file.is_symlink():
+            self._changes[rule_file] = Change(rule_file, None, b"", ["+ the place for rules"])
 
     def remove(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            if entry.path.exists() and (change := self._edit(entry.path, entry.removed)):
-                left = "".join(_decoded(change.after).split())
-                if left in _LEFTOVERS and str(entry.path) in self._created:
-                    change.after = None
+            if entry.path.exists():
+                self._edit(entry.path, entry.removed, f"- {entry.summary}")
+                self.discard_empty([entry.path])
+
+    def discard_empty(self, paths: Iterable[Path]) -> None:
+        """Remove those that `init` made, unless someone has put something in them."""
+        for path in paths:
+            change = self._edit(path, str, "") if str(path) in self._created else None
+            if change and "".join(_decoded(change.after).split()) in _LEFTOVERS:
+                change.after = None
 
     def hide_from_git(self, folder: Path, shared: Iterable[Path] = ()) -> None:
         """Settings that `init` made hold this machine's paths, and so are not for committing."""
@@ -73,7 +85,8 @@ class Plan:
         own = [p for p in made if p.parent.parent == folder and p.suffix in (".json", ".toml")]
         names = sorted(f"/{path.relative_to(folder)}" for path in own)
         lines = (f"# thrice: personal settings in {folder}", *names, f"# thrice: end of {folder}")
-        (self.add if names else self.remove)([Passage(info / "exclude", lines)])
+        passage = Passage(info / "exclude", lines, "personal settings are kept out of git")
+        (self.add if names else self.remove)([passage])
 
     def apply(self) -> None:
         for change in self.changes:
@@ -87,7 +100,7 @@ class Plan:
             created = sorted(path for path in self._created if Path(path).exists())
             self._receipt.write_text(json.dumps({"format": FORMAT, "created": created}))
 
-    def _edit(self, path: Path, edit: Callable[[str], str]) -> Change | None:
+    def _edit(self, path: Path, edit: Callable[[str], str], note: str) -> Change | None:
         try:
             if path not in self._changes:
                 data = _read(path)
@@ -98,6 +111,7 @@ class Plan:
             mark = _MARK if text.startswith(_MARK) else ""
             if (edited := mark + edit(text.removeprefix(mark))) != text:
                 change.after = edited.encode(encoding, _errors(encoding))
+                change.notes.append(note)
         except (OSError, ValueError) as error:
             self.problems[path] = getattr(error, "strerror", None) or str(error)
             return None
@@ -106,13 +120,14 @@ class Plan:
     def _carry_out(self, change: Change) -> None:
         if change.after is None:
             change.path.unlink()
-            if str(change.path.parent) in self._created:
-                with suppress(OSError):  # the agent has put files of its own there
-                    change.path.parent.rmdir()
+            for folder in change.path.parents:
+                if str(folder) in self._created:
+                    with suppress(OSError):  # the agent has put files of its own there
+                        folder.rmdir()
             return
         real = disk.real(change.path)
         if change.before is None:
-            self._created |= {str(path) for path in (real, real.parent) if not path.exists()}
+            self._created |= {str(path) for path in (real, *real.parents) if not path.exists()}
             real.parent.mkdir(parents=True, exist_ok=True)
             # Agents keep their keys in the settings that lie in the home folder.
             real.touch(0o600 if real.name in (".claude.json", "openclaw.json") else 0o666)

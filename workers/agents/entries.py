@@ -19,6 +19,9 @@ class Entry(Protocol):
     @property
     def path(self) -> Path: ...
 
+    @property
+    def summary(self) -> str: ...
+
     def added(self, text: str) -> str:
         """The text with this entry in it, once. Raises `ValueError` if it cannot be understood."""
 
@@ -29,6 +32,18 @@ class Entry(Protocol):
 class Hooks:
     path: Path
     settings: dict[str, Any]
+
+    @property
+    def summary(self) -> str:
+        return f"hooks: {', '.join(self.settings['hooks'])}"
+
+    def programs(self, text: str) -> set[str]:
+        """The programs that the text's own entries for thrice start."""
+        events = [e for e in _object(_json(text)[1], "hooks").values() if isinstance(e, list)]
+        items = [item for event in events for item in event if isinstance(item, dict)]
+        handlers = [h for item in items for h in item.get("hooks") or [item] if isinstance(h, dict)]
+        commands = filter(_runs_the_hook, (handler.get("command", "") for handler in handlers))
+        return {shlex.split(command)[0] for command in commands}
 
     def added(self, text: str) -> str:
         text, document = _json(text)
@@ -63,6 +78,7 @@ class JsonServer:
     path: Path
     keys: tuple[str, ...]
     server: dict[str, Any]
+    summary: str = "MCP server"
 
     def added(self, text: str) -> str:
         text, document = _json(text)
@@ -81,6 +97,7 @@ class JsonServer:
 class TomlServer:
     path: Path
     server: dict[str, Any]
+    summary: str = "MCP server"
 
     def added(self, text: str) -> str:
         document = tomlkit.parse(text)
@@ -101,7 +118,8 @@ class TomlServer:
         if not isinstance(servers, dict) or SERVER not in servers:
             return text
         table = self._table.replace("\n", _newline(text))
-        if text.rstrip("\r\n").endswith(table):
+        # tomlkit would take the comments below the table with it.
+        if table in text and servers[SERVER] == self.server:
             return _cut(text, text.rindex(table), text.rindex(table) + len(table))
         del servers[SERVER]
         return document.as_string()
@@ -117,6 +135,7 @@ class Passage:
 
     path: Path
     lines: tuple[str, ...]
+    summary: str
 
     def added(self, text: str) -> str:
         if span := self._span(text):

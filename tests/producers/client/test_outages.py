@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.producers.servers import eventually, silent_port
+from tests.harness import eventually
+from tests.producers.servers import silent_port
 from thrice.producers import Client, spool
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from thrice.pipeline.errors import Refused, Unavailable
 from thrice.producers import places
+from thrice.producers.hooks import errands
 from thrice.workers.cli.commands.status import report
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark
@@ -49,6 +50,7 @@ def up(parser: ArgumentParser) -> Run:
 
 def down(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
+        errands.wait_for("start")  # or a stack that a hook is just starting would stay up
         if locks.supervisor()[1] and not os.environ.get("THRICE_URL"):
             with suppress(Unavailable, Refused):  # what is left waits in Redis for the next start
                 Session("default").call("wait", timeout=DRAIN_SECONDS, everything=True)

@@ -1,0 +1,47 @@
+import json
+
+from tests.harness import Stack
+from tests.producers.servers import BareRedis, ScriptedService
+from thrice.workers.jobs import STAGES
+
+
+def doctor(where, *words, **options):
+    done = where.run("doctor", "--json", *words, check=False, **options)
+    report = json.loads(done.stdout)
+    assert done.returncode == (0 if report["ok"] else 1)
+    return report
+
+
+def test_a_healthy_stack_passes_every_stage_and_the_project_gains_nothing(project):
+    report = doctor(project)
+    passed = {check["name"] for check in report["checks"] if check["state"] == "ok"}
+    assert report["ok"]
+    assert passed >= {"publish", "drain", *STAGES, "rule", "guard", "project"}
+    assert (project.records(), project.read()) == ([], "")
+
+
+def test_a_hook_whose_program_has_gone_is_named(project):
+    hooks = {"hooks": {"stop": [{"command": "/gone/thrice hook cursor"}]}}
+    (project.folder / ".cursor").mkdir()
+    (project.folder / ".cursor/hooks.json").write_text(json.dumps(hooks))
+    report = doctor(project)
+    assert report["stopped_at"] == "cursor"
+    assert "thrice init" in report["checks"][0]["remedy"]
+
+
+def test_it_names_the_role_that_is_missing(tmp_path):
+    with BareRedis() as server:
+        stack = Stack(tmp_path, THRICE_REDIS_URL=server.url)
+        assert doctor(stack)["stopped_at"] == "stack"
+        server.start()
+        report = doctor(stack, "--timeout", "0.1")
+        assert report["stopped_at"] == "drain"
+        assert "thrice worker" in report["checks"][-1]["remedy"]
+
+
+def test_a_refused_token_is_named(tmp_path):
+    with ScriptedService() as service:
+        service.script = [(401, {}, b'{"error": "the token is not known"}')]
+        last = doctor(Stack(tmp_path, THRICE_URL=service.url))["checks"][-1]
+    assert "token is not known" in last["detail"]
+    assert "THRICE_TOKEN" in last["remedy"]

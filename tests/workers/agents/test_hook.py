@@ -1,0 +1,209 @@
+"""The hook's process against a real stack."""
+
+import json
+import subprocess
+import sys
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pytest
+
+from tests.harness import THRICE, Stack, eventually
+from tests.producers.hooks.payloads import (
+    append,
+    bash,
+    call_lines,
+    claude,
+    failure,
+    line,
+    prompt,
+    rollout_line,
+    shell,
+)
+from tests.workers.agents.hooked import context, hook, teach
+
+CORRECTION = "No, always use pnpm here, not npm."
+
+
+@pytest.fixture(params=["private socket", "THRICE_URL", "THRICE_REDIS_URL"])
+def route(request, stack):
+    addresses = {"THRICE_URL": stack.url, "THRICE_REDIS_URL": stack.redis_url}
+    return {name: url for name, url in addresses.items() if name == request.param}
+
+
+def patiently(call):
+    """On a busy machine a hook rightly gives up, and says nothing."""
+    return eventually(call, pause=0.2)
+
+
+def test_the_fourth_agent_gets_the_rule_beside_its_error_once(project, route):
+    for number in range(3):
+        hook(project, failure(f"{project.name}-{number}"), **route)
+    eventually(lambda: project.wait() or project.rules())
+    (rule,) = project.rules()
+    assert "pytest" in project.read()
+    reply = patiently(lambda: hook(project, failure(project.name), **route))
+    assert rule["text"] in context(reply)
+    assert hook(project, failure(project.name), **route) is None
+
+
+def test_a_checkout_without_the_rule_is_told_at_the_start(project, tmp_path):
+    rule = teach(project)
+    assert hook(project, claude("SessionStart", f"{project.name}-here")) is None
+    elsewhere = claude("SessionStart", f"{project.name}-there", cwd=str(tmp_path))
+    assert rule["text"] in context(patiently(lambda: hook(project, elsewhere)))
+
+
+def test_a_prompt_brings_guardrails(project):
+    rule = teach(project)
+    asking = prompt("Run pytest on the cart", project.name)
+    assert rule["text"] in context(patiently(lambda: hook(project, asking, "codex")))
+
+
+def test_an_enforced_rule_denies_its_command_and_no_other(project, route):
+    rule = teach(project)
+    call = bash("PreToolUse", "cd cart && pytest -x", project.name)
+    assert hook(project, call, **route) is None
+    project.run("rules", "enforce", rule["id"], "pytest")
+    output = patiently(lambda: hook(project, call, **route))["hookSpecificOutput"]
+    assert output["permissionDecision"] == "deny"
+    assert rule["text"] in output["permissionDecisionReason"]
+    assert hook(project, bash("PreToolUse", "grep pytest setup.cfg"), **route) is None
+
+
+def test_a_retired_rule_is_neither_told_nor_enforced(project, tmp_path):
+    rule = teach(project)
+    project.run("rules", "enforce", rule["id"], "pytest")
+    project.run("rules", "retire", rule["id"])
+    start = claude("SessionStart", project.name, cwd=str(tmp_path))
+    for payload in (start, bash("PreToolUse", "pytest"), failure(project.name)):
+        assert hook(project, payload) is None
+
+
+def test_a_hook_a_transcript_and_a_resumed_one_count_each_failure_once(project, tmp_path):
+    session = project.name
+    hook(project, prompt("Add a coupon field", session))
+    hook(project, failure(session, call="t1"))
+    hook(project, prompt(CORRECTION, session))
+    project.wait()
+    heard = project.records()
+    assert sorted(record["type"] for record in heard) == ["CORRECTION", "ERROR"]
+    lines = [
+        line("user", "Add a coupon field", session),
+        *call_lines("t1", failure()["error"], session),
+        line("user", CORRECTION, session),
+    ]
+    append(tmp_path / "first.jsonl", lines)
+    append(tmp_path / "resumed.jsonl", [each | {"sessionId": "resumed"} for each in lines])
+    project.run("learn", tmp_path / "first.jsonl", tmp_path / "resumed.jsonl")
+    assert project.records() == heard
+
+
+def test_only_a_rollout_makes_a_codex_call_a_failure(project, tmp_path):
+    said = "make: *** No rule to make target 'docs'.  Stop.\n"
+    payload = bash("PostToolUse", "make docs", project.name, call="c1", tool_response=said)
+    hook(project, payload, "codex")
+    project.wait()
+    assert project.records() == []
+    rollout = append(tmp_path / "rollout.jsonl", [rollout_line("c1", "make docs", 2)])
+    hook(project, payload | {"transcript_path": rollout}, "codex")
+    project.wait()
+    assert len(project.records()) == 1
+
+
+def test_a_customer_s_words_never_become_a_rule(project):
+    for number in range(3):
+        for text in ("I want my money back", "No, always give a full refund."):
+            hook(project, prompt(text, f"{project.name}-{number}"), THRICE_USER_ROLE="customer")
+    project.wait()
+    assert len(project.records()) == 3
+    assert "refund" not in project.read()
+
+
+def test_cursor_s_failures_are_recorded(project):
+    failed = shell("postToolUseFailure", "yarn lint", error_message="yarn: command not found")
+    hook(project, failed, "cursor")
+    project.wait()
+    assert ["yarn" in record["cause"] for record in project.records()] == [True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_payload_as_windows_writes_it_is_taken(project, encoding):
+    payload = json.dumps(failure(), indent=1).replace("\n", "\r\n").encode(encoding)
+    project.run("hook", "claude-code", input=payload)
+    project.wait()
+    assert len(project.records()) == 1
+
+
+def test_output_too_long_for_the_service_is_cut_and_kept(project):
+    noise = "collecting\n" * 1_600_000
+    hook(project, failure(error=f"Exit code 127\n{noise}bash: pytest: command not found"))
+    project.wait()
+    assert ["pytest" in record["cause"] for record in project.records()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("words", "payload", "reason"),
+    [
+        (["claude-code"], b"", "not JSON"),
+        (["claude-code"], b'{"hook_event_name": "Pre', "not JSON"),
+        (["cursor"], b"[]", "not a JSON object"),
+        (["codex"], b"[" * 100_000, "not JSON"),
+        (["codex"], b" " * (33 * 2**20), "limit of 32 MiB"),
+        (["claude-code", "--project", "../x"], b"{}", "project must be"),
+        (["emacs"], b"{}", "usage"),
+        ([], b"{}", "usage"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_bad_input_is_named_and_blocks_nothing(stack, words, payload, reason):
+    done = stack.run("hook", *words, input=payload, check=False)
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert reason in done.stderr.decode()
+
+
+def test_the_hook_does_not_wait_for_input_that_is_never_closed(project):
+    command = [THRICE, "hook", "claude-code", "--project", project.name]
+    with subprocess.Popen(command, env=project.stack.env, stdin=subprocess.PIPE) as process:
+        process.stdin.write(json.dumps(failure()).encode())
+        process.stdin.flush()
+        assert process.wait(30) == 0
+    project.wait()
+    assert len(project.records()) == 1
+
+
+def test_with_the_stack_up_the_hook_imports_next_to_nothing(stack):
+    script = (
+        "import sys; before = set(sys.modules)\n"
+        "from thrice.workers.cli.main import main; main(); print(*set(sys.modules) - before)"
+    )
+
+    def imported():
+        command = [sys.executable, "-c", script, "hook", "codex"]
+        done = subprocess.run(command, env=stack.env, input="{}", capture_output=True, text=True)
+        return {name for name in done.stdout.split() if not name.startswith("thrice")}
+
+    assert patiently(lambda: imported() <= {"_socket", "select"})
+
+
+def test_the_route_that_reads_local_files_is_closed_to_the_network(stack):
+    with pytest.raises(HTTPError, match="403"):
+        urlopen(f"{stack.url}/v1/hooks/codex", b"{}")
+
+
+def test_a_hook_that_finds_no_stack_spools_and_starts_one(tmp_path):
+    stack = Stack(tmp_path)
+    (shop := tmp_path / "shop").mkdir()
+    try:
+        for number in range(3):
+            hook(stack, failure(f"s-{number}", "PGPASSWORD=hunter2 pytest"), cwd=shop)
+        eventually(lambda: stack.run("status", check=False).returncode == 0, 120, pause=0.3)
+        stack.run("wait")
+        assert [rule["count"] for rule in stack.json("rules", cwd=shop)] == [3]
+        assert list(shop.iterdir()) == []
+    finally:
+        stack.run("down")
+    files = [
+        path for path in stack.data.rglob("*") if path.is_file() and "qdrant" not in path.parts
+    ]
+    assert not any(b"hunter2" in path.read_bytes() for path in files)

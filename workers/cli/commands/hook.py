@@ -1,0 +1,11 @@
+"""The help of `thrice hook`. A real call takes the short way, in `cli.main`."""
+
+from argparse import ArgumentParser
+
+from thrice.producers.hooks import main
+from thrice.workers.cli.dispatch import Run
+
+
+def hook(parser: ArgumentParser) -> Run:
+    parser.add_argument("agent", choices=main.AGENTS, help="whose payload is on standard input")
+    return lambda args: main.main(args.agent)

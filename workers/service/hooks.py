@@ -1,0 +1,78 @@
+"""The service's half of a hook call, and the one-file hook for download."""
+
+from contextlib import suppress
+from functools import cache
+
+from redis import RedisError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.stores import questions
+from thrice.producers import places, spool
+from thrice.producers.events import Event
+from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.exchange import Exchange, Found
+from thrice.producers.hooks.main import AGENTS, SETTINGS_HEADER
+from thrice.producers.links import Away
+from thrice.producers.links.redis import RedisLink
+from thrice.workers import operations
+from thrice.workers.agents.bundle import bundle
+from thrice.workers.context import Context
+from thrice.workers.service.access import authorize
+from thrice.workers.service.body import context_of, read_body
+
+# Well inside the hook's own patience: advice marked as given must really reach the agent.
+_ASK_SECONDS = 0.35
+_SEND_SECONDS = 0.1
+
+
+async def post_hook(request: Request) -> Response:
+    authorize(request, "owner")  # a payload names files on this machine, and they are read
+    agent, payload = request.path_params["agent"], await read_body(request)
+    if agent not in AGENTS:
+        raise Refused(f"the agent must be one of {', '.join(AGENTS)}")
+    settings = request.headers.get(SETTINGS_HEADER, "")
+    return Response(await run_in_threadpool(_answer, context_of(request), agent, payload, settings))
+
+
+def get_hook_file(request: Request) -> Response:
+    """It is thrice's own source and holds no data, so it needs no token."""
+    return Response(bundle(), media_type="application/zip")
+
+
+def _answer(context: Context, agent: str, payload: bytes, settings: str) -> bytes:
+    try:
+        exchange = Exchange(Call.parse(agent, payload, settings))
+    except ValueError as error:
+        raise Refused(str(error)) from None
+    if exchange.events:
+        _publish(exchange.events)
+    return exchange.reply(_ask(context, exchange))
+
+
+def _publish(events: list[Event]) -> None:
+    """Behind whatever was spooled before, since an episode's events must keep their order."""
+    with suppress(Away):
+        spool.replay(_link().send, seconds=_SEND_SECONDS)
+        if not spool.pending():
+            _link().send(events)
+            return
+    spool.write(events)
+
+
+def _ask(context: Context, exchange: Exchange) -> Found:
+    found: Found = []
+    if name := exchange.operation:
+        with suppress(Refused, Unavailable, RedisError):
+            if operations.find(name).keeper:
+                found = questions.ask(context.redis, name, exchange.arguments, _ASK_SECONDS)
+            else:
+                found = operations.call(context, name, exchange.arguments)
+    return found
+
+
+@cache
+def _link() -> RedisLink:
+    return RedisLink(places.redis_url(), _SEND_SECONDS)
