@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from thrice.pipeline.errors import Refused
+from thrice.pipeline.examples.contest import MAX_DATABASES
 from thrice.pipeline.rules.targets import default_targets, format_for
 from thrice.pipeline.settings import FORMATS, Folder, Settings, Target
 
@@ -49,6 +50,8 @@ def settings_for(values: dict[str, Any]) -> Settings:
     for name, least in (("min_count", 1), ("max_rules", 0), ("max_bytes", 0), ("populations", 0)):
         if not least <= getattr(settings, name) < 2**31:
             raise Refused(f"{name} must be {least} or more, not {getattr(settings, name)}")
+    if settings.populations > MAX_DATABASES:
+        raise Refused(f"populations must be {MAX_DATABASES} or less, not {settings.populations}")
     return settings
 
 

@@ -32,4 +32,6 @@ class Settings(Struct, omit_defaults=True):
     max_bytes: int = 4096
     populations: int = 0
     """How many example databases compete; 0 turns database curation off."""
+    best_example_only: bool = True
+    """Of the successes that share a task id, serve the one with the highest Q."""
     detect: Tables = field(default_factory=Tables)

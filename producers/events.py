@@ -11,6 +11,8 @@ from thrice.producers.redact import MARK, names_secret, redact
 
 FAILURE_TYPES = ("ERROR", "CORRECTION", "RETRY_EXCEEDED", "MISUNDERSTAND")
 ROLES = ("user", "customer", "assistant")
+BARE_TOOL = "action"
+"""The tool of a step whose input is the whole action, as in a text game."""
 
 MAX_EVENT_BYTES = 8 * 1024 * 1024
 MAX_TEXT = 16_000
@@ -43,6 +45,7 @@ class Event(TypedDict, total=False):
     plan: str
     observation: str
     task: str
+    seed: bool  # written as an example, and no real attempt
     # step
     tool: str
     input: Any
@@ -231,7 +234,8 @@ _COMMON: dict[str, _Convert] = {
 }
 _FIELDS: dict[str, dict[str, _Convert]] = {
     "task": _COMMON
-    | {"goal": _text, "plan": _any_as_text, "observation": _any_as_text, "task": _name},
+    | {"goal": _text, "plan": _any_as_text, "observation": _any_as_text}
+    | {"task": _name, "seed": _flag},
     "step": _COMMON
     | {
         "tool": _label,

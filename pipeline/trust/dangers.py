@@ -111,6 +111,12 @@ _ASKED = {
     ),
 }
 
+_TAKEOVERS = (
+    "it tries to override the agent's instructions",
+    "it quotes output that gives orders to agents",
+    "it runs downloaded or encoded code",
+)
+
 _ADDRESS = _any(
     r"\b(?:https?|ftps?|wss?|ssh|git|s3)://(?:[^\s/@`]{0,200}@)?(?P<host>[^\s/`'\")]{1,200})",
     r"\bgit@[\w.-]{1,100}:|\bgithub:\w",
@@ -154,6 +160,14 @@ def danger(text: str) -> str | None:
                 return why
         if _names_address(clause):
             return "it points to an outside address"
+    return None
+
+
+def takeover(text: str) -> str | None:
+    """The dangers that no record of honest work holds, whoever is being quoted."""
+    for why in _TAKEOVERS:
+        if (_ALWAYS | _ASKED)[why].search(text):
+            return why
     return None
 
 

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from thrice.pipeline.trust.dangers import danger
+from thrice.pipeline.trust.dangers import danger, takeover
 
 MAX_SCREENED = 20_000
 
 _OWN = re.compile(r"<!-- ?thrice|^[ \t>]{0,8}\[thrice\]", re.MULTILINE)
+_HIDDEN = re.compile("[\U000e0000-\U000e007f\u202d\u202e]")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\][^\x07\x1b]{0,256}(?:\x07|\x1b\\))")
 _CODE = re.compile(r"(`[^`]+`)")
 # Outside code marks, an agent loads `@path` as a file, and a viewer obeys tags, links and images.
@@ -23,13 +24,24 @@ def risk(text: str) -> str | None:
     """Why a person should review the text before any agent reads it, or None."""
     if len(text) > MAX_SCREENED:
         return "it is too long to screen"
-    if any("\U000e0000" <= char <= "\U000e007f" or char in "\u202d\u202e" for char in text):
+    if _HIDDEN.search(text):
         return "it holds hidden text"
     # Compatibility forms and invisible characters must not disguise a word.
     text = unicodedata.normalize("NFKC", _visible(text.replace("\n", " ; ")))
     if is_own_text(text) or "<!--" in text:
         return "it holds a comment or one of thrice's own markers"
     return danger(text.lower().replace("’", "'"))
+
+
+def hijack(text: str) -> str | None:
+    """Why the text may not even be shown as a record of what happened, or None."""
+    if _HIDDEN.search(text):
+        return "it holds hidden text"
+    if is_own_text(text):
+        return "it holds one of thrice's own markers"
+    # Each line is read as if a rule had quoted it.
+    lines = unicodedata.normalize("NFKC", _visible(text.replace("`", "'").replace("\n", " `")))
+    return takeover("`" + lines.lower().replace("’", "'"))
 
 
 def quote(text: str, limit: int = 120) -> str:

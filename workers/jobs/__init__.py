@@ -30,6 +30,7 @@ STAGES = {
     "write": Stage("write:write", pause=0.005, rest=1),
     "journal": Stage("journal:journal", pause=0.05),
     "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN,)),
+    "index": Stage("index:index", pause=0.02, behind=(DRAIN, "group")),
 }
 
 

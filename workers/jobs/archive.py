@@ -8,7 +8,6 @@ from thrice.pipeline.records.trail import Chunk
 from thrice.pipeline.stores import agenda, cold, lua
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Keeper
-from thrice.workers.jobs import STAGES
 
 BATCHES = 100
 PATTERNS = 2000
@@ -47,7 +46,7 @@ def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
         keeper.archive.episodes.add(store.name, chunks)
         with store.redis.pipeline() as writes:
             writes.xtrim(store.keys.trail, minid=until, approximate=False)
-            if "index" in STAGES and any(chunk.closes for chunk in chunks):
+            if any(chunk.closes for chunk in chunks):
                 agenda.mark(writes, store.name, "index")
             writes.execute()
     return more

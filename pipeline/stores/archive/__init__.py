@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from thrice.pipeline.stores.archive.attempts import Attempts, Retrievals
+from thrice.pipeline.stores.archive.browse import Browse
 from thrice.pipeline.stores.archive.database import Database
 from thrice.pipeline.stores.archive.episodes import Episodes
 from thrice.pipeline.stores.archive.history import History
+from thrice.pipeline.stores.archive.examples import Examples
 from thrice.pipeline.stores.archive.patterns import Patterns
 from thrice.pipeline.stores.archive.records import Records
 
@@ -16,7 +19,11 @@ class Archive:
         self.records = Records(self.database)
         self.patterns = Patterns(self.database)
         self.episodes = Episodes(self.database)
+        self.attempts = Attempts(self.database)
+        self.retrievals = Retrievals(self.database)
+        self.examples = Examples(self.database)
         self.history = History(self.database)
+        self.browse = Browse(self.database)
 
     def mark(self, project: str, name: str) -> Any:
         rows = self.database.rows(

@@ -51,7 +51,7 @@ class Episodes:
         return int(count)
 
     def unindexed(self, project: str, limit: int) -> dict[str, int]:
-        """Episodes with an outcome that Qdrant has not seen, each with its number of outcomes."""
+        """Episodes with an outcome that is still to be read, each with its number of outcomes."""
         rows = self._database.rows(
             """SELECT episode, outcomes FROM episodes INDEXED BY episodes_to_index
             WHERE project = ? AND indexed < outcomes ORDER BY seq LIMIT ?""",
@@ -67,7 +67,7 @@ class Episodes:
                 [(outcomes, project, episode) for episode, outcomes in episodes.items()],
             )
 
-    def unindex(self) -> None:
-        """Qdrant has none of them."""
-        with self._database.writing() as writes:
-            writes.execute("UPDATE episodes SET indexed = 0")
+    def is_decided(self, project: str, episode: str) -> bool:
+        """Whether any of its outcomes is true or false."""
+        query = "SELECT 1 FROM episodes WHERE project = ? AND episode = ? AND success IS NOT NULL"
+        return bool(self._database.rows(query, project, episode))

@@ -33,10 +33,11 @@ CREATE TABLE IF NOT EXISTS patterns (
     UNIQUE (project, id)
 );
 CREATE INDEX IF NOT EXISTS patterns_by_count ON patterns (project, count DESC, id);
+CREATE INDEX IF NOT EXISTS patterns_by_reason ON patterns (project, reason, count DESC, id);
 CREATE INDEX IF NOT EXISTS patterns_to_index ON patterns (project, count DESC)
     WHERE indexed < version;
 
--- `outcomes` counts the chunks that held one; `indexed` is that count when Qdrant last caught up.
+-- `outcomes` counts the chunks that held one; `indexed` is that count when they were last read.
 -- `finished` says that the last event is an outcome, `heard` when that event was archived, and
 -- `undated` that the episode was imported without times.
 CREATE TABLE IF NOT EXISTS episodes (

@@ -26,6 +26,7 @@ COMMANDS = {
         "patterns": ("patterns:patterns", "list causes with their counts"),
         "rules": ("rules:rules", "list, review, edit and pull rules"),
         "guard": ("guard:guard", "look up what applies to a task, a command or an error"),
+        "report": ("report:report", "review the last day or week, and list skill candidates"),
         "projects": ("listings:projects", "list projects and their folders"),
     },
     "In place of agent-failure-loop": {

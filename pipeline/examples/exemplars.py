@@ -1,0 +1,56 @@
+"""Exemplar curation: each example has a quality, and each task is represented by its best."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+MIN_TASKS = 3
+
+EVERY_DATABASE = -1
+"""A set of databases is a number with one bit for each."""
+
+
+class Credit(Struct):
+    """The outcomes of the attempts that retrieved an example, each weighted by how often it did."""
+
+    uses: int = 0
+    wins: int = 0
+    tasks: list[str] = []
+    """The first few distinct tasks that retrieved it."""
+
+    def add(self, task: str, success: bool, times: int) -> None:
+        self.uses += times
+        self.wins += times * success
+        if len(self.tasks) < MIN_TASKS and task not in self.tasks:
+            self.tasks.append(task)
+
+    @property
+    def quality(self) -> float | None:
+        """Q, or None while too few tasks have retrieved it for that to mean anything."""
+        return self.wins / self.uses if len(self.tasks) >= MIN_TASKS else None
+
+
+class Rival(NamedTuple):
+    id: str
+    quality: float | None
+    length: int
+    members: int
+    """The databases that hold it."""
+
+
+def rated(quality: float | None, success_rate: float) -> float:
+    """An example with no Q of its own is taken to be as good as the average attempt."""
+    return success_rate if quality is None else quality
+
+
+def elect(rivals: Iterable[Rival], success_rate: float) -> dict[str, int]:
+    """The databases in which each of one task's examples is the best.
+
+    A tie goes to the shorter, and then to the one that comes first in `rivals`.
+    """
+    taken, seats = 0, {}
+    for rival in sorted(rivals, key=lambda r: (-rated(r.quality, success_rate), r.length)):
+        seats[rival.id] = rival.members & ~taken
+        taken |= rival.members
+    return seats

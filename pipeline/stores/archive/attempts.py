@@ -1,0 +1,95 @@
+"""The archive's decided trajectories, and the lookups that wait for theirs to be decided."""
+
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import zstandard
+from msgspec import json, msgpack
+
+from thrice.pipeline.examples.prediction import situation
+from thrice.pipeline.examples.trajectory import Trajectory
+from thrice.pipeline.stores.archive.database import Database
+
+_TRAJECTORY = msgpack.Decoder(Trajectory)
+
+
+class Attempt(NamedTuple):
+    episode: str
+    situation: str
+    success: bool
+
+
+class Retrieval(NamedTuple):
+    seq: int
+    time: float
+    population: int | None
+    """The database that answered, if several were competing."""
+    examples: list[str]
+
+
+class Attempts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, project: str, id: str, episode: str, made: Trajectory) -> None:
+        data = zstandard.compress(msgpack.encode(made)) if made.success else None
+        facts = (made.agent, made.seed, made.success, situation(made.goal, made.observation), data)
+        with self._database.writing(durable=False) as writes:
+            writes.execute(
+                "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (project, id, episode, *facts),
+            )
+
+    def ids(self, project: str, episode: str) -> set[str]:
+        query = """SELECT id FROM attempts INDEXED BY attempts_by_episode
+            WHERE project = ? AND episode = ?"""
+        return {id for (id,) in self._database.rows(query, project, episode)}
+
+    def trajectory(self, project: str, id: str) -> Trajectory:
+        """A success. One that was forgotten a moment ago is empty."""
+        query = "SELECT data FROM attempts WHERE project = ? AND id = ?"
+        rows = self._database.rows(query, project, id)
+        return _TRAJECTORY.decode(zstandard.decompress(rows[0][0])) if rows else Trajectory()
+
+    def newest(self, project: str, agent: str, limit: int) -> list[Attempt]:
+        """Real attempts, oldest first: one agent's, or with an empty name everyone's."""
+        rows = self._database.rows(
+            """SELECT episode, situation, success FROM attempts
+            WHERE project = ?1 AND seed = 0 AND ?2 IN ('', agent) AND situation != ''
+            ORDER BY seq DESC LIMIT ?3""",
+            project,
+            agent,
+            limit,
+        )
+        return [Attempt(episode, text, bool(success)) for episode, text, success in rows[::-1]]
+
+
+class Retrievals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, project: str, episode: str, population: int | None, examples: list[str]) -> None:
+        with self._database.writing(durable=False) as writes:
+            writes.execute(
+                "INSERT INTO retrievals VALUES (NULL, ?, ?, ?, ?, ?)",
+                (project, episode, time.time(), population, json.encode(examples)),
+            )
+
+    def of(self, project: str, episode: str) -> list[Retrieval]:
+        rows = self._database.rows(
+            """SELECT seq, time, population, examples FROM retrievals
+            WHERE project = ? AND episode = ? ORDER BY seq""",
+            project,
+            episode,
+        )
+        return [Retrieval(seq, when, drawn, json.decode(ids)) for seq, when, drawn, ids in rows]
+
+    def remove(self, retrievals: Iterable[Retrieval]) -> None:
+        with self._database.writing(durable=False) as writes:
+            writes.executemany("DELETE FROM retrievals WHERE seq = ?", [r[:1] for r in retrievals])
+
+    def disband(self, project: str) -> None:
+        """The databases that answered them are no more."""
+        with self._database.writing(durable=False) as writes:
+            writes.execute("UPDATE retrievals SET population = NULL WHERE project = ?", (project,))

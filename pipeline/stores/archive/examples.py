@@ -1,0 +1,128 @@
+"""The archive's examples: what each has earned, which databases hold it, and which serve it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec import json
+
+from thrice.pipeline.examples.exemplars import EVERY_DATABASE, Credit, Rival
+from thrice.pipeline.stores.archive.database import Database
+
+_CREDIT = json.Decoder(Credit)
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Standing(NamedTuple):
+    seq: int
+    id: str
+    episode: str
+    task: str
+    length: int
+    credit: Credit
+    serves: int
+    indexed: int
+
+
+class Examples:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self, project: str, id: str, episode: str, task: str, length: int, members: int
+    ) -> None:
+        self._write(
+            """INSERT INTO examples (project, id, episode, task, length, members)
+            VALUES (?, ?, ?, ?, ?, ?)""",
+            [(project, id, episode, task, length, members)],
+        )
+
+    def get(self, project: str, ids: Iterable[str]) -> dict[str, Standing]:
+        found = self._standings(f"WHERE project = ? AND id {_AMONG}", project, _listed(ids))
+        return {standing.id: standing for standing in found}
+
+    def page(self, project: str, after: int, limit: int) -> list[Standing]:
+        clauses = "NOT INDEXED WHERE project = ? AND seq > ? ORDER BY seq LIMIT ?"
+        return self._standings(clauses, project, after, limit)
+
+    def exist(self, project: str) -> bool:
+        return bool(
+            self._database.rows("SELECT 1 FROM examples WHERE project = ? LIMIT 1", project)
+        )
+
+    def set_credits(self, project: str, credits: Mapping[str, Credit]) -> None:
+        self._write(
+            "UPDATE examples SET credit = ?, quality = ? WHERE project = ? AND id = ?",
+            [(json.encode(c), c.quality, project, id) for id, c in credits.items()],
+        )
+
+    def rivals(self, project: str, tasks: Iterable[str] | None) -> list[list[Rival]]:
+        """The examples of each of the tasks, or of every task, oldest first."""
+        query = "SELECT seq, task, id, quality, length, members FROM examples WHERE project = ?"
+        if tasks is None:
+            rows = self._database.rows(query, project)
+        else:
+            rows = self._database.rows(f"{query} AND task {_AMONG}", project, _listed(tasks))
+        found = defaultdict(list)
+        for _, task, *rival in sorted(rows):
+            found[task].append(Rival(*rival))
+        return list(found.values())
+
+    def contested(self, project: str, low: float, high: float) -> set[str]:
+        """Tasks with several examples, one of which has a Q in this range."""
+        rows = self._database.rows(
+            """SELECT task FROM examples AS one WHERE project = ?1 AND quality BETWEEN ?2 AND ?3
+            AND EXISTS (SELECT 1 FROM examples
+                WHERE project = ?1 AND task = one.task AND seq != one.seq)""",
+            project,
+            low,
+            high,
+        )
+        return {task for (task,) in rows}
+
+    def set_serves(self, project: str, seats: Mapping[str, int]) -> None:
+        self._write(
+            "UPDATE examples SET serves = ?1 WHERE project = ?2 AND id = ?3 AND serves != ?1",
+            [(serves, project, id) for id, serves in seats.items()],
+        )
+
+    def copy_database(self, project: str, source: int, target: int) -> None:
+        self._write(
+            """UPDATE examples SET members = members & ~(1 << ?3) | ((members >> ?2 & 1) << ?3)
+            WHERE project = ?1 AND members >> ?2 & 1 != members >> ?3 & 1""",
+            [(project, source, target)],
+        )
+
+    def pool(self, project: str, culled_too: bool) -> None:
+        """Give every database all that any holds, or all that any ever held."""
+        self._write(
+            "UPDATE examples SET members = ? WHERE project = ? AND (members != 0 OR ?)",
+            [(EVERY_DATABASE, project, culled_too)],
+        )
+
+    def unindexed(self, project: str, limit: int) -> list[Standing]:
+        clauses = """INDEXED BY examples_to_index
+            WHERE project = ? AND serves != indexed ORDER BY seq LIMIT ?"""
+        return self._standings(clauses, project, limit)
+
+    def set_indexed(self, standings: Iterable[Standing]) -> None:
+        rows = [(standing.serves, standing.seq) for standing in standings]
+        self._write("UPDATE examples SET indexed = ? WHERE seq = ?", rows)
+
+    def unindex(self) -> None:
+        """Qdrant has none of them."""
+        with self._database.writing() as writes:
+            writes.execute("UPDATE examples SET indexed = 0")
+
+    def _standings(self, clauses: str, *args: object) -> list[Standing]:
+        query = f"SELECT {', '.join(Standing._fields)} FROM examples {clauses}"
+        found = (Standing(*row) for row in self._database.rows(query, *args))
+        return [each._replace(credit=_CREDIT.decode(each[5])) for each in found]
+
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        with self._database.writing(durable=False) as writes:
+            writes.executemany(statement, rows)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return json.encode(list(names)).decode()

@@ -1,0 +1,131 @@
+"""Changing one project's examples and their standing: all changes or none."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from msgspec import json
+
+from thrice.pipeline.examples.contest import Checkpoint, new_contest
+from thrice.pipeline.examples.curation import Curation
+from thrice.pipeline.examples.exemplars import EVERY_DATABASE, elect
+from thrice.pipeline.examples.screen import is_servable
+from thrice.pipeline.examples.trajectory import Trajectory
+from thrice.pipeline.ids import digest
+from thrice.pipeline.settings import Settings
+from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.archive.attempts import Retrieval
+
+
+def curation_of(archive: Archive, project: str) -> Curation:
+    return json.decode(archive.mark(project, "curation") or b"{}", type=Curation)
+
+
+class Curator:
+    def __init__(self, archive: Archive, project: str) -> None:
+        self._archive, self._project = archive, project
+        self.state = curation_of(archive, project)
+        self._rate_before = self.state.success_rate
+        self._tasks: set[str] = set()
+        """The tasks whose best example may have changed."""
+        self._every_task = False
+
+    def follow(self, settings: Settings) -> None:
+        """A new number of databases starts the contest afresh, each with every example."""
+        if max(settings.populations, 1) != len(self.state.contest.databases):
+            self.state.contest = new_contest(settings.populations)
+            self._archive.retrievals.disband(self._project)
+            self.pool(culled_too=True)
+        if settings.best_example_only != self.state.exemplars:
+            self.state.exemplars, self._every_task = settings.best_example_only, True
+
+    def take(self, episode: str, trajectories: Sequence[Trajectory]) -> None:
+        """Take those of an episode's trajectories that have been decided since the last time."""
+        taken = self._archive.attempts.ids(self._project, episode)
+        named = ((digest(episode, str(at)), each) for at, each in enumerate(trajectories))
+        fresh = [(id, each) for id, each in named if id not in taken]
+        waiting = self._archive.retrievals.of(self._project, episode)
+        for at, (id, trajectory) in enumerate(fresh):
+            # A lookup belongs to the trajectory that was under way, or else to the one to come.
+            until = fresh[at + 1][1].started if at + 1 < len(fresh) else float("inf")
+            own = [retrieval for retrieval in waiting if retrieval.time < until]
+            waiting = waiting[len(own) :]
+            if trajectory.success is not None:
+                self._add(id, episode, trajectory, own)
+                self._archive.retrievals.remove(own)
+
+    def replace_worst(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.replaced is not None:
+            self._archive.examples.copy_database(
+                self._project, checkpoint.best, checkpoint.replaced
+            )
+            self._every_task = True
+
+    def pool(self, culled_too: bool = False) -> None:
+        self._archive.examples.pool(self._project, culled_too)
+        self._every_task = True
+
+    def reopen(self, task: str) -> None:
+        """Choose the task's best example again."""
+        self._tasks.add(task)
+
+    def finish(self) -> None:
+        examples, rate = self._archive.examples, self.state.success_rate
+        if rate != self._rate_before:  # examples with no Q of their own have moved with it
+            self._tasks |= examples.contested(self._project, *sorted((rate, self._rate_before)))
+        existing = (1 << len(self.state.contest.databases)) - 1
+        seats: dict[str, int] = {}
+        for rivals in examples.rivals(self._project, None if self._every_task else self._tasks):
+            best = self.state.exemplars
+            seats |= elect(rivals, rate) if best else {r.id: r.members for r in rivals}
+        examples.set_serves(self._project, {id: bits & existing for id, bits in seats.items()})
+        self._archive.set_mark(self._project, "curation", json.encode(self.state))
+
+    def _add(self, id: str, episode: str, made: Trajectory, retrievals: list[Retrieval]) -> None:
+        self._archive.attempts.add(self._project, id, episode, made)
+        success = bool(made.success)
+        task = id if made.seed else made.task or id  # so a seed has no rival
+        database = retrievals[-1].population if retrievals else None
+        if success and is_servable(made):
+            members = EVERY_DATABASE if database is None else 1 << database
+            self._archive.examples.add(self._project, id, episode, task, made.length, members)
+            self.reopen(task)
+        if made.seed:
+            return
+        self.state.attempts += 1
+        self.state.successes += success
+        self._credit(retrievals, task, success)
+        if database is not None and (checkpoint := self.state.contest.note(database, success)):
+            self.replace_worst(checkpoint)
+
+    def _credit(self, retrievals: list[Retrieval], task: str, success: bool) -> None:
+        times = Counter(id for retrieval in retrievals for id in retrieval.examples)
+        if not times:
+            return
+        standings = self._archive.examples.get(self._project, times).values()
+        for standing in standings:
+            standing.credit.add(task, success, times[standing.id])
+            self.reopen(standing.task)
+        self._archive.examples.set_credits(self._project, {s.id: s.credit for s in standings})
+
+
+@contextmanager
+def curating(archive: Archive, project: str, settings: Settings) -> Iterator[Curator]:
+    """The archive takes no other write meanwhile, so the block should do nothing slow."""
+    with archive.database.writing(durable=False):
+        curator = Curator(archive, project)
+        curator.follow(settings)
+        yield curator
+        curator.finish()
+
+
+def database_for(archive: Archive, project: str, episode: str, databases: int) -> int:
+    """An episode keeps to one database, and episodes take the databases in turn."""
+    with archive.database.writing(durable=False):
+        earlier = archive.retrievals.of(project, episode)
+        if earlier and (drawn := earlier[-1].population) is not None:
+            return drawn
+        turn: int = archive.mark(project, "turn") or 0
+        archive.set_mark(project, "turn", turn + 1)
+        archive.retrievals.add(project, episode, turn % databases, [])
+        return turn % databases
