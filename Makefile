@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint bench chaos
+.NOTPARALLEL:
 
 demo: .venv/installed  ## Watch scripted agents make a mistake three times, and the fourth avoid it
 	$(BIN)/thrice demo
@@ -19,6 +20,13 @@ lint: .venv/installed-test  ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	MYPYPATH=.venv/tree $(BIN)/mypy --strict -p thrice
 	$(BIN)/lint-imports
+
+bench: bench-throughput bench-latency bench-footprint bench-lookup  ## Speed: make bench DATA=folder
+
+chaos: .venv/installed-test  ## A million events and a hundred faults, with nothing lost
+	$(BIN)/python -m tests.benchmarks.chaos $(ARGS)
+
+bench-lookup: .venv/peers/installed
 
 bench-%: .venv/installed-bench  ## One benchmark, such as: make bench-quality DATA=folder
 	$(BIN)/python -m tests.benchmarks.$* $(DATA) $(ARGS)
@@ -39,4 +47,10 @@ $(BIN)/python:
 
 .venv/installed-bench: .venv/installed-test
 	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	touch $@
+
+# mem0 needs other versions of some libraries, so it gets an environment of its own.
+.venv/peers/installed: | $(BIN)/python
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet 'mem0ai==2.2.1' 'fastembed>=0.10,<0.11'
 	touch $@
