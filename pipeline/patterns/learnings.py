@@ -64,27 +64,27 @@ class Summary(Struct, frozen=True, gc=False):
 
 def render(patterns: Iterable[Summary], rules: list[Rule], min_count: int) -> dict[str, bytes]:
     """Each file's name and content."""
-    keyed = _keyed(patterns)
-    repeated = {key: each for key, each in keyed.items() if each.count >= min_count}
+    by_key = keyed(patterns)
+    repeated = {key: each for key, each in by_key.items() if each.count >= min_count}
     active = {rule.pattern: rule for rule in rules if rule.status == "active"}
     by_type: Counter[str] = Counter()
-    for pattern in keyed.values():
+    for pattern in by_key.values():
         by_type[pattern.type] += pattern.occurrences
-    newest = max((pattern.last_seen for pattern in keyed.values()), default=0)
+    newest = max((pattern.last_seen for pattern in by_key.values()), default=0)
     summary = {
         "last_sync": datetime.fromtimestamp(newest).isoformat(timespec="seconds"),
         "total_failures": by_type.total(),
         "by_type": dict(sorted(by_type.items())),
         "repeated_pattern_count": len(repeated),
-        "patterns": {key: {"count": each.count, "type": each.type} for key, each in keyed.items()},
+        "patterns": {key: {"count": each.count, "type": each.type} for key, each in by_key.items()},
     }
     promotable = [
-        _promotable(key, each, active[each.id]) for key, each in keyed.items() if each.id in active
+        _promotable(key, each, active[each.id]) for key, each in by_key.items() if each.id in active
     ]
     files = {"summary.json": as_json(summary), "promotable.json": as_json(promotable)}
     files["repeated-patterns.md"] = _page("Repeated failure patterns", repeated, sightings=True)
     for type in FAILURE_TYPES:
-        of_type = {key: each for key, each in keyed.items() if each.type == type}
+        of_type = {key: each for key, each in by_key.items() if each.type == type}
         files[f"by-type/{type.lower()}.md"] = _page(f"{type} patterns", of_type, sightings=False)
     return files
 
@@ -103,12 +103,12 @@ def as_json(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-def _keyed(patterns: Iterable[Summary]) -> dict[str, Summary]:
+def keyed(patterns: Iterable[Summary]) -> dict[str, Summary]:
     """Most frequent first. Where keys collide, the later pattern's key ends in its id."""
-    keyed: dict[str, Summary] = {}
+    by_key: dict[str, Summary] = {}
     for pattern in sorted(patterns, key=lambda each: (each.first_seen, each.id)):
-        keyed[f"{pattern.key}-{pattern.id}" if pattern.key in keyed else pattern.key] = pattern
-    return dict(sorted(keyed.items(), key=lambda pair: -pair[1].count))
+        by_key[f"{pattern.key}-{pattern.id}" if pattern.key in by_key else pattern.key] = pattern
+    return dict(sorted(by_key.items(), key=lambda pair: -pair[1].count))
 
 
 def _promotable(key: str, pattern: Summary, rule: Rule) -> dict[str, object]:

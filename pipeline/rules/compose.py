@@ -12,11 +12,11 @@ from thrice.pipeline.rules.formats import Item, render, text_hash
 from thrice.pipeline.rules.hand_changes import by_id, owners
 from thrice.pipeline.rules.lifecycle import tidy
 from thrice.pipeline.rules.owners_words import OwnersWords
+from thrice.pipeline.rules.promoted_keys import PROMOTED_BEFORE
 from thrice.pipeline.rules.rule import Rule
 
 ALREADY_SAID = "the file already says it"
-OVER_BUDGET = "the file's budget is full; it is served by lookup"
-PROMOTED_BEFORE = "promoted.json lists it; `thrice promote --force` adds it again"
+OVER_BUDGET = "the file's budget is full"
 
 _KEPT_DELETIONS = 12
 _FRAME_BYTES = 140  # the markers without their claims, a heading and a table head
@@ -28,9 +28,9 @@ class Wanted(Struct):
     rules: list[Rule]
     max_rules: int
     max_bytes: int
-    promoted_before: Collection[str] = frozenset()
+    promoted_before: frozenset[str] = frozenset()
     """Keys that another tool, or a lost store, promoted. Their rules are not added again."""
-    forgotten: Collection[str] = frozenset()
+    forgotten: frozenset[str] = frozenset()
     """Ids whose lines must go although no rule is left to say so."""
 
 

@@ -1,52 +1,49 @@
-"""Whether a call is one that an enforced rule forbids.
+"""Which calls an enforced rule forbids."""
 
-Hooks import this on every call, so it stays clear of everything but the standard library.
-"""
+from itertools import takewhile
 
-import os
-import re
-import shlex
+from thrice.pipeline.detect.shell import Command, parse, unquoted
+from thrice.pipeline.lessons.fixes import Fix
+from thrice.pipeline.patterns.pattern import Pattern
 
-_MAX_COMMAND = 20_000
-_SEPARATORS = "();&|\n"
-_WRAPPERS = {"env", "time", "nice", "exec", "command", "then", "do", "else", "!", "{"}
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"]?[A-Za-z_]")
+_SHELLS = ("sh", "bash", "zsh")
+_BLANKS = ("<path>", "…")
 
 
-def forbids(enforced: str, command: str) -> bool:
+def forbids(enforced: str, line: str) -> bool:
     """Whether any command in the shell line starts with the words of `enforced`.
 
-    A mention is not a call: `grep pytest setup.cfg` passes. So does whatever cannot be parsed.
+    A mention is not a call: `grep pytest setup.cfg` passes.
     """
-    wanted = next(iter(commands(enforced)), None)
-    if not wanted:
-        return False
-    return any(words[: len(wanted)] == wanted for words in commands(command))
+    wanted = next(map(_words, parse(enforced)), [])
+    return bool(wanted) and any(_starts(command, wanted) for command in parse(line))
 
 
-def commands(line: str) -> list[list[str]]:
-    """The simple commands of a shell line, without assignments and wrappers such as `env`."""
-    line = line[:_MAX_COMMAND].replace("\\\n", " ")
-    # The lines after a here-document's opening are data.
-    if document := _DOCUMENT.search(line):
-        line = line[: document.start()]
-    lexer = shlex.shlex(line, posix=True, punctuation_chars=_SEPARATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    found: list[list[str]] = [[]]
-    try:
-        for word in lexer:
-            if word and not word.strip(_SEPARATORS):
-                found.append([])
-            elif found[-1] or not (word in _WRAPPERS or _ASSIGNMENT.match(word)):
-                found[-1].append(word)
-    except ValueError:
-        return []
-    return [inner for words in found if words for inner in _unwrapped(words)]
+def failing_start(pattern: Pattern, fix: Fix | None) -> str:
+    """The words that the failing calls begin with; empty if denying them would deny the fix."""
+    first = pattern.first
+    if first.source != "tool" or first.command == first.tool:
+        return ""
+    shapes = [each.split() for variant in pattern.variants for each in variant.evidence.commands]
+    shared = takewhile(
+        lambda words: len(set(words)) == 1 and words[0] not in _BLANKS, zip(*shapes, strict=False)
+    )
+    words = [column[0] for column in shared]
+    if first.diagnosis == "missing" and first.subject in words:
+        words = words[: words.index(first.subject) + 1]
+    start = " ".join(words)
+    is_cured_in_place = fix and (
+        fix.way not in ("instead", "then") or any(forbids(start, quote) for quote in fix.quotes)
+    )
+    return "" if is_cured_in_place else start
 
 
-def _unwrapped(words: list[str]) -> list[list[str]]:
-    is_shell = os.path.basename(words[0]) in ("sh", "bash", "zsh")
-    if is_shell and len(words) > 2 and words[1] in ("-c", "-lc"):
-        return commands(words[2])
-    return [words]
+def _words(command: Command) -> list[str]:
+    return [unquoted(word) for word in command.words]
+
+
+def _starts(command: Command, wanted: list[str]) -> bool:
+    words = _words(command)
+    if command.program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc"):
+        return any(_starts(inner, wanted) for inner in parse(words[2]))
+    return words[: len(wanted)] == wanted

@@ -1,13 +1,16 @@
 """What a person can do to a rule. Each function returns the rule as it then is."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from thrice.pipeline.detect.reports import report_fingerprint
+from thrice.pipeline.detect.shell import parse
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.patterns.pattern import Pattern
 from thrice.pipeline.patterns.tally import begin
 from thrice.pipeline.records.record import Record
-from thrice.pipeline.rules.enforcement import commands
+from thrice.pipeline.rules.promoted_keys import PROMOTED_BEFORE, PromotedKeys
 from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.trust.screen import plain
 from thrice.producers.events import clean_text
@@ -92,6 +95,17 @@ def restore(rule: Rule) -> Rule:
     )
 
 
+def readmitted(rules: Iterable[Rule], lists: Iterable[PromotedKeys], force: bool) -> list[Rule]:
+    """Restored, the deleted rules whose keys a person took out of a list, or with `force` all."""
+    lists = list(lists)
+    return [
+        restore(rule)
+        for rule in rules
+        if (rule.why == DELETED_BY_HAND and (force or any(each.released(rule) for each in lists)))
+        or (force and rule.left_out == PROMOTED_BEFORE)
+    ]
+
+
 def pin(rule: Rule, pinned: bool = True) -> Rule:
     return replace(rule, pinned=pinned)
 
@@ -100,7 +114,7 @@ def enforce(rule: Rule, command: str) -> Rule:
     """Have hooks deny calls that start with `command`; an empty one ends that."""
     if command and rule.status != "active":
         raise Refused(f"rule {rule.id} is {rule.status}; only an active rule can be enforced")
-    if command and len(commands(command)) != 1:
+    if command and len(parse(command)) != 1:
         raise Refused("give the start of one shell command, such as --command 'npm install'")
     return replace(rule, enforced=clean_text(command.strip(), MAX_TEXT))
 

@@ -12,6 +12,8 @@ from thrice.pipeline.patterns.learnings import as_json
 from thrice.pipeline.rules.rule import Rule
 
 NAME = "promoted.json"
+PROMOTED_BEFORE = "promoted.json lists it; `thrice promote --force` adds it again"
+
 _KEY = re.compile(r'"([A-Z_]{1,40}:[0-9a-f]{8}[\w-]{0,40})"')
 _UPDATED = re.compile(r'"last_updated" ?: ?"([^"]{1,40})"')
 

@@ -30,7 +30,7 @@ def promote(
         crossed = pattern.accepted or pattern.count >= settings.min_count
         if not crossed or pattern.reason not in (None, "held"):
             return None
-        rule = _draft(pattern, now)
+        rule = draft(pattern, now)
     text = _text(pattern, rule, settings)
     status, why = _standing(pattern, rule, text, others, settings)
     current = replace(
@@ -87,7 +87,8 @@ def rivals(rule: Rule, others: list[Rule]) -> list[Rule]:
     ]
 
 
-def _draft(pattern: Pattern, now: float) -> Rule:
+def draft(pattern: Pattern, now: float) -> Rule:
+    """The pattern's rule before anything is decided about it."""
     first = pattern.first
     return Rule(
         id=rule_id(pattern.project, pattern.id),

@@ -108,11 +108,14 @@ class Session:
     def settle(self, **scope: Any) -> bool:
         """Wait, and say once what could not be finished. Return whether all was."""
         state = self.wait(**scope)
-        for problem in unfinished(state):
+        self.tell(state["notices"] + unfinished(state))
+        return not (state["stage"] or state["stuck"])
+
+    def tell(self, problems: list[str]) -> None:
+        for problem in problems:
             if problem not in self._told:
                 self._told.add(problem)
                 remark(f"thrice: {problem}")
-        return not (state["stage"] or state["stuck"])
 
     @cached_property
     def _link(self) -> links.Link:

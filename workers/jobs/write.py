@@ -69,7 +69,7 @@ def hear(context: Context, project: str, changes: Iterable[Change], source: str)
 def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[Update]) -> None:
     in_file = {id for update in updates for id in update.in_file}
     reasons = {id: why for update in updates for id, why in update.left_out.items()}
-    untouched = next((why for update in updates for why in update.untouched), "")
+    untouched = any(update.untouched for update in updates)
 
     def placed(rule: Rule) -> Rule:
         if rule.status != "active":
@@ -77,7 +77,7 @@ def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[
         # Of a file that cannot be touched, nothing new is known.
         if rule.id in in_file or (untouched and rule.in_file and rule.id not in reasons):
             return replace(rule, in_file=True, written=True, left_out="")
-        return replace(rule, in_file=False, left_out=reasons.get(rule.id, untouched))
+        return replace(rule, in_file=False, left_out=reasons.get(rule.id, ""))
 
     if moved := [rule.pattern for rule in rules if placed(rule) != rule]:
         with keeper.ledger(project) as ledger:

@@ -40,7 +40,7 @@ def _fate(
 ) -> str:
     if rule and rule.status == "active":
         where = f"written to {', '.join(files)}" if rule.in_file else "served by `thrice guard`"
-        return f"rule {where}: {rule.text}"
+        return f"rule {where}{rule.left_out and f' ({rule.left_out})'}: {rule.text}"
     if rule:
         return f"rule {rule.id} is {rule.status}: {rule.why}"
     if pattern.reason != "below_threshold":

@@ -1,15 +1,82 @@
-"""Layer 3: listing rules."""
+"""Layer 3: listing rules, and the evidence behind each."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from msgspec import json, structs
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.lessons.evidence import Background
+from thrice.pipeline.lessons.fixes import mined_fix
+from thrice.pipeline.lessons.recovery import recovered
+from thrice.pipeline.patterns.pattern import Pattern
 from thrice.pipeline.rules.rule import Rule
-from thrice.workers.context import Context
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context, Keeper
+from thrice.workers.jobs.archive import catch_up
+from thrice.workers.operations.listings import iso, pattern_view, record_view
+
+SHOWN_RECORDS = 5
+_SHORTEST_ID = 4
+_SHOWN = ("id", "pattern", "project", "type", "text", "count", "status", "why", "in_file")
+_DECIDED = ("left_out", "edited", "pinned", "enforced")
 
 
 def rules(context: Context, project: str) -> list[dict[str, Any]]:
-    return [rule_view(rule) for rule in context.project(project).rules().values()]
+    store = context.project(project)
+    found = store.rules()
+    patterns = store.patterns(id for id, rule in found.items() if rule.status == "active")
+    background = _background(store)
+    return [rule_view(rule, _flag(patterns.get(id), background)) for id, rule in found.items()]
 
 
-def rule_view(rule: Rule) -> dict[str, Any]:
-    names = ("id", "pattern", "project", "type", "text", "count", "status", "why", "in_file")
-    return {name: getattr(rule, name) for name in names} | {"effect": None}
+def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
+    """A rule with its pattern, the fix that runs showed, its newest records and its audit trail."""
+    catch_up(keeper, project)
+    store = keeper.project(project)
+    found = find(store, store.rules(), rule)
+    pattern, background = store.patterns([found.pattern])[found.pattern], _background(store)
+    fix = mined_fix(pattern, background)
+    fingerprints = [variant.fingerprint for variant in pattern.variants]
+    records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
+    return rule_view(found, _flag(pattern, background)) | {
+        "evidence": pattern_view(pattern),
+        "variants": [
+            {"cause": each.first.cause, "occurrences": each.occurrences, "joined": each.joined}
+            for each in pattern.variants
+        ],
+        "fix": fix and {"quotes": fix.quotes, "runs": fix.runs},
+        "records": [record_view(record, pattern.id) for record in records],
+        "history": [structs.asdict(act) | {"time": iso(act.time)} for act in found.history],
+    }
+
+
+def rule_view(rule: Rule, flag: str | None = None) -> dict[str, Any]:
+    view = {name: getattr(rule, name) for name in _SHOWN + _DECIDED}
+    return view | {"promoted": iso(rule.promoted), "flag": flag, "effect": None}
+
+
+def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
+    """By its id or its pattern's, or the start of either. Ids from before a merge still work."""
+    name = store.resolve([name])[name]
+    matches = [
+        rule
+        for rule in rules.values()
+        if any(id.startswith(name) for id in (rule.id, rule.pattern, *rule.absorbed))
+    ]
+    if not matches or len(name) < _SHORTEST_ID:
+        shown = clean_text(name, 60)
+        raise Refused(f"project {store.name} has no rule {shown!r}; `thrice rules` lists the ids")
+    if len(matches) > 1:
+        raise Refused(f"{name} could be rule {' or '.join(rule.id for rule in matches[:5])}")
+    return matches[0]
+
+
+def _background(store: ProjectStore) -> Background:
+    return json.decode(store.redis.get(store.keys.background) or b"{}", type=Background)
+
+
+def _flag(pattern: Pattern | None, background: Background) -> str | None:
+    command = pattern and recovered(pattern, background)
+    return f"may be obsolete: `{command}` now succeeds" if command else None

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from tests.pipeline.rules.samples import NOON, only_gained, rule, settle, without_line
 from thrice.pipeline.rules.block import Untouchable
-from thrice.pipeline.rules.compose import ALREADY_SAID, OVER_BUDGET, PROMOTED_BEFORE
+from thrice.pipeline.rules.compose import ALREADY_SAID, OVER_BUDGET
+from thrice.pipeline.rules.promoted_keys import PROMOTED_BEFORE
 from thrice.pipeline.rules.rule_file import rule_files
 from thrice.pipeline.rules.targets import default_targets
 from thrice.pipeline.settings import FORMATS, Folder, Target

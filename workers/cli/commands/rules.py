@@ -1,19 +1,145 @@
-"""`thrice rules`."""
+"""`thrice rules`, and what a person can do to one."""
 
+import getpass
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from thrice.workers.cli.dispatch import Run
-from thrice.workers.cli.output import emit, table
+from thrice.workers.cli.dispatch import Run, add_common
+from thrice.workers.cli.output import emit, say, table
 from thrice.workers.cli.session import session
+
+_CHANGES = {
+    "approve": "release a held rule; a rule that says the opposite retires",
+    "reject": "turn a held rule down for good",
+    "edit": "give a rule your own words",
+    "retire": "take a rule out of the files and the lookups",
+    "restore": "bring a retired rule back",
+    "pin": "keep a rule in the file whatever the budget",
+    "enforce": "have hooks deny the call that a rule warns against",
+    "add": "write a rule of your own",
+}
 
 
 def rules(parser: ArgumentParser) -> Run:
-    def run(args: Namespace) -> None:
-        with session(args) as stack:
-            found = stack.call("rules")
-        if args.json:
-            return emit(found)
-        columns = ("id", "count", "status", "in_file", "text")
-        return table(found, columns, f"Project {stack.project} has no rules yet.")
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    parsers = {
+        name: add_common(actions.add_parser(name, help=summary, description=summary))
+        for name, summary in {
+            "show": "show a rule's evidence and audit trail",
+            **_CHANGES,
+            "pull": "write the rules into this checkout, and send its hand edits back",
+        }.items()
+    }
+    for name in parsers.keys() - {"add", "pull"}:
+        parsers[name].add_argument("rule", help="its id, or the start of it")
+    for name in ("edit", "add"):
+        parsers[name].add_argument("text", nargs="+", help="what the rule says")
+    for name in ("reject", "retire"):
+        parsers[name].add_argument("--why", help="the reason, for the audit trail")
+    for name in ("pin", "enforce"):
+        parsers[name].add_argument("--off", action="store_true", help="undo it")
+    parsers["enforce"].add_argument("--command", help="deny calls that start with these words")
+    mode = parsers["pull"].add_mutually_exclusive_group()
+    mode.add_argument("--watch", action="store_true", help="go on until interrupted")
+    mode.add_argument("--check", action="store_true", help="only exit 1 if a file is behind")
+    add_target(parsers["pull"])
+
+    def run(args: Namespace) -> int | None:
+        if args.action == "pull":
+            from thrice.workers.cli.commands.pull import pull
+
+            return pull(args)
+        return {None: _list, "show": _show}.get(args.action, _change)(args)
 
     return run
+
+
+def add_target(parser: ArgumentParser) -> None:
+    parser.add_argument("--target", metavar="FILE", help="the rule file")
+    parser.add_argument("--format", choices=("agents-md", "claude-md", "cursorrules", "plain"))
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "an operator"
+
+
+def standing(rule: dict[str, Any]) -> str:
+    """Where a rule stands and why, in words."""
+    if rule["status"] != "active":
+        return f"{rule['status']}: {rule['why']}"
+    notes = [
+        "in the file" if rule["in_file"] else "not in the file",
+        rule["left_out"],
+        rule["pinned"] and "pinned",
+        rule["enforced"] and f"hooks deny `{rule['enforced']}`",
+        rule["flag"],
+    ]
+    return "active: " + "; ".join(filter(None, notes))
+
+
+def _list(args: Namespace) -> None:
+    with session(args) as stack:
+        # What was just changed by hand should show, but a stack that is behind must not hold it up.
+        stack.tell(stack.call("wait", timeout=1, stages=["write"])["notices"])
+        found = stack.call("rules")
+    if args.json:
+        return emit(found)
+    rows = []
+    for rule in found:
+        is_plain = rule["in_file"] and not (rule["pinned"] or rule["enforced"] or rule["flag"])
+        note = "" if is_plain else f" [{standing(rule).partition(': ')[2]}]"
+        rows.append(rule | {"text": rule["text"] + note})
+    columns = ("id", "count", "status", "in_file", "text")
+    return table(rows, columns, f"Project {stack.project} has no rules yet.")
+
+
+def _change(args: Namespace) -> None:
+    given = {name: getattr(args, name, None) for name in ("rule", "why", "off", "command")}
+    text = " ".join(getattr(args, "text", ()))
+    with session(args) as stack:
+        changed = stack.call(f"rules.{args.action}", **given, text=text, by=user())
+        stack.settle()
+        rule = changed | next((r for r in stack.call("rules") if r["id"] == changed["id"]), {})
+    if args.json:
+        return emit(rule)
+    say(f"{rule['text']}\nRule {rule['id']} is {standing(rule)}.")
+    for id in rule.get("replaced", ()):
+        say(f"Rule {id} said the opposite and is retired.")
+    return None
+
+
+def _show(args: Namespace) -> None:
+    with session(args) as stack:
+        rule = stack.call("rules.show", rule=args.rule)
+    if args.json:
+        return emit(rule)
+    evidence, fix = rule["evidence"], rule["fix"]
+    period = f"{evidence['first_seen'][:10]} to {evidence['last_seen'][:10]}"
+    facts = {
+        "Rule": f"{rule['id']} ({rule['type']}, pattern {rule['pattern']})",
+        "Status": standing(rule),
+        "Seen": rule["count"]
+        and f"{evidence['occurrences']} times in {rule['count']} runs, {period}",
+        "Fix": fix and f"{' and '.join(fix['quotes'])} ({fix['runs']} of {rule['count']} runs)",
+    }
+    say(rule["text"] + "\n")
+    for name, fact in facts.items():
+        if fact:
+            say(f"{name:<8}{fact}")
+    sections = (
+        ("Causes", rule["variants"] if rule["count"] else [], ("occurrences", "cause")),
+        ("Newest records", _short_times(rule["records"]), ("time", "episode", "situation")),
+        ("Audit trail", _short_times(rule["history"]), ("time", "action", "by", "why", "text")),
+    )
+    for title, rows, columns in sections:
+        if rows:
+            say(f"\n{title}")
+            table(rows, [name for name in columns if any(row[name] for row in rows)], "")
+    return None
+
+
+def _short_times(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [row | {"time": row["time"][:19] + "Z"} for row in rows]

@@ -1,0 +1,103 @@
+"""What a failures folder holds, worked out on the spot for the commands that change nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from thrice.pipeline.detect.reports import reported
+from thrice.pipeline.lessons.evidence import Background
+from thrice.pipeline.patterns.kinship import kinship, meaning
+from thrice.pipeline.patterns.learnings import Summary, keyed
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.tally import begin, tally
+from thrice.pipeline.patterns.weigh import weigh
+from thrice.pipeline.records.record import Record
+from thrice.pipeline.settings import Settings
+from thrice.producers.events import Event
+
+_NEIGHBOURS = 5
+
+
+@dataclass
+class Survey:
+    records: list[Record]
+    patterns: list[Pattern]
+
+    def report(self, min_count: int) -> dict[str, Any]:
+        """The object that `sync --json` prints."""
+        owner = {v.fingerprint: pattern.id for pattern in self.patterns for v in pattern.variants}
+        records: dict[str, list[Record]] = {pattern.id: [] for pattern in self.patterns}
+        for record in self.records:
+            records[owner[record.fingerprint]].append(record)
+        summaries = keyed(map(Summary.of, self.patterns))
+        return {
+            "total_entries": len(self.records),
+            "by_type": dict(Counter(record.type for record in self.records)),
+            "by_date": dict(sorted(Counter(_day(each.time) for each in self.records).items())),
+            "patterns": {
+                key: {
+                    "count": each.count,
+                    "type": each.type,
+                    "first_seen": _day(each.first_seen),
+                    "last_seen": _day(each.last_seen),
+                    "representative_title": each.title,
+                    "representative_cause": each.cause,
+                    "representative_lesson": each.lesson,
+                    "all_titles": [record.title for record in records[each.id]],
+                }
+                for key, each in summaries.items()
+            },
+            "repeated_patterns": {
+                key: {
+                    "count": each.count,
+                    "type": each.type,
+                    "titles": [record.title for record in records[each.id]],
+                    "cause": each.cause,
+                    "lesson": each.lesson,
+                    "dates": [_day(record.time) for record in records[each.id]],
+                }
+                for key, each in summaries.items()
+                if each.count >= min_count
+            },
+        }
+
+
+def survey(
+    events: Iterable[Event], settings: Settings, embed: Callable[[str], list[float]] | None
+) -> Survey:
+    """Count `failure` events as the stack would. With no `embed`, only exact repeats group."""
+    unique = {event["id"]: event for event in events}
+    records = [record for event in unique.values() for record in reported(event, goal="")]
+    found: dict[str, Pattern] = {}
+    for record in records:
+        tally(found.setdefault(record.fingerprint, begin(record)), record, new_run=True)
+    patterns = sorted(found.values(), key=lambda pattern: (pattern.first_seen, pattern.id))
+    if embed and len(patterns) > 1:
+        patterns = _grouped(patterns, np.array([embed(meaning(each)) for each in patterns]))
+    for pattern in patterns:
+        pattern.count = pattern.runs
+        weigh(pattern, Background(), settings)
+    return Survey(records, patterns)
+
+
+def _grouped(patterns: list[Pattern], vectors: Any) -> list[Pattern]:
+    kept: list[int] = []
+    for index, pattern in enumerate(patterns):
+        cosines = (vectors[:index] @ vectors[index])[kept]
+        for place in np.argsort(-cosines)[:_NEIGHBOURS]:
+            older = patterns[kept[place]]
+            if kinship(older, pattern, float(cosines[place])):
+                older.variants += pattern.variants
+                older.runs += pattern.runs
+                break
+        else:
+            kept.append(index)
+    return [patterns[index] for index in kept]
+
+
+def _day(seconds: float) -> str:
+    return str(date.fromtimestamp(seconds))

@@ -1,0 +1,136 @@
+"""`thrice sync` and `thrice promote`, which stand in for agent-failure-loop's two scripts."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from msgspec import convert
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.records import promotable
+from thrice.pipeline.records.collect import day_files, entries_of
+from thrice.pipeline.rules.checkout import learnings_of
+from thrice.pipeline.settings import Folder
+from thrice.producers.events import Event
+from thrice.producers.project import checkout
+from thrice.producers.readers.lines import checked
+from thrice.producers.readers.refusal import Refusal
+from thrice.workers.cli.commands.pull import folder_at, pulled, target_flags
+from thrice.workers.cli.commands.rules import add_target, standing, user
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.session import Session, session
+
+BATCH = 500
+
+
+def sync(parser: ArgumentParser) -> Run:
+    _add_shared(parser)
+
+    def run(args: Namespace) -> int:
+        flags = _folder_flags(args)
+        if args.dry_run or args.json:
+            from thrice.workers.cli.commands.preview import preview_sync
+
+            return preview_sync(args, flags)
+        with session(args) as stack:
+            journal = Journal(folder := _attached(stack, flags)[0])
+            _send(stack, journal.by_hand)
+            is_done = stack.settle()
+            totals = stack.call("totals")
+        say(
+            f"{len(journal.by_hand)} hand-written records in {folder.failures_dir}. "
+            f"Project {stack.project} has {totals['records']} records, "
+            f"{totals['patterns']} patterns and {totals['rules']} rules."
+        )
+        return 0 if is_done and not journal.refused else 1
+
+    return run
+
+
+def promote(parser: ArgumentParser) -> Run:
+    _add_shared(parser)
+    add_target(parser)
+    parser.add_argument("--min-count", type=int, metavar="N", help="repeats that make a rule")
+    parser.add_argument("--force", action="store_true", help="add rules that were deleted again")
+
+    def run(args: Namespace) -> int:
+        flags = _folder_flags(args) | target_flags(args) | {"min_count": args.min_count}
+        if args.dry_run:
+            from thrice.workers.cli.commands.preview import preview_promote
+
+            return preview_promote(args, flags)
+        # Before the stack starts, since the keeper replaces `promotable.json`.
+        journal = Journal(folder_at(checkout(), flags), with_promotable=True)
+        with session(args) as stack:
+            folder, is_attached = _attached(stack, flags)
+            if folder.failures_dir != journal.folder.failures_dir:  # set by an earlier `sync`
+                journal = Journal(folder, with_promotable=True)
+            _send(stack, journal.by_hand)
+            stack.wait()
+            stack.call("rules.readmit", force=args.force, by=user())
+            is_done = stack.settle()
+            if not is_attached and (args.target or os.environ.get("THRICE_URL")):
+                update = pulled(stack, folder)
+                stack.tell(update.notices)
+                is_done &= not update.untouched
+            rules = stack.call("rules")
+        if args.json:
+            emit(rules)
+        else:
+            for rule in rules:
+                say(f"[{rule['type']}] {rule['count']}x {rule['text']}\n    {standing(rule)}")
+            say(f"{sum(rule['in_file'] for rule in rules)} of {len(rules)} rules are in the file.")
+        return 0 if is_done and not journal.refused else 1
+
+    return run
+
+
+class Journal:
+    """A folder's failure records as events. Each entry that cannot be one is named."""
+
+    def __init__(self, folder: Folder, with_promotable: bool = False) -> None:
+        self.folder = folder
+        self.by_hand: list[Event] = []
+        self.own: list[Event] = []
+        self.refused = 0
+        for path in day_files(Path(folder.path, folder.failures_dir)):
+            for entry in entries_of(path):
+                draft = entry.event() | {"id": entry.record or entry.id}
+                self._take(self.own if entry.record else self.by_hand, draft, path, entry.line)
+        # With records at hand, the list adds nothing to them.
+        if with_promotable and not self.by_hand:
+            for draft in promotable.events(learnings_of(folder)):
+                self._take(self.by_hand, draft, learnings_of(folder) / "promotable.json", 1)
+
+    def _take(self, events: list[Event], draft: dict[str, Any], path: Path, line: int) -> None:
+        if isinstance(event := checked(draft, line), Refusal):
+            remark(f"{path}, line {line}: {event.reason}")
+            self.refused += 1
+        else:
+            events.append(event)
+
+
+def _add_shared(parser: ArgumentParser) -> None:
+    parser.add_argument("--failures-dir", metavar="DIR", help="default: memory/failures")
+    parser.add_argument("--learnings-dir", metavar="DIR", help="default: .learnings")
+    parser.add_argument("--dry-run", action="store_true", help="show the result, change nothing")
+
+
+def _folder_flags(args: Namespace) -> dict[str, Any]:
+    if args.failures_dir and not os.path.isdir(args.failures_dir):
+        raise Refused(f"there is no folder {args.failures_dir}")
+    given = {"failures_dir": args.failures_dir, "learnings_dir": args.learnings_dir}
+    return {name: path and os.path.abspath(path) for name, path in given.items()}
+
+
+def _attached(stack: Session, flags: dict[str, Any]) -> tuple[Folder, bool]:
+    """The current folder, and whether the keeper writes to it."""
+    attached = stack.attach(flags)
+    return convert(attached, Folder) if attached else folder_at(checkout(), flags), bool(attached)
+
+
+def _send(stack: Session, events: list[Event]) -> None:
+    for start in range(0, len(events), BATCH):
+        stack.send(events[start : start + BATCH])

@@ -1,0 +1,102 @@
+"""What `sync` and `promote` would do. No stack is started, since a keeper writes when it starts."""
+
+import time
+from argparse import Namespace
+from contextlib import suppress
+from typing import Any
+
+from msgspec import convert
+
+from thrice.pipeline.choices import settings_for
+from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.patterns.survey import Survey, survey
+from thrice.pipeline.rules import checkout as files
+from thrice.pipeline.rules import lifecycle, promoted_keys, promotion
+from thrice.pipeline.rules.compose import Wanted
+from thrice.pipeline.rules.hand_changes import by_id, taken
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.settings import Settings
+from thrice.pipeline.stores.embedder import Embedder
+from thrice.producers.events import Event
+from thrice.producers.project import checkout, current_project
+from thrice.workers.cli.commands.failure_loop import Journal
+from thrice.workers.cli.commands.pull import folder_at
+from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.session import Session
+from thrice.workers.config import choices
+
+
+def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
+    settings = settings_for(choices(checkout(), flags).values)
+    journal = Journal(folder_at(checkout(), flags))
+    report = _survey(args, journal.by_hand + journal.own, settings).report(settings.min_count)
+    if args.json:
+        emit(report)
+    else:
+        for key, pattern in report["repeated_patterns"].items():
+            say(f"{key} {pattern['count']}x {pattern['cause']}")
+        say(
+            f"{report['total_entries']} records, {len(report['patterns'])} patterns, "
+            f"{len(report['repeated_patterns'])} repeated. Nothing was written."
+        )
+    return 1 if journal.refused else 0
+
+
+def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
+    settings = settings_for(choices(checkout(), flags).values)
+    folder = folder_at(checkout(), flags)
+    journal = Journal(folder, with_promotable=True)
+    rules = _rules(args, _survey(args, journal.by_hand, settings), settings)
+    wanted = Wanted(list(rules.values()), settings.max_rules, settings.max_bytes)
+    while (update := files.update(folder, wanted, dry_run=True)).unheard:
+        for change in (change for changes in update.unheard.values() for change in changes):
+            rule = by_id(wanted.rules)[change.rule]
+            rules[rule.id] = taken(rule, change) or rule
+            wanted.rules = list(rules.values())
+    for id, why in update.left_out.items():
+        rules[id].left_out = why
+    lists = filter(None, [promoted_keys.read(files.learnings_of(folder))])
+    rules |= {rule.id: rule for rule in lifecycle.readmitted(rules.values(), lists, args.force)}
+    wanted.rules = list(rules.values())
+    update = files.update(folder, wanted, dry_run=True)
+
+    rows = [
+        {name: getattr(rule, name) for name in ("id", "type", "text", "count", "status")}
+        | {"in_file": id in update.in_file, "why": rule.why or update.left_out.get(id, "")}
+        for id, rule in rules.items()
+    ]
+    for notice in update.notices:
+        remark(f"thrice: {notice}")
+    if args.json:
+        emit(rows)
+    else:
+        for row in rows:
+            say(f"[{row['type']}] {row['count']}x {row['text']}")
+            say(f"    {row['why'] or 'would be in the file'}")
+        say(f"Would write {', '.join(map(str, update.changed)) or 'no file'}. Nothing was written.")
+    return 1 if journal.refused else 0
+
+
+def _survey(args: Namespace, events: list[Event], settings: Settings) -> Survey:
+    project = args.project or current_project()
+    for event in events:
+        event["project"] = project
+    try:
+        return survey(events, settings, Embedder().embed)
+    except Unavailable as error:
+        remark(f"thrice: only exact repeats are grouped: {error}")
+        return survey(events, settings, None)
+
+
+def _rules(args: Namespace, found: Survey, settings: Settings) -> dict[str, Rule]:
+    """The rules of a stack that happens to run, and those that the survey adds."""
+    rules: dict[str, Rule] = {}
+    with suppress(Unavailable):
+        stored = convert(Session(args.project).call("rules.wanted"), Wanted)
+        rules = {rule.id: rule for rule in stored.rules}
+    keys = {key for rule in rules.values() for key in rule.keys}
+    for pattern in found.patterns:
+        rule = promotion.promote(pattern, None, list(rules.values()), settings, time.time())
+        if rule and keys.isdisjoint(rule.keys):
+            rules.setdefault(rule.id, rule)
+    return rules

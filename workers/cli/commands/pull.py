@@ -1,0 +1,102 @@
+"""`thrice rules pull`: the keeper's write, done from a checkout that the keeper cannot reach."""
+
+import os
+import socket
+import time
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import convert, to_builtins
+
+from thrice.pipeline.choices import folder_for
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.rules import checkout
+from thrice.pipeline.rules.checkout import Update
+from thrice.pipeline.rules.compose import Wanted
+from thrice.pipeline.settings import Folder
+from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.session import Session, session
+from thrice.workers.config import choices
+
+WATCH_SECONDS = 1.0
+_ROUNDS = 5
+
+
+def pull(args: Namespace) -> int:
+    root = _worktree()
+    if root in (Path.home().resolve(), Path(root.anchor)) and not args.target:
+        raise Refused(f"{root} is not a checkout; run this in one, or give --target")
+    folder = folder_at(root, target_flags(args))
+    with session(args) as stack:
+        if args.watch:
+            _watch(stack, folder)
+        result = pulled(stack, folder, check=args.check)
+    behind = [*result.changed, *result.unheard] if args.check else []
+    if args.json:
+        files = [str(path) for path in behind or result.changed]
+        emit(
+            {"current": not (behind or result.untouched), "files": files, "notices": result.notices}
+        )
+    for line in _news(result, args.check) or ["The rule files are current."]:
+        (remark if args.json else say)(line)
+    return 1 if behind or result.untouched else 0
+
+
+def target_flags(args: Namespace) -> dict[str, Any]:
+    return {"target_file": args.target and os.path.abspath(args.target), "format": args.format}
+
+
+def folder_at(root: Path, flags: Mapping[str, Any]) -> Folder:
+    return folder_for(root, choices(root, flags))
+
+
+def pulled(stack: Session, folder: Folder, check: bool = False) -> Update:
+    """Send the folder's changes by hand, then write the rules. With `check`, do neither."""
+    for _ in range(_ROUNDS):
+        if not os.path.isdir(folder.path):
+            raise Refused(f"{folder.path} is gone")
+        result = checkout.update(folder, convert(stack.call("rules.wanted"), Wanted), dry_run=check)
+        if check or not result.unheard:
+            return result
+        for path, changes in result.unheard.items():
+            source = f"{socket.gethostname()}:{path}"
+            try:
+                stack.call("rules.hear", changes=to_builtins(changes), source=source)
+            except Refused as error:
+                raise Refused(f"{path} has hand edits that cannot be sent: {error}") from None
+            remark(f"Sent what was changed by hand in {path}.")
+    raise Unavailable("the rule files keep changing; try again")
+
+
+def _watch(stack: Session, folder: Folder) -> None:
+    """Go on through outages, and say each thing once."""
+    said: list[str] = []
+    while True:
+        try:
+            result = pulled(stack, folder)
+            lines, lasting = _news(result, check=False), result.notices
+        except (Unavailable, Refused) as error:
+            if not os.path.isdir(folder.path):
+                raise
+            lines = lasting = [f"thrice: {error}"]
+        for line in lines:
+            if line not in said:
+                remark(line)
+        said = lasting
+        time.sleep(WATCH_SECONDS)
+
+
+def _news(result: Update, check: bool) -> list[str]:
+    lines = [f"{path} is behind." if check else f"Wrote {path}." for path in result.changed]
+    lines += [f"{path} has changes by hand that were not sent." for path in result.unheard]
+    return lines + result.notices
+
+
+def _worktree() -> Path:
+    """The top of this very working tree, which for a linked one is not the main checkout."""
+    here = Path.cwd().resolve()
+    tops = (each for each in (here, *here.parents) if (each / ".git").exists())
+    top = next(tops, here)
+    return here if top == Path.home().resolve() else top

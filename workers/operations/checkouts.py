@@ -1,0 +1,45 @@
+"""Changes by hand: in the folders that the keeper reaches, and in those that pull their rules."""
+
+import time
+
+from msgspec.structs import replace
+
+from thrice.pipeline.rules import checkout, lifecycle, promoted_keys
+from thrice.pipeline.rules.compose import Wanted
+from thrice.pipeline.rules.hand_changes import Change
+from thrice.pipeline.stores.project import project_names
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context, Keeper
+from thrice.workers.jobs import write
+
+
+def look(keeper: Keeper, project: str, everything: bool = False) -> None:
+    """Notice now, and not at the watcher's next round, what was changed by hand."""
+    for name in project_names(keeper.redis) if everything else [project]:
+        if keeper.project(name).folders():
+            keeper.watcher.follow(name, keeper.folders(name))
+        keeper.watcher.look(name, thorough=True)
+
+
+def wanted(context: Context, project: str) -> Wanted:
+    """All that is needed to write the project's rule files elsewhere."""
+    found = write.wanted_in(context.project(project))
+    return replace(found, rules=[replace(rule, history=[]) for rule in found.rules])
+
+
+def hear(context: Context, project: str, changes: list[Change], source: str) -> int:
+    """Take the changes by hand that a pulling checkout found."""
+    return write.hear(context, project, changes, clean_text(source, 200))
+
+
+def readmit(
+    keeper: Keeper, project: str, force: bool = False, by: str = "an operator"
+) -> list[str]:
+    """Bring back the deleted rules whose keys were taken out of `promoted.json`, or else all."""
+    lists = [promoted_keys.read(checkout.learnings_of(each)) for each in keeper.folders(project)]
+    with keeper.ledger(project) as ledger:
+        back = lifecycle.readmitted(ledger.rules.values(), filter(None, lists), force)
+        for rule in back:
+            ledger.save_rule(rule.noting("restore", clean_text(by, 100), time.time()))
+        ledger.due.add("write")
+    return [rule.id for rule in back]

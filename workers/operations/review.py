@@ -1,0 +1,113 @@
+"""What people do to rules. Each change goes into the rule's audit trail, under the name in `by`."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.lessons.fixes import mined_fix
+from thrice.pipeline.rules import lifecycle, promotion
+from thrice.pipeline.rules.enforcement import failing_start
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.stores.ledger import Ledger
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context, Keeper
+from thrice.workers.operations.rules import find, rule_view
+
+View = dict[str, Any]
+SOMEONE = "an operator"
+
+log = structlog.get_logger()
+
+
+def approve(context: Context, project: str, rule: str, by: str = SOMEONE) -> View:
+    """Release a held rule. The rules that say the opposite retire, and `replaced` names them."""
+    with context.ledger(project) as ledger:
+        held = find(ledger.store, ledger.rules, rule)
+        approved = _save(ledger, lifecycle.approve(held, time.time()), "approve", by)
+        rivals = (
+            promotion.rivals(held, list(ledger.rules.values())) if held.status == "held" else []
+        )
+        for rival in rivals:
+            why = f"rule {held.id}, which says the opposite, was approved"
+            _save(ledger, lifecycle.retire(rival, why), "retire", by)
+    return approved | {"replaced": [rival.id for rival in rivals]}
+
+
+def reject(context: Context, project: str, rule: str, why: str = "", by: str = SOMEONE) -> View:
+    return _change(context, project, rule, "reject", by, lambda old: lifecycle.reject(old, why))
+
+
+def retire(context: Context, project: str, rule: str, why: str = "", by: str = SOMEONE) -> View:
+    return _change(context, project, rule, "retire", by, lambda old: lifecycle.retire(old, why))
+
+
+def edit(context: Context, project: str, rule: str, text: str, by: str = SOMEONE) -> View:
+    return _change(context, project, rule, "edit", by, lambda old: lifecycle.edit(old, text))
+
+
+def pin(context: Context, project: str, rule: str, off: bool = False, by: str = SOMEONE) -> View:
+    action = "unpin" if off else "pin"
+    return _change(context, project, rule, action, by, lambda old: lifecycle.pin(old, not off))
+
+
+def restore(context: Context, project: str, rule: str, by: str = SOMEONE) -> View:
+    with context.ledger(project) as ledger:
+        retired = find(ledger.store, ledger.rules, rule)
+        if any(each.ignored for each in ledger.store.patterns([retired.pattern]).values()):
+            raise Refused(f"its pattern is ignored; see `thrice patterns show {retired.pattern}`")
+        return _save(ledger, lifecycle.restore(retired), "restore", by)
+
+
+def enforce(
+    context: Context,
+    project: str,
+    rule: str,
+    command: str = "",
+    off: bool = False,
+    by: str = SOMEONE,
+) -> View:
+    """Have hooks deny `command`: by default, the start that the failing calls have in common."""
+    with context.ledger(project) as ledger:
+        found = find(ledger.store, ledger.rules, rule)
+        command = "" if off else command or _failing_command(ledger, found)
+        action = "stop enforcing" if off else "enforce"
+        return _save(ledger, lifecycle.enforce(found, command), action, by)
+
+
+def add(keeper: Keeper, project: str, text: str, by: str = SOMEONE) -> View:
+    """A person's own rule. Adding the same words again brings back the same rule."""
+    now = time.time()
+    told = lifecycle.told(project, text, now)
+    id = keeper.project(project).resolve([told.id])[told.id]
+    with keeper.editing(project, id) as ledger:
+        pattern = ledger.store.patterns([id]).get(id, told)
+        pattern.accepted, pattern.ignored = True, False
+        rule = ledger.rules.get(id) or promotion.draft(pattern, now)
+        rule = lifecycle.restore(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
+        _save(ledger, lifecycle.edit(rule, text), "add", by)
+        ledger.save(pattern)
+        return rule_view(ledger.rules[id])
+
+
+def _change(
+    context: Context, project: str, name: str, action: str, by: str, change: Callable[[Rule], Rule]
+) -> View:
+    with context.ledger(project) as ledger:
+        return _save(ledger, change(find(ledger.store, ledger.rules, name)), action, by)
+
+
+def _save(ledger: Ledger, rule: Rule, action: str, by: str) -> View:
+    rule = rule.noting(action, clean_text(by, 100), time.time())
+    ledger.save_rule(rule)
+    log.info("rule changed", project=rule.project, rule=rule.id, action=action)
+    return rule_view(rule)
+
+
+def _failing_command(ledger: Ledger, rule: Rule) -> str:
+    pattern = ledger.store.patterns([rule.pattern])[rule.pattern]
+    if start := failing_start(pattern, mined_fix(pattern, ledger.background)):
+        return start
+    raise Refused(f"no one command is always wrong under rule {rule.id}; name it with --command")
