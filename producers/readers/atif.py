@@ -7,7 +7,16 @@ from pathlib import Path
 from thrice.producers.harness import never_ran, user_role
 from thrice.producers.identity import step_id
 from thrice.producers.readers.dialogue import Dialogue
-from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
+from thrice.producers.readers.reader import (
+    Json,
+    Reader,
+    objects,
+    part,
+    role_of,
+    run_name,
+    text_of,
+    texts,
+)
 from thrice.producers.readers.results import flagged, judged
 from thrice.producers.wire import parse
 
@@ -32,9 +41,9 @@ class Atif(Reader):
             id, message = f"{run.episode}:{index}", step.get("message")
             run.time = step.get("timestamp") or run.time
             aside = part(step, "extra").get("is_sidechain")
-            if step.get("source") == "user" and not aside:
+            if role_of(step, "source") == "user" and not aside:
                 yield from run.prompt(id, texts(message))
-            elif step.get("source") == "agent":
+            elif role_of(step, "source") == "assistant":
                 if not aside and not step.get("tool_calls"):
                     yield from run.reply(id, text_of(message))
                 run.think(text_of(step.get("reasoning_content") or message))

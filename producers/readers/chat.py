@@ -13,6 +13,7 @@ from thrice.producers.readers.reader import (
     objects,
     part,
     result_text,
+    role_of,
     run_name,
     text_of,
     texts,
@@ -59,7 +60,7 @@ class Chat:
 
     def events(self, messages: list[Json]) -> Iterator[Json]:
         for index, message in enumerate(messages):
-            id, role = f"{self._run.episode}:{index}", message.get("role")
+            id, role = f"{self._run.episode}:{index}", role_of(message)
             content = message.get("content")
             if message.get("type") in ("function_call", "custom_tool_call"):
                 self._call(message.get("call_id"), message)
@@ -73,6 +74,8 @@ class Chat:
                 yield from self._assistant(id, message)
             elif role == "user":
                 yield from self._user(id, content)
+            elif role not in ("", "system", "developer"):
+                yield self._run.event("message", id, role=role)  # to be refused, by its role
 
     def _assistant(self, id: str, message: Json) -> Iterator[Json]:
         self._calls.clear()  # a call left unanswered must not take a later one's result

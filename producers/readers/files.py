@@ -105,7 +105,7 @@ def _records(stream: BinaryIO) -> _Records:
     for value in read_values(stream, MAX_RECORD):
         if isinstance(value, Refusal) or not isinstance(value.data, list):
             yield value
-        elif any(_is_chat_message(item) for item in value.data[:10]):
+        elif value.data and _is_chat_message(value.data[0]):
             yield Value(value.line, {"messages": value.data})
         else:
             yield from (Value(value.line, item) for item in value.data)

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from thrice.producers.identity import command_of
 from thrice.producers.readers.dialogue import Dialogue
-from thrice.producers.readers.reader import Json, Reader, decoded, objects, part, run_name, text_of
+from thrice.producers.readers.reader import (
+    Json,
+    Reader,
+    decoded,
+    objects,
+    part,
+    role_of,
+    run_name,
+    text_of,
+)
 
 _FENCE = re.compile(r"^```(?:bash|mswea_bash_command)[ \t]*\r?\n", re.M)
 _GAVE_UP = ("LimitsExceeded", "TimeExceeded", "RepeatedFormatError")
@@ -33,7 +42,7 @@ class MiniSweAgent(Reader):
         commands: list[str] = []
         goal = ""
         for index, message in enumerate(messages):
-            id, role, text = f"{run.episode}:{index}", message.get("role"), _text(message)
+            id, role, text = f"{run.episode}:{index}", role_of(message), _text(message)
             run.time = _time(message) or run.time
             if role == "assistant":
                 thought, commands = _actions(message, text)

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 Json = dict[str, Any]
 
+_ROLES = {"human": "user", "ai": "assistant", "agent": "assistant", "model": "assistant"}
+
 
 class Reader:
     """Turns the records of one file, in order, into events that have yet to be checked."""
@@ -44,7 +46,8 @@ class Reader:
         """The file's name, the same whether it is compressed or not."""
         name = self.path.name
         for suffix in (".gz", ".json", ".jsonl", ".traj"):
-            name = name.removesuffix(suffix)
+            if name.lower().endswith(suffix):
+                name = name[: -len(suffix)]
         return name
 
 
@@ -59,6 +62,12 @@ def part(record: object, *names: str) -> Json:
     for name in names:
         record = record.get(name) if isinstance(record, dict) else None
     return record if isinstance(record, dict) else {}
+
+
+def role_of(message: Json, field: str = "role") -> str:
+    """Who speaks, in OpenAI's words for it."""
+    role = text_of(message.get(field)).strip().lower()
+    return _ROLES.get(role, role)
 
 
 def objects(value: object) -> list[Json]:

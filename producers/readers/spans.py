@@ -51,7 +51,7 @@ def _span(span: Json, resource: Json) -> Span:
     parent = (
         span.get("parentSpanId") or span.get("parent_id") or part(span, "parent").get("span_id")
     )
-    code = str(status.get("code") or status.get("status_code")).lower()
+    code = status.get("code") or status.get("status_code")
     return Span(
         trace=_hex(span.get("traceId") or context.get("trace_id"), 32),
         id=_hex(span.get("spanId") or context.get("span_id"), 16),
@@ -59,7 +59,7 @@ def _span(span: Json, resource: Json) -> Span:
         name=text_of(span.get("name")),
         start=_seconds(span.get("startTimeUnixNano") or span.get("start_time")),
         end=_seconds(span.get("endTimeUnixNano") or span.get("end_time")),
-        failed=code in ("2", "error", "status_code_error"),
+        failed=code == 2 or str(code).lower() in ("2", "error", "status_code_error"),
         message=text_of(status.get("message") or status.get("description")),
         attributes=_attributes(resource.get("attributes")) | _attributes(span.get("attributes")),
         events={

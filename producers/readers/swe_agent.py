@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thrice.producers.readers.dialogue import Dialogue
-from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of
+from thrice.producers.readers.reader import Json, Reader, objects, part, role_of, run_name, text_of
 from thrice.producers.readers.results import reads_as_error
 
 
@@ -32,7 +32,7 @@ class SweAgent(Reader):
 
 def _goal(record: Json) -> str:
     for message in objects(record.get("history")):
-        if message.get("role") == "user" and not message.get("is_demo"):
+        if role_of(message) == "user" and not message.get("is_demo"):
             prompt = text_of(message.get("content"))
             issue = prompt.partition("\nISSUE:")[2].partition("\nINSTRUCTIONS:")[0]
             issue = issue or prompt.partition("<pr_description>")[2].partition("</pr_desc")[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from thrice.producers.readers.chat import Chat
 from thrice.producers.readers.dialogue import Dialogue
-from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of
+from thrice.producers.readers.reader import Json, Reader, objects, part, role_of, run_name, text_of
 
 
 class TauBench(Reader):
@@ -23,12 +23,18 @@ class TauBench(Reader):
             run = Dialogue(run_name(name, messages), None, "customer")
             run.task = f"{self.stem[:200]}-{trial.get('task_id')}"
             yield from Chat(run).events([m for m in messages if _concerns_agent(m)])
-            reward = trial.get("reward", part(trial, "reward_info").get("reward"))
-            yield from run.end(reward >= 1 - 1e-6 if isinstance(reward, int | float) else None)
+            yield from run.end(_success(trial))
+
+
+def _success(trial: Json) -> bool | None:
+    try:
+        return float(trial.get("reward", part(trial, "reward_info").get("reward"))) >= 1 - 1e-6
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def _concerns_agent(message: Json) -> bool:
     """Neither the customer's own tools nor the simulator's sign-off, such as `###STOP###`."""
     text = text_of(message.get("content")).strip()
-    signs_off = message.get("role") == "user" and text.startswith("###") and text.endswith("###")
+    signs_off = role_of(message) == "user" and text.startswith("###") and text.endswith("###")
     return not signs_off and message.get("requestor") != "user"

@@ -13,6 +13,7 @@ from thrice.producers.readers.reader import (
     decoded,
     objects,
     result_text,
+    role_of,
     text_of,
 )
 from thrice.producers.readers.spans import Span, is_dumped_span, spans_of
@@ -134,7 +135,7 @@ def _messages(span: Span, side: str) -> list[tuple[object, str]]:
             else:
                 flat[int(found[2])]["content"].append(span.get(name))
     messages = messages or [flat[index] for index in sorted(flat)]
-    return [(message.get("role"), _text(message)) for message in messages]
+    return [(role_of(message), _text(message)) for message in messages]
 
 
 def _text(message: Json) -> str:

@@ -44,7 +44,7 @@ class Preview:
         patterns = sorted(map(pattern_view, self._patterns.values()), key=lambda p: -p["count"])
         rules = [p | {"status": "active", "in_file": False} for p in patterns if not p["reason"]]
         failures = sum(pattern["occurrences"] for pattern in patterns)
-        return Learned(project, failures, failures, patterns, rules, [r["id"] for r in rules])
+        return Learned(project, failures, failures, patterns, rules, [str(r["id"]) for r in rules])
 
     def _count(self, finding: Finding) -> None:
         if isinstance(finding, Sample):

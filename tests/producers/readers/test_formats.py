@@ -84,6 +84,12 @@ def test_broken_lines_are_named_and_the_rest_is_taken(sample, tmp_path):
     assert timeless(event for event in found if isinstance(event, dict)) == expected
 
 
+@pytest.mark.parametrize("sample", samples.LINE_FORMATS)
+def test_lines_may_be_saved_as_one_array(sample, tmp_path):
+    as_lines, as_array = (load(tmp_path / name, sample()) for name in ("a.jsonl", "a.JSON"))
+    assert timeless(as_array) == timeless(as_lines)
+
+
 @pytest.mark.parametrize("sample", WITH_PROMPTS)
 def test_machine_text_is_nobodys_message(sample, tmp_path):
     for text in MACHINE_TEXT:

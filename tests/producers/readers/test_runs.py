@@ -6,6 +6,7 @@ import pytest
 
 from tests.producers.readers import samples
 from tests.producers.readers.samples import atif_step, failed, load, openai_call, typed
+from thrice.producers.readers import read
 
 
 @pytest.fixture
@@ -49,6 +50,13 @@ def test_conversations_may_be_a_line_each_or_a_message_a_line(tmp_path):
     assert len({step["episode"] for step in two}) == 2
     assert len({step["id"] for step in two}) == 4
     assert len(load(path, samples.openai(), "step")) == 2
+
+
+def test_roles_go_by_their_meaning_and_an_unknown_one_is_named(path):
+    messages = [{"role": role, "content": "Hello"} for role in (" Human", "AI", "critic")]
+    _, asked, answered, refusal, _ = read(samples.save(path, messages))
+    assert (asked["role"], answered["role"]) == ("customer", "assistant")
+    assert "critic" in refusal.reason
 
 
 def test_a_result_that_is_still_running_waits_for_the_last_one(path):
