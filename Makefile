@@ -24,7 +24,7 @@ lint: .venv/installed-test  ## Check style, types and the direction of imports
 bench: bench-throughput bench-latency bench-footprint bench-lookup  ## Speed: make bench DATA=folder
 
 chaos: .venv/installed-test  ## A million events and a hundred faults, with nothing lost
-	$(BIN)/python -m tests.benchmarks.chaos $(ARGS)
+	$(BIN)/python -m tests.chaos.run $(ARGS)
 
 bench-lookup: .venv/peers/installed
 

@@ -3,11 +3,22 @@
 import logging
 import os
 import sys
+from contextlib import suppress
 
 import structlog
 from structlog.typing import Processor
 
 from thrice.pipeline.errors import Refused
+
+
+class _Lines:
+    """Writes each line in one piece. With the disk full, a line is lost and the work goes on."""
+
+    def info(self, line: str) -> None:
+        with suppress(OSError):
+            os.write(2, f"{line}\n".encode(errors="backslashreplace"))
+
+    debug = warning = error = exception = critical = info
 
 
 def configure(role: str, default_level: str = "info") -> None:
@@ -34,8 +45,9 @@ def configure(role: str, default_level: str = "info") -> None:
     structlog.configure(
         [*shared, render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Lines(),
     )
+    logging.captureWarnings(True)
     libraries = logging.StreamHandler()
     libraries.setFormatter(
         structlog.stdlib.ProcessorFormatter(processor=render, foreign_pre_chain=shared)

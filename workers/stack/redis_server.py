@@ -1,10 +1,12 @@
 """The embedded stack's Redis: a server on PATH, else conda-forge's build, fetched once."""
 
 import asyncio
+import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import structlog
@@ -27,7 +29,7 @@ def command() -> list[str]:
         "unixsocketperm": "600",
         "dir": str(folder),
         "appendonly": "yes",
-        "appendfsync": "everysec",
+        "appendfsync": "no",  # see `Flusher`
         "save": "",
         "maxmemory-policy": "noeviction",
         "set-max-intset-entries": "8192",
@@ -36,6 +38,26 @@ def command() -> list[str]:
         "logfile": str(folder / "redis.log"),
     }
     return [binary(), *(part for name, value in options.items() for part in (f"--{name}", value))]
+
+
+class Flusher:
+    """Flushes the append-only file to disk, each time that it is called and the file has grown.
+
+    With `appendfsync everysec`, Redis puts off writing while a flush is under way, and a kill then
+    loses what it has acknowledged. With `no` it writes before each reply, and never flushes.
+    """
+
+    def __init__(self) -> None:
+        self._flushed: dict[Path, int] = {}
+
+    def __call__(self) -> None:
+        with suppress(OSError):  # a rewrite may replace a file at any moment
+            files = Path(places.home(), "redis", "appendonlydir").glob("*.incr.aof")
+            sizes = {path: path.stat().st_size for path in files}
+            for path, _ in sizes.items() - self._flushed.items():
+                with path.open("rb") as file:
+                    os.fsync(file.fileno())
+            self._flushed = sizes
 
 
 def binary() -> str:

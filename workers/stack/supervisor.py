@@ -60,6 +60,7 @@ class _Supervisor:
         self._signals = socket.socketpair()
         self._sockets: list[socket.socket] = []
         self._server: list[Child] = []
+        self._flush = redis_server.Flusher()
         self._roles = [
             Child("keeper", lambda: resolve("roles", "keeper:run")()),
             Child("service", lambda: resolve("roles", "service:run")(self._sockets)),
@@ -134,6 +135,7 @@ class _Supervisor:
                 log.warning("restarting", child=process.role, exit_code=code)
             if not process.pid and time.monotonic() - process.started > _RESTART_SECONDS:
                 process.start(self._lock.close if process.role == "redis" else self._become_role)
+        self._flush()
         where = spool.folder(places.redis_url())
         if spool.pending(where):
             with suppress(Away):

@@ -1,0 +1,115 @@
+"""Qdrant's REST interface over qdrant-client's local mode, for the calls that thrice makes.
+
+It stands in for a server that can go away. It holds its points in memory, so it comes back empty.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+import warnings
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+DONE = {"operation_id": 0, "status": "completed"}
+
+
+class QdrantHttp:
+    def __init__(self):
+        self.port = 0
+        self.start()
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        command = [sys.executable, "-P", Path(__file__), str(self.port)]
+        self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
+        self.port = int(self._process.stdout.readline())
+        self.pid = self._process.pid
+
+    def kill(self):
+        with self._process:
+            self._process.kill()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def answer(client, method, name, path, body):
+    from qdrant_client import models as m
+
+    match method, path:
+        case "GET", "exists":
+            return {"exists": client.collection_exists(name)}
+        case "GET", "":
+            return client.get_collection(name)
+        case "PUT", "":
+            made = m.CreateCollection(**body)
+            return client.create_collection(name, made.vectors, metadata=made.metadata)
+        case "DELETE", "":
+            return client.delete_collection(name)
+        case "PUT", "index":
+            m.CreateFieldIndex(**body)
+            return DONE
+        case "PUT", "points":
+            return client.upsert(name, m.PointsList(**body).points)
+        case "POST", "points":
+            asked = m.PointRequest(**body)
+            return client.retrieve(name, asked.ids, with_vectors=asked.with_vector)
+        case "POST", "points/payload":
+            asked = m.SetPayload(**body)
+            return client.set_payload(name, asked.payload, asked.filter)
+        case "POST", "points/delete":
+            return client.delete(name, m.FilterSelector(**body))
+        case "POST", "points/count":
+            return client.count(name, m.CountRequest(**body).filter)
+        case "POST", "points/scroll":
+            asked = m.ScrollRequest(**body)
+            points, following = client.scroll(name, asked.filter, asked.limit, offset=asked.offset)
+            return {"points": points, "next_page_offset": following}
+        case "POST", "points/query":
+            asked = m.QueryRequest(**body)
+            options = {"limit": asked.limit, "score_threshold": asked.score_threshold}
+            return client.query_points(
+                name, asked.query, asked.using, query_filter=asked.filter, **options
+            )
+    raise ValueError(f"{method} {path} is not served here")
+
+
+def serve(port):
+    from qdrant_client import QdrantClient
+
+    warnings.simplefilter("ignore")
+    client, lock = QdrantClient(":memory:"), threading.Lock()
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle_any(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
+            name, _, path = self.path.split("?")[0].removeprefix("/collections/").partition("/")
+            try:
+                with lock:
+                    result = answer(client, self.command, name, path, body)
+                status, reply = 200, {"result": result, "status": "ok", "time": 0}
+            except ValueError as error:
+                status, reply = 404, {"status": {"error": str(error)}, "time": 0}
+            data = json.dumps(reply, default=lambda model: model.model_dump(mode="json")).encode()
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        do_GET = do_PUT = do_POST = do_DELETE = handle_any
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
+        server.handle_error = lambda *_: None  # clients give up on it while it is paused
+        print(server.server_port, flush=True)
+        server.serve_forever()
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))
