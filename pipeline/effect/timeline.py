@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-Flags = NDArray[np.bool_]
+Places = NDArray[np.intp]
 
 LEAD_IN = 100
 """How many episodes ahead of a mistake's first hit always count as before."""
@@ -15,18 +15,15 @@ _SLICES_BEFORE, _SLICES_AFTER = 4, 12
 _SMALLEST_SLICE = 10
 
 
-class Timeline(NamedTuple):
-    ids: NDArray[np.int64]
-    began: NDArray[np.float64]
-    """Ascending. An imported episode that states no time has 0: it cannot have seen any rule."""
-    running: Flags
+class Period(NamedTuple):
+    episodes: int
+    hits: Places
+    """Which of them had the mistake, counting from 0."""
 
 
 class Periods(NamedTuple):
-    """For each episode, whether it had the mistake."""
-
-    before: Flags
-    after: Flags
+    before: Period
+    after: Period
     """A running episode is here only once it has made the mistake."""
     running: int
     """Episodes that began after promotion and may still make it."""
@@ -40,28 +37,50 @@ class Slice(Struct):
     hits: int
 
 
-def divide(timeline: Timeline, hit_ids: list[int], promoted: float) -> Periods:
-    hit = np.isin(timeline.ids, hit_ids)
-    edge = int(np.searchsorted(timeline.began, promoted, side="right"))
-    undecided = timeline.running[edge:] & ~hit[edge:]
-    return Periods(_since_onset(hit[:edge]), hit[edge:][~undecided], int(undecided.sum()))
+class Timeline:
+    """Sorted once, so that a rule then costs only as much as its hits."""
+
+    def __init__(
+        self, ids: NDArray[np.int64], began: NDArray[np.float64], running: NDArray[np.bool_]
+    ) -> None:
+        order = np.lexsort((ids, began))
+        self._began = began[order]
+        self._running = np.flatnonzero(running[order])
+        self._places = np.argsort(ids[order])
+        self._ids = ids[order][self._places]
+
+    def divide(self, hit_ids: list[int], promoted: float) -> Periods:
+        hits = self._places_of(np.unique(np.array(hit_ids, np.int64)))
+        edge = int(np.searchsorted(self._began, promoted, side="right"))
+        undecided = np.setdiff1d(self._running[self._running >= edge], hits, assume_unique=True)
+        late = hits[hits >= edge]
+        after = Period(
+            len(self._began) - edge - len(undecided), late - edge - np.searchsorted(undecided, late)
+        )
+        return Periods(_since_onset(Period(edge, hits[hits < edge])), after, len(undecided))
+
+    def _places_of(self, ids: NDArray[np.int64]) -> Places:
+        """An episode that arrived after the timeline was read has none."""
+        starts, ends = np.searchsorted(self._ids, ids), np.searchsorted(self._ids, ids, "right")
+        return np.sort(self._places[starts[starts < ends]])
 
 
 def slices(periods: Periods) -> list[Slice]:
-    return [
-        Slice(after, len(part), int(part.sum()))
-        for after, flags, most in (
-            (False, periods.before, _SLICES_BEFORE),
-            (True, periods.after, _SLICES_AFTER),
-        )
-        if len(flags)
-        for part in np.array_split(flags, max(1, min(most, len(flags) // _SMALLEST_SLICE)))
-    ]
+    before = _slices(periods.before, _SLICES_BEFORE, after=False)
+    return before + _slices(periods.after, _SLICES_AFTER, after=True)
 
 
-def _since_onset(before: Flags) -> Flags:
+def _slices(period: Period, most: int, after: bool) -> list[Slice]:
+    count = max(1, min(most, period.episodes // _SMALLEST_SLICE))
+    edges = np.arange(count + 1) * period.episodes // count
+    sizes = zip(np.diff(edges), np.diff(np.searchsorted(period.hits, edges)), strict=True)
+    return [Slice(after, int(episodes), int(hits)) for episodes, hits in sizes if episodes]
+
+
+def _since_onset(before: Period) -> Period:
     """Leave out a long past in which the mistake could not be made, as before a tool broke."""
-    if not before.any():
+    if not len(before.hits):
         return before
-    first = int(before.argmax())
-    return before[max(0, first - max(LEAD_IN, _LEAD_IN_SPANS * (len(before) - first))) :]
+    first = int(before.hits[0])
+    start = max(0, first - max(LEAD_IN, _LEAD_IN_SPANS * (before.episodes - first)))
+    return Period(before.episodes - start, before.hits - start)

@@ -41,12 +41,12 @@ class Effect(Struct):
 
 def judge(periods: Periods, served: int = 0, in_file: bool = True, loose: int = 0) -> Effect:
     """`loose` counts the repeats since promotion that name no episode."""
-    hits, episodes = int(periods.before.sum()), len(periods.before)
+    hits, episodes = len(periods.before.hits), periods.before.episodes
     # A rule is born on a hit, so the time before it always ends on one and looks worse than it was.
     # Without that hit the share is unbiased (Haldane, 1945), and the test holds its error rate.
     fair = (hits - 1, episodes - 1) if hits else (0, episodes)
     before = _share(hits, episodes, interval(*fair))
-    counted = int(periods.after.sum()), len(periods.after)
+    counted = len(periods.after.hits), periods.after.episodes
     after = _share(*counted, interval(*counted))
 
     verdict: Verdict = "too early"

@@ -42,6 +42,12 @@ OPERATIONS = {
     "tokens": Operation("tokens:every", "owner"),
     "tokens.create": Operation("tokens:create", "owner"),
     "tokens.revoke": Operation("tokens:revoke", "owner"),
+    "backup": Operation("care:backup", "owner", keeper=True, seconds=3500),
+    "restore": Operation("care:restore", "owner", keeper=True, seconds=3500),
+    "reindex": Operation("care:reindex", "admin", keeper=True, seconds=600, shared=True),
+    "dead_letters": Operation("dead_letters:every", "admin", shared=True),
+    "dead_letters.replay": Operation("dead_letters:replay", "admin", shared=True),
+    "dead_letters.clear": Operation("dead_letters:clear", "admin", shared=True),
     "attach": Operation("projects:attach", "owner"),
     "detach": Operation("projects:detach", "owner"),
     "briefing": Operation("hooks:briefing", "read"),
@@ -58,6 +64,7 @@ OPERATIONS = {
     "effects": Operation("effects:measure", "read", keeper=True, seconds=3),
     "report": Operation("report:report", "read", keeper=True),
     "dashboard.standing": Operation("dashboard:standing", "read"),
+    "dashboard.stages": Operation("dashboard:stages", "read"),
     "dashboard.overview": Operation("dashboard:overview", "read", keeper=True),
     "dashboard.rules": Operation("dashboard:rules", "read", keeper=True),
     "dashboard.rule": Operation("dashboard:rule", "read", keeper=True),
@@ -82,6 +89,11 @@ OPERATIONS = {
     "look": Operation("checkouts:look", "read", keeper=True, seconds=2),
     "guard": Operation("guard:guard", "read", keeper=True, seconds=10),
     "examples": Operation("examples:examples", "read", keeper=True, seconds=20),
+    "all_examples": Operation("curation:all_examples", "read", keeper=True),
+    "verdict": Operation("curation:verdict", "read", keeper=True),
+    "curation": Operation("curation:curation", "read", keeper=True),
+    "curate": Operation("curation:curate", "admin", keeper=True),
+    "predict": Operation("prediction:predict", "read", keeper=True, seconds=300),
 }
 
 _NAMES = frozenset({"project", "episode", "path", "events", "given"})

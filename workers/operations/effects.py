@@ -3,7 +3,7 @@
 import time
 from typing import Any, NamedTuple
 
-from thrice.pipeline.effect.timeline import Periods, Slice, divide, slices
+from thrice.pipeline.effect.timeline import Periods, Slice, slices
 from thrice.pipeline.effect.verdict import Effect, judge
 from thrice.pipeline.errors import Unavailable
 from thrice.pipeline.stores import served
@@ -15,6 +15,14 @@ from thrice.workers.jobs.archive import catch_up
 _CHEAP_SECONDS = 0.25
 _REST = 20
 """A costlier reading of the archive is reused for this many times as long as it took."""
+
+
+class Measured(NamedTuple):
+    effect: Effect
+    periods: Periods
+
+    def plot(self) -> list[Slice]:
+        return slices(self.periods)
 
 
 class _Reading(NamedTuple):
@@ -39,7 +47,7 @@ def measure(keeper: Keeper, project: str) -> dict[str, Effect]:
     return {id: effect for id, (effect, _) in measure_with_plots(keeper, project).items()}
 
 
-def measure_with_plots(keeper: Keeper, project: str) -> dict[str, tuple[Effect, list[Slice]]]:
+def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
     store = keeper.project(project)
     reading = _readings.get((keeper, project))
     if not reading or time.monotonic() > reading.good_until:
@@ -51,7 +59,7 @@ def measure_with_plots(keeper: Keeper, project: str) -> dict[str, tuple[Effect, 
         if found := reading.rules.get((rule.id, rule.promoted)):
             periods, loose = found
             effect = judge(periods, servings[rule.id], rule.in_file or rule.written, loose)
-            measured[rule.id] = effect, slices(periods)
+            measured[rule.id] = Measured(effect, periods)
     return measured
 
 
@@ -69,7 +77,7 @@ def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
         variants = patterns[rule.pattern].variants if rule.pattern in patterns else []
         fingerprints = [variant.fingerprint for variant in variants]
         found[rule.id, rule.promoted] = (
-            divide(timeline, history.hits(project, fingerprints), rule.promoted),
+            timeline.divide(history.hits(project, fingerprints), rule.promoted),
             history.loose(project, fingerprints, rule.promoted),
         )
     cost = time.thread_time() - started

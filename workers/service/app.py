@@ -11,7 +11,7 @@ from thrice.pipeline.errors import Overloaded, Refused, Unavailable
 from thrice.pipeline.stores.intake import Limits
 from thrice.producers.events import BadEvent
 from thrice.workers.context import Context
-from thrice.workers.service import health, hooks
+from thrice.workers.service import dashboard, headers, health, hooks
 from thrice.workers.service.body import reply
 from thrice.workers.service.calls import calling, describe_caller
 from thrice.workers.service.events import post_events
@@ -36,6 +36,7 @@ def create_app(context: Context, host: str) -> Starlette:
         Route("/metrics", metrics.get),
         Route("/healthz", health.healthz),
         Route("/readyz", health.readyz),
+        *dashboard.routes(),
     ]
     errors = (HTTPException, Refused, BadEvent, Unavailable, RedisError)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _error))
@@ -44,6 +45,7 @@ def create_app(context: Context, host: str) -> Starlette:
     app.state.limits = Limits.from_environment()
     app.state.lanes = Lanes()
     app.add_middleware(metrics.timing)
+    app.add_middleware(headers.guarded)
     return app
 
 

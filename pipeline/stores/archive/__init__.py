@@ -5,6 +5,7 @@ from typing import Any
 
 from thrice.pipeline.stores.archive.attempts import Attempts, Retrievals
 from thrice.pipeline.stores.archive.browse import Browse
+from thrice.pipeline.stores.archive.collections import Collections
 from thrice.pipeline.stores.archive.database import Database
 from thrice.pipeline.stores.archive.episodes import Episodes
 from thrice.pipeline.stores.archive.history import History
@@ -16,6 +17,7 @@ from thrice.pipeline.stores.archive.records import Records
 class Archive:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
+        self.collections = Collections(self.database)
         self.records = Records(self.database)
         self.patterns = Patterns(self.database)
         self.episodes = Episodes(self.database)

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import json
 
 from thrice.pipeline.effect.timeline import Timeline
+from thrice.pipeline.review.review import Activity
 from thrice.pipeline.stores.archive.database import Database
 
 IDLE_SECONDS = 3600
@@ -23,6 +24,7 @@ class History:
         """What was archived since `settled` may lack its records, so it counts as running.
 
         A conversation that was only opened and closed had no chance to go wrong, and is left out.
+        An imported episode that states no time cannot have seen any rule, so it comes first.
         """
         rows = self._database.connection.execute(
             """SELECT seq, iif(undated, 0, started), heard >= ? OR (NOT finished AND heard > ?)
@@ -30,8 +32,7 @@ class History:
             (settled, time.time() - IDLE_SECONDS, project),
         )
         found = np.fromiter(rows, _ROW)
-        found = found[np.lexsort((found["id"], found["began"]))]
-        return Timeline(found["id"].copy(), found["began"].copy(), found["running"].copy())
+        return Timeline(found["id"], found["began"], found["running"])
 
     def hits(self, project: str, fingerprints: list[str]) -> list[int]:
         """The timeline's ids of the episodes with any of the fingerprints."""
@@ -53,3 +54,34 @@ class History:
             since,
         )
         return int(count)
+
+    def activity(self, project: str, since: float, until: float) -> Activity:
+        [(episodes, succeeded, failed)] = self._database.rows(
+            """SELECT count(*), count(nullif(success, 0)), count(nullif(success, 1))
+            FROM episodes WHERE project = ? AND started > ? AND started <= ?""",
+            *(project, since, until),
+        )
+        return Activity(
+            episodes, succeeded, failed, self._records_by("type", project, since, until)
+        )
+
+    def fingerprints(self, project: str, since: float, until: float) -> dict[str, int]:
+        """The period's most frequent, each with its number of records."""
+        return self._records_by("fingerprint", project, since, until)
+
+    def successes(self, project: str, until: float, limit: int) -> dict[str, str]:
+        """The newest successful episodes, each with its goal."""
+        rows = self._database.rows(
+            """SELECT episode, goal FROM episodes WHERE project = ? AND started <= ? AND success
+            ORDER BY started DESC, seq DESC LIMIT ?""",
+            *(project, until, limit),
+        )
+        return dict(rows)
+
+    def _records_by(self, column: str, project: str, since: float, until: float) -> dict[str, int]:
+        rows = self._database.rows(
+            f"""SELECT {column}, count(*) FROM records WHERE project = ? AND time > ? AND time <= ?
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1000""",
+            *(project, since, until),
+        )
+        return dict(rows)

@@ -2,17 +2,21 @@
 
 import numpy as np
 
-from thrice.pipeline.effect.timeline import Timeline, divide
+from thrice.pipeline.effect.timeline import Timeline
 from thrice.pipeline.effect.verdict import judge
 
 THRESHOLD = 3
 
 
-def effect_of(hits, promoted, running=(), **given):
-    """The effect, where episode `n` began at time `n` and had the mistake if `hits[n]`."""
+def periods_of(hits, promoted, running=()):
+    """Where episode `n` began at time `n` and had the mistake if `hits[n]`."""
     ids = np.arange(len(hits))
     timeline = Timeline(ids, ids.astype(float), np.isin(ids, running))
-    return judge(divide(timeline, list(np.flatnonzero(hits)), promoted), **given)
+    return timeline.divide(list(np.flatnonzero(hits)), promoted)
+
+
+def effect_of(hits, promoted, running=(), **given):
+    return judge(periods_of(hits, promoted, running), **given)
 
 
 def fleet(random, share, obedience, after=200):

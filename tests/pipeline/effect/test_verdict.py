@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tests.pipeline.effect.fleets import crossing, effect_of, verdicts
+from tests.pipeline.effect.fleets import crossing, effect_of, periods_of, verdicts
 from thrice.pipeline.effect.chance import chance_of_drop, interval
-from thrice.pipeline.effect.timeline import Periods, slices
+from thrice.pipeline.effect.timeline import Timeline, slices
 
 THREE_IN_TEN = [0, 0, 1, 0, 0, 1, 0, 0, 0, 1]
 
@@ -99,9 +99,21 @@ def test_the_time_before_a_mistake_became_possible_is_left_out():
     assert (effect.verdict, effect.before.episodes) == ("working", 108)
 
 
-@given(st.lists(st.booleans(), max_size=300), st.lists(st.booleans(), max_size=300))
-def test_a_plot_holds_each_episode_once(before, after):
-    found = slices(Periods(np.array(before, bool), np.array(after, bool), 0))
-    for side, flags in ((False, before), (True, after)):
-        assert sum(part.episodes for part in found if part.after == side) == len(flags)
-        assert sum(part.hits for part in found if part.after == side) == sum(flags)
+@given(st.lists(st.tuples(st.booleans(), st.booleans()), max_size=300), st.integers(-1, 99))
+def test_a_plot_holds_each_decided_episode_once(episodes, promoted):
+    hits = [hit for hit, _ in episodes]
+    running = [n for n, (_, runs) in enumerate(episodes) if runs]
+    found = slices(periods_of(hits, promoted, running))
+    after = [hit for hit, runs in episodes[promoted + 1 :] if hit or not runs]
+    for side, flags in ((False, hits[: promoted + 1]), (True, after)):
+        for part in (part for part in found if part.after == side):
+            assert part.hits == sum(flags[: part.episodes])
+            flags = flags[part.episodes :]
+        assert not flags
+
+
+def test_episodes_are_placed_by_when_they_began_not_by_when_they_arrived():
+    timeline = Timeline(np.array([7, 8, 9]), np.array([30.0, 10.0, 20.0]), np.zeros(3, bool))
+    periods = timeline.divide([7, 9, 9, 12], promoted=25)
+    assert (periods.before.episodes, list(periods.before.hits)) == (2, [1])
+    assert (periods.after.episodes, list(periods.after.hits)) == (1, [0])

@@ -35,6 +35,11 @@ COMMANDS = {
     },
     "Examples": {
         "examples": ("examples:examples", "look up past successes at a goal"),
+        "outcome": ("successes:outcome", "say how an episode ended, once that is known"),
+        "seed": ("successes:seed", "load examples that were written by hand"),
+        "curate": ("curate:curate", "show and drive the choice of examples"),
+        "predict": ("predict:predict", "estimate the chance that a goal succeeds"),
+        "export": ("export:export", "write the served examples as JSON Lines"),
     },
     "The stack": {
         "up": ("stack:up", "run the whole stack"),
@@ -43,6 +48,10 @@ COMMANDS = {
     },
     "Care": {
         "tokens": ("tokens:tokens", "create, list or revoke access tokens"),
+        "backup": ("care:backup", "save every project in one file"),
+        "restore": ("care:restore", "load a backup"),
+        "reindex": ("care:reindex", "fill Qdrant again from the archive"),
+        "dead-letters": ("dead_letters:dead_letters", "list or replay entries that were not taken"),
     },
     "One role, for containers": {
         "worker": ("roles:worker", "classify and count events"),

@@ -1,0 +1,112 @@
+"""Pages of the archive for people. A page starts after a cursor, so the last is as quick as the first."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct, json
+
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.records.record import Record
+from thrice.pipeline.stores.archive.database import Database
+
+_LAST = 2**62
+_EPISODE = """SELECT seq, episode, agent, goal, started, ended, events, success, finished,
+    (SELECT count(*) FROM records r WHERE r.project = e.project AND r.episode = e.episode)
+    FROM episodes e WHERE project = ?"""
+
+
+class EpisodeSummary(Struct):
+    seq: int
+    episode: str
+    agent: str
+    goal: str
+    started: float
+    ended: float
+    events: int
+    success: bool | None
+    finished: bool
+    failures: int
+
+
+class Browse:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def patterns(
+        self,
+        project: str,
+        limit: int,
+        after: tuple[int, str] | None = None,
+        reason: str = "",
+        words: str = "",
+    ) -> list[Pattern]:
+        """Most frequent first. `after` is a count and an id; the reason `rule` stands for none."""
+        count, id = after or (_LAST, "")
+        conditions = ["project = ?1 AND count <= ?2 AND (count < ?2 OR id > ?3) AND data NOT NULL"]
+        if reason:
+            conditions.append("reason IS nullif(?4, 'rule')")
+        if words:
+            # The first test is only a quick way to pass over most rows without parsing them.
+            conditions.append(
+                r"""CAST(data AS TEXT) LIKE ?5 ESCAPE '\' AND instr(lower(id || ' ' || json_extract(
+                CAST(data AS TEXT), '$.text', '$.variants[0].first.title',
+                '$.variants[0].first.cause')), lower(?6))"""
+            )
+        as_stored = json.encode(words).decode()[1:-1]
+        rows = self._database.rows(
+            f"SELECT data FROM patterns WHERE {' AND '.join(conditions)} "
+            "ORDER BY count DESC, id LIMIT ?7",
+            *(project, count, id, reason, _containing(as_stored), as_stored, limit),
+        )
+        return [json.decode(data, type=Pattern) for (data,) in rows]
+
+    def reasons(self, project: str) -> dict[str, int]:
+        """How many patterns have each reason. The type is NULL for one that is gone."""
+        rows = self._database.rows(
+            """SELECT reason, count(*) FROM patterns WHERE project = ?1 AND reason NOT NULL
+            GROUP BY reason UNION ALL SELECT 'rule', count(*) FROM patterns
+            WHERE project = ?1 AND reason ISNULL AND type NOT NULL""",
+            project,
+        )
+        return dict(rows)
+
+    def records(self, project: str, limit: int, after: int | None = None) -> dict[int, Record]:
+        """Newest first, by their place in the order of arrival."""
+        rows = self._database.rows(
+            "SELECT seq, data FROM records WHERE project = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+            *(project, after or _LAST, limit),
+        )
+        return {seq: json.decode(data, type=Record) for seq, data in rows}
+
+    def records_of(self, project: str, episode: str, events: Iterable[str]) -> list[Record]:
+        wanted = set(events)
+        rows = self._database.rows(
+            "SELECT data FROM records WHERE project = ? AND episode = ?", project, episode
+        )
+        records = (json.decode(data, type=Record) for (data,) in rows)
+        return [record for record in records if record.event in wanted]
+
+    def episodes(
+        self, project: str, limit: int, after: tuple[float, int] | None = None
+    ) -> list[EpisodeSummary]:
+        """The last to begin first. `after` is a `started` and a `seq`."""
+        rows = self._database.rows(
+            f"{_EPISODE} AND (started, seq) < (?, ?) ORDER BY started DESC, seq DESC LIMIT ?",
+            *(project, *(after or (_LAST, 0)), limit),
+        )
+        return [_summary(*row) for row in rows]
+
+    def episode(self, project: str, episode: str) -> EpisodeSummary | None:
+        rows = self._database.rows(f"{_EPISODE} AND episode = ?", project, episode)
+        return _summary(*rows[0]) if rows else None
+
+
+def _summary(*row: Any) -> EpisodeSummary:
+    found = EpisodeSummary(*row)
+    found.finished = bool(found.finished)
+    found.success = None if found.success is None else bool(found.success)
+    return found
+
+
+def _containing(text: str) -> str:
+    return "%" + text.replace("\\", r"\\").replace("%", r"\%").replace("_", r"\_") + "%"

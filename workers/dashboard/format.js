@@ -1,0 +1,38 @@
+// Numbers, times and sentences as people read them.
+
+import { h } from "./dom.js";
+
+const UNITS = { d: 86400, h: 3600, min: 60 };
+
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function percent(share) {
+  return `${share > 0 && share < 0.01 ? (share * 100).toPrecision(1) : Math.round(share * 100)}%`;
+}
+
+/** A moment, given as ISO 8601 or Unix seconds. */
+export function when(moment) {
+  const date = new Date(typeof moment === "number" ? moment * 1000 : moment);
+  return h("time", { datetime: date.toISOString(), title: date.toLocaleString() }, age(date));
+}
+
+export function refreshAges() {
+  for (const time of document.querySelectorAll("time")) {
+    const text = age(new Date(time.dateTime));
+    if (time.textContent !== text) time.textContent = text;
+  }
+}
+
+/** A sentence in which code marks are the only formatting. */
+export function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? h("code", part) : part));
+}
+
+function age(date) {
+  const seconds = (Date.now() - date) / 1000;
+  if (seconds > 30 * UNITS.d || seconds < -UNITS.h) return date.toISOString().slice(0, 10);
+  const [unit, size] = Object.entries(UNITS).find(([, size]) => seconds >= size) ?? [];
+  return unit ? `${Math.floor(seconds / size)} ${unit} ago` : "just now";
+}

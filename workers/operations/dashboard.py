@@ -1,0 +1,147 @@
+"""What the dashboard shows. A page is `{items, next}`, and `next` is the following page's `after`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import Annotated, Any
+
+from msgspec import Meta, structs
+
+from thrice.pipeline.effect.verdict import CAVEAT
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.records.record import Record
+from thrice.pipeline.rules.rule import Rule, Status
+from thrice.workers.context import Context, Keeper
+from thrice.workers.jobs import DRAIN, STAGES
+from thrice.workers.operations.effects import Measured, measure_with_plots
+from thrice.workers.operations.listings import Count, pattern_view, record_view
+from thrice.workers.operations.rules import find, rule_view, show
+
+PAGE = 25
+STEPS = 100
+_GLANCE = 5
+_CANDIDATES = 200
+
+View = dict[str, Any]
+
+
+def standing(context: Context, project: str) -> View:
+    """What every page shows. It needs no keeper."""
+    store = context.project(project)
+    statuses = Counter(rule.status for rule in store.rules().values())
+    return {"project": project, "threshold": store.settings().min_count, "rules": statuses}
+
+
+def stages(context: Context, project: str) -> list[str]:
+    return [DRAIN, *STAGES]
+
+
+def overview(keeper: Keeper, project: str) -> View:
+    archive, measured = keeper.archive, measure_with_plots(keeper, project)
+    effects = [each.effect for each in measured.values()]
+    return {
+        "episodes": archive.episodes.count(project),
+        "records": archive.records.count(project),
+        "patterns": sum(archive.browse.reasons(project).values()),
+        "working": sum(effect.verdict == "working" for effect in effects),
+        "prevented": sum(effect.prevented for effect in effects),
+        "rules": _views(_by_worth(keeper, project, "active", measured)[:_GLANCE], measured),
+        "nearing": [pattern_view(pattern) for pattern in nearing(keeper, project)],
+        "failures": _failures(keeper, project, archive.browse.records(project, _GLANCE).values()),
+        "caveat": CAVEAT,
+    }
+
+
+def nearing(keeper: Keeper, project: str, limit: int = _GLANCE) -> list[Pattern]:
+    """The patterns that are closest to a rule, without the ordinary work that will get none."""
+    found = keeper.archive.browse.patterns(project, _CANDIDATES, reason="below_threshold")
+    mistakes = [pattern for pattern in found if pattern.first.nature != "work"]
+    return sorted(mistakes, key=lambda pattern: (-pattern.count, -pattern.last_seen))[:limit]
+
+
+def rules(keeper: Keeper, project: str, status: Status = "active", after: Count = 0) -> View:
+    measured = measure_with_plots(keeper, project) if status == "active" else {}
+    found = _by_worth(keeper, project, status, measured)
+    return {
+        "items": _views(found[after : after + PAGE], measured),
+        "next": after + PAGE if len(found) > after + PAGE else None,
+        "caveat": CAVEAT,
+    }
+
+
+def rule(keeper: Keeper, project: str, id: str) -> View:
+    store = keeper.project(project)
+    [view] = _views([find(store, store.rules(), id)], measure_with_plots(keeper, project))
+    return view | show(keeper, project, id) | {"caveat": CAVEAT}
+
+
+def patterns(
+    keeper: Keeper,
+    project: str,
+    reason: str = "",
+    words: Annotated[str, Meta(max_length=200)] = "",
+    after: tuple[Count, str] | None = None,
+) -> View:
+    found = keeper.archive.browse.patterns(project, PAGE + 1, after, reason, words.strip())
+    return {
+        "items": [pattern_view(pattern) for pattern in found[:PAGE]],
+        "next": (found[-2].count, found[-2].id) if len(found) > PAGE else None,
+        "reasons": keeper.archive.browse.reasons(project),
+    }
+
+
+def failures(keeper: Keeper, project: str, after: Count = 0) -> View:
+    found = keeper.archive.browse.records(project, PAGE + 1, after)
+    return {
+        "items": _failures(keeper, project, islice(found.values(), PAGE)),
+        "next": list(found)[-2] if len(found) > PAGE else None,
+    }
+
+
+def episodes(keeper: Keeper, project: str, after: tuple[float, Count] | None = None) -> View:
+    found = keeper.archive.browse.episodes(project, PAGE + 1, after)
+    cursor = (found[-2].started, found[-2].seq) if len(found) > PAGE else None
+    return {"items": found[:PAGE], "next": cursor}
+
+
+def episode(keeper: Keeper, project: str, episode: str, after: Count = 0) -> View:
+    """Its events in order, and the failures that were found in them."""
+    if not (summary := keeper.archive.browse.episode(project, episode)):
+        raise Refused(f"project {project} has no such episode")
+    after = min(after, summary.events)
+    events = list(
+        islice(keeper.archive.episodes.events(project, episode), after, after + STEPS + 1)
+    )
+    records = keeper.archive.browse.records_of(project, episode, (each["id"] for each in events))
+    return structs.asdict(summary) | {
+        "items": events[:STEPS],
+        "next": after + STEPS if len(events) > STEPS else None,
+        "records": _failures(keeper, project, records),
+    }
+
+
+def _by_worth(
+    keeper: Keeper, project: str, status: Status, measured: dict[str, Measured]
+) -> list[Rule]:
+    def worth(rule: Rule) -> int:
+        return rule.count + (measured[rule.id].effect.prevented if rule.id in measured else 0)
+
+    found = [rule for rule in keeper.project(project).rules().values() if rule.status == status]
+    return sorted(found, key=worth, reverse=True)
+
+
+def _views(found: list[Rule], measured: dict[str, Measured]) -> list[View]:
+    views = []
+    for each in found:
+        view = rule_view(each) | {"cause": each.cause, "effect": None, "plot": []}
+        if each.id in measured:
+            view |= {"effect": measured[each.id].effect, "plot": measured[each.id].plot()}
+        views.append(view)
+    return views
+
+
+def _failures(keeper: Keeper, project: str, records: Iterable[Record]) -> list[View]:
+    found = list(records)
+    ids = keeper.project(project).resolve({record.fingerprint for record in found})
+    return [record_view(r, ids[r.fingerprint]) | {"nature": r.nature} for r in found]
