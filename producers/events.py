@@ -18,6 +18,7 @@ MAX_EVENT_BYTES = 8 * 1024 * 1024
 MAX_TEXT = 16_000
 MAX_NAME = 500
 MAX_DEPTH = 32
+GAP = "\n[... cut ...]\n"
 
 _PROJECT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -54,6 +55,7 @@ class Event(TypedDict, total=False):
     status: int
     error: str | bool
     reasoning: str
+    unsure: bool  # its verdict may yet come from another source, so none is guessed
     # message
     role: str
     text: str
@@ -113,9 +115,8 @@ def cut(text: str, limit: int) -> str:
     """Drop the middle of long text: commands state their purpose first and their error last."""
     if len(text) <= limit:
         return text
-    gap = "\n[... cut ...]\n"
-    half = max(1, (limit - len(gap)) // 2)
-    return text[:half] + gap + text[-half:]
+    half = max(1, (limit - len(GAP)) // 2)
+    return text[:half] + GAP + text[-half:]
 
 
 def _shown(value: object) -> str:
@@ -245,6 +246,7 @@ _FIELDS: dict[str, dict[str, _Convert]] = {
         "status": _integer,
         "error": _error,
         "reasoning": _text,
+        "unsure": _flag,
     },
     "message": _COMMON
     | {"role": _one_of(ROLES), "text": _text, "refusal": _flag, "interrupted": _flag},

@@ -40,6 +40,8 @@ _TAIL = 1200
 def result_of(event: Event, call: Call, tables: Tables) -> Result:
     output, error = event["output"], event.get("error")
     code, status = event.get("exit_code"), event.get("status")
+    if event.get("unsure"):
+        return "unknown"
     if tables.errors and line_with(tables.errors, output):
         return "failed"
     if error or code or (status and status >= 400):
@@ -50,7 +52,7 @@ def result_of(event: Event, call: Call, tables: Tables) -> Result:
         return "failed" if _hides_failure(call, output) else "succeeded"
     if call.kind not in ("shell", "code"):
         return "failed" if _OPENS_WITH_ERROR.match(output) else "succeeded"
-    if call.kind == "shell" and call.only_reads:
+    if call.commands and call.only_reads:
         return "failed" if _complains(call, output) else "unknown"
     return "failed" if _OPENS_WITH_ERROR.match(output) or _gave_up(output) else "unknown"
 
@@ -66,16 +68,25 @@ def _is_void(call: Call, code: int | None, text: str) -> bool:
         return True
     if _NOT_RUN.search(text.strip()[:300].lower()) and (not code or len(text) < 80):
         return True
-    if not call.commands:
-        return False
-    if all(command.asks_version or command.is_probe for command in call.commands):
-        return code == 1 or call.commands[0].asks_version or (code is None and not text.strip())
+    return bool(call.commands) and _is_answer(call, code, text)
+
+
+def _is_answer(call: Call, code: int | None, text: str) -> bool:
+    """Whether the exit code only says "no": no match, a difference, not installed."""
+    commands = call.commands
+    if all(command.asks_version or command.is_probe for command in commands):
+        if any(command.asks_version for command in commands):
+            return True
+        if code is None:
+            return not text.strip()
+        if _OPENS_WITH_ERROR.match(text):
+            return False
     # `xargs grep` turns grep's 1 into 123.
     if code not in (1, 123) or _complains(call, text):
         return False
     if call.only_reads:
-        return True
-    return call.commands[-1].is_probe and not _gave_up(text) and "rror" not in text[-_TAIL:]
+        return not text.strip() or any(c.is_probe or "grep" in c.words for c in commands)
+    return commands[-1].is_probe and not _gave_up(text) and "rror" not in text[-_TAIL:]
 
 
 def _complains(call: Call, text: str) -> bool:

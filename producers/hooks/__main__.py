@@ -18,9 +18,9 @@ _OUTCOMES = {"success": True, "failure": False, "unknown": None}
 
 
 def main() -> int:
-    if places.is_embedded():
+    if places.is_embedded() and {*sys.argv[1:2]} & {*hook.AGENTS, "flush", "outcome"}:
         print("thrice: set THRICE_URL to the address of a thrice service", file=sys.stderr)
-        return 0 if sys.argv[1:2] and sys.argv[1] in hook.AGENTS else 1
+        return 0 if sys.argv[1] in hook.AGENTS else 1
     if sys.argv[1:2] and sys.argv[1] in hook.AGENTS:
         return hook.main(sys.argv[1])
     parser = _parser()

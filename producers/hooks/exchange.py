@@ -28,6 +28,7 @@ class Exchange:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.operation = ""
+        self.rules_told: list[str] = []
         self._arguments: Json = {}
         with ledger_of(call.episode) as ledger:
             # An agent wanders into subfolders, but its episode stays in one project.
@@ -62,6 +63,7 @@ class Exchange:
             advice = replies.fitting(call, new)
             ledger["owed"] = []
             ledger["told"] += [name for piece in advice for name in _names(piece)]
+        self.rules_told = [piece["rule"] for piece in advice]
         return replies.context(call, advice)
 
     def _hear(self, ledger: Ledger) -> Iterable[Json]:

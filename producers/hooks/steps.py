@@ -23,7 +23,7 @@ def step_of(call: Call) -> Json | None:
     if result is None:
         return None
     id = step_id(call.text("tool_use_id") or call.nonce, tool, arguments)
-    if _is_unknown(result):  # an id of its own leaves room for a log that knows better
+    if result.get("unsure"):  # an id of its own leaves room for a log that knows better
         id += ":unknown"
     return {"kind": "step", "id": id, "tool": tool, "input": arguments, **result}
 
@@ -36,13 +36,9 @@ def command_in(call: Call) -> str | None:
 
 def went_wrong(step: Json) -> bool:
     """Whether a fix is worth looking for. With no verdict, the output's words decide."""
-    if _is_unknown(step):
+    if step.get("unsure"):
         return reads_as_error(step["tool"], step["input"], step["output"])
     return bool(step.get("exit_code") or step.get("error"))
-
-
-def _is_unknown(result: Json) -> bool:
-    return result.get("exit_code") is None and result.get("error") is None
 
 
 def _failure(call: Call, tool: str) -> Json | None:
@@ -80,7 +76,7 @@ def _codex(call: Call, tool: str) -> Json | None:
         return {"output": text, "exit_code": exit_code}
     result, _ = codex_result(tool, command, text)
     if command and "exit_code" not in result:
-        return {"output": result["output"]}
+        return {"output": result["output"], "unsure": True}
     return result | {"error": True} if part(response).get("isError") else result
 
 

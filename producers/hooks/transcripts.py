@@ -39,6 +39,10 @@ class Unread:
                 continue
             if event.get("refusal"):
                 self.events.append(event | {"role": call.role})
+            elif "alias" in event and prompt_id("", event["text"]) in ledger["prompts"]:
+                # A repeat, sent for its id: the only name it has in a resumed conversation.
+                alias = prompt_id(call.episode, event["text"])
+                self.events.append(event | {"role": call.role, "alias": alias})
             elif _is_invalid_call(event, invalid) or _is_new_reply(event, ledger):
                 self.events.append(event)
 

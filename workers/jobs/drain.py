@@ -56,11 +56,13 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
     repeats: dict[str, set[str]] = defaultdict(set)
     while True:
         broken: list[tuple[Entry, str]] = []
-        harvests = [
-            _harvest(context, project, fresh, broken)
-            for project, arrivals in projects.items()
-            if (fresh := _without(arrivals, repeats[project]))
-        ]
+        harvests = []
+        for project, arrivals in projects.items():
+            fresh, other_names = _without(arrivals, repeats[project])
+            if fresh or other_names:
+                harvests.append(harvest := _harvest(context, project, fresh, broken))
+                harvest.ids.extend(other_names)
+                harvest.kept.extend(other_names)
         found = inbox.commit(context.redis, lease, entries, harvests, refused + broken)
         if not found:
             return harvests
@@ -95,13 +97,17 @@ def _check(
     return projects
 
 
-def _without(arrivals: list[_Arrival], repeats: set[str]) -> list[_Arrival]:
+def _without(arrivals: list[_Arrival], repeats: set[str]) -> tuple[list[_Arrival], list[str]]:
+    """The new events, and the new names of old ones: a third source may know only that name."""
     seen, fresh = set(repeats), []
+    other_names: list[str] = []
     for arrival in arrivals:
         if seen.isdisjoint(arrival.marks):
-            seen.update(arrival.marks)
             fresh.append(arrival)
-    return fresh
+        else:
+            other_names += set(arrival.marks) - seen
+        seen.update(arrival.marks)
+    return fresh, other_names
 
 
 def _harvest(

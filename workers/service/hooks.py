@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from thrice.pipeline.errors import Refused, Unavailable
-from thrice.pipeline.stores import questions
+from thrice.pipeline.stores import questions, served
 from thrice.producers import places, spool
 from thrice.producers.events import Event
 from thrice.producers.hooks.call import Call
@@ -49,7 +49,10 @@ def _answer(context: Context, agent: str, payload: bytes, settings: str) -> byte
         raise Refused(str(error)) from None
     if exchange.events:
         _publish(exchange.events)
-    return exchange.reply(_ask(context, exchange))
+    reply = exchange.reply(_ask(context, exchange))
+    if exchange.operation == "briefing":  # only here is it known which rules the checkout lacked
+        served.note(context.project(exchange.arguments["project"]), exchange.rules_told)
+    return reply
 
 
 def _publish(events: list[Event]) -> None:

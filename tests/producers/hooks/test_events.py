@@ -63,6 +63,8 @@ def test_a_headless_prompt_can_be_a_customer_s(hear, setting, role):
     "payload",
     [
         failure(is_interrupt=True),
+        failure(error="PreToolUse:Bash hook error: [thrice] This project enforces a rule."),
+        failure(error="Command blocked by PreToolUse hook: no deploys on Friday"),
         failure(error="<tool_use_error>Sibling tool call errored</tool_use_error>"),
         shell("postToolUseFailure", "rm x", error_message="no", failure_type="permission_denied"),
     ],

@@ -64,7 +64,7 @@ def test_an_enforced_rule_denies_its_command_and_no_other(project, route):
     rule = teach(project)
     call = bash("PreToolUse", "cd cart && pytest -x", project.name)
     assert hook(project, call, **route) is None
-    project.run("rules", "enforce", rule["id"], "pytest")
+    project.run("rules", "enforce", rule["id"], "--command", "pytest")
     output = patiently(lambda: hook(project, call, **route))["hookSpecificOutput"]
     assert output["permissionDecision"] == "deny"
     assert rule["text"] in output["permissionDecisionReason"]
@@ -73,7 +73,7 @@ def test_an_enforced_rule_denies_its_command_and_no_other(project, route):
 
 def test_a_retired_rule_is_neither_told_nor_enforced(project, tmp_path):
     rule = teach(project)
-    project.run("rules", "enforce", rule["id"], "pytest")
+    project.run("rules", "enforce", rule["id"], "--command", "pytest")
     project.run("rules", "retire", rule["id"])
     start = claude("SessionStart", project.name, cwd=str(tmp_path))
     for payload in (start, bash("PreToolUse", "pytest"), failure(project.name)):
@@ -93,9 +93,11 @@ def test_a_hook_a_transcript_and_a_resumed_one_count_each_failure_once(project, 
         *call_lines("t1", failure()["error"], session),
         line("user", CORRECTION, session),
     ]
-    append(tmp_path / "first.jsonl", lines)
+    path = append(tmp_path / "first.jsonl", lines)
+    hook(project, claude("Stop", session, transcript_path=path))
+    project.wait()
     append(tmp_path / "resumed.jsonl", [each | {"sessionId": "resumed"} for each in lines])
-    project.run("learn", tmp_path / "first.jsonl", tmp_path / "resumed.jsonl")
+    project.run("learn", tmp_path / "resumed.jsonl", path)
     assert project.records() == heard
 
 

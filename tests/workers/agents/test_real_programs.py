@@ -40,7 +40,7 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
 
     thrice("init", "--agent", agent)
     for _ in range(3):
-        model = attempt(MISTAKE, "true")
+        model = attempt(MISTAKE, "sleep 3")  # Codex does not wait for an MCP server to start
     assert "report_failure" in model.seen
     (rule,) = thrice("rules")
     assert (rule["count"], rule["in_file"]) == (3, True)
@@ -49,7 +49,7 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
     assert "cartlint" in str(model.requests[0])  # the agent has read the rule file
     assert model.seen.count("[thrice]") == 1
 
-    thrice("rules", "enforce", rule["id"], "cartlint")
+    thrice("rules", "enforce", rule["id"], "--command", "cartlint")
     model = attempt(f"touch ran; {MISTAKE}")
     assert "enforces a rule" in model.seen
     assert not (shop / "ran").exists()
