@@ -95,9 +95,8 @@ def _recognise(stream: BinaryIO) -> tuple[type[Reader], _Records]:
                     return reader, chain(seen, records)
     if not seen:
         raise UnknownFormat("it is empty")
-    if isinstance(seen[0], Refusal):
-        raise UnknownFormat(f"line {seen[0].line}: {seen[0].reason}")
-    raise UnknownFormat("it is JSON, but in no format that thrice reads")
+    cause = f" (line {seen[0].line}: {seen[0].reason})" if isinstance(seen[0], Refusal) else ""
+    raise UnknownFormat(f"it is in no format that thrice reads{cause}")
 
 
 def _records(stream: BinaryIO) -> _Records:

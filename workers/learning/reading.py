@@ -1,5 +1,6 @@
 """Streams the files' events in batches, and keeps count."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -46,7 +47,7 @@ class Reading:
         yield batch
 
     def _events(self, source: Source, project: str) -> Iterator[Event]:
-        refused_before = self.refused
+        refused_before, began = self.refused, time.time()
         try:
             for item in read(source.path):
                 if isinstance(item, Refusal):
@@ -56,6 +57,8 @@ class Reading:
                         remark(f"{source.path}, line {item.line}: {item.reason}")
                     continue
                 item.setdefault("project", project)
+                if item["time"] >= began:  # it had none, and was given the present
+                    item["undated"] = True
                 self.events += 1
                 if episode := item.get("episode"):
                     self.episodes.add(hash((item["project"], episode)))

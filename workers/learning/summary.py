@@ -100,8 +100,6 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
         say(f"Make one a rule with: thrice patterns promote {offers[0]['id']}{option}")
     if held := sum(pattern["reason"] == "held" for pattern in learned.patterns):
         say(f"\n{_some(held, 'cause')} held for review.")
-    if learned.failures and not dry_run:
-        say(f"\n`thrice patterns{option}` lists every cause, with why it has no rule.")
 
 
 def _section(heading: str, rows: Iterable[tuple[str, str]], more: int) -> None:

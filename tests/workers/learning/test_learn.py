@@ -38,6 +38,13 @@ def test_three_runs_make_a_rule_and_learning_again_changes_nothing(project, tmp_
     assert (snapshot(project.folder), project.records()) == (files, records)
 
 
+def test_thrices_own_files_teach_it_nothing(project, tmp_path):
+    project.run("learn", three_runs(tmp_path))
+    again = project.json("learn", ".")
+    assert again["files"] > 0
+    assert (again["events"], len(project.records())) == (0, 3)
+
+
 def test_a_dry_run_shows_the_rule_and_changes_nothing(tmp_path):
     runs, stack = three_runs(tmp_path / "runs"), Stack(tmp_path)
     before = sorted(tmp_path.rglob("*"))

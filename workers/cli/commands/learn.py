@@ -63,6 +63,8 @@ def _run(args: Namespace) -> int:
             summary.tell_learned(one, option, args.dry_run)
         if args.dry_run:
             say("\nNothing was changed. A real run also merges causes and adds earlier counts.")
+        elif any(one.failures for one in learned):
+            say("\n`thrice patterns` lists a project's causes, each with why it has no rule.")
     return int(reading.has_fault or bool(args.paths and not found))
 
 
