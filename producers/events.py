@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, TypedDict, cast
 
 from thrice.producers.redact import MARK, names_secret, redact
@@ -104,11 +105,11 @@ def clean(raw: object) -> Event:
 
 def clean_text(text: str, limit: int = MAX_TEXT) -> str:
     """Make text storable: redacted, valid UTF-8 and at most `limit` characters."""
-    # The first cut is wider than the last, so that no cut splits a secret before it is seen.
-    text = cut(text, limit + 2 * _REDACTION_MARGIN)
-    if not text.isascii():
-        text = _SURROGATE.sub("\ufffd", text)
-    return cut(redact(text), limit)
+    if len(text) > limit:
+        # The first cut is wider than the last, so that no cut splits a secret before it is seen.
+        text = cut(text, limit + 2 * _REDACTION_MARGIN)
+    text = redact(text if text.isascii() else _without_surrogates(text))
+    return text if len(text) <= limit else cut(text, limit)
 
 
 def cut(text: str, limit: int) -> str:
@@ -117,6 +118,14 @@ def cut(text: str, limit: int) -> str:
         return text
     half = max(1, (limit - len(GAP)) // 2)
     return text[:half] + GAP + text[-half:]
+
+
+def _without_surrogates(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def _shown(value: object) -> str:
@@ -134,10 +143,9 @@ def _text(field: str, value: object) -> str:
 
 
 def _any_as_text(field: str, value: object) -> str:
-    if not isinstance(value, str | bytes):
-        value = _structure(field, value)
-    if isinstance(value, bytes):
-        value = value.decode(errors="replace")
+    if isinstance(value, str):
+        return clean_text(value)
+    value = value.decode(errors="replace") if isinstance(value, bytes) else _structure(field, value)
     return clean_text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
@@ -146,9 +154,9 @@ def _structure(field: str, value: object, depth: int = 0) -> object:
         return clean_text(value)
     if depth > MAX_DEPTH:
         raise BadEvent(f"{field} is nested more than {MAX_DEPTH} levels deep")
-    if isinstance(value, Mapping):
+    if isinstance(value, (dict, Mapping)):  # the first is far quicker to check
         return {
-            clean_text(str(key), MAX_NAME): MARK
+            _key(str(key)[: 2 * MAX_NAME]): MARK
             if isinstance(item, str) and item and names_secret(str(key))
             else _structure(field, item, depth + 1)
             for key, item in value.items()
@@ -162,19 +170,28 @@ def _structure(field: str, value: object, depth: int = 0) -> object:
 
 def _name(field: str, value: object) -> str:
     """An identifier. It is not redacted, since two ids must never become one."""
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise BadEvent(f"{field} must be text, not {_shown(value)}")
-    name = str(value)
-    if len(name) > MAX_NAME:
+    if not isinstance(value, str):
+        if type(value) is not int:
+            raise BadEvent(f"{field} must be text, not {_shown(value)}")
+        value = str(value)
+    if len(value) > MAX_NAME:
         raise BadEvent(f"{field} is longer than {MAX_NAME} characters")
-    return name if name.isascii() else _SURROGATE.sub("\ufffd", name)
+    return value if value.isascii() else _without_surrogates(value)
+
+
+@lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    """A tool's name, or an argument's. The same few come again and again."""
+    return clean_text(name, MAX_NAME)
 
 
 def _label(field: str, value: object) -> str:
-    return redact(_name(field, value))
+    return _key(_name(field, value))
 
 
 def _integer(field: str, value: object) -> int:
+    if type(value) is int and abs(value) < 2**63:
+        return value
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}", value):
         return int(value)
     if isinstance(value, float) and value.is_integer():

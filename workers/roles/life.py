@@ -1,5 +1,6 @@
 """What every role does around its work: wait for Redis, beat its heart, and stop gracefully."""
 
+import gc
 import os
 import signal
 import threading
@@ -30,6 +31,9 @@ def begin(context: Context) -> None:
         # A handler runs on the main thread, which may hold the event's lock at that moment.
         threading.Thread(target=context.stopping.set).start()
 
+    # A batch makes thousands of short-lived objects, and few are in cycles.
+    gc.freeze()
+    gc.set_threshold(20_000)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     if path := os.environ.get("THRICE_PULSE_FILE"):
