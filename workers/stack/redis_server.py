@@ -106,6 +106,7 @@ async def _install(prefix: Path) -> None:
     )
     await install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
     (prefix / "complete").touch()
+    shutil.rmtree(downloads, ignore_errors=True)
 
 
 if __name__ == "__main__":
