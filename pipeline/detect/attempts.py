@@ -58,22 +58,19 @@ class Failed(NamedTuple):
             return not _installs(tried)
         if self._lacks_program:
             return self._stands_in(tried)
+        if tried.role != failed.role or not self._is_related(tried):
+            return False
+        return all(self._offers(tried, word) for word in failed.operands if word != "run")
+
+    def _is_related(self, tried: Command) -> bool:
+        """The same program, one that the error names, or a package manager in its place."""
+        failed = self.command
         names = {*map(basename, tried.words), tried.program}
-        related = (
-            failed.program in names
-            or tried.program in self.error.split()
-            or {failed.program, tried.program} <= programs.PACKAGE_MANAGERS
-            or (
-                tried.program in programs.PACKAGE_MANAGERS
-                and "run" in names
-                and bool(failed.script)
-            )
-        )
-        return (
-            related
-            and tried.role == failed.role
-            and all(self._offers(tried, word) for word in failed.operands if word != "run")
-        )
+        if failed.program in names or tried.program in self.error.split():
+            return True
+        runs_it = {"run", failed.script} <= names
+        managers = programs.PACKAGE_MANAGERS
+        return tried.program in managers and (runs_it or failed.program in managers)
 
     def _stands_in(self, tried: Command) -> bool:
         """Whether `tried` takes the place of a program that is not there."""

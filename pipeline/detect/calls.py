@@ -51,7 +51,7 @@ class Call(Struct, frozen=True):
     @property
     def only_reads(self) -> bool:
         if self.kind == "shell":
-            return all(command.role == "read" for command in self.commands)
+            return {command.role for command in self.commands} <= {"read"}
         if self.kind == "sql":
             return first_word(self.text) in ("select", "with", "show", "describe", "desc", "pragma")
         if self.kind == "http":
@@ -123,7 +123,7 @@ def shape(command: Command) -> str:
     """The command without its paths and quoted values."""
     words = [*command.env, command.words[0]]
     script = command.script
-    for word in command.words[1:]:
+    for word in command.words[1 : 2 * _SHAPE_WORDS]:
         if word[0] in "'\"" or len(word) > 100:
             word = "…"
         elif is_path(word) and basename(word) != script:

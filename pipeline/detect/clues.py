@@ -18,7 +18,19 @@ _TERM = re.compile(
     r"(?<![\w.])(?:class (?=\w+:))?[A-Za-z_][\w.-]{2,60}+(?=[\"']? ?(?:\(|=(?!=)|:(?!:)))"
 )
 _SUBSTITUTION = re.compile(r"s([/|#])((?:[^/|#\\]|\\.){0,400}+)\1(.{0,2000})\1")
-_INCIDENTAL = ("#", "//", "*", "-", "print", "console.", "assert", "def ", "fmt.Print", "echo ")
+_INCIDENTAL = (
+    "#",
+    "//",
+    "*",
+    "-",
+    "print",
+    "console.",
+    "assert",
+    "def ",
+    "if ",
+    "fmt.Print",
+    "echo ",
+)
 _COMMON = frozenset(
     """try except else elif finally for while with not and return print len str int list dict set
     range open isinstance super name main func function catch switch err nil self lambda
@@ -43,7 +55,7 @@ def code_clues(draft: Draft, before: str, stopped_at: str) -> list[Clue]:
         for term in _TERM.findall(line[:200]):
             if term not in before and term not in _COMMON:
                 clues.setdefault(term, Clue("code", term, _closed(line), early))
-    return list(clues.values())[:MAX_CLUES]
+    return sorted(clues.values(), key=lambda clue: not clue.is_call)[:MAX_CLUES]
 
 
 def preparation(command: Command, subject: str) -> Clue:

@@ -199,7 +199,8 @@ def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnos
         return _by_line("compile error", "work", line)
     if any(words in line.lower() for words in _NO_FILE) and _names_own_path(line, call, setting):
         return _by_line("wrong path", "work", line)
-    if _is_utility(call) or line.startswith(("rm:", "rmdir:", "cat:", "ls:", "grep:", "sed:")):
+    speaker = line.partition(":")[0].partition(" ")[0]
+    if speaker in programs.READERS or speaker in programs.FILE_UTILITIES:
         return _by_line("typing slip", "work", line)
     if output.exceptions:
         name, colon, message = line.partition(": ")

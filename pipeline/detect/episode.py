@@ -25,8 +25,8 @@ RETRY_LIMIT = 3
 _GLANCE = Call("read", "", "")
 _TRAILS, _ATTEMPTS, _HABITS = 3, 8, 24
 _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
-# Work of these kinds may turn out to need a step that agents keep forgetting.
-_FOLLOWED_WORK = ("red test", "compile error", "bug")
+# These are no mistakes at first sight, but may need a step that agents keep forgetting.
+_FOLLOWED = ("red test", "compile error", "bug", "time-out")
 
 
 class Episode(Struct, omit_defaults=True):
@@ -78,11 +78,12 @@ def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[F
     if state.trails:
         prompted = not all(trail.work for trail in state.trails)
         _follow(state, call, "worked" if result == "succeeded" else "failed", findings)
-    if call.only_reads and call.kind != "http":
+    if not call.only_reads:
+        state.attempts.clear()
+        for draft in call.drafts():
+            state.workspace.note(draft)
+    elif call.kind != "http":
         return
-    state.attempts.clear()
-    for draft in call.drafts():
-        state.workspace.note(draft)
     if result == "succeeded" and call.kind != "edit" and "episode" in event:
         habit = _new_habit(state, call)
         if habit and not prompted:
@@ -91,7 +92,7 @@ def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[F
 
 def _new_habit(state: Episode, call: Call) -> str:
     """The call's shape, if nothing like it has worked in this episode before."""
-    if call.commands and not any(command.role == "run" for command in call.commands):
+    if call.commands and "run" not in [command.role for command in call.commands]:
         return ""
     if len(state.habits) == _HABITS or state.workspace.own_script(call):
         return ""
@@ -129,9 +130,9 @@ def _observe_failure(
         own and found.nature == "mistake"
     )
     _follow(state, call, "went further" if went_further else "failed", findings)
-    if record.episode and (found.nature == "mistake" or found.name in _FOLLOWED_WORK):
+    if record.episode and (found.nature == "mistake" or found.name in _FOLLOWED):
         trail = _trail(record, call, found, own)
-        if own:
+        if own or not trail.work:
             trail.before, trail.stopped_at = workspace.reached(own, output.text)
         state.trails = [*state.trails[1 - _TRAILS :], trail]
     if _count_attempt(state.attempts, call) == RETRY_LIMIT:

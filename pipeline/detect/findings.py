@@ -23,6 +23,10 @@ class Clue(Struct, frozen=True, array_like=True):
     early: bool = False
     """For code: it stands above the line at which the script had stopped."""
 
+    @property
+    def is_call(self) -> bool:
+        return f"{self.term}(" in self.quote
+
 
 class Sequel(Struct, tag="sequel", tag_field="kind", omit_defaults=True):
     """What an agent did soon after a failure."""

@@ -7,7 +7,9 @@ from importlib.resources import files
 from typing import Literal
 
 import msgspec
+from ahocorasick_rs import AhoCorasick
 
+from thrice.pipeline.detect.findings import Way
 from thrice.pipeline.records.record import Nature
 
 
@@ -22,12 +24,10 @@ class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     setup: bool = False
     says: str = ""
     advice: str = ""
+    yields_to: tuple[Way, ...] | None = None
 
     def subject_in(self, line: str) -> str | None:
-        """What the line is about: empty if it names nothing, None if it is not this error."""
-        lowered = line.lower()
-        if not any(map(lowered.__contains__, self.cues)):
-            return None
+        """What a line with a cue is about: empty if it names nothing, None if it is not this error."""
         for pattern in self.patterns:
             if match := re.search(pattern, line):
                 return match[1] if match.re.groups else ""
@@ -43,21 +43,20 @@ def known_errors() -> dict[str, Known]:
 
 def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
     """Each known error among the lines, in the table's order, with its line and subject."""
-    by_cue = _by_cue()
-    cues = filter("\n".join(lines).lower().__contains__, by_cue)
-    for _, name in sorted({entry for cue in cues for entry in by_cue[cue]}):
-        known = known_errors()[name]
-        for line in lines:
-            if (subject := known.subject_in(line)) is not None:
-                yield known, line, subject
-                break
+    search, entries = _cues()
+    cued = {
+        (entries[cue], place)
+        for place, line in enumerate(lines)
+        for cue, _, _ in search.find_matches_as_indexes(line.lower(), overlapping=True)
+    }
+    table = list(known_errors().values())
+    for rank, place in sorted(cued):
+        if (subject := table[rank].subject_in(lines[place])) is not None:
+            yield table[rank], lines[place], subject
 
 
 @cache
-def _by_cue() -> dict[str, list[tuple[int, str]]]:
-    """The rank and name of the entries that each cue may point to."""
-    entries: dict[str, list[tuple[int, str]]] = {}
-    for rank, known in enumerate(known_errors().values()):
-        for cue in known.cues:
-            entries.setdefault(cue, []).append((rank, known.name))
-    return entries
+def _cues() -> tuple[AhoCorasick, list[int]]:
+    """One search for all cues, and the rank of the entry that each belongs to."""
+    cues = [(cue, rank) for rank, known in enumerate(known_errors().values()) for cue in known.cues]
+    return AhoCorasick([cue for cue, _ in cues]), [rank for _, rank in cues]

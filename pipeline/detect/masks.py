@@ -19,7 +19,7 @@ _FOLDERS = re.compile(r"(?<![\w./:~>-])(?:[A-Z]:|~)?(?:[/\\][\w.@+~-]{1,80}){2,3
 _HOMES = ("/home", "/Users", "/root", "/work", "/opt", "/usr", "/mnt", "/srv", "/private", "~")
 _NUMBER = re.compile(
     r"(?<![A-Za-z0-9])(?:(?P<kept>(?i:(?:status|code|http|http/[\d.]{1,3}|error|errno|sqlstate|returned|signal)"
-    r"[\"':= \[(]{1,4}[A-Z]{0,4}-?\d{1,5}\b|\bport \d{2,4}\b|localhost:\d{2,4}\b)"
+    r"[\"':= \[(]{1,4}[A-Z]{0,4}-?\d{1,5}\b|\bport[ =]\d{2,4}\b|localhost:\d{2,4}\b)"
     r"|(?<![\d.:])[45]\d\d(?= [A-Z(])|^[45]\d\d\b|\b(?:TS|CS|E|ORA-|P)\d{4,5}\b)"
     r"|(?P<word>[A-Za-z]*+\d[A-Za-z0-9]*+(?:[.,]\d++)*+))"
 )

@@ -4,11 +4,14 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
+
 from thrice.pipeline.trust.screen import is_own_text
 
 MAX_LINE = 400
 _HEAD, _TAIL = 2500, 5000
-_CANDIDATES = 8
+_FIRST_LINES, _LAST_LINES = 15, 40
+_CANDIDATES = 6
 
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _RAISED = (
@@ -22,11 +25,13 @@ _EXCEPTION = re.compile(
 )
 _TRACEBACK = "Traceback (most recent call last)"
 _UNINDENTED = re.compile(r"\n((?:\w{1,60}\.){0,9}(?![A-Z]+\b)\w{1,80}+(?::[^\n]*+|(?=\n)))")
-_TROUBLE = re.compile(
-    "err(?:or|!|_)|fa(?:il|tal)|panic|no[t ]|n't|denied|re(?:fused|quire|ject)|i(?:nvalid|llegal)"
-    "|un(?:able|known|recogni|authori|expected|defined|available|supported)|missing|must|time[do]"
-    "|conflict|ex(?:ceed|pired)|forbidden|too many|already|killed|bad "
-)
+_TROUBLE = AhoCorasick([
+    "error", "err!", "err_", "fail", "fatal", "panic", "not", "no ", "n't", "denied", "refused",
+    "require", "reject", "invalid", "illegal", "unable", "unknown", "unrecogni", "unauthori",
+    "unexpected", "undefined", "unavailable", "unsupported", "missing", "must", "timed out",
+    "timeout", "conflict", "exceed", "expired", "forbidden", "too many", "already", "killed",
+    "bad ", "caused by",
+])  # fmt: skip
 _STATES_ERROR = re.compile(r"(?:^|[\s\[:])(?:error|fatal|panic|err!)(?:\[\w{1,9}\])?[:\] ]")
 # Lines that accompany any failure, and say nothing about this one. In lower case.
 _BOILERPLATE = re.compile(
@@ -41,6 +46,7 @@ _BOILERPLATE = re.compile(
     r"|\S{1,200} \w{0,40}warning:"
 )
 _TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
+_PROGRESS = re.compile(r"^[\d\s:.kM%-]{24,}")
 _LOG_PREFIX = re.compile(
     r"(?:npm (?:ERR!|error) |\[(?:ERROR|error)\] |<tool_use_error>|E {3}|Caused by: )"
 )
@@ -56,11 +62,12 @@ class Output(NamedTuple):
     def troubles(self) -> list[str]:
         """The lines that report trouble, the likeliest cause first."""
         lines = [kept for line in self.text.split("\n") if (kept := line[:MAX_LINE].strip())]
+        del lines[_FIRST_LINES:-_LAST_LINES]
         stated: list[str] = []
         others: list[str] = []
         for index, line in enumerate(lines):
             lowered = line.lower()
-            if _TROUBLE.search(lowered) or lowered.startswith("caused by"):
+            if _TROUBLE.find_matches_as_indexes(lowered):
                 if _BOILERPLATE.match(lowered):
                     continue
                 if line[-1] == ":" and index + 1 < len(lines):
@@ -105,6 +112,7 @@ def _exceptions(text: str) -> list[str]:
 
 
 def _bare(line: str) -> str:
+    line = _PROGRESS.sub("", line) or line
     prefix = _LOG_PREFIX.match(line)
     return (line[prefix.end() :] if prefix else line).removesuffix("</tool_use_error>").strip()
 

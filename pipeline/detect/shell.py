@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from thrice.pipeline.detect import programs
 
@@ -13,7 +14,7 @@ MAX_WORDS = 40
 
 Role = Literal["read", "edit", "chore", "run"]
 
-_HEREDOC = re.compile(r"<<-? ?['\"]?([A-Za-z_]\w{0,40})['\"]?([^\n]*+)\n")
+_HEREDOC = re.compile(r"<<-? ?['\"]?([A-Za-z_]\w{0,40})['\"]?([^\n]{0,400}+)\n")
 _TOKEN = re.compile(
     r"""(?P<word>(?![#]|\d?[<>])(?:[^\s'"\\;&|<>()]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\[^\n])++)"""
     r"|(?P<write>1?>>?+(?!&))|(?:\d?>&[\d-]|\d>>?+ ?[^\s;&|]*+|&>>?+ ?[^\s;&|]*+|\\\n)"
@@ -25,6 +26,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w{0,60}=")
 _VERSIONED = re.compile(r"(python|pip)[\d.]*(?:\.exe)?")
 _DURATION = re.compile(r"[\d.]{1,9}[smh]?|-\S*")
 _BODY = "\0"
+"""Stands for a here-document while the line around it is split."""
 
 
 class Command(Struct, frozen=True, gc=False):
@@ -33,6 +35,8 @@ class Command(Struct, frozen=True, gc=False):
     env: tuple[str, ...]
     program: str
     role: Role
+    script: str
+    """The name of the file that it runs, if it runs one."""
     target: str = ""
     """The file that it writes."""
     body: str = ""
@@ -47,15 +51,6 @@ class Command(Struct, frozen=True, gc=False):
         return [word for word in self.words[1:] if word[0] != "-"]
 
     @property
-    def script(self) -> str:
-        """The name of the file that it runs, if it runs one."""
-        if self.program not in programs.INTERPRETERS and self.words[:2] != ("go", "run"):
-            return self.program if "/" in self.words[0] else ""
-        if "-m" in self.words:
-            return ""
-        return next((basename(word) for word in self.operands if "." in word or "/" in word), "")
-
-    @property
     def is_probe(self) -> bool:
         if self.program == "git":
             return not programs.GIT_PROBES.isdisjoint(self.words[1:3])
@@ -67,7 +62,14 @@ class Command(Struct, frozen=True, gc=False):
 
 
 def parse(line: str) -> tuple[Command, ...]:
-    return _parse_short(line) if len(line) <= 200 else _parse(line)
+    if "<<" not in line:
+        return _split(line)
+    bodies: list[str] = []
+    commands = _split(_without_heredocs(line, bodies))
+    return tuple(
+        replace(command, body=bodies.pop(0)) if command.body == _BODY and bodies else command
+        for command in commands
+    )
 
 
 def basename(path: str) -> str:
@@ -78,12 +80,14 @@ def unquoted(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] in "'\"" and word[-1] == word[0] else word
 
 
-def _parse(line: str) -> tuple[Command, ...]:
+def _split(line: str) -> tuple[Command, ...]:
+    """Agents type the same short lines again and again, so those are remembered."""
+    return _split_remembered(line) if len(line) <= 200 else _tokenise(line)
+
+
+def _tokenise(line: str) -> tuple[Command, ...]:
     if not _SPECIAL.search(line):
         return (_command(plain, "", ""),) if (plain := line.split()[:MAX_WORDS]) else ()
-    bodies: list[str] = []
-    if "<<" in line:
-        line = _without_heredocs(line, bodies)
     commands: list[Command] = []
     words: list[str] = []
     target = body = ""
@@ -91,7 +95,7 @@ def _parse(line: str) -> tuple[Command, ...]:
     for text, redirection, end in _TOKEN.findall(line + "\n"):
         if text:
             if text == _BODY:
-                body = bodies.pop(0) if bodies else ""
+                body = _BODY
             elif writing:
                 target, writing = "" if text == "/dev/null" else unquoted(text), False
             elif len(words) < MAX_WORDS:
@@ -106,7 +110,7 @@ def _parse(line: str) -> tuple[Command, ...]:
     return tuple(commands)
 
 
-_parse_short = lru_cache(maxsize=4096)(_parse)
+_split_remembered = lru_cache(maxsize=4096)(_tokenise)
 
 
 def _without_heredocs(line: str, bodies: list[str]) -> str:
@@ -145,7 +149,17 @@ def _command(words: list[str], target: str, body: str) -> Command:
         target, body = unquoted(words[-1]), body or " ".join(words[1:-1])
     elif program in programs.INTERPRETERS and len(words) > 2 and words[1] in ("-c", "-e"):
         body = unquoted(words[2])
-    return Command(tuple(words), tuple(env), program, role, target, body)
+    script = _script(program, words) if role == "run" and body in ("", _BODY) else ""
+    return Command(tuple(words), tuple(env), program, role, script, target, body)
+
+
+def _script(program: str, words: list[str]) -> str:
+    if program not in programs.INTERPRETERS and words[:2] != ["go", "run"]:
+        return program if "/" in words[0] else ""
+    if "-m" in words:
+        return ""
+    files = (word for word in words[1:] if word[0] != "-" and ("." in word or "/" in word))
+    return basename(next(files, ""))
 
 
 def _role(program: str, words: list[str]) -> Role:

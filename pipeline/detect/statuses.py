@@ -7,7 +7,7 @@ from thrice.pipeline.detect.masks import mask
 
 _STATUS = re.compile(
     r"(?i:\bhttp(?:/[\d.]{1,3})?(?: ?error| status)?|\bstatus(?:[ _]?code)?|returned error"
-    r"|\berror code|responded with)[\"':= (]{1,4}([45]\d\d)\b"
+    r"|\berror(?: code)?|responded with)[\"':= (]{1,4}([45]\d\d)\b"
     r"|(?<![\w.:/-])([45]\d\d):? \(?(?:Client Error|Server Error|Bad Request|Unauthori[sz]ed"
     r"|Forbidden|Not Found|Method Not|Conflict|Unprocessable|Too Many|Internal Server|Bad Gateway"
     r"|Service (?:Temporarily )?Unavailable|Gateway Time)"

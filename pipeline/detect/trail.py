@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from thrice.pipeline.detect import clues
 from thrice.pipeline.detect.attempts import Failed
-from thrice.pipeline.detect.calls import Call, Draft, draft_of, first_word, shape
+from thrice.pipeline.detect.calls import INLINE, Call, Draft, draft_of, first_word, shape
 from thrice.pipeline.detect.findings import Clue, Sequel
 from thrice.pipeline.detect.shell import Command, parse
 
@@ -50,6 +50,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     def follow(self, call: Call, ending: Ending, own: str, habits: list[str]) -> Sequel | None:
         """Take in a step, where `own` names the agent's script if the step runs one."""
         self.steps += 1
+        if ending == "went further" and self.work and not self.script:
+            ending = "failed"  # one red test after another shows nothing
         found: list[Clue] = []
         if call.kind == "shell" and self.kind in ("shell", "code"):
             found = self._follow_shell(call, ending, own, habits)
@@ -62,7 +64,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
             found = self._follow_tool(call)
         self.looks += call.only_reads
         self.over = self.over or self.steps == STEPS
-        studied = bool(self.script) and self.looks == self.steps == _NEXT_STEPS
+        unexplained = bool(self.script) and not self.diagnosis
+        studied = unexplained and self.looks == self.steps == _NEXT_STEPS
         return Sequel(self.fingerprint, self.run, found, studied) if found or studied else None
 
     def _follow_shell(self, call: Call, ending: Ending, own: str, habits: list[str]) -> list[Clue]:
@@ -136,7 +139,7 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     def _note_draft(self, draft: Draft) -> None:
         if self.work and not (self.diagnosis == "bug" and self.script == draft.name != ""):
             self.over = True
-        else:
+        elif self.script or draft.name != INLINE:
             self._hold(clues.code_clues(draft, self.before, self.stopped_at))
 
     def _hold(self, found: list[Clue]) -> None:

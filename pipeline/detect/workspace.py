@@ -10,7 +10,9 @@ _NAMES = 16
 _TEXTS = 2
 _TEXT_LENGTH = 2500
 _TOP_FRAME = re.compile(r", line (\d{1,6}), in <module>")
-_SCRATCH = re.compile(r"(?:repro|scratch|tmp|temp|debug|poc)(?:duce|duction)?(?:[_.-]|\d)")
+_SCRATCH = re.compile(
+    r"(?:repro(?:duce|duction)?|scratch|tmp|temp|debug|poc)[\d_.-]|\w{1,40}_(?:fix|issue|bug)\b"
+)
 
 
 class Workspace(Struct, omit_defaults=True):
@@ -45,10 +47,12 @@ class Workspace(Struct, omit_defaults=True):
         return ""
 
     def reached(self, script: str, output: str) -> tuple[str, str]:
-        """The script and the line at which it stopped.
+        """What had been written when a call failed, and the line at which `script` stopped.
 
         If that is an import, the rest is left out: a line moved up is as good as a new one.
         """
+        if not script:
+            return "\n".join(self.texts.values())[-_TEXT_LENGTH:], ""
         text = self.texts.get(script, "")
         frame = _TOP_FRAME.match(output.partition(script + '"')[2][:40])
         lines = text.split("\n")

@@ -16,10 +16,10 @@ _WEIGHT: dict[Way, float] = {
     "code": 1.0,
     "then": 0.6,
 }
-_MIN_SHARE = 0.15
+_MIN_SHARE: dict[Way, float] = {"then": 0.5, "swap": 0.3, "argument": 0.3}
 _FEW_RUNS = 4
 _INCUMBENT = 1.4
-_COMPANION = 0.6
+_COMPANION = 0.5
 
 
 class Fix(NamedTuple):
@@ -42,7 +42,13 @@ class _Candidate(NamedTuple):
 
 def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
     runs = min(pattern.count, sum(variant.evidence.runs for variant in pattern.variants))
-    candidates = [each for each in _candidates(pattern) if _convinces(each, runs, background)]
+    # Once the rule is followed its fix is a habit too, which must not count against it.
+    candidates = [
+        each
+        for each in _candidates(pattern)
+        if _recurs(each, runs)
+        and (each.clue.term in pattern.fix_terms or _stands_out(each, runs, background))
+    ]
     if not candidates:
         return None
 
@@ -51,7 +57,7 @@ def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
         # The fix in use stays until another is clearly better, so that the rule does not flicker.
         bonus = _INCUMBENT if clue.term == pattern.fix else 1
         named = 1.2 if clue.term.rpartition(".")[2] in pattern.first.cause else 1
-        called = 1.3 if f"{clue.term}(" in clue.quote else 1
+        called = 1.3 if clue.is_call else 1
         return candidate.runs * _WEIGHT[clue.way] * bonus * named * called
 
     candidates.sort(key=strength, reverse=True)
@@ -60,7 +66,9 @@ def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
     if best.clue.way in ("first", "code"):
         chosen += [each for each in candidates[1:] if _accompanies(each, best, pattern.text)][:1]
     quotes = [each.clue.quote for each in sorted(chosen, key=lambda each: each.order)]
-    terms = list(dict.fromkeys(each.clue.term for each in candidates))[:4]
+    # A rewritten script gains many settings that have nothing to do with the failure.
+    telling = (each.clue for each in candidates if each.clue.way != "code" or each.clue.is_call)
+    terms = list(dict.fromkeys(clue.term for clue in (best.clue, *telling)))[:4]
     return Fix(best.clue.way, quotes, terms, best.runs, best.early * 2 > best.runs)
 
 
@@ -73,21 +81,25 @@ def _candidates(pattern: Pattern) -> list[_Candidate]:
     return list(pooled.values())
 
 
-def _convinces(candidate: _Candidate, runs: int, background: Background) -> bool:
-    clue, share = candidate.clue, candidate.runs / max(runs, 1)
+def _recurs(candidate: _Candidate, runs: int) -> bool:
+    way = candidate.clue.way
     if candidate.runs == 1:
-        return clue.way in ("instead", "without") and runs <= _FEW_RUNS
+        return way in ("instead", "without") and runs <= _FEW_RUNS
+    return candidate.runs >= runs * _MIN_SHARE.get(way, 0.15)
+
+
+def _stands_out(candidate: _Candidate, runs: int, background: Background) -> bool:
+    """Whether runs do it more after this failure than they do anyway."""
+    clue, share = candidate.clue, candidate.runs / max(runs, 1)
     if clue.way == "then":
-        return share >= 0.5 and share > 2 * background.share(clue.quote)
-    if clue.way == "first" and share < background.share(clue.quote):
-        return False
-    return share >= (0.3 if clue.way in ("swap", "argument") else _MIN_SHARE)
+        return share > 2 * background.share(clue.quote)
+    return clue.way != "first" or share >= min(0.5, background.share(clue.quote))
 
 
 def _accompanies(candidate: _Candidate, best: _Candidate, text: str) -> bool:
     clue = candidate.clue
     if clue.way != best.clue.way or clue.quote == best.clue.quote:
         return False
-    if best.clue.quote.endswith("(…)") and "(" not in clue.quote:
-        return False  # one of that call's arguments
+    if best.clue.is_call and not clue.is_call:
+        return False  # likely one of that call's arguments
     return candidate.runs >= best.runs * _COMPANION / (_INCUMBENT if clue.quote in text else 1)

@@ -5,20 +5,21 @@ import re
 from thrice.pipeline.detect.calls import is_query
 from thrice.pipeline.detect.known import known_errors
 from thrice.pipeline.lessons.fixes import Fix
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.patterns.pattern import Pattern, Variant
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.trust.screen import plain, quote
 
 MAX_LESSON = 400
 _ERROR_LENGTH = 110
 _CALL_LENGTH = 70
+_MANY_PROGRAMS = 4
 
 # Where an error was raised, or that it is one, adds nothing to a rule.
 _PREAMBLE = re.compile(
     r"^(?:(?:/[\w./-]{1,80}|bash|sh|zsh|\(eval\)): ?(?:(?:line )?(?:\d+|N): )?"
     r"|(?:[a-z_]\w*\.)+(?=[A-Z])|(?i:error)(?: executing \w+)?: )"
 )
-_POSITION = re.compile(r"(?<=codec can't ..code) .*| at line (?:\d+|N)$")
+_POSITION = re.compile(r"(?<=codec can't ..code) .*| at line (?:\d+|N)$| in '[^']{1,30}'$")
 _ADVICE = {
     "instead": "Use {} instead.",
     "without": "It works without {}.",
@@ -34,14 +35,22 @@ def lesson(pattern: Pattern, fix: Fix | None) -> str:
     for variant in pattern.variants:
         if told := variant.evidence.lesson or variant.first.lesson:
             return _shortened(plain(told))
-    first = pattern.first
+    variant = _typical(pattern)
+    first = variant.first
     if first.source != "tool":
         return _shortened(f"Known cause of failure: {plain(first.cause).rstrip('.')}.")
     advice = _standing_advice(first)
-    # Code that merely avoids the characters is no cure for the encoding.
-    if fix and (first.diagnosis, fix.way) != ("encoding", "code"):
-        advice = _advice(pattern, fix)
-    return f"{_fact(pattern, fix)} {advice}".strip()
+    known = known_errors().get(first.diagnosis)
+    if fix and (known is None or known.yields_to is None or fix.way in known.yields_to):
+        advice = _advice(first, fix)
+    return f"{_fact(variant, fix)} {advice}".strip()
+
+
+def _typical(pattern: Pattern) -> Variant:
+    """The first variant, unless another is far commoner."""
+    first = pattern.variants[0]
+    commonest = max(pattern.variants, key=lambda variant: variant.evidence.runs)
+    return commonest if commonest.evidence.runs > 2 * first.evidence.runs + 1 else first
 
 
 def _standing_advice(record: Record) -> str:
@@ -51,7 +60,8 @@ def _standing_advice(record: Record) -> str:
         return "Name only a module or folder that exists and is importable."
     if _names_system_program(record):
         return "Try the one on PATH, not the system's."
-    known = known_errors().get(record.diagnosis)
+    passing = record.diagnosis == "status" and record.nature == "transient"
+    known = known_errors().get("busy" if passing else record.diagnosis)
     return known.advice if known else ""
 
 
@@ -59,12 +69,14 @@ def _names_system_program(record: Record) -> bool:
     return record.diagnosis == "missing" and record.action.startswith("/usr/bin/")
 
 
-def _fact(pattern: Pattern, fix: Fix | None) -> str:
-    first = pattern.first
-    error = first.cause if first.diagnosis == "silent" else quote(_error(pattern), _ERROR_LENGTH)
+def _fact(variant: Variant, fix: Fix | None) -> str:
+    first = variant.first
+    error = first.cause if first.diagnosis == "silent" else quote(_error(variant), _ERROR_LENGTH)
     known = known_errors().get(first.diagnosis)
     if known and known.says and not _contradicts(fix, first):
         return f"{known.says.format(subject=quote(first.subject, 60))} ({error})."
+    if len({shape.partition(" ")[0] for shape in variant.evidence.commands}) >= _MANY_PROGRAMS:
+        return f"Various calls fail with {error}."
     command = first.command
     if first.diagnosis == "unloadable":
         command = command.replace(first.subject, "<name>")
@@ -86,9 +98,8 @@ def _contradicts(fix: Fix | None, record: Record) -> bool:
     return "PATH=" in fix.quotes[0] or (fix.way == "instead" and record.subject in words)
 
 
-def _error(pattern: Pattern) -> str:
+def _error(variant: Variant) -> str:
     """The real line until it is seen to vary, then the line with its blanks."""
-    variant = pattern.variants[0]
     first = variant.first
     exact = not variant.evidence.varies and first.diagnosis != "unloadable"
     line = first.cause if exact or first.diagnosis == "missing" else first.gist or first.cause
@@ -97,12 +108,12 @@ def _error(pattern: Pattern) -> str:
     return (sentence if len(line) > _ERROR_LENGTH > len(sentence) > 30 else line).rstrip(".")
 
 
-def _advice(pattern: Pattern, fix: Fix) -> str:
+def _advice(record: Record, fix: Fix) -> str:
     if fix.way == "swap":
         wrong, _, right = fix.quotes[0].partition(" ")
         return f"Use {quote(right, 60)}, not {quote(wrong, 60)}."
     quotes = " and ".join(quote(text, 100) for text in fix.quotes)
-    if fix.way == "first" and pattern.first.command == pattern.first.tool:
+    if fix.way == "first" and record.command == record.tool:
         return f"Call {quotes} first."
     if fix.way == "code" and fix.early:
         return f"Put {quotes} first."

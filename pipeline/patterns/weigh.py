@@ -11,6 +11,7 @@ TRANSIENT_SECONDS = 30 * 60
 
 _WORK = {
     "red test": "a failing test is ordinary work",
+    "no tests": "a filter that selects no test is ordinary work",
     "failed job": "a failing check is ordinary work",
     "compile error": "a compiler's or linter's finding is ordinary work",
     "bug": "a bug in the code being written is ordinary work",
@@ -31,7 +32,9 @@ def weigh(pattern: Pattern, background: Background, settings: Settings) -> None:
     idle = _work(pattern, fix) or _transient(pattern)
     if idle and not pattern.accepted:
         fix = None
-    pattern.fix_terms = fix.terms if fix else []
+    # One rewrite of a script mends several errors, so shared code cannot join one that is known.
+    shared = fix and not (fix.way == "code" and pattern.first.diagnosis)
+    pattern.fix_terms = fix.terms if fix and shared else []
     pattern.fix = fix.terms[0] if fix else ""
     pattern.text = lesson(pattern, fix)
     if pattern.worded and pattern.worded_from == pattern.text and not risk(pattern.worded):

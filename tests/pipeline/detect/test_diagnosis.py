@@ -55,6 +55,8 @@ WORK = [
     sh("ruff check", "a.py:1:8: F401 `os` imported but unused\nFound 1 error.", 1),
     sh("mypy .", 'a.py:3: error: Name "x" is not defined\nFound 1 error in 1 file', 1),
     sh("python a.py", '  File "a.py", line 2\n    x =\n       ^\nSyntaxError: invalid syntax', 1),
+    sh("pytest -k nothing", "collected 9 items / 9 deselected\n=== 9 deselected in 0.1s ===", 5),
+    sh("python apply_fix.py", "python: can't open file 'apply_fix.py': No such file or directory", 2),
     sh("git merge main", "CONFLICT (content): Merge conflict in a.go\nAutomatic merge failed; fix conflicts", 1),
     sh("ls tests/cart", "ls: cannot access 'tests/cart': No such file or directory", 2),
     sh("rm scratch.py", "rm: cannot remove 'scratch.py': No such file or directory", 1),

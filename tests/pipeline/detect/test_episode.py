@@ -1,6 +1,6 @@
 """Loops, and what agents report themselves."""
 
-from tests.pipeline.learner import Learner, edit, records_of, sh
+from tests.pipeline.learner import Learner, call, edit, records_of, sh
 
 RED = sh("pytest", "E   assert 1 == 2\n=== 1 failed in 0.1s ===", 1)
 DEPLOY = sh("./deploy.sh", "error: no such cluster", 1)
@@ -15,6 +15,12 @@ def test_a_loop_makes_one_retry_record_and_no_rule():
     assert [record.type for record in learner.records].count("RETRY_EXCEEDED") == 1
     assert len({record.id for record in learner.records}) == 6
     assert learner.rules == []
+
+
+def test_reading_in_between_changes_nothing():
+    post = call("http", "POST /orders", "", status=400)
+    get = call("http", "GET /orders", status=200)
+    assert types(post, get, post, get, post)[-1] == "RETRY_EXCEEDED"
 
 
 def test_loops_in_three_runs_make_one_rule():

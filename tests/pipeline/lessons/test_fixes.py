@@ -52,6 +52,7 @@ UNFIXED = {
     "a second failure": [NO_PYTEST, sh("tox tests/test_cart.py", "bash: tox: command not found", 127)],
     "a dry run": [sh("./deploy eu", "error: no quota", 1), sh("./deploy eu --dry-run")],
     "mended code": [sh("pytest", RED, 1), edit("a.py", "x", "round(x)"), sh("make build"), sh("pytest")],
+    "another red test": [sh("pytest", RED, 1), sh("make build"), sh("pytest", "E   TypeError: x\n=== 1 failed in 1s ===", 1)],
     "fewer tests": [sh("pytest", RED, 1), sh("pytest -k other")],
 }  # fmt: skip
 
@@ -73,6 +74,22 @@ def test_what_agents_do_anyway_is_no_fix():
     failure, habit = sh("./deploy", "error: no quota", 1), sh("npm run lint")
     assert "npm run lint" in Learner().thrice(failure, habit).pattern.text
     assert Learner().thrice(habit).thrice(failure, habit).pattern.fix == ""
+
+
+def test_a_fix_stays_once_agents_follow_the_rule():
+    failure, habit = sh("./deploy", "error: no quota", 1), sh("npm run quota")
+    learner = Learner().thrice(failure, habit).thrice(habit).thrice(habit).run(failure)
+    assert "npm run quota" in learner.pattern.text
+
+
+def test_a_command_that_hangs_gains_its_fix_once_that_has_lasted():
+    learner = Learner()
+    for time in (0, 1000, 2000):
+        hangs = call("bash", "npm test", "Watching", error="Command timed out after 2m", time=time)
+        learner.run(hangs, sh("CI=true npm test"))
+    assert learner.rules == [
+        "`npm test` fails with `Command timed out after 2m`. Use `CI=true npm test` instead."
+    ]
 
 
 def test_the_bare_fact_gains_its_fix_and_then_stays_put():

@@ -17,6 +17,9 @@ def says(role, text):
     [
         STRANGE,
         sh("./frob", "", 3),
+        sh("cat lever.cfg", "the lever is stuck", 1),
+        sh("test", "Error: jammed", 1),
+        sh("", traceback("Jammed: no"), code=None),
         sh("python frob.py", traceback("frob.Jammed: try the other lever"), 1),
         call("frob", {"lever": 2}, "", error="jammed"),
         call("frob", "", "", error=True),
