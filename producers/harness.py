@@ -6,6 +6,8 @@ Hooks import this module, so it needs only the standard library.
 import os
 import re
 
+from thrice.producers.events import BadEvent
+
 INTERRUPTS = ("[Request interrupted by user", "<turn_aborted>")
 
 _NOTICES = (
@@ -92,5 +94,5 @@ def user_role(chosen: str | None = None) -> str:
     """The role of an application's "user", who may be anyone: `customer` unless set otherwise."""
     role = chosen or os.environ.get("THRICE_USER_ROLE", "").strip().lower() or "customer"
     if role not in ("user", "customer"):
-        raise ValueError(f"the user's role (THRICE_USER_ROLE) is user or customer, not {role!r}")
+        raise BadEvent(f"the user's role (THRICE_USER_ROLE) is user or customer, not {role!r}")
     return role

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import zlib
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import DecodeError
@@ -13,20 +12,12 @@ from thrice.producers.readers.reader import Json
 from thrice.producers.wire import parse
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
-MAX_REQUEST = 64 * 2**20
-_PACKED = (b"\x1f\x8b", b"\x78")  # how gzip and deflate begin, and no request does
-
-
-class TooLarge(BadEvent):
-    """A body that is past the limit once it is unpacked."""
 
 
 def decode_request(body: bytes, media_type: str) -> Json:
     """A request in the form of OTLP's JSON. Raises `BadEvent` with the cause."""
-    if body.startswith(_PACKED):
-        body = _unpack(body)
     if media_type == JSON:
-        if isinstance(request := parse(body, MAX_REQUEST), dict):
+        if isinstance(request := parse(body, len(body)), dict):
             return request
         raise BadEvent("a trace request must be a JSON object")
     try:
@@ -53,16 +44,3 @@ def encode_reply(reasons: list[str], media_type: str) -> bytes:
         if media_type == JSON
         else reply.SerializeToString()
     )
-
-
-def _unpack(body: bytes) -> bytes:
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # a gzip or a zlib header
-    try:
-        data = unpacker.decompress(body, MAX_REQUEST + 1)
-    except zlib.error as error:
-        raise BadEvent(f"the compressed body is damaged: {error}") from None
-    if len(data) > MAX_REQUEST:
-        raise TooLarge(f"larger than the limit of {MAX_REQUEST // 2**20} MiB")
-    if not unpacker.eof:
-        raise BadEvent("the compressed body is cut short")
-    return data

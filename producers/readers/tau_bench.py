@@ -27,9 +27,10 @@ class TauBench(Reader):
 
 
 def _success(trial: Json) -> bool | None:
+    reward = trial.get("reward", part(trial, "reward_info").get("reward"))
     try:
-        return float(trial.get("reward", part(trial, "reward_info").get("reward"))) >= 1 - 1e-6
-    except (TypeError, ValueError, OverflowError):
+        return float(str(reward)) >= 1 - 1e-6
+    except ValueError:
         return None
 
 

@@ -91,7 +91,7 @@ def test_a_refused_span_is_reported_and_the_rest_is_taken(project):
         (b"[]", JSON, 400, "JSON object"),
         (b"\xff\xff", PROTOBUF, 400, "protobuf"),
         (gzip.compress(b"{}")[:-4], JSON, 400, "cut short"),
-        (gzip.compress(bytes(65 * 2**20), 1), PROTOBUF, 413, "64 MiB"),
+        (gzip.compress(bytes(17 * 2**20), 1), PROTOBUF, 413, "16 MiB"),
         (b"{}", {"content-type": "text/plain"}, 415, "content type"),
     ],
     ids=range(6),

@@ -29,10 +29,7 @@ class TraceReceiver:
         return Response(reply, media_type=media_type)
 
     def _take(self, request: Request, body: bytes, media_type: str) -> bytes:
-        try:
-            spans = list(spans_of(otlp.decode_request(body, media_type)))
-        except otlp.TooLarge as error:
-            raise HTTPException(413, str(error)) from None
+        spans = list(spans_of(otlp.decode_request(body, media_type)))
         with self._lock:
             drafts = list(self._traces[caller(request).project].events(spans))
         errors = publish(request, (checked(draft, 0) for draft in drafts))["errors"]

@@ -49,6 +49,10 @@ def test_files_that_were_joined_may_each_have_a_byte_order_mark():
     assert fates(LINE.encode("utf-8-sig") * 2) == ["ship", "ship"]
 
 
+def test_two_records_that_were_written_on_one_line_are_both_taken():
+    assert fates(LINE.strip() + LINE + "no\n") == ["ship", "ship", 2]
+
+
 def test_a_cut_gzip_gives_what_it_holds():
     assert fates(gzip.compress(LINE.encode() * 3)[:-6]) == ["ship", "ship", "ship", 4]
 

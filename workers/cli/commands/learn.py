@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from thrice.pipeline.choices import settings_for
-from thrice.pipeline.errors import Refused
 from thrice.producers.events import Event
 from thrice.producers.harness import user_role
 from thrice.producers.project import checkout, current_project
@@ -39,10 +38,7 @@ def learn(parser: ArgumentParser) -> Run:
 
 
 def _run(args: Namespace) -> int:
-    try:
-        user_role()
-    except ValueError as error:
-        raise Refused(str(error)) from None
+    user_role()  # a wrong setting is told before anything is published
     project, reading = args.project or current_project(), Reading()
     found = _find(args.paths, reading)
     learned: list[Learned] = []
