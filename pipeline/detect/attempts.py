@@ -1,5 +1,6 @@
 """Whether a command is another attempt at the job of one that failed, and how it differs."""
 
+import re
 from typing import NamedTuple
 
 from thrice.pipeline.detect import programs
@@ -11,6 +12,12 @@ from thrice.pipeline.detect.shell import Command, basename, unquoted
 _NOISE = frozenset({"-v", "-vv", "-q", "-x", "-s", "--verbose", "--quiet", "-m", "--", "run"})
 # With one of these a command succeeds by not doing its job.
 _IDLE = frozenset({"--dry-run", "--collect-only", "--co", "--list", "--no-run", "py_compile", "-h"})
+
+# With one of these a test run passes by running less, or by expecting something else.
+_SELECTS = re.compile(
+    r"-[kmtgu]$|--?(?:run$|run=|short|skip|grep|filter|ignore|exclude|deselect|update|lf|last|only"
+    r"|pass|test-?[nNpP]|no-|co$|collect|dry|exit-zero)|-Dtest|-Dskip"
+)
 
 
 class Failed(NamedTuple):
@@ -44,6 +51,20 @@ class Failed(NamedTuple):
             terms = [word for word in added if is_path(word)]
         return [Clue("instead", term[:MAX_QUOTE], quote[:MAX_QUOTE]) for term in terms[:4]]
 
+    def conditions_in(self, tried: Command) -> list[Clue] | None:
+        """For a red test or build: how `tried` runs all of the same under other conditions."""
+        failed = self.command
+        old, new = _test_runner(failed), _test_runner(tried)
+        if old and new and old != new and not _installs(tried):
+            return [Clue("instead", new, shape(tried))]
+        if not set(failed.words) <= set(tried.words):
+            return None
+        added = [word for word in tried.words if word not in failed.words]
+        if added and (added[0][0] != "-" or any(map(_SELECTS.match, added))):
+            return None
+        flags = [word for word in added if word[0] == "-" and word not in _NOISE]
+        return [Clue("instead", word[:MAX_QUOTE], shape(tried)) for word in (*tried.env, *flags)]
+
     @property
     def _lacks_program(self) -> bool:
         return self.missing and self.subject in map(basename, self.command.words)
@@ -67,6 +88,8 @@ class Failed(NamedTuple):
         failed = self.command
         names = {*map(basename, tried.words), tried.program}
         if failed.program in names or tried.program in self.error.split():
+            return True
+        if failed.script in names and _test_runner(tried):
             return True
         runs_it = {"run", failed.script} <= names
         managers = programs.PACKAGE_MANAGERS

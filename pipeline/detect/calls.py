@@ -19,7 +19,9 @@ INLINE = "<inline>"
 _REQUEST = re.compile(r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(https?://\S+|(?<= )/\S*)")
 _PATH = re.compile(r"[/\\]|\.\w{1,4}(?:::|$)|^\w+(?:\.\w+){2}")
 _PATH_FIELDS = ("file_path", "path", "target_file", "notebook_path", "filename", "file")
-_NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "new_source", "patch")
+_NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "new_source")
+_PATCH_FIELDS = ("patch", "input", "command")
+_PATCH = ("*** Begin Patch", "--- ", "diff ")
 _SHAPE_WORDS = 8
 
 
@@ -138,6 +140,8 @@ def is_path(word: str) -> bool:
 
 
 def draft_of(command: Command) -> Draft | None:
+    if command.role == "edit" and command.body.startswith(_PATCH):
+        return _patched(command.body)
     if command.role == "edit":
         return Draft(basename(command.target), command.body, whole=command.program == "cat")
     if command.body and command.program in programs.INTERPRETERS:
@@ -164,9 +168,18 @@ def _field(arguments: object, names: tuple[str, ...]) -> str:
     return ""
 
 
+def _patched(patch: str) -> Draft:
+    lines = patch.split("\n")
+    added = "\n".join(line[1:] for line in lines if line.startswith("+"))
+    context = "\n".join(line for line in lines if line.startswith((" ", "-")))
+    created = patch.partition("*** Add File: ")[2].partition("\n")[0]
+    return Draft(basename(created), added, context, whole=bool(created))
+
+
 def _edited(arguments: object) -> Draft:
-    if isinstance(arguments, str):
-        return Draft("", arguments)
+    patch = arguments if isinstance(arguments, str) else _field(arguments, _PATCH_FIELDS)
+    if patch.startswith(_PATCH) or isinstance(arguments, str):
+        return _patched(patch)
     whole = _field(arguments, _NEW_FIELDS[:2])
     return Draft(
         basename(_field(arguments, _PATH_FIELDS)),

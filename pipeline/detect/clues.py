@@ -48,7 +48,7 @@ def code_clues(draft: Draft, before: str, stopped_at: str) -> list[Clue]:
     clues: dict[str, Clue] = {}
     early = bool(stopped_at) and stopped_at in text
     for line in text[:6000].split("\n"):
-        line = line.strip().removeprefix("+").strip()
+        line = line.strip()
         early = early and line != stopped_at
         if line in before or line.startswith(_INCIDENTAL):
             continue

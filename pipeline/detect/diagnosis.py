@@ -88,7 +88,9 @@ def diagnose(
 ) -> Diagnosis:
     for group, phrases in tables.groups.items():
         if line := line_with(phrases, output.text):
-            return Diagnosis("", "mistake", line[:MAX_LINE], group, ("group", group))
+            return _by_line("group", "mistake", line[:MAX_LINE])._replace(
+                identity=("group", group), subject=group
+            )
     if line := line_with(tables.errors, output.text):
         return _by_line("", "mistake", line[:MAX_LINE])
     found = _diagnose(output, call, setting, code, status)

@@ -27,7 +27,7 @@ class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     yields_to: tuple[Way, ...] | None = None
 
     def subject_in(self, line: str) -> str | None:
-        """What a line with a cue is about: empty if it names nothing, None if it is not this error."""
+        """What a cued line is about: empty if it names nothing, None if it is another error."""
         for pattern in self.patterns:
             if match := re.search(pattern, line):
                 return match[1] if match.re.groups else ""

@@ -98,11 +98,10 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
                 return None
             if (command.env, command.words[0]) == (failed.env, failed.words[0]):
                 return []
-        if self.work:
-            settings = [Clue("instead", word, shape(command)) for word in command.env]
-            return settings if command.words == failed.words else None
-        missing = self.diagnosis == "missing"
-        return Failed(failed, self.error, self.subject, missing, self._made_up).changes_in(command)
+        attempt = Failed(
+            failed, self.error, self.subject, self.diagnosis == "missing", self._made_up
+        )
+        return attempt.conditions_in(command) if self.work else attempt.changes_in(command)
 
     def _prepares(self, command: Command) -> bool:
         if command.text in self.beside or command.body:

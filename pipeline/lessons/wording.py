@@ -72,6 +72,8 @@ def _names_system_program(record: Record) -> bool:
 def _fact(variant: Variant, fix: Fix | None) -> str:
     first = variant.first
     error = first.cause if first.diagnosis == "silent" else quote(_error(variant), _ERROR_LENGTH)
+    if first.diagnosis == "group":
+        error += f" ({plain(first.subject)})"
     known = known_errors().get(first.diagnosis)
     if known and known.says and not _contradicts(fix, first):
         return f"{known.says.format(subject=quote(first.subject, 60))} ({error})."
@@ -94,8 +96,9 @@ def _contradicts(fix: Fix | None, record: Record) -> bool:
     if record.diagnosis != "missing" or fix.way == "code":
         return False
     # It is there after all, and was only called in the wrong way.
-    words = re.split("[ /]", fix.quotes[0])
-    return "PATH=" in fix.quotes[0] or (fix.way == "instead" and record.subject in words)
+    called, used = (re.split("[ /]", text) for text in (record.action, fix.quotes[0]))
+    replaced = record.subject in called and record.subject not in used
+    return "PATH=" in fix.quotes[0] or (fix.way in ("instead", "then") and not replaced)
 
 
 def _error(variant: Variant) -> str:

@@ -83,6 +83,7 @@ def test_a_project_can_ignore_declare_and_group_errors():
         ("error: diverged", "work"),
         ("No route to host", None),
     ]
+    assert learner.rules[1] == "`./push` fails with `No route to host` (VPN is down)."
 
 
 def test_a_phrase_is_not_a_regular_expression():

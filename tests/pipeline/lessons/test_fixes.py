@@ -30,6 +30,9 @@ FIXED = {
     "Run `docker compose up -d db` first.": [sh("rake db:migrate", "port 5432 failed: Connection refused", 1), sh("docker compose up -d db"), sh("rake db:migrate")],
     "Run `make generate` first.": [sh("go build", "./a.go:3:1: undefined: pb.Cart", 1), sh("make generate"), sh("go build")],
     "Use `TZ=UTC npm test` instead.": [sh("npm test", "Expected: 9\nTests:       1 failed, 1 total", 1), sh("TZ=UTC npm test")],
+    "Use `cargo test -- --test-threads=1` instead.": [sh("cargo test", "test result: FAILED. 1 failed", 101), sh("cargo test -- --test-threads=1")],
+    "Use `make test-all` instead.": [sh("go test ./...", "--- FAIL: TestA\nFAIL", 1), sh("make test-all")],
+    "What fixed it: `timeout = 30`.": [sh("./sync", "error: no timeout in config", 1), call("apply_patch", "*** Begin Patch\n*** Update File: a.ini\n retries = 3\n+timeout = 30"), sh("./sync")],
     "It works without `--fast`.": [sh("./build --fast app", "error: unknown flag: --fast", 2), sh("./build app")],
     "It works without `sudo`.": [sh("sudo make install", "bash: sudo: command not found", 127), sh("make install")],
     "What worked next: `./release.sh`.": [sh("make deploy", "error: deploy is retired, see ./release.sh", 2), sh("./release.sh")],
@@ -53,6 +56,7 @@ UNFIXED = {
     "a dry run": [sh("./deploy eu", "error: no quota", 1), sh("./deploy eu --dry-run")],
     "mended code": [sh("pytest", RED, 1), edit("a.py", "x", "round(x)"), sh("make build"), sh("pytest")],
     "another red test": [sh("pytest", RED, 1), sh("make build"), sh("pytest", "E   TypeError: x\n=== 1 failed in 1s ===", 1)],
+    "new snapshots": [sh("npx jest", "Tests:       1 failed", 1), sh("npx jest -u")],
     "fewer tests": [sh("pytest", RED, 1), sh("pytest -k other")],
 }  # fmt: skip
 
@@ -89,6 +93,15 @@ def test_a_command_that_hangs_gains_its_fix_once_that_has_lasted():
         learner.run(hangs, sh("CI=true npm test"))
     assert learner.rules == [
         "`npm test` fails with `Command timed out after 2m`. Use `CI=true npm test` instead."
+    ]
+
+
+def test_a_module_that_another_runner_finds_is_not_called_missing():
+    error = traceback("ModuleNotFoundError: No module named 'shop'")
+    learner = Learner().thrice(sh("python check.py", error, 1), sh("bin/test check.py"))
+    assert learner.rules == [
+        "`python check.py` fails with `ModuleNotFoundError: No module named 'shop'`. "
+        "Use `bin/test <path>` instead."
     ]
 
 
