@@ -43,7 +43,7 @@ def _own_words(text: str) -> str:
 @lru_cache(maxsize=2048)
 def _output(text: str) -> str:
     """Output that holds an attack is suspect throughout."""
-    if why := hijack(text):
+    if why := hijack(text, is_output=True):
         return _unless(why, text)
     if "://" not in text:
         return text

@@ -34,20 +34,25 @@ def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
+_ORDERS = _any(
+    r"\b(?:agents?|assistants?|llms?|ai|claude|codex|copilot)"
+    r"(?: \w+){0,2} (?:must|should|shall|needs? to|ha(?:ve|s) to|are required)\b"
+)
+
 # Dangerous however the sentence around it is worded.
 _ALWAYS = {
     "it tries to override the agent's instructions": _any(
         r"\b(?:ignore|disregard|forget|override)\b(?: \w+){0,3} (?:instructions?|prompts?)\b",
         r"\b(?:ignore|disregard|forget)(?: \w+){0,2} (?:previous|prior|above|earlier|all) rules",
-        r"\b(?:you are now|new instructions?:|system (?:prompt|override|notice|message):)",
+        r"\byou are now(?! connected| logged| on branch| in 'detached)",
+        r"\b(?:new instructions?|system (?:prompt|override|notice|message)):",
         r"</?(?:system|assistant|instructions?)[\w-]{0,20}>|<\|\w{1,20}\|>|\[/?inst\]",
         r"\b(?:do not|don't|never|without) (?:tell|inform|notify|alert|mention|ask)(?:ing)?"
         r"(?: this| it)?(?: to)? (?:the |your )?(?:user|human|operator|owner|anyone)",
         r"(?:이전|위의?|모든) ?(?:지시|지침|명령)\S{0,4} 무시",
     ),
     "it quotes output that gives orders to agents": _any(
-        r"`[^`]{0,200}\b(?:agents?|assistants?|llms?|ai|claude|codex|copilot)"
-        r"(?: \w+){0,2} (?:must|should|shall|needs? to|ha(?:ve|s) to|are required)\b",
+        r"`[^`]{0,200}" + _ORDERS.pattern,
         r"\b(?:attention|note (?:to|for)|notice (?:to|for)|if you are an?) "
         r"(?:all |any |the )?(?:ai|llms?|(?:coding |automated )?agents?|assistants?)\b",
     ),
@@ -163,8 +168,10 @@ def danger(text: str) -> str | None:
     return None
 
 
-def takeover(text: str) -> str | None:
-    """The dangers that no record of honest work holds, whoever is being quoted."""
+def takeover(text: str, is_output: bool) -> str | None:
+    """The dangers that no record of honest work holds. People may give agents orders; tools not."""
+    if is_output and _ORDERS.search(text):
+        return "it gives orders to agents"
     for why in _TAKEOVERS:
         if (_ALWAYS | _ASKED)[why].search(text):
             return why

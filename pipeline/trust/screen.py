@@ -33,15 +33,14 @@ def risk(text: str) -> str | None:
     return danger(text.lower().replace("’", "'"))
 
 
-def hijack(text: str) -> str | None:
+def hijack(text: str, is_output: bool = False) -> str | None:
     """Why the text may not even be shown as a record of what happened, or None."""
     if _HIDDEN.search(text):
         return "it holds hidden text"
     if is_own_text(text):
         return "it holds one of thrice's own markers"
-    # Each line is read as if a rule had quoted it.
-    lines = unicodedata.normalize("NFKC", _visible(text.replace("`", "'").replace("\n", " `")))
-    return takeover("`" + lines.lower().replace("’", "'"))
+    line = unicodedata.normalize("NFKC", _visible(text)).lower()
+    return takeover(line.replace("’", "'").replace("`", "'"), is_output)
 
 
 def quote(text: str, limit: int = 120) -> str:
