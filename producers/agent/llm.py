@@ -1,0 +1,135 @@
+"""A language model behind an OpenAI-compatible endpoint, or Anthropic's."""
+
+import json
+import os
+import time
+from typing import Any, Self
+
+import httpx
+
+from thrice.producers.events import clean_text
+
+_VENDORS = {
+    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": ("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+}
+_ANTHROPIC_VERSION = "2023-06-01"
+_ANTHROPIC_MAX_TOKENS = 1024
+_MAX_REPLY_BYTES = 2**20
+_LONGEST_PAUSE = 30.0
+
+
+class ModelError(Exception):
+    """The model gave no usable answer. The message says why and holds no key."""
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+        """None if asking again at once will not help."""
+
+
+class ChatModel:
+    def __init__(
+        self,
+        name: str,
+        *,
+        url: str | None = None,
+        key: str | None = None,
+        api: str | None = None,
+        temperature: float | None = None,
+        timeout: float = 60.0,
+        retries: int = 2,
+    ) -> None:
+        """`url` is the API's base, such as `http://localhost:11434/v1`; by default the vendor's.
+
+        `api` is `openai` or `anthropic`. A vendor's usual key variable goes to that vendor alone.
+        """
+        is_anthropic = "//api.anthropic.com" in url if url else name.startswith("claude")
+        self._api = api or ("anthropic" if is_anthropic else "openai")
+        if self._api not in _VENDORS:
+            raise ValueError(f"the model's API must be openai or anthropic, not {api!r}")
+        usual, variable = _VENDORS[self._api]
+        self._url = (url or usual).rstrip("/")
+        if not self._url.startswith(("http://", "https://")):
+            raise ValueError("the model's address must start with http:// or https://")
+        if self._api == "anthropic" and not self._url.endswith("/v1"):
+            self._url += "/v1"
+        self._key = (key or (os.environ.get(variable, "") if self._url == usual else "")).strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ValueError("the model's key holds a character that no header can carry")
+        self.name = name
+        self._temperature, self._timeout, self._retries = temperature, timeout, retries
+        self._http = httpx.Client(timeout=timeout)
+
+    @classmethod
+    def from_environment(cls, **options: Any) -> Self | None:
+        """The model that `THRICE_LLM_MODEL` names, with `THRICE_LLM_URL`, `_KEY` and `_API`."""
+        name, url, key, api = (
+            os.environ.get(f"THRICE_LLM_{part}") for part in ("MODEL", "URL", "KEY", "API")
+        )
+        return cls(name, url=url, key=key, api=api, **options) if name else None
+
+    def complete(self, system: str, user: str) -> str:
+        """The model's reply. A busy or unreachable endpoint is tried again, then `ModelError`."""
+        for attempt in range(self._retries):
+            try:
+                return self._ask(system, user)
+            except ModelError as error:
+                if error.retry_after is None:
+                    raise
+                time.sleep(min(max(error.retry_after, 0.25 * 2**attempt), _LONGEST_PAUSE))
+        return self._ask(system, user)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _ask(self, system: str, user: str) -> str:
+        body: dict[str, Any] = {"model": self.name, "messages": [{"role": "user", "content": user}]}
+        if self._temperature is not None:
+            body["temperature"] = self._temperature
+        try:
+            if self._api == "anthropic":
+                body |= {"system": system, "max_tokens": _ANTHROPIC_MAX_TOKENS}
+                headers = {"anthropic-version": _ANTHROPIC_VERSION, "x-api-key": self._key}
+                blocks = self._post("/messages", headers, body)["content"]
+                text = "".join(block["text"] for block in blocks if block["type"] == "text")
+            else:
+                body["messages"].insert(0, {"role": "system", "content": system})
+                headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+                reply = self._post("/chat/completions", headers, body)
+                text = reply["choices"][0]["message"]["content"] or ""
+            return text.strip()
+        except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+            raise ModelError(f"the reply is not in the form of the {self._api} API") from None
+
+    def _post(self, path: str, headers: dict[str, str], body: object) -> Any:
+        deadline, data = time.monotonic() + self._timeout, b""
+        headers = headers | {"Content-Type": "application/json"}
+        url, content = self._url + path, json.dumps(body)
+        try:
+            with self._http.stream("POST", url, headers=headers, content=content) as reply:
+                for piece in reply.iter_bytes():
+                    data += piece
+                    if len(data) > _MAX_REPLY_BYTES:
+                        raise ModelError("the reply is larger than the limit of 1 MiB")
+                    if time.monotonic() > deadline:  # httpx limits each read, not the whole
+                        raise httpx.ReadTimeout("")
+        except httpx.TimeoutException:
+            raise ModelError(f"the model did not answer in {self._timeout:g} s", 0) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise ModelError(f"the model cannot be reached: {self._shown(error)}", 0) from None
+        if reply.status_code != httpx.codes.OK:
+            said = self._shown(data.decode(errors="replace"))
+            raise ModelError(f"the model answered {reply.status_code}: {said}", _pause(reply))
+        return json.loads(data)
+
+    def _shown(self, problem: object) -> str:
+        text = " ".join(str(problem).split())
+        return clean_text(text.replace(self._key, "[key]") if self._key else text)[:200]
+
+
+def _pause(reply: httpx.Response) -> float | None:
+    if reply.status_code != httpx.codes.TOO_MANY_REQUESTS and not reply.is_server_error:
+        return None
+    asked = reply.headers.get("Retry-After", "")
+    return float(asked) if asked.isdecimal() else 0.0
