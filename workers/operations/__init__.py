@@ -45,6 +45,9 @@ OPERATIONS = {
     "backup": Operation("care:backup", "owner", keeper=True, seconds=3500),
     "restore": Operation("care:restore", "owner", keeper=True, seconds=3500),
     "reindex": Operation("care:reindex", "admin", keeper=True, seconds=600, shared=True),
+    "forget.episode": Operation("forget:episode", "admin", keeper=True, seconds=3500, shared=True),
+    "forget.project": Operation("forget:project", "admin", keeper=True, seconds=3500, shared=True),
+    "forget.text": Operation("forget:text", "admin", keeper=True, seconds=3500, shared=True),
     "dead_letters": Operation("dead_letters:every", "admin", shared=True),
     "dead_letters.replay": Operation("dead_letters:replay", "admin", shared=True),
     "dead_letters.clear": Operation("dead_letters:clear", "admin", shared=True),
@@ -61,7 +64,7 @@ OPERATIONS = {
     "patterns.ignore": Operation("patterns:ignore", "admin", keeper=True),
     "patterns.promote": Operation("patterns:promote", "admin", keeper=True),
     "totals": Operation("listings:totals", "read", keeper=True),
-    "effects": Operation("effects:measure", "read", keeper=True, seconds=3),
+    "effects": Operation("effects:measure", "read", keeper=True, seconds=2),
     "report": Operation("report:report", "read", keeper=True),
     "dashboard.standing": Operation("dashboard:standing", "read"),
     "dashboard.stages": Operation("dashboard:stages", "read"),
@@ -96,7 +99,7 @@ OPERATIONS = {
     "predict": Operation("prediction:predict", "read", keeper=True, seconds=300),
 }
 
-_NAMES = frozenset({"project", "episode", "path", "events", "given"})
+_NAMES = frozenset({"leaked", "project", "episode", "path", "events", "given"})
 
 
 def find(name: str) -> Operation:

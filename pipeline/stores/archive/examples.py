@@ -24,6 +24,14 @@ class Standing(NamedTuple):
     indexed: int
 
 
+class Census(NamedTuple):
+    """Of one database."""
+
+    examples: int
+    served: int
+    rated: int
+
+
 class Examples:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -49,6 +57,15 @@ class Examples:
         return bool(
             self._database.rows("SELECT 1 FROM examples WHERE project = ? LIMIT 1", project)
         )
+
+    def census(self, project: str, database: int) -> Census:
+        [row] = self._database.rows(
+            """SELECT count(*), count(nullif(serves >> ?2 & 1, 0)), count(quality) FROM examples
+            WHERE project = ?1 AND members >> ?2 & 1""",
+            project,
+            database,
+        )
+        return Census(*row)
 
     def set_credits(self, project: str, credits: Mapping[str, Credit]) -> None:
         self._write(

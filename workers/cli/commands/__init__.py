@@ -51,6 +51,7 @@ COMMANDS = {
         "backup": ("care:backup", "save every project in one file"),
         "restore": ("care:restore", "load a backup"),
         "reindex": ("care:reindex", "fill Qdrant again from the archive"),
+        "forget": ("forget:forget", "erase an episode, a project or a leaked string"),
         "dead-letters": ("dead_letters:dead_letters", "list or replay entries that were not taken"),
     },
     "One role, for containers": {

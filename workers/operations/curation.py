@@ -1,0 +1,93 @@
+"""Showing and driving the curation of examples."""
+
+from typing import Any
+
+from thrice.pipeline.choices import Choices
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.examples.exemplars import rated
+from thrice.pipeline.examples.screen import is_servable, screened
+from thrice.pipeline.examples.trajectory import trajectories
+from thrice.pipeline.stores import agenda
+from thrice.pipeline.stores.curator import curating, curation_of
+from thrice.workers.context import Keeper
+from thrice.workers.jobs.archive import catch_up
+from thrice.workers.operations.listings import Count
+from thrice.workers.operations.projects import attach
+
+PAGE = 200
+
+
+def curation(keeper: Keeper, project: str) -> dict[str, Any]:
+    state = curation_of(keeper.archive, project)
+    contest, examples = state.contest, keeper.archive.examples
+    databases = [
+        {"database": at, "leader": at == contest.leader, "attempts": form.attempts}
+        | {"recent_success": form.rate if form.recent else None}
+        | examples.census(project, at)._asdict()
+        for at, form in enumerate(contest.databases)
+    ]
+    return {
+        "attempts": state.attempts,
+        "successes": state.successes,
+        "best_example_only": state.exemplars,
+        **examples.census(project, contest.leader)._asdict(),
+        "databases": databases if contest.is_on else [],
+        "next_checkpoint": contest.next_checkpoint if contest.is_on else None,
+        "checkpoints": contest.checkpoints,
+    }
+
+
+def curate(
+    keeper: Keeper,
+    project: str,
+    populations: int | None = None,
+    best_example_only: bool | None = None,
+    checkpoint: bool = False,
+    pool: bool = False,
+) -> dict[str, Any]:
+    """Change either setting, hold a checkpoint now, or give every database what any holds."""
+    given = {"populations": populations, "best_example_only": best_example_only}
+    if values := {name: value for name, value in given.items() if value is not None}:
+        attach(keeper, project, Choices(values))
+    settings = keeper.project(project).settings()
+    if (checkpoint or pool) and settings.populations < 2:
+        raise Refused("database curation is off; `thrice curate --populations 5` turns it on")
+    with keeper.lock("index"), curating(keeper.archive, project, settings) as curator:
+        if checkpoint:
+            curator.replace_worst(curator.state.contest.judge())
+        if pool:
+            curator.pool()
+    agenda.mark(keeper.redis, project, "index")
+    return curation(keeper, project)
+
+
+def all_examples(
+    keeper: Keeper, project: str, after: Count = 0, steps: bool = True
+) -> dict[str, Any]:
+    """Every example, served or not, oldest first and a page at a time."""
+    state = curation_of(keeper.archive, project)
+    page = keeper.archive.examples.page(project, after, PAGE)
+    items = []
+    for standing in page:
+        whole = keeper.archive.attempts.trajectory(project, standing.id)
+        shown = screened(whole, range(len(whole.steps) if steps else 0))
+        items.append(
+            {"episode": standing.episode, "task": whole.task or None, "seed": whole.seed}
+            | {"goal": shown.goal, "plan": shown.plan or None, "steps": shown.steps}
+            | {"length": whole.length, "cut": whole.cut, "retrievals": standing.credit.uses}
+            | {"quality": rated(standing.credit.quality, state.success_rate)}
+            | {"rated": standing.credit.quality is not None}
+            | {"served": bool(standing.serves >> state.contest.leader & 1)}
+        )
+    return {"items": items, "next": page[-1].seq if len(page) == PAGE else None}
+
+
+def verdict(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
+    """Whether the episode is known, and the outcome of its latest trajectory."""
+    catch_up(keeper, project)
+    found = list(trajectories(keeper.archive.episodes.events(project, episode)))
+    if not found:
+        return {"known": False, "success": None, "example": False}
+    last = found[-1]
+    example = bool(last.success) and is_servable(last)
+    return {"known": True, "success": last.success, "example": example}
