@@ -32,10 +32,19 @@ FULL = link.FULL
 """String that expires in seconds: why publishers must wait, while they must."""
 PUBLISHERS = "thrice:publishers"
 """Sorted set: projects, by when they last published over HTTP."""
+SCRATCH = "thrice:scratch"
+"""Stream that exists only while one script runs."""
 TOKENS = "thrice:tokens"
 """Hash: the hash of an access token to its `Token`."""
+LLM_REST = "thrice:llm:rest"
+"""String that expires: why the language model is not being asked to word lessons."""
 KEEPER = link.KEEPER
 """Lease: held by the one keeper."""
+
+
+def llm_calls(day: int) -> str:
+    """String that expires in a day: how often the language model was called on that UTC day."""
+    return f"thrice:llm:calls:{day}"
 
 
 def lease(name: str) -> str:

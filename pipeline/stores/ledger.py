@@ -11,6 +11,7 @@ from redis import RedisError, WatchError
 
 from thrice.pipeline.ids import mark
 from thrice.pipeline.lessons.evidence import Background
+from thrice.pipeline.lessons.rewording import has_model
 from thrice.pipeline.patterns.pattern import Pattern
 from thrice.pipeline.patterns.weigh import weigh
 from thrice.pipeline.rules import promotion
@@ -34,6 +35,8 @@ class Ledger:
         """Commands queued here are part of the commit."""
         self.due: set[str] = set()
         """The stages that the commit gives work."""
+        self.episodes: dict[str, str | None] = {}
+        """For the log: by pattern id, the episode of its newest record."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -76,6 +79,12 @@ class Ledger:
         self.writes.zrem(self.keys.minor, rule.pattern)
         self._touch(rule.pattern)
         self.due.add("write")
+        if has_model():
+            self.due.add("word")
+
+    def annotate(self, rule: Rule) -> None:
+        """Store bookkeeping about a rule, which gives no stage any work."""
+        self.writes.hset(self.keys.rules, rule.pattern, json.encode(rule))
 
     def save_background(self) -> None:
         self.writes.set(self.keys.background, json.encode(self.background))
@@ -142,7 +151,8 @@ class Ledger:
             self.save_rule(rule)
             if before is None:
                 self.writes.hincrby(keys.COUNTERS, "promotions")
-                log.info("promoted", project=rule.project, rule=rule.id, status=rule.status)
+                source = {"project": rule.project, "episode": self.episodes.get(pattern.id)}
+                log.info("promoted", **source, rule=rule.id, status=rule.status)
 
     def _touch(self, pattern: str) -> None:
         self.writes.hincrby(self.keys.changed, pattern)

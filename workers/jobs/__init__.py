@@ -28,6 +28,7 @@ STAGES = {
     "reweigh": Stage("reweigh:reweigh"),
     "group": Stage("group:group", behind=(DRAIN,)),
     "write": Stage("write:write", pause=0.005, rest=1),
+    "word": Stage("word:word", keeper=False, pause=0.5, behind=(DRAIN, "group")),
     "journal": Stage("journal:journal", pause=0.05),
     "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN,)),
     "index": Stage("index:index", pause=0.02, behind=(DRAIN, "group")),

@@ -20,6 +20,7 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
     server = {"role": "redis", "pid": redis.info("server").get("process_id"), "host": None}
     # Events that were read but whose findings still wait are not counted yet either.
     uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in agenda.due(redis, "count"))
+    resting = redis.get(keys.LLM_REST)
     return {
         "running": True,
         "redis_url": None if confined else without_password(places.redis_url()),
@@ -35,7 +36,7 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
             if name == project or not confined
         ],
         "full": pressure.why_full(redis),
-        "warnings": fitness.warnings(redis),
+        "warnings": fitness.warnings(redis) + ([resting.decode()] if resting else []),
     }
 
 

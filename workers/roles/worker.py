@@ -14,7 +14,7 @@ from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.presence import Process
 from thrice.workers.context import Context
-from thrice.workers.jobs import queues, runner
+from thrice.workers.jobs import queues, runner, word
 from thrice.workers.roles import life
 
 GRACE_SECONDS = 10
@@ -24,6 +24,7 @@ def run(names: Sequence[str] = ()) -> None:
     context = Context(connect())
     life.begin(context)
     with working(context, "worker", list(names) or queues(keeper=False)):
+        life.persist(context, lambda: word.resume(context))
         context.stopping.wait()
 
 
