@@ -4,6 +4,7 @@ What is given replaces what was there. What is not given stays, since most comma
 unless it came from the folder's settings file and has now been taken out of it.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ def folder_for(path: Path, choices: Choices) -> Folder:
         raise Refused(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")
     names = [chosen.target_file] if isinstance(chosen.target_file, str) else chosen.target_file
     names = [name for name in names if name] or [target.path for target in default_targets(path)]
-    targets = [Target(name, chosen.format or format_for(name)) for name in names]
+    targets = [Target(os.path.expanduser(name), chosen.format or format_for(name)) for name in names]
     return Folder(str(path), targets, chosen.failures_dir, chosen.learnings_dir)
 
 

@@ -4,7 +4,7 @@ import codecs
 import fcntl
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -73,6 +73,24 @@ def replace_file(path: Path, data: bytes, *, if_still: bytes | None = None) -> b
         return True
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def edit_text(path: Path, change: Callable[[str], str]) -> None:
+    """Rewrite a file, if there is one, in its own encoding. One that becomes empty is deleted."""
+    if not path.is_file():
+        return
+    path = real(path)
+    with locked(path.parent):
+        data = path.read_bytes()
+        encoding = encoding_of(data)
+        errors = "surrogateescape" if encoding == "utf-8" else "replace"
+        old = data.decode(encoding, errors)
+        if (new := change(old)) == old:
+            return
+        if new:
+            replace_file(path, new.encode(encoding, errors))
+        else:
+            path.unlink()
 
 
 def make_record_folder(folder: Path) -> None:

@@ -1,10 +1,10 @@
 """What a failures folder holds, worked out on the spot for the commands that change nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -20,6 +20,12 @@ from thrice.pipeline.settings import Settings
 from thrice.producers.events import Event
 
 _NEIGHBOURS = 5
+
+
+class Model(Protocol):
+    def embed(self, text: str, /) -> list[float]: ...
+
+    def similarity(self, one: str, other: str, /) -> float: ...
 
 
 @dataclass
@@ -66,31 +72,30 @@ class Survey:
         }
 
 
-def survey(
-    events: Iterable[Event], settings: Settings, embed: Callable[[str], list[float]] | None
-) -> Survey:
-    """Count `failure` events as the stack would. With no `embed`, only exact repeats group."""
+def survey(events: Iterable[Event], settings: Settings, model: Model | None) -> Survey:
+    """Count `failure` events as the stack would. With no model, only exact repeats group."""
     unique = {event["id"]: event for event in events}
     records = [record for event in unique.values() for record in reported(event, goal="")]
     found: dict[str, Pattern] = {}
     for record in records:
         tally(found.setdefault(record.fingerprint, begin(record)), record, new_run=True)
     patterns = sorted(found.values(), key=lambda pattern: (pattern.first_seen, pattern.id))
-    if embed and len(patterns) > 1:
-        patterns = _grouped(patterns, np.array([embed(meaning(each)) for each in patterns]))
+    if model and len(patterns) > 1:
+        patterns = _grouped(patterns, model)
     for pattern in patterns:
         pattern.count = pattern.runs
         weigh(pattern, Background(), settings)
     return Survey(records, patterns)
 
 
-def _grouped(patterns: list[Pattern], vectors: Any) -> list[Pattern]:
+def _grouped(patterns: list[Pattern], model: Model) -> list[Pattern]:
+    vectors = np.array([model.embed(meaning(pattern)) for pattern in patterns])
     kept: list[int] = []
     for index, pattern in enumerate(patterns):
         cosines = (vectors[:index] @ vectors[index])[kept]
         for place in np.argsort(-cosines)[:_NEIGHBOURS]:
             older = patterns[kept[place]]
-            if kinship(older, pattern, float(cosines[place])):
+            if kinship(older, pattern, float(cosines[place]), model.similarity):
                 older.variants += pattern.variants
                 older.runs += pattern.runs
                 break

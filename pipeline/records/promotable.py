@@ -1,4 +1,4 @@
-"""Reading agent-failure-loop's `promotable.json`, for when the records behind it are not at hand."""
+"""Reading agent-failure-loop's `promotable.json`, when its records are not at hand."""
 
 import json
 from collections.abc import Iterator

@@ -61,7 +61,9 @@ def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
     if is_new and not chosen:
         return Composed(lines, left_out=left_out)
 
-    deletions = _deletions(block, known, {claim.id for claim in kept.values()} | set(chosen))
+    deletions = _deletions(
+        block, known, {*(c.id for c in kept.values()), *chosen, *wanted.forgotten}
+    )
     claims = kept | {item: Claim(id, item.hash, known[id].revision) for id, item in chosen.items()}
     _lay_out(block, own, {item: chosen.get(id) for id, item in present.items()}, chosen)
     old_claims, block.claims = block.claims, _listed(block, claims) + deletions
@@ -83,7 +85,7 @@ def _sorted_out(
         if not rule and claim.id not in wanted.forgotten:
             kept[item] = claim
         # What a person wrote over a rule that is no longer active is theirs to keep.
-        elif not rule or rule.status == "active" or item.hash == claim.hash or _says(item, rule):
+        elif not rule or rule.status == "active" or item.hash == claim.hash:
             own[item] = claim
     return own, kept
 

@@ -11,31 +11,32 @@ _BLANKS = ("<path>", "…")
 
 
 def forbids(enforced: str, line: str) -> bool:
-    """Whether any command in the shell line starts with the words of `enforced`.
+    """Whether any command in the shell line starts with one of the commands in `enforced`.
 
     A mention is not a call: `grep pytest setup.cfg` passes.
     """
-    wanted = next(map(_words, parse(enforced)), [])
-    return bool(wanted) and any(_starts(command, wanted) for command in parse(line))
+    starts = [_words(command) for command in parse(enforced)]
+    return any(_starts(command, start) for command in parse(line) for start in starts)
 
 
-def failing_start(pattern: Pattern, fix: Fix | None) -> str:
-    """The words that the failing calls begin with; empty if denying them would deny the fix."""
+def failing_starts(pattern: Pattern, fix: Fix | None) -> str:
+    """How the failing calls begin, joined by `;`. Any that would deny the fix too is left out."""
     first = pattern.first
-    if first.source != "tool" or first.command == first.tool:
+    if first.source != "tool" or (fix and fix.way not in ("instead", "then")):
         return ""
-    shapes = [each.split() for variant in pattern.variants for each in variant.evidence.commands]
-    shared = takewhile(
-        lambda words: len(set(words)) == 1 and words[0] not in _BLANKS, zip(*shapes, strict=False)
-    )
-    words = [column[0] for column in shared]
-    if first.diagnosis == "missing" and first.subject in words:
-        words = words[: words.index(first.subject) + 1]
-    start = " ".join(words)
-    is_cured_in_place = fix and (
-        fix.way not in ("instead", "then") or any(forbids(start, quote) for quote in fix.quotes)
-    )
-    return "" if is_cured_in_place else start
+    missing = first.subject if first.diagnosis == "missing" else ""
+    shapes = {shape for variant in pattern.variants for shape in variant.evidence.commands}
+    starts = {_start(shape.split(), missing) for shape in shapes - {first.tool}} - {""}
+    cures = fix.quotes if fix else []
+    return "; ".join(sorted(s for s in starts if not any(forbids(s, cure) for cure in cures)))
+
+
+def _start(shape: list[str], missing: str) -> str:
+    words = list(takewhile(lambda word: word not in _BLANKS, shape))
+    if missing in words:
+        return " ".join(words[: words.index(missing) + 1])
+    # `python <path>` failed because of what was in the file.
+    return " ".join(words) if words == shape else ""
 
 
 def _words(command: Command) -> list[str]:

@@ -13,6 +13,7 @@ from thrice.pipeline.rules.block import DELETED, Block, Claim
 from thrice.pipeline.rules.formats import Item, render, text_hash
 from thrice.pipeline.rules.owners_words import OwnersWords
 from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.trust.screen import risk
 
 _REMEMBERED_EDITS = 50
 _LIKE_IN_PLACE, _LIKE_ELSEWHERE = 50, 75
@@ -89,12 +90,20 @@ def taken(rule: Rule, change: Change) -> Rule | None:
     elif rule.status != "active":
         return None
     if text_hash(change.text) != text_hash(rule.text):
-        current = lifecycle.edit(current, change.text)
+        current = _screened(lifecycle.edit(current, change.text), rule)
     elif not rule.dismissed:
         return None
     if is_teammates:
         return replace(current, revision=change.revision)
     return replace(current, heard=[*rule.heard, change.name][-_REMEMBERED_EDITS:])
+
+
+def _screened(edited: Rule, before: Rule) -> Rule:
+    """Any agent or branch can edit a file, so a new danger waits for review before it spreads."""
+    danger = risk(edited.text)
+    if not danger or danger == risk(before.text):
+        return edited
+    return replace(edited, status="held", approved=False, why=f"as edited by hand, {danger}")
 
 
 def _edited(

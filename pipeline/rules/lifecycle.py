@@ -114,8 +114,8 @@ def enforce(rule: Rule, command: str) -> Rule:
     """Have hooks deny calls that start with `command`; an empty one ends that."""
     if command and rule.status != "active":
         raise Refused(f"rule {rule.id} is {rule.status}; only an active rule can be enforced")
-    if command and len(parse(command)) != 1:
-        raise Refused("give the start of one shell command, such as --command 'npm install'")
+    if command and not parse(command):
+        raise Refused("give the start of a shell command, such as --command 'npm install'")
     return replace(rule, enforced=clean_text(command.strip(), MAX_TEXT))
 
 

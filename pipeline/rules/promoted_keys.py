@@ -52,3 +52,12 @@ def add(folder: Path, keys: Iterable[str], now: float) -> None:
             updated = datetime.fromtimestamp(now).astimezone().isoformat()
             content = {"last_updated": updated, "promoted_keys": sorted(union)}
             disk.replace_file(folder / NAME, as_json(content))
+
+
+def remove(folder: Path, keys: Iterable[str]) -> None:
+    """For `forget` alone, so that what was forgotten can be learned again."""
+    if (listed := read(folder)) and (left := listed.keys - set(keys)) != listed.keys:
+        updated = datetime.fromtimestamp(listed.updated or 0).astimezone().isoformat()
+        with disk.locked(folder):
+            content = {"last_updated": updated, "promoted_keys": sorted(left)}
+            disk.replace_file(folder / NAME, as_json(content))

@@ -1,6 +1,7 @@
 """From pattern to rule: whether there is one, what it says and whether it is held."""
 
 from msgspec.structs import replace
+from rapidfuzz import fuzz, process
 
 from thrice.pipeline.ids import digest
 from thrice.pipeline.patterns.pattern import Pattern
@@ -12,6 +13,7 @@ from thrice.pipeline.trust.conflict import conflicts
 from thrice.pipeline.trust.screen import plain, quote, risk
 
 LABEL_LENGTH = 60
+_COMPARED = 50
 
 
 def rule_id(project: str, pattern: str) -> str:
@@ -38,7 +40,7 @@ def promote(
         pattern=pattern.id,
         text=text,
         count=pattern.count,
-        keys=pattern_keys(pattern),
+        keys=list(dict.fromkeys(pattern_keys(pattern) + rule.keys)),
         status=status,
         why=why,
         # Its effect is measured from when agents could first see it.
@@ -72,6 +74,7 @@ def merged(older: Rule | None, newer: Rule | None) -> Rule | None:
         written=older.written or newer.written,
         revision=max(older.revision, newer.revision),
         restored=max(older.restored, newer.restored),
+        keys=older.keys + newer.keys,
         heard=older.heard + newer.heard,
         history=sorted(older.history + newer.history, key=lambda act: act.time),
         absorbed=[*older.absorbed, newer.id, *newer.absorbed],
@@ -79,12 +82,11 @@ def merged(older: Rule | None, newer: Rule | None) -> Rule | None:
 
 
 def rivals(rule: Rule, others: list[Rule]) -> list[Rule]:
-    """The active rules that say the opposite."""
-    return [
-        other
-        for other in others
-        if other.id != rule.id and other.status == "active" and conflicts(rule.text, other.text)
-    ]
+    """The active rules that say the opposite. Of very many, only the most alike are compared."""
+    active = [other for other in others if other.id != rule.id and other.status == "active"]
+    texts = [other.text for other in active]
+    alike = process.extract(rule.text, texts, scorer=fuzz.ratio, limit=_COMPARED)
+    return [active[index] for text, _, index in alike if conflicts(rule.text, text)]
 
 
 def draft(pattern: Pattern, now: float) -> Rule:
@@ -128,6 +130,8 @@ def _standing(
         return "retired", "its pattern is ignored"
     if rule.approved:
         return "active", ""
+    if rule.edited and risk(text):
+        return "held", rule.why
     if pattern.reason == "held":
         return "held", pattern.why
     # Raising the threshold takes no rule back; losing records to a split does.

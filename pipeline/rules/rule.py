@@ -43,7 +43,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     dismissed: bool = False
     """A person retired it, so only a person brings it back."""
     enforced: str = ""
-    """The start of the command that hooks deny; empty if the rule is only advice."""
+    """The starts of the commands that hooks deny, joined by `;`. Empty for mere advice."""
     revision: int = 0
     """Rises when a person edits, retires or restores it. Rule files note it beside the id."""
     restored: int = 0
@@ -53,7 +53,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     absorbed: list[str] = []
     """Ids of the rules merged into this one."""
     keys: list[str] = []
-    """Its pattern's names in `promoted.json`."""
+    """Every name that its pattern has had in `promoted.json`, the present one first."""
     prevented: float = 0
     """An estimate of the mistakes that it has prevented, which keeps a working rule in the file."""
     in_file: bool = False

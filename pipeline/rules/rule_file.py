@@ -17,7 +17,7 @@ MAX_BYTES = 4 * 1024 * 1024
 CODEX_BYTES = 32 * 1024
 
 _CURSOR_HEAD = "---\ndescription: Lessons from repeated agent failures\nalwaysApply: true\n---\n"
-_PROSE_SUFFIXES = (".md", ".mdc", ".markdown", ".txt", "rules")
+_PROSE_SUFFIXES = (".md", ".mdc", ".markdown", ".mdx", ".rst", ".txt", "rules", "hints")
 
 
 @dataclass
@@ -43,6 +43,10 @@ class RuleFile:
 
     def write(self, wanted: Wanted, *, dry_run: bool = False) -> Written:
         """Bring thrice's lines up to date. Raises `Untouchable` or `OSError`."""
+        real = disk.real(self.path)
+        # A link or a settings file that came with a clone must not steer rules into a script.
+        if not real.name.lower().endswith(_PROSE_SUFFIXES):
+            raise Untouchable(f"{real} does not look like a rule file; use a name ending in .md")
         while True:
             old = self._read()
             text = _Text(_CURSOR_HEAD.encode() if not old and self.path.suffix == ".mdc" else old)
@@ -61,8 +65,6 @@ class RuleFile:
     def _replace(self, old: bytes | None, new: bytes) -> bool:
         """False if someone changed the file meanwhile."""
         real = disk.real(self.path)
-        if real.name != self.path.name and not real.name.lower().endswith(_PROSE_SUFFIXES):
-            raise Untouchable(f"it is a link to {real}, which does not look like a rule file")
         real.parent.mkdir(parents=True, exist_ok=True)
         with disk.locked(real.parent):
             return disk.replace_file(real, new, if_still=old or b"")

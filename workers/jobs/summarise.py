@@ -1,10 +1,15 @@
 """Layer 2 on disk: keep `.learnings/` current in each of the project's folders."""
 
+from msgspec.structs import replace
+
 from thrice.pipeline.patterns import learnings
 from thrice.pipeline.patterns.learnings import Summary
 from thrice.pipeline.rules import git
 from thrice.pipeline.rules.checkout import learnings_of
+from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.settings import Settings
 from thrice.workers.context import Keeper
+from thrice.workers.operations.effects import measure
 
 PAGE = 500
 
@@ -20,7 +25,9 @@ def summarise(keeper: Keeper, project: str) -> bool:
     if not summaries and not keeper.archive.mark(project, "summarised"):
         return False
     keeper.archive.set_mark(project, "summarised", 1)
-    files = learnings.render(summaries, list(store.rules().values()), store.settings().min_count)
+    rules, settings = list(store.rules().values()), store.settings()
+    _note_prevented(keeper, project, rules, settings)
+    files = learnings.render(summaries, rules, settings.min_count)
     trouble = None
     for folder in keeper.folders(project):
         if git.must_wait(learnings_of(folder)):
@@ -33,3 +40,20 @@ def summarise(keeper: Keeper, project: str) -> bool:
     if trouble:
         raise trouble
     return False
+
+
+def _note_prevented(keeper: Keeper, project: str, rules: list[Rule], settings: Settings) -> None:
+    """Once the budget is half used, keep up the figure that holds a working rule's place.
+
+    Measuring reads the archive, so it is done here and not on a new rule's way to its file.
+    """
+    texts = [rule.text for rule in rules if rule.status == "active"]
+    if 2 * len(texts) <= settings.max_rules and 4 * sum(map(len, texts)) <= settings.max_bytes:
+        return
+    prevented = {id: effect.prevented for id, effect in measure(keeper, project).items()}
+    if moved := [
+        r.pattern for r in rules if abs(prevented.get(r.id, r.prevented) - r.prevented) >= 1
+    ]:
+        with keeper.ledger(project) as ledger:
+            for rule in ledger.store.rules(moved).values():
+                ledger.annotate(replace(rule, prevented=prevented.get(rule.id, rule.prevented)))

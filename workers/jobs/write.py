@@ -81,9 +81,8 @@ def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[
 
     if moved := [rule.pattern for rule in rules if placed(rule) != rule]:
         with keeper.ledger(project) as ledger:
-            # Not `save_rule`, which would call for another write.
             for rule in ledger.store.rules(moved).values():
-                ledger.writes.hset(ledger.keys.rules, rule.pattern, json.encode(placed(rule)))
+                ledger.annotate(placed(rule))
 
 
 def _post(store: ProjectStore, notices: list[str]) -> None:

@@ -46,6 +46,7 @@ def attach(
         folder = folder_for(Path(path), kept) if path else None
         if folder and folder not in ledger.store.folders():
             ledger.writes.hset(ledger.keys.folders, folder.path, json.encode(folder))
+        if folder:  # a file may have been deleted since, or come from an older branch
             ledger.due |= {"write", "journal", "summarise"}
     return {"folder": folder and structs.asdict(folder), "settings": structs.asdict(settings)}
 

@@ -9,7 +9,7 @@ import structlog
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.lessons.fixes import mined_fix
 from thrice.pipeline.rules import lifecycle, promotion
-from thrice.pipeline.rules.enforcement import failing_start
+from thrice.pipeline.rules.enforcement import failing_starts
 from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.stores.ledger import Ledger
 from thrice.producers.events import clean_text
@@ -22,10 +22,12 @@ SOMEONE = "an operator"
 log = structlog.get_logger()
 
 
-def approve(context: Context, project: str, rule: str, by: str = SOMEONE) -> View:
+def approve(context: Context, project: str, rule: str, seen: str = "", by: str = SOMEONE) -> View:
     """Release a held rule. The rules that say the opposite retire, and `replaced` names them."""
     with context.ledger(project) as ledger:
         held = find(ledger.store, ledger.rules, rule)
+        if seen and seen != held.text:
+            raise Refused(f"the text of rule {held.id} has changed since you read it")
         approved = _save(ledger, lifecycle.approve(held, time.time()), "approve", by)
         rivals = (
             promotion.rivals(held, list(ledger.rules.values())) if held.status == "held" else []
@@ -69,7 +71,7 @@ def enforce(
     off: bool = False,
     by: str = SOMEONE,
 ) -> View:
-    """Have hooks deny `command`: by default, the start that the failing calls have in common."""
+    """Have hooks deny `command`: by default, calls that start as the failing ones did."""
     with context.ledger(project) as ledger:
         found = find(ledger.store, ledger.rules, rule)
         command = "" if off else command or _failing_command(ledger, found)
@@ -108,6 +110,6 @@ def _save(ledger: Ledger, rule: Rule, action: str, by: str) -> View:
 
 def _failing_command(ledger: Ledger, rule: Rule) -> str:
     pattern = ledger.store.patterns([rule.pattern])[rule.pattern]
-    if start := failing_start(pattern, mined_fix(pattern, ledger.background)):
+    if start := failing_starts(pattern, mined_fix(pattern, ledger.background)):
         return start
     raise Refused(f"no one command is always wrong under rule {rule.id}; name it with --command")

@@ -15,6 +15,7 @@ from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs.archive import catch_up
+from thrice.workers.operations.effects import known_effects
 from thrice.workers.operations.listings import iso, pattern_view, record_view
 
 SHOWN_RECORDS = 5
@@ -27,8 +28,11 @@ def rules(context: Context, project: str) -> list[dict[str, Any]]:
     store = context.project(project)
     found = store.rules()
     patterns = store.patterns(id for id, rule in found.items() if rule.status == "active")
-    background = _background(store)
-    return [rule_view(rule, _flag(patterns.get(id), background)) for id, rule in found.items()]
+    background, effects = _background(store), known_effects(context, project) if patterns else {}
+    return [
+        rule_view(rule, _flag(patterns.get(id), background), effects.get(rule.id))
+        for id, rule in found.items()
+    ]
 
 
 def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
@@ -40,7 +44,8 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
     fix = mined_fix(pattern, background)
     fingerprints = [variant.fingerprint for variant in pattern.variants]
     records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
-    return rule_view(found, _flag(pattern, background)) | {
+    effect = known_effects(keeper, project).get(found.id)
+    return rule_view(found, _flag(pattern, background), effect) | {
         "evidence": pattern_view(pattern),
         "variants": [
             {"cause": each.first.cause, "occurrences": each.occurrences, "joined": each.joined}
@@ -52,15 +57,15 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
     }
 
 
-def rule_view(rule: Rule, flag: str | None = None) -> dict[str, Any]:
+def rule_view(rule: Rule, flag: str | None = None, effect: object = None) -> dict[str, Any]:
     view = {name: getattr(rule, name) for name in _SHOWN + _DECIDED}
-    return view | {"promoted": iso(rule.promoted), "flag": flag, "effect": None}
+    return view | {"promoted": iso(rule.promoted), "flag": flag, "effect": effect}
 
 
 def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
     """By its id or its pattern's, or the start of either. Ids from before a merge still work."""
     name = store.resolve([name])[name]
-    matches = [
+    matches = [rule for rule in rules.values() if rule.id == name] or [
         rule
         for rule in rules.values()
         if any(id.startswith(name) for id in (rule.id, rule.pattern, *rule.absorbed))

@@ -90,7 +90,7 @@ def test_a_merge_keeps_the_older_rule_and_peoples_decisions():
         lambda: lifecycle.approve(rule("x", status="retired"), NOON),
         lambda: lifecycle.restore(rule("x", status="held")),
         lambda: lifecycle.enforce(rule("x", status="held"), "npm"),
-        lambda: lifecycle.enforce(rule("x"), "a && b"),
+        lambda: lifecycle.enforce(rule("x"), "# no command"),
     ],
 )
 def test_a_senseless_change_is_refused(change):
@@ -110,8 +110,8 @@ def test_a_senseless_change_is_refused(change):
         ("git commit -m 'drop; npm install'", False),
         ("echo npm install", False),
         ("cat > notes <<EOF\nnpm install\nEOF", False),
-        ("echo 'unclosed", False),
+        ("yarn add x", True),
     ],
 )
 def test_an_enforced_rule_forbids_calls_and_not_mentions(command, is_denied):
-    assert forbids("npm install", command) == is_denied
+    assert forbids("npm install; yarn", command) == is_denied

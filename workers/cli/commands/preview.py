@@ -82,7 +82,7 @@ def _survey(args: Namespace, events: list[Event], settings: Settings) -> Survey:
     for event in events:
         event["project"] = project
     try:
-        return survey(events, settings, Embedder().embed)
+        return survey(events, settings, Embedder())
     except Unavailable as error:
         remark(f"thrice: only exact repeats are grouped: {error}")
         return survey(events, settings, None)

@@ -91,8 +91,9 @@ def _list(args: Namespace) -> None:
     for rule in found:
         is_plain = rule["in_file"] and not (rule["pinned"] or rule["enforced"] or rule["flag"])
         note = "" if is_plain else f" [{standing(rule).partition(': ')[2]}]"
-        rows.append(rule | {"text": rule["text"] + note})
-    columns = ("id", "count", "status", "in_file", "text")
+        verdict = rule["effect"] and rule["effect"]["verdict"]
+        rows.append(rule | {"effect": verdict, "text": rule["text"] + note})
+    columns = ("id", "count", "status", "in_file", "effect", "text")
     return table(rows, columns, f"Project {stack.project} has no rules yet.")
 
 
@@ -123,6 +124,7 @@ def _show(args: Namespace) -> None:
         "Status": standing(rule),
         "Seen": rule["count"]
         and f"{evidence['occurrences']} times in {rule['count']} runs, {period}",
+        "Effect": rule["effect"] and rule["effect"]["summary"],
         "Fix": fix and f"{' and '.join(fix['quotes'])} ({fix['runs']} of {rule['count']} runs)",
     }
     say(rule["text"] + "\n")
