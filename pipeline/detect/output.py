@@ -1,11 +1,13 @@
 """Finding, in all that a failed step printed, the few lines that may state the cause."""
 
 import re
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
+from thrice.pipeline.detect.known import known_errors
 from thrice.pipeline.trust.screen import is_own_text
 
 MAX_LINE = 400
@@ -25,13 +27,13 @@ _EXCEPTION = re.compile(
 )
 _TRACEBACK = "Traceback (most recent call last)"
 _UNINDENTED = re.compile(r"\n((?:\w{1,60}\.){0,9}(?![A-Z]+\b)\w{1,80}+(?::[^\n]*+|(?=\n)))")
-_TROUBLE = AhoCorasick([
+_TROUBLE = (
     "error", "err!", "err_", "fail", "fatal", "panic", "not", "no ", "n't", "denied", "refused",
     "require", "reject", "invalid", "illegal", "unable", "unknown", "unrecogni", "unauthori",
     "unexpected", "undefined", "unavailable", "unsupported", "missing", "must", "timed out",
     "timeout", "conflict", "exceed", "expired", "forbidden", "too many", "already", "killed",
     "bad ", "caused by",
-])  # fmt: skip
+)  # fmt: skip
 _STATES_ERROR = re.compile(r"(?:^|[\s\[:])(?:error|fatal|panic|err!)(?:\[\w{1,9}\])?[:\] ]")
 # Lines that accompany any failure, and say nothing about this one. In lower case.
 _BOILERPLATE = re.compile(
@@ -48,7 +50,8 @@ _BOILERPLATE = re.compile(
 _TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
 _PROGRESS = re.compile(r"^[\d\s:.kM%-]{24,}")
 _LOG_PREFIX = re.compile(
-    r"(?:npm (?:ERR!|error) |\[(?:ERROR|error)\] |<tool_use_error>|E {3}|Caused by: )"
+    r"npm (?:ERR!|error) (?:enoent )?|<tool_use_error>|E {3}|Caused by: |│ "
+    r"|\[(?:ERROR|error)\] (?:Failed to execute goal .{1,200}? on project [\w.-]{1,80}: )?"
 )
 
 
@@ -63,16 +66,17 @@ class Output(NamedTuple):
         """The lines that report trouble, the likeliest cause first."""
         lines = [kept for line in self.text.split("\n") if (kept := line[:MAX_LINE].strip())]
         del lines[_FIRST_LINES:-_LAST_LINES]
+        signs = _signs_of_trouble()
         stated: list[str] = []
         others: list[str] = []
         for index, line in enumerate(lines):
             lowered = line.lower()
-            if _TROUBLE.find_matches_as_indexes(lowered):
+            if signs.find_matches_as_indexes(lowered):
                 if _BOILERPLATE.match(lowered):
                     continue
                 if line[-1] == ":" and index + 1 < len(lines):
                     line = f"{line} {lines[index + 1]}"[:MAX_LINE]
-                if lowered.startswith("caused by"):
+                if lowered.startswith("caused by") and "exit successfully" not in line:
                     stated.insert(0, line)
                 else:
                     (stated if _STATES_ERROR.search(lowered) else others).append(line)
@@ -93,6 +97,13 @@ def read_output(text: str) -> Output:
         text = _ESCAPE.sub("", text)
     text = _TASK_PREFIX.sub("\n", "\n" + text.replace("\r", "\n") + "\n")
     return Output(text, _exceptions(text), forged)
+
+
+@cache
+def _signs_of_trouble() -> AhoCorasick:
+    return AhoCorasick(
+        [*_TROUBLE, *(cue for known in known_errors().values() for cue in known.cues)]
+    )
 
 
 def _exceptions(text: str) -> list[str]:
