@@ -14,7 +14,7 @@ STOP_WORDS = frozenset(
     may me might more most must my need needed needs never no nor not now of on once only
     onto or other our ours out please rather really she should shouldn't since so some
     still such than that that's the their them then there there's these they thing things
-    this those though through to too until upon us very via was wasn't we we're were
+    this those though through to too until up upon us very via was wasn't we we're were
     weren't what when whenever where whether which while who why will with without won't
     would yet you you're you've your""".split()  # noqa: SIM905
 )
@@ -40,6 +40,7 @@ def stem(word: str) -> str:
     return str(SnowballStemmer("english").stem_word(word)) if "_" not in word else word
 
 
+@lru_cache(maxsize=4096)
 def is_english(text: str) -> bool:
     """Whether the embedding model can be trusted with it. It knows only English."""
     found = words(text)

@@ -24,6 +24,8 @@ SAME_GOAL = 0.4
 """The cosine with the mean of the goals under which it struck."""
 LIKE_ERROR = 0.65
 TERM_BONUS = 0.1
+LONG_QUERY = 12
+"""For each so many topics in a query, one more is shared by chance."""
 MAX_SERVED = 5
 
 
@@ -37,7 +39,7 @@ class Bar(NamedTuple):
 
 ESTABLISHED = Bar(0.38, 0.15, 0.1)
 REPORTED = Bar(0.5, 0.3, 0.2)
-GLIMPSED = Bar(0.65, 0.5, 0.35)
+GLIMPSED = Bar(0.65, 0.6, 0.5)
 
 
 class Nearness(NamedTuple):
@@ -81,7 +83,7 @@ def _standing(advice: Advice) -> tuple[bool, int, float]:
 
 
 def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
-    by_goal = near.goals if near.goals >= SAME_GOAL else 0.0
+    by_goal = near.goals if near.goals >= (SAME_GOAL if guardrail.rule else GLIMPSED.none) else 0.0
     for goal in map(concepts, guardrail.goals):
         shared = len(goal & query.topics)
         if shared >= 2 and shared >= 0.6 * len(goal | query.topics):
@@ -97,6 +99,7 @@ def _bar(guardrail: Guardrail) -> Bar:
 
 def _by_meaning(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     shared = len(query.topics & guardrail.topics) + 2 * len(query.names & guardrail.names)
+    shared //= 1 + len(query.topics) // LONG_QUERY
     if near.text is None:
         # Words alone: two in common, or one in a query that has little else.
         enough = shared >= 2 or (shared == 1 and len(query.topics) <= 3 and guardrail.established)
@@ -154,10 +157,12 @@ def _repeats(call: Invocation, guardrail: Guardrail) -> float:
     failed = [known for known in guardrail.calls if known.program == call.program]
     if not call.program or not failed or _is_spared(call, guardrail):
         return 0.0
-    if any(known.shape == call.shape for known in failed) and (guardrail.rule or not call.looks):
-        return SAME_CALL if guardrail.rule else SAME_PROGRAM
-    if not guardrail.rule or call.looks:
-        return 0.0
+    alike = any(known.shape == call.shape for known in failed)
+    if not guardrail.rule:
+        whole = call.shape == call.text or call.text in guardrail.pattern.first.action
+        return SAME_PROGRAM if alike and whole and not call.looks else 0.0
+    if alike or call.looks:
+        return SAME_CALL if alike else 0.0
     heads = {known.head for known in failed}
     if call.head in heads:
         return SAME_COMMAND

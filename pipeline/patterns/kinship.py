@@ -1,6 +1,8 @@
 """Whether two patterns have one cause. A wrong merge is worse than a wrong split."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import product
 
 from thrice.pipeline.ids import digest
@@ -11,12 +13,15 @@ from thrice.pipeline.records.record import Record
 from thrice.pipeline.trust.conflict import conflicts
 from thrice.pipeline.words import is_english, terms
 
+Similarity = Callable[[str, str], float]
+
 MAX_MEANING = 300
 COMPARED_VARIANTS = 6
 RELATED = 0.35
 """Below this cosine, prose is never compared, and only an exact key makes kin."""
 SAME_FIX = 0.2
-SAME_LESSON = 0.45
+CAUSE_AND_LESSON = 1.2
+"""The sum of the two cosines at which reports in different words are one."""
 SAME_MESSAGE = 0.85
 
 _SUBJECT = r"[`'\"]?([\w@][\w@./+-]{0,80})[`'\"]?"
@@ -55,18 +60,15 @@ def family(pattern: Pattern) -> str:
 
 def kin_keys(pattern: Pattern) -> list[str]:
     """Exact keys under which kin may be found, besides the nearest neighbours."""
-    first = pattern.first
-    keys = [digest("missing", subject) for subject in _missing(pattern)]
-    keys += [digest("fix", term) for term in pattern.fix_terms]
-    if first.source != "tool":
-        keys.append(digest("terms", *terms(_meaning(first))))
-    if first.source == "report" and first.lesson:
-        keys.append(digest("lesson", *sorted(notions(first.lesson[:MAX_MEANING]))))
-    return keys
+    missing = [digest("missing", subject) for subject in sorted(_missing(pattern))]
+    return missing + [digest("fix", term) for term in pattern.fix_terms]
 
 
-def kinship(a: Pattern, b: Pattern, cosine: float) -> str | None:
-    """Why the two are one pattern, or None. `cosine` is that of their `meaning`s."""
+def kinship(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str | None:
+    """Why the two are one pattern, or None.
+
+    `cosine` is that of their `meaning`s. `similarity` is asked only when their lessons must decide.
+    """
     if not _may_merge(a, b):
         return None
     mine, theirs = _missing(a), _missing(b)
@@ -74,7 +76,7 @@ def kinship(a: Pattern, b: Pattern, cosine: float) -> str | None:
         return f"{min(mine & theirs)} is missing in both" if mine & theirs else None
     if a.first.source == b.first.source == "tool":
         return _errors(a, b, cosine)
-    return _prose(a, b, cosine)
+    return _prose(a, b, cosine, similarity)
 
 
 def _may_merge(a: Pattern, b: Pattern) -> bool:
@@ -91,9 +93,8 @@ def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
     """Programs do not paraphrase, so a different word in an error is a different error."""
     if a.first.subject and b.first.subject and a.first.subject != b.first.subject:
         return None
-    fixes = [fix for fix in (a.fix, b.fix) if fix in a.fix_terms and fix in b.fix_terms]
-    if fixes and cosine >= SAME_FIX:
-        return f"the same fix worked for both ({fixes[0]})"
+    if cosine >= SAME_FIX and (fix := _shared_fix(a, b)):
+        return f"the same fix worked for both ({fix})"
     # Errors of a known kind are already grouped as far as is safe.
     if a.first.diagnosis or b.first.diagnosis:
         return None
@@ -106,30 +107,52 @@ def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
     return None if differ(one, other, instructions=False) else _by_meaning(cosine)
 
 
-def _prose(a: Pattern, b: Pattern, cosine: float) -> str | None:
+def _shared_fix(a: Pattern, b: Pattern) -> str | None:
+    """A merge outlasts the evidence for it, and what one run did next is often chance."""
+    if a.first.diagnosis or b.first.diagnosis:
+        return a.fix if a.fix == b.fix and min(a.runs, b.runs) > 1 else None
+    shared = (fix for fix in (a.fix, b.fix) if fix in a.fix_terms and fix in b.fix_terms)
+    # A plain word, such as a tool's name, follows all sorts of errors.
+    return next((fix for fix in shared if not fix.isalpha()), None)
+
+
+def _prose(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str | None:
     if cosine < RELATED:
         return None
     instructions = _is_said(a.first) or _is_said(b.first)
     pairs = list(product(meanings(a).values(), meanings(b).values()))
     agree = any(alike(*pair, cosine, instructions=instructions) for pair in pairs)
-    if not (agree or (cosine >= SAME_LESSON and _same_lesson(a.first, b.first))):
+    if not (agree or _has_lessons(a.first, b.first)):
         return None
     # Every wording has a veto, so that a vague one cannot join two that differ.
     if any(differ(*pair, instructions=instructions) for pair in pairs):
         return None
-    if conflicts(a.first.lesson, b.first.lesson):
-        return None
-    return _by_meaning(cosine) if agree else "related causes with the same lesson"
+    one, other = a.first.lesson[:MAX_MEANING], b.first.lesson[:MAX_MEANING]
+    if agree:
+        return None if conflicts(one, other) else _by_meaning(cosine)
+    if not differ(one, other, instructions=True) and _same_lesson(one, other, cosine, similarity):
+        return "related causes with the same lesson"
+    return None
 
 
-def _same_lesson(a: Record, b: Record) -> bool:
-    if not a.source == b.source == "report" or not is_english(f"{a.cause} {b.cause}"):
+def _has_lessons(a: Record, b: Record) -> bool:
+    """Whether two reports share a subject, and have lessons that bear on their causes.
+
+    A lesson that would suit any failure ("read the docs first") is no evidence.
+    """
+    if not (a.source == b.source == "report" and a.lesson and b.lesson):
         return False
-    one, other = concepts(a.lesson[:MAX_MEANING]), concepts(b.lesson[:MAX_MEANING])
-    shared = one & other
-    # A lesson that would suit any failure ("read the docs first") is no evidence.
-    about_both = shared & concepts(_meaning(a)) & concepts(_meaning(b))
-    return bool(about_both) and len(shared) >= max(2, len(one | other) / 2)
+    one, other = concepts(_meaning(a)), concepts(_meaning(b))
+    taught = concepts(a.lesson[:MAX_MEANING]) & concepts(b.lesson[:MAX_MEANING])
+    english = is_english(_meaning(a)) and is_english(_meaning(b))
+    return english and bool(one & other) and bool(taught & (one | other))
+
+
+def _same_lesson(one: str, other: str, cosine: float, similarity: Similarity) -> bool:
+    mine, theirs = concepts(one) - concepts(other), concepts(other) - concepts(one)
+    if len(mine) == len(theirs) == 1:
+        return False
+    return cosine + similarity(one, other) >= CAUSE_AND_LESSON
 
 
 def _missing(pattern: Pattern) -> set[str]:
@@ -137,9 +160,14 @@ def _missing(pattern: Pattern) -> set[str]:
     first = pattern.first
     if first.diagnosis or _is_said(first):
         return {first.subject.lower()} if first.diagnosis == "missing" else set()
-    matches = map(_MISSING.search, meanings(pattern).values())
-    subjects = {match[match.lastindex or 0].rstrip(".").lower() for match in matches if match}
-    return {subject for subject in subjects if not _UNNAMED.issuperset(terms(subject))}
+    return set(filter(None, map(_missing_in, meanings(pattern).values())))
+
+
+@lru_cache(maxsize=4096)
+def _missing_in(cause: str) -> str:
+    match = _MISSING.search(cause)
+    subject = match[match.lastindex or 0].rstrip(".").lower() if match else ""
+    return "" if _UNNAMED.issuperset(terms(subject)) else subject
 
 
 def _meaning(record: Record) -> str:

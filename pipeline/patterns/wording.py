@@ -7,7 +7,7 @@ only as far as the words agree, and not at all where they show a difference.
 import re
 from difflib import SequenceMatcher
 
-from thrice.pipeline.patterns.concepts import concepts, names, notions
+from thrice.pipeline.patterns.concepts import concepts, names, notions, notions_in_order
 from thrice.pipeline.trust.conflict import RIVALS, conflicts
 from thrice.pipeline.trust.stance import stance
 from thrice.pipeline.words import is_english, terms, words
@@ -20,6 +20,10 @@ CLOSE = 0.72
 """The cosine needed when a single word could be the whole difference."""
 SAME_FRAME = 0.55
 """The share of words, in order, from which two sentences are one form filled in differently."""
+SAME_OPENING = 4
+"""So are two that open with this many words in common."""
+SAME_MOULD = 0.35
+"""The same share, when each has several concepts that the other lacks."""
 
 _OPPOSITES = RIVALS + tuple(
     notions(group)
@@ -41,6 +45,7 @@ _OPPOSITES = RIVALS + tuple(
         "postgres mysql sqlite redis mongodb",
     )
 )
+_COPULAS = ("is", "was", "are", "were")
 _NEGATION = re.compile(r"\b(?:not|no|never|without)\b|n't\b", re.IGNORECASE)
 
 
@@ -72,27 +77,48 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
         return False
     if not more:
         return cosine >= (SAME_CONCEPTS if common > 1 else MORE_DETAIL)
-    if common == 1:
-        return not fewer and more == 1 and cosine >= CLOSE
     if not fewer:
-        return cosine >= MORE_DETAIL and more <= 2 * common
+        if common == 1:
+            return more <= 2 and cosine >= CLOSE
+        return more <= 2 * common and cosine >= (MORE_DETAIL if more <= common else PARAPHRASE)
     if more == 1:
         # One word apart on each side. In an instruction, that word is the point.
-        return not instructions and cosine >= CLOSE
-    return cosine >= PARAPHRASE and fewer * 3 <= common * 4
+        return not instructions and common > 1 and cosine >= (CLOSE if common < 3 else PARAPHRASE)
+    if (instructions and common == 1) or (fewer > 1 and _one_mould(a, b)):
+        return False
+    return cosine >= (PARAPHRASE if common > 1 and fewer <= common + 1 else CLOSE)
+
+
+def _one_mould(a: str, b: str) -> bool:
+    """One subject with two predicates, or the reverse. A paraphrase moves its words about."""
+    first, second = notions_in_order(a), notions_in_order(b)
+    same_end = first[:2] == second[:2] or first[-2:] == second[-2:]
+    return same_end or _aligned(a, b).ratio() >= SAME_MOULD
+
+
+def _aligned(a: str, b: str) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, words(a), words(b), autojunk=False)
 
 
 def _substituted(a: str, b: str, mine: frozenset[str], theirs: frozenset[str]) -> bool:
     """One form, filled in differently: "wrong encoding" and "wrong delimiter"."""
     first, second = words(a), words(b)
-    matcher = SequenceMatcher(None, first, second, autojunk=False)
-    if matcher.ratio() < SAME_FRAME:
+    if _described(first, mine) & _described(second, theirs):
+        return True
+    matcher = _aligned(a, b)
+    if matcher.ratio() < SAME_FRAME and first[:SAME_OPENING] != second[:SAME_OPENING]:
         return False
     return len(mine) == len(theirs) == 1 or any(
         not mine.isdisjoint(notions(" ".join(first[start:end])))
         and not theirs.isdisjoint(notions(" ".join(second[other_start:other_end])))
         for _, start, end, other_start, other_end in matcher.get_opcodes()
     )
+
+
+def _described(said: list[str], own: frozenset[str]) -> set[str]:
+    """The things of which a sentence says something of its own: "the cache was cleared"."""
+    triples = zip(said, said[1:], said[2:], strict=False)
+    return {thing for thing, verb, word in triples if verb in _COPULAS and own & notions(word)}
 
 
 def _names_more(a: str, b: str) -> bool:

@@ -3,6 +3,7 @@
 One at a time, because a quantized model's vector for a text depends on the rest of its batch.
 """
 
+import hashlib
 import json
 import os
 import threading
@@ -36,6 +37,7 @@ class Embedder:
         self.name = os.environ.get("THRICE_MODEL") or DEFAULT_MODEL
         self._model: Any = None
         self._size = 0
+        self._identity = ""
         self._loading = threading.Lock()
         self._tried = threading.Event()
         self._failure = ""
@@ -48,10 +50,20 @@ class Embedder:
         self.load()
         return self._size
 
+    @property
+    def identity(self) -> str:
+        """A hash of the weights: the same for a copy in another place, and for no other model."""
+        self.load()
+        return self._identity
+
     def embed(self, text: str) -> Vector:
         """A unit vector. Raises `Unavailable` if the model cannot be had."""
         vector: Vector = self._cached(text[: MAX_TOKENS * 8]).tolist()
         return vector
+
+    def similarity(self, a: str, b: str) -> float:
+        """The cosine of two texts."""
+        return float(self._cached(a[: MAX_TOKENS * 8]) @ self._cached(b[: MAX_TOKENS * 8]))
 
     def ready(self, patience: float) -> bool:
         """Whether the model is loaded. It waits for the first attempt, and never makes one."""
@@ -84,6 +96,8 @@ class Embedder:
         from fastembed.common.model_description import ModelSource, PoolingType
 
         self._size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
+        with (folder / _WEIGHTS).open("rb") as weights:
+            self._identity = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
         label = f"thrice/{os.urandom(4).hex()}"  # fastembed's register of names is global
         TextEmbedding.add_custom_model(
             label, PoolingType.MEAN, True, ModelSource(hf=self.name), self._size, _WEIGHTS

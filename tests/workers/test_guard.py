@@ -129,6 +129,16 @@ def test_opposites_never_merge_and_only_one_is_served(project):
     assert [rule["status"] for rule in project.rules()] == ["active", "held"]
 
 
+def test_a_pattern_that_left_redis_is_still_served(tmp_path):
+    with Stack(tmp_path, THRICE_HOT_PATTERNS="1") as stack:
+        project = stack.project("shop")
+        for command in ("jq", "rg", "fd", "yq"):
+            project.publish(missing_command(command=command))
+        assert stack.redis.hlen("thrice:project:shop:patterns") < 4
+        assert "jq" in texts(project, error="bash: jq: command not found")[0]
+        assert "jq" in texts(project, action="jq . a.json")[0]
+
+
 def test_exact_matches_need_no_model(tmp_path):
     (tmp_path / "no-model").mkdir()
     with Stack(tmp_path, THRICE_MODEL=str(tmp_path / "no-model")) as stack:

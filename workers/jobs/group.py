@@ -1,5 +1,8 @@
 """Embed changed patterns, merge those that have one cause, and keep `thrice_guardrails` current."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 from thrice.pipeline.ids import digest
 from thrice.pipeline.patterns.kinship import family, kin_keys, kinship, may_have_kin, meanings
 from thrice.pipeline.patterns.pattern import Pattern
@@ -9,7 +12,7 @@ from thrice.workers.jobs.offer import guardrails, offer
 
 ROUND = 50
 NEIGHBOURS = 6
-NEAR = 0.45
+NEAR = 0.4
 """Below this cosine, a pattern is considered only if it shares an exact key."""
 
 
@@ -23,55 +26,70 @@ def causes(keeper: Keeper) -> Collection:
 def group(keeper: Keeper, project: str) -> bool:
     collection, _ = causes(keeper), guardrails(keeper)
     changes = keeper.archive.patterns.unindexed(project, ROUND)
-    indexed = keeper.vectors.get(collection, project, [change.id for change in changes])
-    for id, _, pattern in changes:
-        state = pattern and may_have_kin(pattern) and _state(pattern)
-        known = indexed.get(id)
-        if known and known.payload["state"] == state:
-            continue  # only its count has moved
-        if known:
-            keeper.vectors.delete(collection, project, {"pattern": [id]})
-        if pattern and state:
-            _gather(keeper, pattern, state)
-    offer(keeper, project, {id: pattern for id, _, pattern in changes})
+    patterns = {id: pattern for id, _, pattern in changes}
+    states = {id: _state(p) for id, p in patterns.items() if p and may_have_kin(p)}
+    indexed = keeper.vectors.get(collection, project, list(patterns))
+    outdated = [id for id, point in indexed.items() if point.payload["state"] != states.get(id)]
+    if outdated:
+        keeper.vectors.delete(collection, project, {"pattern": outdated})
+    # Most changes move only a count, and need nothing here.
+    unindexed = states.keys() - (indexed.keys() - outdated)
+    due = [pattern for id, pattern in patterns.items() if pattern and id in unindexed]
+    # The model releases the interpreter, so it can work ahead on another core.
+    with ThreadPoolExecutor(1) as ahead:
+        for pattern, points in zip(due, ahead.map(partial(_points, keeper), due), strict=True):
+            _merge_with_kin(keeper, pattern, points[0])
+            # Indexed last, so that a job that was cut short looks for kin again.
+            keeper.vectors.upsert(collection, project, points)
+    offer(keeper, project, patterns)
     keeper.archive.patterns.set_indexed(project, changes)
     return len(changes) == ROUND
 
 
 def _state(pattern: Pattern) -> str:
     """Changes whenever the pattern may have gained or lost kin."""
-    return digest(family(pattern), *meanings(pattern).values(), *kin_keys(pattern))
+    confirmed = str(bool(pattern.fix) and pattern.runs > 1)
+    return digest(family(pattern), confirmed, *meanings(pattern).values(), *kin_keys(pattern))
 
 
-def _gather(keeper: Keeper, pattern: Pattern, state: str) -> None:
-    """Merge a pattern with its kin, and only then index it: a job cut short must look again."""
-    keys = kin_keys(pattern)
-    payload = {"pattern": pattern.id, "family": family(pattern), "kin": keys, "state": state}
-    points = [
+def _points(keeper: Keeper, pattern: Pattern) -> list[Point]:
+    payload = {
+        "pattern": pattern.id,
+        "family": family(pattern),
+        "kin": kin_keys(pattern),
+        "state": _state(pattern),
+    }
+    return [
         Point(fingerprint, {"text": keeper.embedder.embed(text)}, payload)
         for fingerprint, text in meanings(pattern).items()
     ]
-    whole = pattern
-    for other, cosine in _candidates(keeper, pattern, points[0]):
-        if kinship(whole, other, cosine):
-            whole = _merge(keeper, whole, other, cosine) or whole
-    keeper.vectors.upsert(causes(keeper), pattern.project, points)
 
 
-def _candidates(keeper: Keeper, pattern: Pattern, point: Point) -> list[tuple[Pattern, float]]:
-    """Other patterns that are near or share a key, the nearest first."""
-    project, vectors, collection = pattern.project, keeper.vectors, causes(keeper)
-    vector, where = point.vectors["text"], {"family": [point.payload["family"]]}
-    hits = vectors.search(collection, project, "text", vector, NEIGHBOURS, where, NEAR)
+def _merge_with_kin(keeper: Keeper, pattern: Pattern, point: Point) -> None:
+    for other, cosine in _candidates(keeper, pattern.project, point):
+        if kinship(pattern, other, cosine, keeper.embedder.similarity):
+            pattern = _merge(keeper, pattern, other, cosine) or pattern
+
+
+def _candidates(keeper: Keeper, project: str, point: Point) -> list[tuple[Pattern, float]]:
+    """The patterns that are near or share a key, the nearest first."""
+    search = partial(keeper.vectors.search, causes(keeper), project, "text", point.vectors["text"])
+    hits = search(NEIGHBOURS, {"family": [point.payload["family"]]}, NEAR)
     if keys := point.payload["kin"]:
-        hits += vectors.search(collection, project, "text", vector, NEIGHBOURS, {"kin": keys})
-    ids = keeper.project(project).resolve(hit.key for hit in hits)
-    cosines: dict[str, float] = {}
+        hits += search(NEIGHBOURS, {"kin": keys})
+    if not hits:
+        return []
+    ids = {hit.payload["pattern"] for hit in hits}
+    others = keeper.archive.patterns.get(project, ids)
+    if gone := ids - others.keys():  # merged since they were indexed
+        heirs = keeper.project(project).resolve(gone)
+        found = keeper.archive.patterns.get(project, heirs.values())
+        others |= {id: found[heir] for id, heir in heirs.items() if heir in found}
+    nearest: dict[str, tuple[Pattern, float]] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
-        cosines.setdefault(ids[hit.key], hit.score)
-    cosines.pop(pattern.id, None)
-    others = keeper.archive.patterns.get(project, cosines) if cosines else {}
-    return [(others[id], cosine) for id, cosine in cosines.items() if id in others]
+        if other := others.get(hit.payload["pattern"]):
+            nearest.setdefault(other.id, (other, hit.score))
+    return list(nearest.values())
 
 
 def _merge(keeper: Keeper, pattern: Pattern, other: Pattern, cosine: float) -> Pattern | None:
@@ -82,5 +100,5 @@ def _merge(keeper: Keeper, pattern: Pattern, other: Pattern, cosine: float) -> P
         return None
     with keeper.editing(pattern.project, *ids) as ledger:
         live = list(ledger.store.patterns(ids).values())
-        why = len(live) == 2 and kinship(live[0], live[1], cosine)
+        why = len(live) == 2 and kinship(live[0], live[1], cosine, keeper.embedder.similarity)
         return ledger.merge(live[0], live[1], why) if why else None

@@ -28,7 +28,7 @@ from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.offer import guardrails
 
-CANDIDATES = 8
+CANDIDATES = 6
 UNINDEXED_CANDIDATES = 1000
 MODEL_PATIENCE = 5.0
 
@@ -45,7 +45,7 @@ def guard(
     """With `error`, `action` is the call that failed. A `preview` does not count as serving."""
     store = keeper.project(project)
     task, action, error = (clean_text(text).strip() for text in (task, action, error))
-    found = _same_error(store, error, action) if error else []
+    found = _same_error(keeper, store, error, action) if error else []
     queries = [Query("task", task), Query("action", action)]
     if not any(advice.guardrail.rule for advice in found):
         queries.append(Query("error", error))
@@ -58,9 +58,9 @@ def guard(
     return answer
 
 
-def _same_error(store: ProjectStore, error: str, action: str) -> list[Advice]:
+def _same_error(keeper: Keeper, store: ProjectStore, error: str, action: str) -> list[Advice]:
     ids = store.resolve(fingerprints(error, action, store.settings().detect)).values()
-    return [Advice(SAME_ERROR, each) for each in _current(store, ids)]
+    return [Advice(SAME_ERROR, each) for each in _current(keeper, store, ids)]
 
 
 def _related(keeper: Keeper, store: ProjectStore, query: Query) -> list[Advice]:
@@ -70,7 +70,7 @@ def _related(keeper: Keeper, store: ProjectStore, query: Query) -> list[Advice]:
             candidates = _nearest(keeper, store.name, query)
     if candidates is None:
         candidates = dict.fromkeys(_unindexed(store), Nearness())
-    current = _current(store, candidates)
+    current = _current(keeper, store, candidates)
     scored = (Advice(relevance(query, each, candidates[each.pattern.id]), each) for each in current)
     return [advice for advice in scored if advice.score]
 
@@ -83,10 +83,12 @@ def _nearest(keeper: Keeper, project: str, query: Query) -> dict[str, Nearness]:
         return {hit.key: hit.score for hit in hits}
 
     text = search("text", ESTABLISHED.none)
+    crowded = len(text) == CANDIDATES
     if keys := query.keys:
         # Rules are asked for apart, or a crowd of causes seen once could hide them.
         text |= search("text", None, has=["standing"], terms=keys)
-        text |= search("text", None, terms=keys)
+        if query.kind != "task" or not crowded:
+            text |= search("text", None, terms=keys)
     goals = search("goals", SAME_GOAL, has=["goals"]) if query.kind == "task" else {}
     return {id: Nearness(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
 
@@ -97,9 +99,11 @@ def _unindexed(store: ProjectStore) -> list[str]:
     return [*store.rules(), *(id.decode() for id, _ in islice(others, UNINDEXED_CANDIDATES))]
 
 
-def _current(store: ProjectStore, ids: Iterable[str]) -> list[Guardrail]:
+def _current(keeper: Keeper, store: ProjectStore, ids: Iterable[str]) -> list[Guardrail]:
     ids = list(dict.fromkeys(ids))
     patterns, rules = store.patterns(ids), store.rules(ids)
+    if cold := [id for id in ids if id not in patterns]:
+        patterns |= keeper.archive.patterns.get(store.name, cold, cold=True)
     return [each for id in ids if (each := guardrail(patterns.get(id), rules.get(id)))]
 
 

@@ -4,9 +4,10 @@ import re
 
 from msgspec import Struct
 
-from thrice.pipeline.detect.speech.cues import CONCESSION, ENOUGH
+from thrice.pipeline.detect.speech.cues import ENOUGH
 from thrice.pipeline.detect.speech.lesson import is_lasting, lesson
 from thrice.pipeline.detect.speech.objection import Objection, objection
+from thrice.pipeline.detect.speech.openings import CONCESSION
 from thrice.pipeline.detect.speech.typed import typed
 from thrice.pipeline.ids import digest
 from thrice.pipeline.records.record import Record
@@ -25,6 +26,8 @@ class Conversation(Struct, omit_defaults=True):
     """The last thing that it did was to ask a question."""
     tool: str = ""
     """The last tool that it used since a person spoke."""
+    unanswered: str = ""
+    """The fingerprint of a correction to which the agent has not yet reacted."""
     doubtful: Record | None = None
     """A correction only if the agent's reply admits a fault."""
 
@@ -34,7 +37,7 @@ def hear(conversation: Conversation, event: Event) -> list[Record]:
     kind = event["kind"]
     if kind == "step":
         conversation.acted, conversation.asked = True, False
-        conversation.tool = event["tool"]
+        conversation.tool, conversation.unanswered = event["tool"], ""
     elif kind == "task":
         conversation.goal = event["goal"][:200]
     elif kind == "message":
@@ -46,8 +49,9 @@ def hear(conversation: Conversation, event: Event) -> list[Record]:
 
 def _hear_agent(conversation: Conversation, text: str) -> list[Record]:
     conversation.acted, conversation.asked = True, "?" in text[-200:]
+    conversation.unanswered = ""
     doubtful, conversation.doubtful = conversation.doubtful, None
-    return [doubtful] if doubtful and CONCESSION.match(text.replace("’", "'")) else []
+    return [doubtful] if doubtful and CONCESSION.match(text[:100].replace("’", "'")) else []
 
 
 def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
@@ -59,13 +63,18 @@ def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
     record = None
     if weight + CONCESSION_WEIGHT >= ENOUGH:
         record = _record(conversation, event, text, said)
+        # People stop the agent in order to reword a message and send it again.
+        resent = event.get("interrupted") and record.fingerprint == conversation.unanswered
+        conversation.unanswered = record.fingerprint
+        record = None if resent else record
     conversation.tool, conversation.asked = "", False
     conversation.doubtful = record if weight < ENOUGH else None
     return [record] if record and weight >= ENOUGH else []
 
 
 def _circumstances(conversation: Conversation, event: Event, said: Objection, length: int) -> int:
-    weight = int(conversation.acted or _stands_alone(conversation, said, length))
+    could_object = said.weight > 0 or event.get("refusal", False)
+    weight = int(conversation.acted or (could_object and _stands_alone(conversation, said, length)))
     if event.get("refusal") and not said.content and any(each.text for each in said.sentences):
         return weight + ENOUGH - said.has("new request")
     if event.get("interrupted"):
@@ -109,7 +118,7 @@ def _record(conversation: Conversation, event: Event, text: str, said: Objection
         source="customer" if event["role"] == "customer" else "user",
         tool=conversation.tool,
         goal=conversation.goal,
-        lasting=is_lasting(said, instruction) and (len(text) <= LONG or said.has("standing")),
+        lasting=is_lasting(said, instruction) and len(text) <= LONG,
     )
 
 

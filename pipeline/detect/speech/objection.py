@@ -3,22 +3,21 @@
 import re
 from typing import NamedTuple
 
-from thrice.pipeline.detect.speech.cues import (
+from thrice.pipeline.detect.speech.cues import cues_in
+from thrice.pipeline.detect.speech.openings import (
     CONTENT,
-    CUES,
     DENIAL,
+    DIRECTION,
     FILLER,
     HESITATION,
     SIGH,
-    VERBS,
 )
 
-MAX_SENTENCES = 8
+MAX_SENTENCES = 6
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\n\s*")
 # Quoted words are mentioned, not said: "show 'never share your code' on the login page".
-_MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|(?<!\w)'[^']{0,200}'(?!\w)")
-_DIRECTS = re.compile(rf"(?:just |please |let'?s )?{VERBS}\b", re.IGNORECASE)
+_MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|'(?<!\w')[^']{0,200}'(?!\w)")
 _ANSWERS = frozenset({"dislike", "alternative", "suggestion"})
 
 
@@ -51,8 +50,7 @@ def objection(text: str) -> Objection:
     sentences = []
     for index, sentence in enumerate(_SENTENCE_END.split(text, MAX_SENTENCES)[:MAX_SENTENCES]):
         sentence = HESITATION.sub("", FILLER.sub("", sentence))
-        said = _MENTIONED.sub("X", sentence.lower())
-        found = [cue for cue in CUES if cue.pattern.search(said)]
+        found = cues_in(_MENTIONED.sub("X", sentence.lower()))
         if index:
             later |= {cue.name: cue.later for cue in found if cue.name not in weights}
         else:
@@ -60,13 +58,13 @@ def objection(text: str) -> Objection:
         sentences.append(Sentence(sentence, frozenset(cue.name for cue in found)))
     # Later cues do not add up, or any long request would pass for a correction.
     if later:
-        strongest = max(later, key=lambda name: abs(later[name]))
+        strongest = max(later, key=lambda name: (abs(later[name]), name))
         weights[strongest] = later[strongest]
     content = CONTENT.match(text) is not None
     weight = sum(weights.values()) + bool(sighs or hesitates or hesitates_after)
     if denies and text and not content:
         weight += 3
-    directs = _DIRECTS.match(text) is not None
+    directs = DIRECTION.match(text) is not None
     strong = {name for name in weights if weights[name] > 2}
     answers = not (directs or sighs) and strong <= _ANSWERS
     return Objection(weight, sentences, bool(denies), content, answers)

@@ -1,6 +1,5 @@
 import random
 
-import numpy as np
 import pytest
 
 from tests.pipeline.patterns.wordings import CORRECTIONS, REPORTS
@@ -13,12 +12,13 @@ from thrice.pipeline.stores.embedder import Embedder
 
 @pytest.fixture(scope="module")
 def kin():
-    embed = Embedder().embed
+    similarity = Embedder().similarity
 
     def kin(a, b):
-        cosine = float(np.dot(embed(meaning(a)), embed(meaning(b))))
-        assert bool(kinship(a, b, cosine)) == bool(kinship(b, a, cosine))
-        return kinship(a, b, cosine)
+        cosine = similarity(meaning(a), meaning(b))
+        why = kinship(a, b, cosine, similarity)
+        assert bool(why) == bool(kinship(b, a, cosine, similarity))
+        return why
 
     return kin
 
@@ -106,7 +106,12 @@ def test_a_particular_lesson_joins_related_reports_and_a_general_one_does_not(ki
     ],
 )
 def test_the_model_is_not_believed_about_other_languages(a, b):
-    assert kinship(pattern(a), pattern(b), 0.99) is None
+    assert kinship(pattern(a), pattern(b), 0.99, lambda *_: 0.99) is None
+
+
+def test_one_subject_with_two_lessons_is_two_causes(kin):
+    a = pattern("Assumed cron runs in the local timezone", lesson="Remember that cron is in UTC")
+    assert not kin(a, pattern("The cron job was disabled", lesson="Enable the cron job"))
 
 
 def test_korean_particles_do_not_split_a_cause(kin):

@@ -106,6 +106,8 @@ REPORTS = [
     ["Deployed to staging instead of production"],
     ["The orders table has no index on customer_id"],
     ["The invoices table has no index on customer_id"],
+    ["The invoice parser crashed because the clock had drifted"],
+    ["The invoice parser returned nothing since the payload was too large"],
     ["Upload to the billing service failed"],
     ["Upload to the search service failed"],
     ["The cache was not cleared after the deploy", "Stale cache was served after deploying"],

@@ -156,6 +156,12 @@ def test_the_agents_admission_settles_a_doubt():
     assert heard(STEP, remark, agent("I see it."), agent("You're right.")) == []
 
 
+def test_a_message_that_is_stopped_and_sent_again_counts_once():
+    again = user("use pnpm, not npm", interrupted=True)
+    assert len(heard(STEP, again, again, again)) == 1
+    assert len(heard(STEP, again, STEP, again)) == 2
+
+
 def test_an_answer_is_not_a_correction():
     assert heard(agent("Morning or evening?"), user("I'd prefer the morning")) == []
     assert heard(agent("Is it in production?"), user("No, it has not shipped")) == []
