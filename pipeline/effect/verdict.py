@@ -72,7 +72,7 @@ def _compare(fair: tuple[int, int], after: Share, running: int, loose: int) -> t
         return "too early", f"{running:,} more {'is' if running == 1 else 'are'} still running."
     if after.episodes < EPISODES_NEEDED:
         return "too early", f"A verdict needs {EPISODES_NEEDED}."
-    return "too early", "Chance could still explain that."
+    return "too early", "That is too little to tell."
 
 
 def _dropped(hits_before: int, before: int, hits_after: int, after: int) -> bool:

@@ -41,3 +41,14 @@ def _with_block(text: str, markdown: str) -> str:
     if text.lstrip("\ufeff"):
         text += newline * (1 if text.endswith("\n") else 2)
     return text + block + newline
+
+
+def clear(folder: Path) -> None:
+    """Take thrice's part out. The next report writes it again."""
+
+    def without(text: str) -> str:
+        before, _, rest = text.partition(_BEGIN)
+        _, end, after = rest.partition(_END)
+        return (before + after if (before + after).strip() else "") if end else text
+
+    disk.edit_text(folder / PATH, without)

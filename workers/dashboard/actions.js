@@ -12,7 +12,7 @@ export function ruleActions(rule) {
   if (!mayChange()) return null;
   const args = { rule: rule.id, by: "dashboard" };
   const act = (label, name, done, more) => button(label, `rules.${name}`, { ...args, ...more }, done);
-  const edit = h("button", { onclick: () => openEditor(row, rule, args) }, "Edit");
+  const edit = h("button", { id: `edit:${rule.id}`, onclick: () => openEditor(row, rule, args) }, "Edit");
   const choices = {
     held: () => [
       act("Approve", "approve", "Approved. Agents will see it.", { seen: rule.text }),
@@ -45,15 +45,14 @@ export function patternActions({ id, rule, reason }) {
 function button(label, operation, args, done) {
   // After the first click of a double click, another rule's button may be under the pointer.
   const onclick = (event) => event.detail < 2 && perform(operation, args, done).then(reload);
-  const onkeydown = (event) => event.repeat && event.key === "Enter" && event.preventDefault();
-  return h("button", { onclick, onkeydown }, label);
+  return h("button", { id: `${operation}:${args.rule ?? args.id}`, onclick }, label);
 }
 
 function openEditor(row, rule, args) {
   const text = h("textarea", { "aria-label": "The rule's text", rows: 3, required: true }, rule.text);
   function close() {
     form.replaceWith(row);
-    [...row.children].find((each) => each.textContent === "Edit").focus();
+    byId(`edit:${rule.id}`).focus();
   }
   async function onsubmit(event) {
     event.preventDefault();

@@ -17,10 +17,12 @@ import { signIn } from "./views/sign-in.js";
 const MENU = { overview, rules, review, patterns, failures, episodes, health };
 const VIEWS = new Map(Object.entries({ ...MENU, rule, pattern, episode, lookup }));
 const POLL_MILLISECONDS = 2000;
-// An open page takes at most about a tenth of the keeper's time.
-const REST = 10;
+// A slow answer is followed by a longer pause, so that an open page leaves the keeper to its work.
+const REST = 4;
+const LONGEST_PAUSE = 10_000;
 
 const main = byId("main");
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const shown = { address: null, data: null };
 let turn = 0;
 let timer;
@@ -47,8 +49,8 @@ async function show({ polling = false } = {}) {
   if (error) drawTrouble(error);
   else if (stale) drawView(view, data.value, { ...route, ...frame.value });
   refreshAges();
-  const rest = Math.max(POLL_MILLISECONDS, Math.min(REST * (performance.now() - began), 30_000));
-  timer = setTimeout(poll, rest);
+  const rest = Math.min(REST * (performance.now() - began), LONGEST_PAUSE);
+  timer = setTimeout(poll, Math.max(POLL_MILLISECONDS, rest));
 }
 
 function poll() {
@@ -128,9 +130,8 @@ function askForToken(error) {
 }
 
 function setTheme(theme) {
-  const dark = matchMedia("(prefers-color-scheme: dark)").matches;
   document.documentElement.dataset.theme = theme ?? "";
-  const other = (theme ? theme === "dark" : dark) ? "light" : "dark";
+  const other = (theme ? theme === "dark" : systemIsDark.matches) ? "light" : "dark";
   byId("theme").textContent = `${capital(other)} theme`;
   byId("theme").onclick = () => {
     localStorage.setItem("theme", other);
@@ -158,6 +159,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   byId("query").focus();
 });
+systemIsDark.onchange = () => setTheme(localStorage.getItem("theme"));
 addEventListener("hashchange", () => show());
 addEventListener("reload", () => show());
 

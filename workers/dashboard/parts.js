@@ -137,13 +137,14 @@ export function evidence({ variants, records }) {
       "li",
       h(
         "div",
-        h("p.said", situation || cause),
-        facts(when(time), episode && link("episode", { id: episode }, episode)),
+        h("p.said", cause),
+        facts(situation, when(time), episode && link("episode", { id: episode }, episode)),
       ),
     );
+  const newestFirst = (one, other) => new Date(other.time) - new Date(one.time);
   return h(
     "div.halves",
     card("How it shows", list(variants.filter((each) => each.occurrences), variant, "Not seen.")),
-    card("Latest occurrences", list(records.toReversed(), record, "None.")),
+    card("Latest occurrences", list(records.toSorted(newestFirst), record, "None.")),
   );
 }

@@ -5,7 +5,7 @@ import { count, percent } from "./format.js";
 
 const SMALL = { width: 200, height: 64, left: 0, top: 3, bottom: 17 };
 const LARGE = { width: 820, height: 250, left: 46, top: 26, bottom: 28 };
-const BEFORE_WIDTH = 0.3;
+const BEFORE_WIDTH = 0.34;
 
 /** Bars are runs of consecutive episodes; a band is one side's 95% interval around its share. */
 export function plot({ effect, plot: slices }, large = false) {

@@ -1,4 +1,4 @@
-"""What the dashboard shows. A page is `{items, next}`, and `next` is the following page's `after`."""
+"""What the dashboard shows. A page is `{items, next}`, where `next` is the next `after`."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -10,7 +10,6 @@ from thrice.pipeline.stores import served
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers import operations
 from thrice.workers.context import Context, Keeper
-from thrice.workers.jobs.archive import catch_up
 
 _CHEAP_SECONDS = 0.25
 _REST = 20
@@ -65,7 +64,6 @@ def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
 
 def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
     project, history = store.name, keeper.archive.history
-    catch_up(keeper, project)
     started = time.thread_time()
     rules = [rule for rule in store.rules().values() if rule.status == "active"]
     if not rules:

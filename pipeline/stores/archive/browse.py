@@ -1,4 +1,4 @@
-"""Pages of the archive for people. A page starts after a cursor, so the last is as quick as the first."""
+"""Pages of the archive for people. Each starts at a cursor, so late pages are quick too."""
 
 from collections.abc import Iterable
 from typing import Any

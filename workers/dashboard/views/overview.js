@@ -17,7 +17,7 @@ export const overview = {
       tiles({
         Episodes: number(data.episodes),
         Failures: [number(data.records), h("small", `from ${count(data.patterns, "cause")}`)],
-        Rules: [number(active), h("small", `${number(data.working)} working`)],
+        Rules: [number(active), h("small", `with ${number(data.working)} seen to work`)],
         "Mistakes prevented": [number(data.prevented), h("small", "estimated")],
       }),
       held > 0 && h("p.notice.warm", `${count(held, "rule")} held for review.`, link("review", {}, "Review →")),

@@ -20,8 +20,11 @@ export const rules = {
   },
 };
 
-// It is not live: a new arrival must not slide under a pointer that is about to approve another.
 export const review = {
+  // A new arrival must not slide under a pointer that is about to approve another.
+  get live() {
+    return !document.querySelector("main button");
+  },
   load: (route) => call("dashboard.rules", { status: "held", after: cursor(route) }),
   render: (page) => [
     heading("Review", "No agent sees these rules until you approve them."),

@@ -1,0 +1,55 @@
+import pytest
+
+from tests.harness import missing_command
+from thrice.pipeline.errors import Refused
+
+
+def everything(project, view, **args):
+    items, after = [], None
+    while True:
+        page = project.call(f"dashboard.{view}", after=after, **args)
+        items, after = items + page["items"], page["next"]
+        if after is None:
+            return items
+
+
+def test_pages_hold_everything_once_even_with_equal_times_and_counts(project):
+    names = [f"tool{a}{b}" for a in "ghijk" for b in "lmnopqrstu"]
+    project.publish(*(missing_command(name, name, time=1_700_000_000) for name in names))
+    assert sorted(each["episode"] for each in everything(project, "episodes")) == names
+    assert sorted(each["episode"] for each in everything(project, "failures")) == names
+    assert everything(project, "patterns") == project.patterns()
+
+
+def test_a_long_episode_comes_in_order_with_its_failures(project):
+    said = [{"kind": "message", "role": "assistant", "text": str(n)} for n in range(230)]
+    project.publish(*(each | {"episode": "long"} for each in said), missing_command("long"))
+    events = everything(project, "episode", episode="long")
+    assert [event["text"] for event in events[:-1]] == [each["text"] for each in said]
+    assert not project.call("dashboard.episode", episode="long")["records"]
+    [record] = project.call("dashboard.episode", episode="long", after=200)["records"]
+    assert record["event"] == events[-1]["id"]
+    with pytest.raises(Refused, match="no such episode"):
+        project.call("dashboard.episode", episode="other")
+
+
+def test_a_filter_takes_its_words_literally(project):
+    causes = ["Disk is 100% full", 'Cannot open "C:\\temp"', "빌드 실패", "snake_case was expected"]
+    project.publish(*({"kind": "failure", "type": "ERROR", "cause": cause} for cause in causes))
+
+    def found(words):
+        return [each["cause"] for each in everything(project, "patterns", words=words)]
+
+    for words, cause in zip(("%", '"c:\\t', "실패", "_"), causes, strict=True):
+        assert found(words) == [cause]
+    assert found("fingerprint") == found("' OR 1=1 --") == []
+
+
+def test_ordinary_work_is_not_said_to_near_a_rule(project):
+    red = "FAILED tests/test_cart.py::test_total - AssertionError: assert 1 == 2"
+    project.publish(
+        missing_command("a", "terraform"), missing_command("b", output=red, exit_code=1)
+    )
+    overview = project.call("dashboard.overview")
+    assert overview["patterns"] == 2
+    assert ["terraform" in each["cause"] for each in overview["nearing"]] == [True]
