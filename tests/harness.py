@@ -9,10 +9,12 @@ import time
 from functools import cached_property
 from http.client import HTTPConnection
 from pathlib import Path
+from unittest import mock
 
 import redis
 
 from thrice.pipeline.errors import Refused, Unavailable
+from thrice.producers import places
 from thrice.producers.wire import encode
 
 THRICE = str(Path(sys.executable).with_name("thrice"))
@@ -65,6 +67,11 @@ class Stack:
     def redis(self):
         return redis.Redis.from_url(self.redis_url, protocol=2)
 
+    @cached_property
+    def _service_socket(self):
+        with mock.patch.dict(os.environ, THRICE_HOME=str(self.data)):
+            return places.service_socket()
+
     def run(self, *args, cwd=None, input="", check=True, **variables):
         """Run `thrice`, by default in the home folder, which is never attached."""
         done = subprocess.run(
@@ -86,8 +93,7 @@ class Stack:
         connection = HTTPConnection("localhost")
         connection.sock = socket.socket(socket.AF_UNIX)
         try:
-            folder = os.path.dirname(self.redis_url.removeprefix("unix://"))
-            connection.sock.connect(os.path.join(folder, "http.sock"))
+            connection.sock.connect(self._service_socket)
             connection.request("POST", f"/v1/operations/{operation}", json.dumps(args))
             response = connection.getresponse()
             value = json.load(response)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import warnings
+from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -15,13 +16,13 @@ DONE = {"operation_id": 0, "status": "completed"}
 
 
 class QdrantHttp:
-    def __init__(self):
-        self.port = 0
+    def __init__(self, api_key=""):
+        self.port, self._api_key = 0, api_key
         self.start()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
-        command = [sys.executable, "-P", Path(__file__), str(self.port)]
+        command = [sys.executable, "-P", Path(__file__), str(self.port), self._api_key]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
         self.port = int(self._process.stdout.readline())
         self.pid = self._process.pid
@@ -37,21 +38,28 @@ class QdrantHttp:
         self.kill()
 
 
-def answer(client, method, name, path, body):
+def answer(client, indexes, method, name, path, body):
     from qdrant_client import models as m
 
+    # As in the strict mode of Qdrant's cloud.
+    for condition in (body.get("filter") or {}).get("must", ()):
+        if "key" in condition and condition["key"] not in indexes:
+            raise ValueError(f"{name} has no index on {condition['key']}")
     match method, path:
         case "GET", "exists":
             return {"exists": client.collection_exists(name)}
         case "GET", "":
-            return client.get_collection(name)
+            return client.get_collection(name).model_copy(update={"payload_schema": indexes})
         case "PUT", "":
             made = m.CreateCollection(**body)
             return client.create_collection(name, made.vectors, metadata=made.metadata)
         case "DELETE", "":
+            indexes.clear()
             return client.delete_collection(name)
         case "PUT", "index":
-            m.CreateFieldIndex(**body)
+            made = m.CreateFieldIndex(**body)
+            index = m.PayloadIndexInfo(data_type="keyword", params=made.field_schema, points=0)
+            indexes[made.field_name] = index
             return DONE
         case "PUT", "points":
             return client.upsert(name, m.PointsList(**body).points)
@@ -78,22 +86,26 @@ def answer(client, method, name, path, body):
     raise ValueError(f"{method} {path} is not served here")
 
 
-def serve(port):
+def serve(port, api_key):
     from qdrant_client import QdrantClient
 
     warnings.simplefilter("ignore")
     client, lock = QdrantClient(":memory:"), threading.Lock()
+    indexes = defaultdict(dict)
 
     class Handler(BaseHTTPRequestHandler):
         def handle_any(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
             name, _, path = self.path.split("?")[0].removeprefix("/collections/").partition("/")
             try:
+                if self.headers.get("api-key", "") != api_key:
+                    raise PermissionError("Invalid API key")
                 with lock:
-                    result = answer(client, self.command, name, path, body)
+                    result = answer(client, indexes[name], self.command, name, path, body)
                 status, reply = 200, {"result": result, "status": "ok", "time": 0}
-            except ValueError as error:
-                status, reply = 404, {"status": {"error": str(error)}, "time": 0}
+            except (ValueError, PermissionError) as error:
+                status = 404 if isinstance(error, ValueError) else 401
+                reply = {"status": {"error": str(error)}, "time": 0}
             data = json.dumps(reply, default=lambda model: model.model_dump(mode="json")).encode()
             self.send_response(status)
             self.send_header("Content-Length", str(len(data)))
@@ -112,4 +124,4 @@ def serve(port):
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(int(sys.argv[1]), sys.argv[2])

@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+import structlog
+
+from thrice.pipeline.ids import digest
 from thrice.pipeline.rules.targets import default_targets
 from thrice.pipeline.settings import Folder
 from thrice.pipeline.stores import agenda, cold
@@ -16,8 +19,10 @@ from thrice.pipeline.stores.embedder import Embedder
 from thrice.pipeline.stores.leases import Leases
 from thrice.pipeline.stores.ledger import Ledger, open_ledger
 from thrice.pipeline.stores.project import ProjectStore, project_names
-from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors
+from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, server_url
 from thrice.workers.watcher import Watcher
+
+log = structlog.get_logger()
 
 
 class Context:
@@ -61,14 +66,24 @@ class Keeper(Context):
     def prepare(
         self, collection: Collection, stage: str, unindex: Callable[[], None]
     ) -> Collection:
-        """Make sure that a collection exists. If it did not, `stage` fills it from the archive."""
+        """Make sure that a collection is this archive's and this model's.
+
+        If it is missing or is not, it is made anew, and `stage` fills it from the archive.
+        """
         with self.lock("vectors"):
             if collection.name not in self._prepared:
-                if not self.vectors.exists(collection):
+                origin = digest(self.embedder.identity, server_url())
+                known = self.archive.collections.origins().get(collection.name)
+                if not self.vectors.exists(collection) or known != origin:
+                    if known:
+                        log.warning("indexing again", collection=collection.name)
+                    self.archive.collections.note(collection.name, "")
                     unindex()
                     for project in project_names(self.redis):
                         agenda.mark(self.redis, project, stage)
+                    self.vectors.drop(collection)
                     self.vectors.create(collection)
+                    self.archive.collections.note(collection.name, origin)
                 self._prepared.add(collection.name)
         return collection
 

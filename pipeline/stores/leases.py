@@ -55,9 +55,27 @@ class Leases:
             if time.monotonic() >= deadline:
                 raise Busy(f"another process holds {wanted[0]}; try again")
             time.sleep(0.002)
+        with self._renewing(lease):
+            yield lease
+
+    @contextmanager
+    def seize(self, wanted: Sequence[str]) -> Iterator[None]:
+        """Take the keys from whoever holds them. Their holders' next commits are fenced."""
+        lease = Lease(tuple(wanted), os.urandom(8).hex())
+        with self._redis.pipeline() as writes:
+            for key in lease.keys:
+                writes.set(key, lease.token, ex=LEASE_SECONDS)
+            writes.execute()
+        with self._renewing(lease):
+            yield
+            if set(self._redis.mget(lease.keys)) != {lease.token.encode()}:
+                raise Fenced
+
+    @contextmanager
+    def _renewing(self, lease: Lease) -> Iterator[None]:
         self._held.add(lease)
         try:
-            yield lease
+            yield
         finally:
             self._held.discard(lease)
             with suppress(RedisError):  # it then lapses by itself

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import structlog
 from msgspec import msgpack
 
 from thrice.pipeline.detect.findings import Finding, Sample
@@ -16,6 +17,8 @@ from thrice.workers.context import Context
 BATCHES = 20
 
 _FINDINGS = msgpack.Decoder(list[Finding])
+
+log = structlog.get_logger()
 
 
 def count(context: Context, project: str, patience: float = 1.0) -> bool:
@@ -48,6 +51,8 @@ def _apply(ledger: Ledger, findings: list[Finding]) -> None:
             if is_new := (id, run) not in counted:
                 counted.add((id, run))
                 new_runs[id].append(run)
+            ledger.episodes[id] = finding.episode
+            log.debug("failure", project=finding.project, episode=finding.episode, pattern=id)
             tallied.append(tally(patterns[id], finding, is_new))
         elif id in patterns:
             variant_of(patterns[id], finding.fingerprint).evidence.note(finding)

@@ -65,6 +65,8 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
                 harvest.kept.extend(other_names)
         found = inbox.commit(context.redis, lease, entries, harvests, refused + broken)
         if not found:
+            if refused:
+                log.warning("dead letters", count=len(refused), reason=refused[0][1])
             return harvests
         for project, marks in found.items():
             repeats[project] |= marks

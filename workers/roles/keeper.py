@@ -10,12 +10,12 @@ from pathlib import Path
 import structlog
 
 from thrice.pipeline.errors import Refused, Unavailable
-from thrice.pipeline.stores import agenda, keys, questions
+from thrice.pipeline.stores import keys, questions
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.leases import RENEW_SECONDS, Busy, Lease
-from thrice.pipeline.stores.project import project_names
 from thrice.producers import places
 from thrice.workers import operations
+from thrice.workers.care.rebuild import review
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import queues
 from thrice.workers.roles import life
@@ -86,18 +86,14 @@ def _answer(keeper: Keeper) -> None:
     except (Refused, Unavailable) as error:
         result = error
     except Exception as error:
-        log.exception("operation failed", operation=question.operation)
+        source = {name: question.args.get(name) for name in ("project", "episode")}
+        log.exception("operation failed", operation=question.operation, **source)
         result = Unavailable(f"{question.operation} failed: {type(error).__name__}: {error}")
     questions.answer(keeper.redis, question, result)
 
 
 def _warm_up(keeper: Keeper) -> None:
     """Load the model before anybody waits for it, and let each stage see what it has missed."""
-
-    def review() -> None:
-        for project in project_names(keeper.redis):
-            agenda.mark(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
-
-    life.persist(keeper, review)
+    life.persist(keeper, partial(review, keeper))
     with suppress(Unavailable):  # the stages that need it say so
         keeper.embedder.load()

@@ -8,8 +8,8 @@ from thrice.pipeline.stores.archive.browse import Browse
 from thrice.pipeline.stores.archive.collections import Collections
 from thrice.pipeline.stores.archive.database import Database
 from thrice.pipeline.stores.archive.episodes import Episodes
-from thrice.pipeline.stores.archive.history import History
 from thrice.pipeline.stores.archive.examples import Examples
+from thrice.pipeline.stores.archive.history import History
 from thrice.pipeline.stores.archive.patterns import Patterns
 from thrice.pipeline.stores.archive.records import Records
 

@@ -81,9 +81,13 @@ def point_id(project: str, key: str) -> str:
     return str(uuid.UUID(bytes=blake2b(f"{project}\0{key}".encode(), digest_size=16).digest()))
 
 
+def server_url() -> str:
+    return os.environ.get("THRICE_QDRANT_URL", "").strip()
+
+
 def open_vectors(folder: Path) -> Vectors:
     """The server at `THRICE_QDRANT_URL`, else Qdrant Edge in `folder`."""
-    if url := os.environ.get("THRICE_QDRANT_URL"):
+    if url := server_url():
         from thrice.pipeline.stores.vectors.server import ServerVectors
 
         return ServerVectors.at(url, os.environ.get("THRICE_QDRANT_API_KEY"))

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
 from thrice.pipeline.errors import Refused, Unavailable
@@ -12,13 +13,15 @@ from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vect
 
 FORMAT = 1
 TIMEOUT_SECONDS = 5
+COLLECTION_SECONDS = 30
+"""Making or dropping a collection waits for the disk, and in a cluster for consensus."""
 
 
 @contextmanager
 def _reaching() -> Iterator[None]:
     try:
         yield
-    except ApiException as error:
+    except (ApiException, QdrantException) as error:  # the second is how a 429 is raised
         reason = " ".join(str(error).split())[:300] or type(error).__name__
         raise Unavailable(f"Qdrant at THRICE_QDRANT_URL cannot be used: {reason}") from None
 
@@ -29,13 +32,15 @@ class ServerVectors:
 
     @classmethod
     def at(cls, url: str, api_key: str | None) -> Self:
+        if not url.startswith(("http://", "https://")):
+            raise Refused("THRICE_QDRANT_URL must start with http:// or https://")
         # Without `port=None`, an https address with no port would be sent to 6333.
         port = None if url.startswith("https:") else 6333
         return cls(
             QdrantClient(
                 url=url,
                 port=port,
-                api_key=api_key,
+                api_key=(api_key or "").strip() or None,
                 timeout=TIMEOUT_SECONDS,
                 check_compatibility=False,
             )
@@ -60,7 +65,14 @@ class ServerVectors:
             name: models.VectorParams(size=size, distance=distance)
             for name, size in collection.vectors.items()
         }
-        self._client.create_collection(collection.name, vectors, metadata={"thrice_format": FORMAT})
+        self._client.create_collection(
+            collection.name,
+            vectors,
+            # No search spans projects, so each gets a graph of its own and the whole gets none.
+            hnsw_config=models.HnswConfigDiff(m=0, payload_m=16),
+            metadata={"thrice_format": FORMAT},
+            timeout=COLLECTION_SECONDS,
+        )
         for field in ("project", *collection.keywords):
             index = models.KeywordIndexParams(
                 type=models.KeywordIndexType.KEYWORD, is_tenant=field == "project"
@@ -69,7 +81,7 @@ class ServerVectors:
 
     @_reaching()
     def drop(self, collection: Collection) -> None:
-        self._client.delete_collection(collection.name)
+        self._client.delete_collection(collection.name, timeout=COLLECTION_SECONDS)
 
     @_reaching()
     def upsert(self, collection: Collection, project: str, points: Sequence[Point]) -> None:

@@ -1,0 +1,23 @@
+"""Which Qdrant collections were filled from this archive, where, and with which model."""
+
+from thrice.pipeline.stores.archive.database import Database
+
+
+class Collections:
+    """Kept among the marks, under the empty name, which no project can have."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def origins(self) -> dict[str, str]:
+        return dict(self._database.rows("SELECT name, value FROM marks WHERE project = ''"))
+
+    def note(self, name: str, origin: str) -> None:
+        with self._database.writing() as writes:
+            writes.execute("INSERT OR REPLACE INTO marks VALUES ('', ?, ?)", (name, origin))
+
+    def disown(self) -> list[str]:
+        """None of them is to be trusted any more. Return their names."""
+        with self._database.writing() as writes:
+            writes.execute("UPDATE marks SET value = '' WHERE project = ''")
+        return sorted(self.origins())

@@ -1,0 +1,98 @@
+"""The archive as a whole. Tables are found by their columns, so a new one is covered unasked."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.stores.archive.database import Database
+
+_PAGE = 500
+
+
+@contextmanager
+def frozen(database: Database) -> Iterator[Callable[[Path], None]]:
+    """Yields a function that copies the archive as it is now, whatever is written meanwhile."""
+    with closing(sqlite3.connect(database.path, isolation_level=None)) as source:
+        source.execute("BEGIN")
+        source.execute("SELECT count(*) FROM sqlite_master").fetchall()
+
+        def copy(path: Path) -> None:
+            with closing(sqlite3.connect(path)) as target:
+                source.backup(target)
+
+        yield copy
+
+
+def check(path: Path) -> None:
+    """Refuse a copy that is damaged, or of a later format."""
+    with closing(Database(path).connection) as copy:
+        if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise Refused(f"its archive is damaged: {verdict}")
+
+
+def replace(database: Database, path: Path) -> None:
+    """Take a copy's place at once. The journal is then written again, from its first record."""
+    with closing(sqlite3.connect(path)) as source:
+        with source:
+            source.execute("DELETE FROM marks WHERE name LIKE 'journal:%'")
+        source.backup(database.connection)
+
+
+def values(database: Database, table: str, column: str, **columns: str) -> list[Any]:
+    """One column of the rows that `delete` would take from a table."""
+    where = " AND ".join(f"{name} = ?" for name in columns)
+    rows = database.rows(f"SELECT {column} FROM {table} WHERE {where}", *columns.values())
+    return [value for (value,) in rows]
+
+
+def delete(database: Database, **columns: str) -> int:
+    """Delete, from each table that has all these columns, the rows with these values."""
+    where = " AND ".join(f"{name} = :{name}" for name in columns)
+    with database.writing() as writes:
+        return sum(
+            writes.execute(f"DELETE FROM {table} WHERE {where}", columns).rowcount
+            for table, names in _tables(database).items()
+            if columns.keys() <= set(names)
+        )
+
+
+def rewrite(database: Database, change: Callable[[Any], Any]) -> int:
+    """Pass every text and blob through `change`, and return how many rows that altered."""
+    altered = 0
+    for table, names in _tables(database).items():
+        select = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE}"
+        columns = ", ".join(f'"{name}" = ?' for name in names)
+        update = f"UPDATE OR REPLACE {table} SET {columns} WHERE rowid = ?"
+        last = -1
+        while rows := database.rows(select, last):
+            last, changed = rows[-1][0], []
+            for rowid, *old in rows:
+                new = [change(cell) if isinstance(cell, str | bytes) else cell for cell in old]
+                if new != old:
+                    changed.append((*new, rowid))
+            if changed:
+                with database.writing() as writes:
+                    writes.executemany(update, changed)
+            altered += len(changed)
+    return altered
+
+
+def compact(database: Database) -> None:
+    """Leave nothing that was deleted in free pages or in the write-ahead log."""
+    database.rows("VACUUM")
+    [(blocked, _, _)] = database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    if blocked:
+        raise Unavailable("another program has the archive open, so its log was not emptied")
+
+
+def _tables(database: Database) -> dict[str, list[str]]:
+    tables: dict[str, list[str]] = {}
+    for table, column in database.rows(
+        """SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c
+        WHERE m.type = 'table' AND m.name NOT LIKE 'sqlite%' ORDER BY m.name, c.cid"""
+    ):
+        tables.setdefault(table, []).append(column)
+    return tables

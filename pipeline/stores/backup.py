@@ -1,0 +1,87 @@
+"""A backup: one zip file with a manifest, the archive, and Redis's keys as MessagePack."""
+
+import os
+import shutil
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from msgspec import DecodeError, Struct, field, json, msgpack
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import connection
+from thrice.pipeline.stores.archive import upkeep
+from thrice.pipeline.stores.snapshot import Part
+
+FORMAT = 1
+ARCHIVE, KEYS = "archive.db", "redis.msgpack"
+
+_MANIFEST = "manifest.json"
+
+
+class Manifest(Struct):
+    format: int
+    redis_format: int = connection.FORMAT
+    projects: list[str] = []
+    release: str = field(default_factory=lambda: version("thrice"))
+    created: float = field(default_factory=time.time)
+
+
+def save_keys(folder: Path, parts: Iterable[Part]) -> None:
+    with (folder / KEYS).open("wb") as file:
+        for part in map(msgpack.encode, parts):
+            file.write(len(part).to_bytes(8) + part)
+
+
+def saved_keys(folder: Path) -> Iterator[Part]:
+    with (folder / KEYS).open("rb") as file:
+        while size := file.read(8):
+            yield msgpack.decode(file.read(int.from_bytes(size)), type=Part)
+
+
+def pack(folder: Path, projects: list[str], path: Path) -> None:
+    """The file appears whole or not at all, and only its owner may read it."""
+    draft = folder / "backup.zip"
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as bundle:
+            bundle.writestr(_MANIFEST, json.encode(Manifest(FORMAT, projects=projects)))
+            for name in (KEYS, ARCHIVE):
+                bundle.write(folder / name, name)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def unpack(path: Path, folder: Path) -> Manifest:
+    """Read and check the whole of a backup, so that a bad one is refused before any change."""
+    with _refusing(path), ZipFile(path) as bundle:
+        with bundle.open(_MANIFEST) as file:
+            manifest = json.decode(file.read(2**24), type=Manifest)
+        if manifest.format > FORMAT or manifest.redis_format > connection.FORMAT:
+            raise Refused(f"thrice {manifest.release} wrote it in a later format; upgrade thrice")
+        size = sum(bundle.getinfo(name).file_size for name in (KEYS, ARCHIVE))
+        if size > shutil.disk_usage(folder).free:
+            raise Refused(f"it unpacks to {size // 2**20} MiB, more than the keeper's disk has")
+        for name in (KEYS, ARCHIVE):
+            bundle.extract(name, folder)
+        for part in saved_keys(folder):
+            if not part.key.startswith(b"thrice:"):
+                raise Refused("it holds a key that is not thrice's")
+        upkeep.check(folder / ARCHIVE)
+    return manifest
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, KeyError, DecodeError, zlib.error, EOFError, NotImplementedError):
+        raise Refused(f"{path} is not a whole backup of thrice's") from None
+    except OSError as error:
+        raise Refused(f"the keeper cannot read {path}: {error.strerror}") from None
+    except Refused as error:
+        raise Refused(f"{path} cannot be restored: {error}") from None

@@ -1,0 +1,206 @@
+"""Limits and backpressure, on a Redis that only the test drains."""
+
+import asyncio
+import gzip
+import json
+import threading
+import time
+import zlib
+
+import pytest
+from starlette.testclient import TestClient
+
+from tests.harness import eventually, missing_command
+from tests.producers.servers import BareRedis
+from thrice.pipeline.errors import Overloaded, Refused
+from thrice.pipeline.stores import inbox, keys, pressure
+from thrice.pipeline.stores.connection import connect
+from thrice.producers.events import clean
+from thrice.producers.links import Away
+from thrice.producers.links.redis import RedisLink
+from thrice.workers.context import Context
+from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
+from thrice.workers.service import lanes
+from thrice.workers.service.app import create_app
+from thrice.workers.service.body import MAX_BODY_BYTES
+
+EVENT = json.dumps(missing_command()).encode()
+GZIP = {"Content-Encoding": "gzip"}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with BareRedis().start() as running:
+        yield running
+
+
+@pytest.fixture
+def context(server):
+    server.redis.flushall()
+    return Context(connect(server.url))
+
+
+@pytest.fixture
+def serve(context, monkeypatch):
+    def client(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, str(value))
+        return TestClient(create_app(context, "127.0.0.1"), "http://localhost")
+
+    return client
+
+
+def send(http, project, events=10, **fields):
+    batch = [missing_command(**fields) for _ in range(events)]
+    return http.post("/v1/events", params={"project": project}, json=batch)
+
+
+def fill(http, project, **fields):
+    """How many events are taken before the first refusal."""
+    taken = 0
+    while (reply := send(http, project, **fields)).status_code == 200:
+        taken += reply.json()["accepted"]
+    assert (reply.status_code, reply.headers["Retry-After"]) == (429, "1")
+    return taken
+
+
+def drain(context):
+    """A worker's part, with no keeper behind it."""
+    with context.leases.hold(list(STREAM_OF_LEASE)) as lease:
+        while entries := inbox.read(context.redis, keys.EVENTS, 0):
+            take(context, lease, entries)
+
+
+def test_a_noisy_project_leaves_room_for_others_and_then_gets_less(serve, context):
+    http = serve(THRICE_MAX_BACKLOG=400)
+    assert fill(http, "noisy") == 200
+    assert send(http, "quiet").status_code == 200
+    assert inbox.backlog(context.redis) == 210
+
+    drain(context)
+    assert fill(http, "noisy") == 40
+    assert send(http, "quiet").status_code == 200
+
+
+def test_a_project_is_not_charged_for_what_others_have_waiting(serve, context):
+    http = serve(THRICE_MAX_BACKLOG=400)
+    fill(http, "early")
+    earlier = inbox.newest(context.redis)
+    time.sleep(0.002)  # ids tell time in milliseconds
+    fill(http, "late")
+    for stream, entry in earlier.items():
+        context.redis.xtrim(stream, minid=inbox.after(entry.decode()), approximate=False)
+    assert (send(http, "early").status_code, send(http, "late").status_code) == (200, 429)
+
+
+def test_large_events_use_up_a_share_sooner(serve):
+    assert fill(serve(THRICE_MAX_BACKLOG=400), "noisy", output="x " * 8000) == 30
+
+
+def test_a_full_backlog_refuses_everyone_and_trims_nothing(serve, context):
+    http = serve(THRICE_MAX_BACKLOG=100)
+    for _ in range(100):
+        context.redis.xadd(keys.EVENTS[0], {"event": EVENT})
+    assert fill(http, "shop") == 0
+    assert inbox.backlog(context.redis) == 100
+    assert http.get("/readyz").status_code == 200
+
+
+def test_the_rate_is_limited_for_each_project(serve):
+    http = serve(THRICE_MAX_RATE=5)
+    assert fill(http, "noisy") >= 10
+    assert "5 events a second" in send(http, "noisy").text
+    assert send(http, "quiet").status_code == 200
+    eventually(lambda: send(http, "noisy").status_code == 200, pause=0.1)
+
+
+def test_with_the_keeper_away_publishers_are_stopped(serve, context, server):
+    http = serve()
+    while not pressure.measure(context.redis, max_queued_mb=1):
+        assert send(http, "shop", 500, episode="long").status_code == 200
+        drain(context)
+    assert inbox.backlog(context.redis) == 0
+    assert "keeper" in send(http, "shop").json()["error"]
+    with pytest.raises(Away, match="keeper"):
+        RedisLink(server.url, 1).send([clean(missing_command())])
+
+    assert pressure.measure(context.redis, max_queued_mb=100) is None
+    assert send(http, "shop").status_code == 200
+
+
+def test_publishers_are_stopped_while_workers_still_have_memory(serve, context):
+    redis = context.redis
+    redis.config_set("maxmemory", int(redis.info()["used_memory"] / 0.85))
+    try:
+        pressure.measure(redis, max_queued_mb=100)
+        assert "maxmemory" in send(serve(), "shop").json()["error"]
+    finally:
+        redis.config_set("maxmemory", 0)
+
+
+def test_a_wrong_limit_is_named(serve):
+    with pytest.raises(Refused, match="THRICE_MAX_RATE must be a whole number"):
+        serve(THRICE_MAX_RATE="fast")
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (gzip.compress(EVENT + b"\n" + EVENT), GZIP),
+        (gzip.compress(EVENT + b"\n") + gzip.compress(EVENT), {}),
+        (zlib.compress(EVENT + b"\r\n" + EVENT), {"Content-Encoding": "deflate"}),
+    ],
+    ids=["declared", "undeclared and joined", "deflate"],
+)
+def test_compressed_events_are_taken(serve, body, headers):
+    assert serve().post("/v1/events", content=body, headers=headers).json()["accepted"] == 2
+
+
+@pytest.mark.parametrize("path", ["/v1/events", "/v1/traces", "/v1/guard"])
+@pytest.mark.parametrize(
+    ("make", "headers", "status"),
+    [
+        (lambda: b" " * (MAX_BODY_BYTES + 1), {}, 413),
+        (lambda: iter([b" " * MAX_BODY_BYTES, b" "]), {}, 413),
+        (lambda: gzip.compress(b" " * (MAX_BODY_BYTES + 1), 1), {}, 413),
+        (lambda: gzip.compress(b" " * 2**20) * 17, GZIP, 413),
+        (lambda: gzip.compress(b"") * 10_000, GZIP, 413),
+        (lambda: gzip.compress(gzip.compress(EVENT)), GZIP, 415),
+        (lambda: EVENT, {"Content-Encoding": "br"}, 415),
+        (lambda: gzip.compress(EVENT)[:-9], GZIP, 400),
+        (lambda: EVENT, GZIP, 400),
+    ],
+)
+def test_a_body_past_a_limit_is_refused_whole(serve, context, path, make, headers, status):
+    headers = headers | {"Content-Type": "application/json"}
+    assert serve().post(path, content=make(), headers=headers).status_code == status
+    assert inbox.backlog(context.redis) == 0
+
+
+@pytest.mark.parametrize("line", [b"\n" * 11, b"1\n"])
+def test_a_flood_of_lines_is_refused(serve, line):
+    assert serve().post("/v1/events", content=line * 100_001).status_code == 413
+
+
+def test_deep_nesting_is_refused_with_its_cause(serve):
+    http, deep = serve(), b"[" * 200_000 + b"]" * 200_000
+    [error] = http.post("/v1/events", content=deep).json()["errors"]
+    assert "nested" in error["reason"]
+    assert "nested" in http.post("/v1/guard", content=deep).json()["error"]
+
+
+def test_a_crowded_lane_holds_up_no_other():
+    async def crowd():
+        shared, release = lanes.Lanes(), threading.Event()
+        calls = [shared.run("noisy", release.wait) for _ in range(lanes.WIDTH + lanes.MAX_WAITING)]
+        waiting = asyncio.gather(*calls)
+        await asyncio.sleep(0)
+        try:
+            with pytest.raises(Overloaded):
+                await shared.run("noisy", release.wait)
+            assert await shared.run("quiet", lambda: "served") == "served"
+        finally:
+            release.set()
+        assert all(await waiting)
+
+    asyncio.run(crowd())

@@ -1,0 +1,45 @@
+"""Holding the whole pipeline still, so that Redis and the archive agree. Events go on arriving."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.stores import agenda
+from thrice.pipeline.stores.project import project_names
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import STAGES
+from thrice.workers.jobs.archive import archive
+from thrice.workers.jobs.count import count
+from thrice.workers.jobs.drain import STREAM_OF_LEASE
+
+PATIENCE_SECONDS = 120
+
+
+@contextmanager
+def paused(keeper: Keeper) -> Iterator[None]:
+    """No stage runs, and whatever has left the event streams is counted and archived."""
+    with keeper.lock("pause"), _stages_locked(keeper), keeper.leases.seize(list(STREAM_OF_LEASE)):
+        for project in project_names(keeper.redis):
+            while count(keeper, project, patience=10):
+                pass
+            flush(keeper, project)
+        yield
+    agenda.wake(keeper.redis)
+
+
+def flush(keeper: Keeper, project: str) -> None:
+    while archive(keeper, project) or keeper.redis.exists(keeper.project(project).keys.changed):
+        pass
+
+
+def _stages_locked(keeper: Keeper) -> ExitStack:
+    """Stages take the archive's lock inside their own, so it comes last."""
+    names = sorted(STAGES, key=lambda name: name == "archive")
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    with ExitStack() as held:
+        for name in names:
+            if not keeper.lock(name).acquire(timeout=max(0.0, deadline - time.monotonic())):
+                raise Unavailable(f"the {name} stage did not pause in {PATIENCE_SECONDS} s")
+            held.callback(keeper.lock(name).release)
+        return held.pop_all()

@@ -1,0 +1,79 @@
+"""The end of every `forget`: the places where deleted data lingers."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from thrice.pipeline import disk
+from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.stores import erasure
+from thrice.pipeline.stores.archive import upkeep
+from thrice.pipeline.stores.erasure import Edit
+from thrice.producers import places
+from thrice.producers.events import BadEvent
+from thrice.producers.hooks import ledger as hook_ledgers
+from thrice.producers.wire import parse
+from thrice.workers.care.rebuild import drop_index
+from thrice.workers.context import Keeper
+
+
+def sweep(keeper: Keeper, edit: Edit) -> list[str]:
+    """Return what could not be done. Each step is tried whatever became of the others."""
+    steps: dict[str, Callable[[], object]] = {
+        "the streams": lambda: erasure.edit_streams(keeper.redis, edit),
+        "the data folder": lambda: _edit_data_folder(keeper.home, edit),
+        "Qdrant": lambda: drop_index(keeper),
+        "the archive": lambda: upkeep.compact(keeper.archive.database),
+        "Redis's disk": lambda: erasure.rewrite_files(keeper.redis),
+    }
+    left = []
+    for place, step in steps.items():
+        try:
+            step()
+        except (Unavailable, OSError, sqlite3.OperationalError) as error:
+            left.append(f"{place} may still have it: {error}")
+    return left
+
+
+def dropping(default_project: str, **names: str) -> Edit:
+    """Drops the events and log lines whose fields have these values."""
+    quoted = json.dumps(list(names.values())[-1], ensure_ascii=False).encode()
+
+    def edit(data: bytes) -> bytes | None:
+        try:
+            found = parse(data)
+        except BadEvent:  # a dead letter, perhaps
+            return None if quoted in data else data
+        if not isinstance(found, dict):
+            return data
+        if "kind" in found and not found.get("project"):
+            found["project"] = default_project
+        given = {key: str(found[key]) for key in names if found.get(key) is not None}
+        return None if given == names else data
+
+    return edit
+
+
+def _edit_data_folder(home: Path, edit: Edit) -> None:
+    for log in home.glob("stack.log*"):
+        _edit_lines(log, edit)
+    for spool in Path(places.spool()).glob("*/"):
+        with disk.locked(spool):  # as a replay does
+            for batch in spool.glob("*.jsonl"):
+                _edit_lines(batch, edit)
+    for path in Path(hook_ledgers.folder()).glob("*"):
+        with suppress(OSError, ValueError):  # advice that a hook has yet to give is all its text
+            if json.loads(path.read_bytes()).get("owed"):
+                path.unlink()
+
+
+def _edit_lines(path: Path, edit: Edit) -> None:
+    """In place, since running processes append to the log."""
+    with path.open("r+b") as file:
+        old = file.read().splitlines()
+        if (new := [edit(line) for line in old]) != old:
+            file.seek(0)
+            file.writelines(line + b"\n" for line in new if line is not None)
+            file.truncate()

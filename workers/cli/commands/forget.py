@@ -1,0 +1,56 @@
+"""`thrice forget --episode E | --text STRING | --everything`."""
+
+import getpass
+import sys
+from argparse import ArgumentParser, Namespace
+
+from thrice.pipeline.trust.scrub import Scrubber
+from thrice.workers.cli.commands.care import finish
+from thrice.workers.cli.dispatch import Run, WrongUsage
+from thrice.workers.cli.output import progress, remark
+from thrice.workers.cli.session import session
+
+
+def forget(parser: ArgumentParser) -> Run:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--episode", metavar="E", help="one episode of the project")
+    what.add_argument(
+        "--text",
+        nargs="?",
+        const="-",
+        metavar="STRING",
+        help="a leaked string, in every project; with none it is read from standard input",
+    )
+    what.add_argument("--everything", action="store_true", help="the project that --project names")
+
+    def run(args: Namespace) -> int:
+        operation, given = _subject(args)
+        with session(args) as stack, progress("Forgetting"):
+            stack.wait(60, everything=True, stages=["count"])  # so that it is whole when it goes
+            done = stack.call(operation, **given)
+            for place in done["left"]:
+                remark(f"thrice: {place}")
+            if done["left"]:
+                summary = "It is gone from everywhere else."
+            elif done["rows"]:
+                summary = "Forgotten. Backups, git history and other checkouts keep their copies."
+            else:
+                summary = "No trace of it was found in the archive; check the spelling and project."
+            return finish(stack, args, done, summary) or bool(done["left"])
+
+    return run
+
+
+def _subject(args: Namespace) -> tuple[str, dict[str, str]]:
+    if args.episode is not None:
+        return "forget.episode", {"episode": args.episode}
+    if args.everything:
+        if not args.project:
+            raise WrongUsage("--everything needs the project spelled out, with --project")
+        return "forget.project", {}
+    leaked = args.text
+    if leaked == "-":
+        leaked = getpass.getpass("String to forget: ") if sys.stdin.isatty() else sys.stdin.read()
+    leaked = leaked.removeprefix("\ufeff")
+    Scrubber(leaked)  # one that will be refused should not travel through Redis first
+    return "forget.text", {"leaked": leaked}

@@ -1,0 +1,58 @@
+"""Stream entries that could not be taken. Each is kept redacted, with the reason."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import keys, snapshot
+from thrice.producers.events import BadEvent, clean, clean_text
+from thrice.producers.wire import encode, parse
+from thrice.workers.context import Context
+from thrice.workers.operations.listings import iso
+
+PAGE = 200
+
+
+def every(
+    context: Context,
+    project: str,
+    after: Annotated[str, Meta(pattern=r"^[0-9]{1,15}-[0-9]{1,15}$")] | Literal[0] = 0,
+) -> dict[str, Any]:
+    """Oldest first. `next` is the `after` of the next page, or None."""
+    found = context.redis.xrange(keys.DEAD_LETTERS, f"({after}", count=PAGE)
+    items = [_letter(id, fields) for id, fields in found]
+    return {"items": items, "next": items[-1]["id"] if len(items) == PAGE else None}
+
+
+def replay(context: Context, project: str, ids: list[str] | None = None) -> dict[str, Any]:
+    """Publish again those that this release can take. The rest stay, and are named."""
+    replayed, errors = 0, []
+    for letter in _chosen(context, ids):
+        try:
+            stream, entry = encode(clean(parse(letter["event"])))
+        except BadEvent as error:
+            errors.append({"id": letter["id"], "reason": str(error)})
+            continue
+        with context.redis.pipeline() as writes:
+            writes.xadd(stream, {"event": entry}).xdel(keys.DEAD_LETTERS, letter["id"]).execute()
+        replayed += 1
+    return {"replayed": replayed, "refused": len(errors), "errors": errors}
+
+
+def clear(context: Context, project: str, ids: list[str] | None = None) -> dict[str, Any]:
+    found = [letter["id"] for letter in _chosen(context, ids)]
+    return {"cleared": context.redis.xdel(keys.DEAD_LETTERS, *found) if found else 0}
+
+
+def _chosen(context: Context, ids: list[str] | None) -> list[dict[str, str]]:
+    parts = snapshot.read(context.redis, keys.DEAD_LETTERS.encode(), "stream")
+    letters = {id.decode(): _letter(id, dict(fields)) for p in parts for id, fields in p.items}
+    if unknown := set(ids or ()) - letters.keys():
+        raise Refused(f"there is no dead letter {clean_text(min(unknown), 60)!r}")
+    return [letter for id, letter in letters.items() if not ids or id in ids]
+
+
+def _letter(id: bytes, fields: dict[bytes, bytes]) -> dict[str, str]:
+    letter = {name.decode(): value.decode(errors="replace") for name, value in fields.items()}
+    return {"id": id.decode(), "time": iso(int(id.partition(b"-")[0]) / 1000), **letter}

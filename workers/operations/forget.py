@@ -1,0 +1,92 @@
+"""Erasing an episode, a project or a leaked string. Each can be done again if it was cut short.
+
+`left` names what may still hold it, and why.
+"""
+
+import shutil
+from typing import Any
+
+from msgspec import json
+
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import erasure, inbox, tokens
+from thrice.pipeline.stores.archive import upkeep
+from thrice.pipeline.stores.curator import curating
+from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.trust.scrub import Scrubber
+from thrice.workers.care.folders import Folders
+from thrice.workers.care.pause import flush, paused
+from thrice.workers.care.sweep import dropping, sweep
+from thrice.workers.care.unlearn import unlearn
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import STAGES
+
+
+def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
+    """Its events' ids stay known, so importing it again does not bring its failures back."""
+    left: list[str] = []
+    database, rows = keeper.archive.database, 0
+    with paused(keeper):
+        if project in project_names(keeper.redis):
+            ids = upkeep.values(database, "records", "id", project=project, episode=episode)
+            records = [item.record for item in keeper.archive.records.with_ids(project, ids)]
+            folders = Folders(keeper, project, left)
+            folders.remove_records(set(ids))
+            store, touched = keeper.project(project), {record.fingerprint for record in records}
+            folders.withdraw(list(store.rules(store.resolve(touched).values()).values()))
+            unlearn(keeper, project, episode, touched)
+            tasks = upkeep.values(database, "examples", "task", project=project, episode=episode)
+            with curating(keeper.archive, project, store.settings()) as curator:
+                rows = upkeep.delete(database, project=project, episode=episode)
+                for task in tasks:
+                    curator.reopen(task)
+            flush(keeper, project)
+            folders.refresh()
+        default = inbox.default_project(keeper.redis)
+        left += sweep(keeper, dropping(default, project=project, episode=episode))
+    return {"rows": rows, "left": left}
+
+
+def project(keeper: Keeper, project: str) -> dict[str, Any]:
+    """Its folders are detached and its tokens revoked."""
+    left: list[str] = []
+    database, redis = keeper.archive.database, keeper.redis
+    with paused(keeper):
+        default = inbox.default_project(redis)
+        folders = Folders(keeper, project, left)
+        folders.remove_records(set(upkeep.values(database, "records", "id", project=project)))
+        folders.remove_summaries()
+        folders.withdraw(list(keeper.project(project).rules().values()))
+        keeper.watcher.follow(project, [])
+        shutil.rmtree(keeper.home / "projects" / project, ignore_errors=True)
+        rows = upkeep.delete(database, project=project)
+        erasure.drop_project(redis, project, list(STAGES))
+        for token in tokens.every(redis):
+            if token.project == project:
+                tokens.revoke(redis, token.id)
+        left += sweep(keeper, dropping(default, project=project))
+    return {"rows": rows, "left": left}
+
+
+def text(keeper: Keeper, project: str, leaked: str) -> dict[str, Any]:
+    """In every project. Counts stay as they are."""
+    scrubber = Scrubber(leaked)
+    left: list[str] = []
+    with paused(keeper):
+        stores = [keeper.project(name) for name in project_names(keeper.redis)]
+        for store in stores:
+            names = [store.name, *(folder.path for folder in keeper.folders(store.name))]
+            if scrubber.value(names) != names:
+                raise Refused("a project's name or folder has that string; forget the project")
+        rows = upkeep.rewrite(keeper.archive.database, scrubber.value)
+        for store in stores:
+            rules = {json.encode(rule): rule for rule in store.rules().values()}
+            folders = Folders(keeper, store.name, left)
+            folders.withdraw([rule for data, rule in rules.items() if scrubber.data(data) != data])
+            with keeper.ledger(store.name):
+                erasure.rewrite(keeper.redis, store.name, scrubber.value)
+            folders.scrub(scrubber.text)
+            folders.refresh()
+            folders.look_for(scrubber.text)
+        left += sweep(keeper, scrubber.data)
+    return {"rows": rows, "left": left}
