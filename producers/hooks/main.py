@@ -1,6 +1,6 @@
 """The hook's process. An agent starts it for every tool call, so it must be over at once.
 
-With the embedded stack up it only passes bytes to the service, which does the work. Importing
+With a stack up on this machine it only passes bytes to the service, which does the work. Importing
 `json` or `socket` alone would take as long as Python takes to start.
 """
 
@@ -15,6 +15,7 @@ from thrice.producers import places
 AGENTS = ("claude-code", "cursor", "codex")
 MAX_PAYLOAD_BYTES = 32 * 2**20
 SETTINGS_HEADER = "Thrice-Hook"
+REDIS_HEADER = "Thrice-Redis"
 WAIT_SECONDS = 0.6
 """For the agent's input and the stack's answer together. The rest of a second is for spooling."""
 
@@ -37,7 +38,7 @@ def main(agent: str) -> int:
 def _answer(agent: str, deadline: float) -> bytes:
     payload, settings = _read_input(deadline), _settings()
     running = True
-    if places.is_embedded():
+    if not os.environ.get("THRICE_URL"):
         try:
             return _relay(agent, payload, settings, deadline)
         except (FileNotFoundError, ConnectionRefusedError):
@@ -77,9 +78,11 @@ def _settings() -> str:
 
 
 def _relay(agent: str, payload: bytes, settings: str, deadline: float) -> bytes:
+    redis = os.fsencode(os.environ.get("THRICE_REDIS_URL", "")).hex()
     head = (
         f"POST /v1/hooks/{agent} HTTP/1.0\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-        f"Content-Length: {len(payload)}\r\n{SETTINGS_HEADER}: {settings}\r\n\r\n"
+        f"Content-Length: {len(payload)}\r\n{SETTINGS_HEADER}: {settings}\r\n"
+        f"{REDIS_HEADER}: {redis}\r\n\r\n"
     )
     service = _socket.socket(_socket.AF_UNIX)
     response = b""

@@ -7,6 +7,7 @@ ratio. So the packages are linked into a new environment, as an installed wheel 
 import compileall
 import json
 import os
+import signal
 import statistics
 import subprocess
 import sysconfig
@@ -80,9 +81,15 @@ def main():
             measure(label, programs, call, project.folder, stack.env)
         remote = stack.env | {"THRICE_URL": stack.url}
         measure("failure, through THRICE_URL", programs, failure, project.folder, remote)
+        (service,) = stack.pids("service")
+        os.kill(service, signal.SIGSTOP)
+        try:
+            measure("failure, the service stuck", programs, failure, project.folder, stack.env, 3)
+        finally:
+            os.kill(service, signal.SIGCONT)
         with silent_port() as address:
             silent = stack.env | {"THRICE_URL": f"http://{address}"}
-            measure("failure, no answer from it", programs, failure, project.folder, silent, 5)
+            measure("failure, THRICE_URL silent", programs, failure, project.folder, silent, 5)
 
 
 if __name__ == "__main__":

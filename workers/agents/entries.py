@@ -139,7 +139,7 @@ class Passage:
 
     def added(self, text: str) -> str:
         if span := self._span(text):
-            return text[: span[0]] + _newline(text).join(self.lines) + text[span[1] :]
+            return text[: span[0]] + _newline(text[: span[1]]).join(self.lines) + text[span[1] :]
         return _appended(text, "\n".join(self.lines))
 
     def removed(self, text: str) -> str:
@@ -147,7 +147,7 @@ class Passage:
 
     def _span(self, text: str) -> tuple[int, int] | None:
         first, last = (
-            re.search(f"^{re.escape(line)}(?=\r?$)", text, re.M)
+            re.search(rf"(?<![^\r\n]){re.escape(line)}(?![^\r\n])", text)
             for line in (self.lines[0], self.lines[-1])
         )
         if first and last and first.start() <= last.start():
@@ -158,7 +158,9 @@ class Passage:
 
 
 def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+    """The text's last line end, which is the one that lines added after it share."""
+    last = max(text.rfind("\n"), text.rfind("\r"))
+    return "\n" if last < 0 else "\r\n" if text[last - 1 : last + 1] == "\r\n" else text[last]
 
 
 def _appended(text: str, lines: str) -> str:
@@ -167,11 +169,11 @@ def _appended(text: str, lines: str) -> str:
     lines = lines.replace("\n", newline)
     if not text:
         return lines + newline
-    return text + newline + (lines + newline if text.endswith("\n") else newline + lines)
+    return text + newline + (lines + newline if text.endswith(newline) else newline + lines)
 
 
 def _cut(text: str, start: int, end: int) -> str:
-    newline = _newline(text)
+    newline = _newline(text[:end])
     before, after = text[:start], text[end:]
     if before.endswith(newline * 2):
         before = before.removesuffix(newline if after else newline * 2)

@@ -1,5 +1,6 @@
 """The service's half of a hook call, and the one-file hook for download."""
 
+import os
 from contextlib import suppress
 from functools import cache
 
@@ -14,7 +15,7 @@ from thrice.producers import places, spool
 from thrice.producers.events import Event
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange, Found
-from thrice.producers.hooks.main import AGENTS, SETTINGS_HEADER
+from thrice.producers.hooks.main import AGENTS, REDIS_HEADER, SETTINGS_HEADER
 from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
 from thrice.workers import operations
@@ -33,6 +34,8 @@ async def post_hook(request: Request) -> Response:
     agent, payload = request.path_params["agent"], await read_body(request)
     if agent not in AGENTS:
         raise Refused(f"the agent must be one of {', '.join(AGENTS)}")
+    if request.headers.get(REDIS_HEADER, "") not in ("", os.fsencode(places.redis_url()).hex()):
+        raise Refused("the hook is set to use another Redis than this stack's")
     settings = request.headers.get(SETTINGS_HEADER, "")
     return Response(await run_in_threadpool(_answer, context_of(request), agent, payload, settings))
 
@@ -47,9 +50,11 @@ def _answer(context: Context, agent: str, payload: bytes, settings: str) -> byte
         exchange = Exchange(Call.parse(agent, payload, settings))
     except ValueError as error:
         raise Refused(str(error)) from None
-    if exchange.events:
-        _publish(exchange.events)
-    reply = exchange.reply(_ask(context, exchange))
+    try:
+        reply = exchange.reply(_ask(context, exchange))
+    finally:
+        if exchange.events:  # last, or the lookup would compete with the work that they cause
+            _publish(exchange.events)
     if exchange.operation == "briefing":  # only here is it known which rules the checkout lacked
         served.note(context.project(exchange.arguments["project"]), exchange.rules_told)
     return reply

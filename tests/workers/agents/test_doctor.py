@@ -29,6 +29,14 @@ def test_a_hook_whose_program_has_gone_is_named(project):
     assert "thrice init" in report["checks"][0]["remedy"]
 
 
+def test_a_token_for_one_project_is_enough(project):
+    token = project.json("tokens", "create")["token"]
+    report = doctor(project, THRICE_URL=project.stack.url, THRICE_TOKEN=token)
+    assert report["ok"]
+    assert report["checks"][-1]["name"] == "guard"
+    assert project.records() == []
+
+
 def test_it_names_the_role_that_is_missing(tmp_path):
     with BareRedis() as server:
         stack = Stack(tmp_path, THRICE_REDIS_URL=server.url)

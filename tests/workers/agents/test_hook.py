@@ -1,6 +1,8 @@
 """The hook's process against a real stack."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 from urllib.error import HTTPError
@@ -20,6 +22,7 @@ from tests.producers.hooks.payloads import (
     rollout_line,
     shell,
 )
+from tests.producers.servers import BareRedis
 from tests.workers.agents.hooked import context, hook, teach
 
 CORRECTION = "No, always use pnpm here, not npm."
@@ -27,7 +30,7 @@ CORRECTION = "No, always use pnpm here, not npm."
 
 @pytest.fixture(params=["private socket", "THRICE_URL", "THRICE_REDIS_URL"])
 def route(request, stack):
-    addresses = {"THRICE_URL": stack.url, "THRICE_REDIS_URL": stack.redis_url}
+    addresses = {"THRICE_URL": stack.url, "THRICE_REDIS_URL": f"{stack.redis_url}?db=0"}
     return {name: url for name, url in addresses.items() if name == request.param}
 
 
@@ -188,6 +191,26 @@ def test_with_the_stack_up_the_hook_imports_next_to_nothing(stack):
     assert patiently(lambda: imported() <= {"_socket", "select"})
 
 
+def test_a_hook_set_to_another_redis_leaves_the_local_stack_alone(project):
+    with BareRedis() as other:
+        hook(project, failure(), THRICE_REDIS_URL=other.start().url)
+        assert [event["kind"] for event in eventually(other.events)] == ["step"]
+    project.wait()
+    assert project.records() == []
+
+
+def test_a_service_that_is_stuck_costs_no_event_and_doubles_none(project):
+    (service,) = project.stack.pids("service")
+    unnamed = claude("PostToolUseFailure", tool_name="Bash", error="Exit code 127\ngo: not found")
+    os.kill(service, signal.SIGSTOP)
+    try:
+        assert hook(project, unnamed) is None
+    finally:
+        os.kill(service, signal.SIGCONT)
+    project.wait()
+    assert len(project.records()) == 1
+
+
 def test_the_route_that_reads_local_files_is_closed_to_the_network(stack):
     with pytest.raises(HTTPError, match="403"):
         urlopen(f"{stack.url}/v1/hooks/codex", b"{}")
@@ -209,3 +232,20 @@ def test_a_hook_that_finds_no_stack_spools_and_starts_one(tmp_path):
         path for path in stack.data.rglob("*") if path.is_file() and "qdrant" not in path.parts
     ]
     assert not any(b"hunter2" in path.read_bytes() for path in files)
+
+
+@pytest.mark.parametrize("exit_code", [0, None])
+def test_a_codex_call_is_a_fix_only_if_it_is_known_to_have_worked(project, tmp_path, exit_code):
+    for number in range(4):
+        for command, said, code in [
+            ("pytest tests/cart", "bash: pytest: command not found", 127),
+            ("bin/test tests/cart", "7 passed", exit_code),
+        ]:
+            id = f"{project.name}-{number}"
+            payload = bash("PostToolUse", command, id, call=f"{id}-{code}", tool_response=said)
+            lines = [] if code is None else [rollout_line(f"{id}-{code}", command, code)]
+            hook(project, payload | {"transcript_path": append(tmp_path / "r", lines)}, "codex")
+        hook(project, claude("SessionEnd", id), "codex")
+    project.wait()
+    (rule,) = project.rules()
+    assert ("bin/test" in rule["text"]) == (exit_code == 0)

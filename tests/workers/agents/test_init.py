@@ -142,13 +142,14 @@ def test_the_home_folder_is_not_taken_for_a_project(thrice):
     "saved",
     [
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r\n", 1).encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("cp1252"),
         lambda text: text.rstrip().encode(),
         lambda text: (text + "\n\n").encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "cp1252", "no last line end", "blank lines"],
+    ids=["crlf", "mixed", "bom", "utf-16", "cp1252", "no last line end", "blank lines"],
 )
 def test_files_come_back_byte_for_byte_however_they_were_saved(shop, saved):
     before = snapshot(lay_out(shop, {name: saved(text) for name, text in OWN_FILES.items()}))
