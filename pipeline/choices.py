@@ -62,7 +62,9 @@ def folder_for(path: Path, choices: Choices) -> Folder:
         raise Refused(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")
     names = [chosen.target_file] if isinstance(chosen.target_file, str) else chosen.target_file
     names = [name for name in names if name] or [target.path for target in default_targets(path)]
-    targets = [Target(os.path.expanduser(name), chosen.format or format_for(name)) for name in names]
+    targets = [
+        Target(os.path.expanduser(name), chosen.format or format_for(name)) for name in names
+    ]
     return Folder(str(path), targets, chosen.failures_dir, chosen.learnings_dir)
 
 
