@@ -2,6 +2,8 @@
 
 # ruff: noqa: E501
 
+import re
+
 import pytest
 
 from tests.pipeline.learner import call, edit, records_of, sh, traceback, write
@@ -85,6 +87,7 @@ def test_a_mistake_is_known_by_the_line_that_states_its_cause(command, output, c
     (record,) = records_of(sh(command, output, 1))
     assert cause in record.cause
     assert record.nature == "mistake"
+    assert not record.subject or record.subject in re.split(r"[^\w/.-]", record.cause)
 
 
 @pytest.mark.parametrize("step", WORK, ids=lambda step: str(step["input"]))
