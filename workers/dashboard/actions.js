@@ -11,8 +11,13 @@ let fading;
 export function ruleActions(rule) {
   if (!mayChange()) return null;
   const args = { rule: rule.id, by: "dashboard" };
-  const act = (label, name, done, more) => button(label, `rules.${name}`, { ...args, ...more }, done);
-  const edit = h("button", { id: `edit:${rule.id}`, onclick: () => openEditor(row, rule, args) }, "Edit");
+  const act = (label, name, done, more) =>
+    button(label, `rules.${name}`, { ...args, ...more }, done);
+  const edit = h(
+    "button",
+    { id: `edit:${rule.id}`, onclick: () => openEditor(row, rule, args) },
+    "Edit",
+  );
   const choices = {
     held: () => [
       act("Approve", "approve", "Approved. Agents will see it.", { seen: rule.text }),
@@ -49,7 +54,11 @@ function button(label, operation, args, done) {
 }
 
 function openEditor(row, rule, args) {
-  const text = h("textarea", { "aria-label": "The rule's text", rows: 3, required: true }, rule.text);
+  const text = h(
+    "textarea",
+    { "aria-label": "The rule's text", rows: 3, required: true },
+    rule.text,
+  );
   function close() {
     form.replaceWith(row);
     byId(`edit:${rule.id}`).focus();
@@ -64,7 +73,11 @@ function openEditor(row, rule, args) {
     "form.editor",
     { onsubmit, onkeydown: (event) => event.key === "Escape" && close() },
     text,
-    h("div.actions", h("button.primary", "Save"), h("button", { type: "button", onclick: close }, "Cancel")),
+    h(
+      "div.actions",
+      h("button.primary", "Save"),
+      h("button", { type: "button", onclick: close }, "Cancel"),
+    ),
   );
   row.replaceWith(form);
   text.focus();
@@ -72,7 +85,10 @@ function openEditor(row, rule, args) {
 
 /** Say how it went, and answer whether it worked. */
 async function perform(operation, args, done) {
-  const failure = await call(operation, args).then(() => null, (error) => error);
+  const failure = await call(operation, args).then(
+    () => null,
+    (error) => error,
+  );
   fill(byId("toast"), failure ? capital(failure.message) : done);
   clearTimeout(fading);
   fading = setTimeout(() => fill(byId("toast")), TOAST_MILLISECONDS);

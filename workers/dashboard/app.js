@@ -91,7 +91,10 @@ function drawFrame({ standing, health, projects }, current) {
   }
   const [select, names] = [byId("project"), [...new Set([...projects, standing.project])]];
   if ([...select.options].map((option) => option.value).join() !== names.join()) {
-    fill(select, names.map((name) => h("option", name)));
+    fill(
+      select,
+      names.map((name) => h("option", name)),
+    );
   }
   select.value = standing.project;
   document.title = `${capital(current)} · ${standing.project} · thrice`;

@@ -20,7 +20,11 @@ export const link = (view, parts, ...text) => h("a", { href: to(view, parts) }, 
 export const typeName = (type) => TYPES[type];
 
 export function heading(title, ...notes) {
-  return h("div.heading", h("h1", title), notes.map((note) => note && h("p", note)));
+  return h(
+    "div.heading",
+    h("h1", title),
+    notes.map((note) => note && h("p", note)),
+  );
 }
 
 export function card(title, body, more) {
@@ -33,7 +37,10 @@ export function list(items, row, nothing) {
 
 /** A line of small facts. Empty ones are left out. */
 export function facts(...items) {
-  return h("p.facts", items.filter(Boolean).map((item) => h("span", item)));
+  return h(
+    "p.facts",
+    items.filter(Boolean).map((item) => h("span", item)),
+  );
 }
 
 export function tiles(figures) {
@@ -144,7 +151,14 @@ export function evidence({ variants, records }) {
   const newestFirst = (one, other) => new Date(other.time) - new Date(one.time);
   return h(
     "div.halves",
-    card("How it shows", list(variants.filter((each) => each.occurrences), variant, "Not seen.")),
+    card(
+      "How it shows",
+      list(
+        variants.filter((each) => each.occurrences),
+        variant,
+        "Not seen.",
+      ),
+    ),
     card("Latest occurrences", list(records.toSorted(newestFirst), record, "None.")),
   );
 }

@@ -23,10 +23,11 @@ export function plot({ effect, plot: slices }, large = false) {
     const band = { x: from, width: until - from, y: y(figures.high) };
     return svg(
       `g.${name}`,
-      large && parts.length > 0 && [
-        svg("rect.band", { ...band, height: y(figures.low) - band.y }),
-        svg("line.mean", { x1: from, x2: until, y1: y(figures.share), y2: y(figures.share) }),
-      ],
+      large &&
+        parts.length > 0 && [
+          svg("rect.band", { ...band, height: y(figures.low) - band.y }),
+          svg("line.mean", { x1: from, x2: until, y1: y(figures.share), y2: y(figures.share) }),
+        ],
       parts.map((slice, place) => bar(slice, from + step * (place + 0.5), step, y, large)),
       svg("text", { x: (from + until) / 2, y: height - 3 }, caption(name, figures, large)),
     );
@@ -62,4 +63,5 @@ function caption(name, { share, episodes }, large) {
 }
 
 /** The next round share, whose half is round too. */
-const roundUp = (share) => [0.002, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1].find((s) => s >= share);
+const roundUp = (share) =>
+  [0.002, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1].find((s) => s >= share);

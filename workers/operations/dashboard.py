@@ -134,7 +134,7 @@ def _by_worth(
 def _views(found: list[Rule], measured: dict[str, Measured]) -> list[View]:
     views = []
     for each in found:
-        view = rule_view(each) | {"cause": each.cause, "effect": None, "plot": []}
+        view: View = rule_view(each) | {"plot": []}
         if each.id in measured:
             view |= {"effect": measured[each.id].effect, "plot": measured[each.id].plot()}
         views.append(view)

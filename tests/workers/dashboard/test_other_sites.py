@@ -54,8 +54,8 @@ def test_it_can_change_nothing(stranger, project):
     with stranger.expect_navigation() as submitted:
         stranger.evaluate(
             """(action) => {
-                const form = Object.assign(document.createElement("form"), {action, method: "POST"});
-                document.body.appendChild(form).submit();
+                const form = document.body.appendChild(document.createElement("form"));
+                Object.assign(form, {action, method: "POST"}).submit();
             }""",
             url,
         )
@@ -70,7 +70,8 @@ def test_it_can_change_nothing(stranger, project):
 
 def test_it_can_read_nothing(stranger, project):
     load = """(src) => new Promise((done) => document.body.append(Object.assign(
-        document.createElement("script"), {src, onload: () => done(true), onerror: () => done(false)}
+        document.createElement("script"),
+        {src, onload: () => done(true), onerror: () => done(false)}
     )))"""
     for path in (f"/v1/rules?project={project.name}", "/metrics", "/assets/route.js"):
         with pytest.raises(Error, match="Failed to fetch"):

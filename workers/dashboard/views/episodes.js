@@ -12,7 +12,14 @@ export const episodes = {
   load: (route) => call("dashboard.episodes", { after: cursor(route) }),
   render: (page) => [
     heading("Episodes", "Runs and conversations, newest first."),
-    card(null, list(page.items, episodeRow, "No episodes yet. An event belongs to one if it names an `episode`.")),
+    card(
+      null,
+      list(
+        page.items,
+        episodeRow,
+        "No episodes yet. An event belongs to one if it names an `episode`.",
+      ),
+    ),
     pager(page.next),
   ],
 };
@@ -23,14 +30,23 @@ export const episode = {
     const records = Map.groupBy(found.records, (record) => record.event);
     return [
       h("div.heading", h("h1.wording", found.goal || found.episode), episodeFacts(found)),
-      card(null, h("ol.steps", found.items.map((event) => step(event, records.get(event.id) ?? [])))),
+      card(
+        null,
+        h(
+          "ol.steps",
+          found.items.map((event) => step(event, records.get(event.id) ?? [])),
+        ),
+      ),
       pager(found.next),
     ];
   },
 };
 
 function episodeRow(each) {
-  const title = h("p.lead.clipped", link("episode", { id: each.episode }, each.goal || each.episode));
+  const title = h(
+    "p.lead.clipped",
+    link("episode", { id: each.episode }, each.goal || each.episode),
+  );
   return h("li", h("div", title, episodeFacts(each)));
 }
 
@@ -53,14 +69,24 @@ function outcome(success) {
 function step(event, records) {
   const [label, ...body] = KINDS[event.kind](event);
   const found = (record) =>
-    h("p.found", badge(typeName(record.type), "bad"), link("pattern", { id: record.pattern }, record.title));
+    h(
+      "p.found",
+      badge(typeName(record.type), "bad"),
+      link("pattern", { id: record.pattern }, record.title),
+    );
   return h(records.length ? "li.failed" : "li", h("b", label), h("div", body, records.map(found)));
 }
 
 const KINDS = {
-  task: (event) => ["Task", [event.goal, event.plan, event.observation].map((text) => passage("p", text))],
+  task: (event) => [
+    "Task",
+    [event.goal, event.plan, event.observation].map((text) => passage("p", text)),
+  ],
   message: (event) => [capital(event.role), passage("p", event.text)],
-  failure: (event) => ["Reported", [event.situation, event.cause, event.lesson].map((text) => passage("p", text))],
+  failure: (event) => [
+    "Reported",
+    [event.situation, event.cause, event.lesson].map((text) => passage("p", text)),
+  ],
   outcome: (event) => ["Outcome", h("p", outcome(event.success))],
   step: ({ tool, reasoning, input, output, error, exit_code, status }) => [
     tool,
@@ -68,7 +94,8 @@ const KINDS = {
     passage("pre.call", typeof input === "string" ? input : JSON.stringify(input, null, 2)),
     passage("pre", output),
     typeof error === "string" && error !== output && passage("pre", error),
-    Boolean(exit_code || status) && facts(exit_code && `exit code ${exit_code}`, status && `HTTP ${status}`),
+    Boolean(exit_code || status) &&
+      facts(exit_code && `exit code ${exit_code}`, status && `HTTP ${status}`),
   ],
 };
 
@@ -81,5 +108,8 @@ function passage(selector, text) {
   function ontoggle({ target }) {
     element.textContent = target.open ? text : `${start}…`;
   }
-  return [element, h("details", { ontoggle }, h("summary", `All ${count(text.length, "character")}`))];
+  return [
+    element,
+    h("details", { ontoggle }, h("summary", `All ${count(text.length, "character")}`)),
+  ];
 }

@@ -3,7 +3,11 @@ import { h } from "../dom.js";
 import { count, prose } from "../format.js";
 import { badge, card, facts, heading, link, list, tabs } from "../parts.js";
 
-const QUESTIONS = { task: "Before this task", action: "Before this command", error: "After this error" };
+const QUESTIONS = {
+  task: "Before this task",
+  action: "Before this command",
+  error: "After this error",
+};
 
 export const lookup = {
   async load({ text = "" }) {
@@ -12,11 +16,20 @@ export const lookup = {
   },
   render(answers, route) {
     const kinds = Object.keys(QUESTIONS);
-    const kind = [route.as, ...kinds.filter((each) => answers[each].length), "task"].find((each) => kinds.includes(each));
+    const kind = [route.as, ...kinds.filter((each) => answers[each].length), "task"].find((each) =>
+      kinds.includes(each),
+    );
     return [
       heading("Guardrails", "What an agent would be told. Looking here does not count as serving."),
-      tabs("as", kind, kinds.map((each) => [each, QUESTIONS[each], answers[each].length])),
-      card(null, list(answers[kind], advice, "Nothing applies, so the agent would be told nothing.")),
+      tabs(
+        "as",
+        kind,
+        kinds.map((each) => [each, QUESTIONS[each], answers[each].length]),
+      ),
+      card(
+        null,
+        list(answers[kind], advice, "Nothing applies, so the agent would be told nothing."),
+      ),
     ];
   },
 };
@@ -27,7 +40,11 @@ function advice({ rule, pattern, text, score, count: seen }) {
     h(
       "div",
       h("p.lead", link(rule ? "rule" : "pattern", { id: rule ?? pattern }, prose(text))),
-      facts(badge(rule ? "rule" : "no rule yet"), `seen ${count(seen, "time")}`, `score ${score.toFixed(2)}`),
+      facts(
+        badge(rule ? "rule" : "no rule yet"),
+        `seen ${count(seen, "time")}`,
+        `score ${score.toFixed(2)}`,
+      ),
     ),
   );
 }

@@ -1,10 +1,21 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { count, number } from "../format.js";
-import { card, failureRow, heading, link, list, pager, patternRow, ruleRow, tiles } from "../parts.js";
+import {
+  card,
+  failureRow,
+  heading,
+  link,
+  list,
+  pager,
+  patternRow,
+  ruleRow,
+  tiles,
+} from "../parts.js";
 import { cursor } from "../route.js";
 
-const NO_FAILURES = "No failures yet. `thrice init` connects your agents; `thrice learn` reads their past.";
+const NO_FAILURES =
+  "No failures yet. `thrice init` connects your agents; `thrice learn` reads their past.";
 
 export const overview = {
   live: true,
@@ -20,12 +31,20 @@ export const overview = {
         Rules: [number(active), h("small", `with ${number(data.working)} seen to work`)],
         "Mistakes prevented": [number(data.prevented), h("small", "estimated")],
       }),
-      held > 0 && h("p.notice.warm", `${count(held, "rule")} held for review.`, link("review", {}, "Review →")),
+      held > 0 &&
+        h(
+          "p.notice.warm",
+          `${count(held, "rule")} held for review.`,
+          link("review", {}, "Review →"),
+        ),
       h(
         "div.columns",
         card(
           "Rules",
-          [list(data.rules, ruleRow, noRules), active > 0 && h("p.note", `Bars: episodes with the mistake. ${data.caveat}`)],
+          [
+            list(data.rules, ruleRow, noRules),
+            active > 0 && h("p.note", `Bars: episodes with the mistake. ${data.caveat}`),
+          ],
           link("rules", {}, "All rules"),
         ),
         h(
@@ -35,7 +54,11 @@ export const overview = {
             list(data.nearing, (each) => patternRow(each, standing.threshold), "Nothing is close."),
             link("patterns", { reason: "below_threshold" }, "All patterns"),
           ),
-          card("Live failures", list(data.failures, failureRow, NO_FAILURES), link("failures", {}, "All failures")),
+          card(
+            "Live failures",
+            list(data.failures, failureRow, NO_FAILURES),
+            link("failures", {}, "All failures"),
+          ),
         ),
       ),
     ];

@@ -2,7 +2,19 @@ import { ruleActions } from "../actions.js";
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { capital, count, number, percent, prose, when } from "../format.js";
-import { card, evidence, facts, heading, link, list, pager, ruleFacts, ruleRow, tabs, tiles } from "../parts.js";
+import {
+  card,
+  evidence,
+  facts,
+  heading,
+  link,
+  list,
+  pager,
+  ruleFacts,
+  ruleRow,
+  tabs,
+  tiles,
+} from "../parts.js";
 import { plot } from "../plot.js";
 import { cursor } from "../route.js";
 
@@ -10,7 +22,11 @@ export const rules = {
   live: true,
   load: (route) => call("dashboard.rules", { status: route.status, after: cursor(route) }),
   render(page, { status = "active", standing }) {
-    const choices = ["active", "held", "retired"].map((name) => [name, capital(name), standing.rules[name] ?? 0]);
+    const choices = ["active", "held", "retired"].map((name) => [
+      name,
+      capital(name),
+      standing.rules[name] ?? 0,
+    ]);
     return [
       heading("Rules", `Bars show the share of episodes with the mistake. ${page.caveat}`),
       tabs("status", status, choices),
@@ -37,7 +53,9 @@ export const rule = {
   load: (route) => call("dashboard.rule", { id: route.id }),
   render: (found) => [
     h("div.heading", h("h1.wording", prose(found.text)), ruleFacts(found), ruleActions(found)),
-    [found.flag, found.left_out].map((note) => note && h("p.notice.warm", h("span", prose(capital(note))))),
+    [found.flag, found.left_out].map(
+      (note) => note && h("p.notice.warm", h("span", prose(capital(note)))),
+    ),
     found.effect && effect(found),
     found.fix &&
       card(
@@ -45,7 +63,11 @@ export const rule = {
         list(found.fix.quotes, (quote) => h("li", h("p.said", quote)), "Nothing to quote."),
       ),
     evidence(found),
-    card("History", list(found.history.toReversed(), act, "No changes."), link("pattern", { id: found.pattern }, "Its pattern")),
+    card(
+      "History",
+      list(found.history.toReversed(), act, "No changes."),
+      link("pattern", { id: found.pattern }, "Its pattern"),
+    ),
   ],
 };
 
@@ -56,7 +78,11 @@ function heldRow(held) {
       "div",
       h("p.lead", prose(held.text)),
       h("p.reason", "Held: ", prose(held.why)),
-      facts(`seen ${count(held.count, "time")}`, when(held.promoted), link("rule", { id: held.id }, "Evidence")),
+      facts(
+        `seen ${count(held.count, "time")}`,
+        when(held.promoted),
+        link("rule", { id: held.id }, "Evidence"),
+      ),
       ruleActions(held),
     ),
   );
@@ -81,5 +107,8 @@ function effect(found) {
 }
 
 function act({ action, by, time, text, why }) {
-  return h("li", h("div", h("p", prose(text)), facts(h("b", action), `by ${by}`, when(time), why && prose(why))));
+  return h(
+    "li",
+    h("div", h("p", prose(text)), facts(h("b", action), `by ${by}`, when(time), why && prose(why))),
+  );
 }
