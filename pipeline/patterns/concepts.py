@@ -77,6 +77,7 @@ def notions(text: str) -> frozenset[str]:
     return frozenset(notions_in_order(text))
 
 
+@lru_cache(maxsize=8192)
 def concepts(text: str) -> frozenset[str]:
     """The notions that are particular enough to be its subject."""
     return notions(text) - _WEAK

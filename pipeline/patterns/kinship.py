@@ -67,7 +67,7 @@ def kin_keys(pattern: Pattern) -> list[str]:
 def kinship(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str | None:
     """Why the two are one pattern, or None.
 
-    `cosine` is that of their `meaning`s. `similarity` is asked only when their lessons must decide.
+    `cosine` is that of their nearest `meanings`. `similarity` embeds, so it is asked last.
     """
     if not _may_merge(a, b):
         return None
@@ -121,7 +121,12 @@ def _prose(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str
         return None
     instructions = _is_said(a.first) or _is_said(b.first)
     pairs = list(product(meanings(a).values(), meanings(b).values()))
-    agree = any(alike(*pair, cosine, instructions=instructions) for pair in pairs)
+    agreeing = [pair for pair in pairs if alike(*pair, cosine, instructions=instructions)]
+    # `cosine` is the nearest pair's, which need not be the pair whose words agree.
+    agree = any(
+        len(pairs) == 1 or alike(*pair, similarity(*pair), instructions=instructions)
+        for pair in agreeing
+    )
     if not (agree or _has_lessons(a.first, b.first)):
         return None
     # Every wording has a veto, so that a vague one cannot join two that differ.

@@ -69,12 +69,11 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
     """Whether two sentences that do not `differ` are near enough to be one."""
     if not (is_english(a) and is_english(b)):
         return bool(terms(a)) and terms(a) == terms(b)
-    shared = concepts(a) & concepts(b)
+    if not (shared := concepts(a) & concepts(b)):
+        return False
     fewer, more = sorted((len(concepts(a) - shared), len(concepts(b) - shared)))
     # An exact name in common is worth two ordinary words.
     common = len(shared) + bool(names(a) & names(b))
-    if not shared:
-        return False
     if not more:
         return cosine >= (SAME_CONCEPTS if common > 1 else MORE_DETAIL)
     if not fewer:
@@ -84,9 +83,9 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
     if more == 1:
         # One word apart on each side. In an instruction, that word is the point.
         return not instructions and common > 1 and cosine >= (CLOSE if common < 3 else PARAPHRASE)
-    if (instructions and common == 1) or (fewer > 1 and _one_mould(a, b)):
+    if cosine < (PARAPHRASE if common > 1 and fewer <= common + 1 else CLOSE):
         return False
-    return cosine >= (PARAPHRASE if common > 1 and fewer <= common + 1 else CLOSE)
+    return not (instructions and common == 1) and (fewer == 1 or not _one_mould(a, b))
 
 
 def _one_mould(a: str, b: str) -> bool:

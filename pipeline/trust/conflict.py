@@ -1,9 +1,13 @@
 """Whether two instructions cannot both be followed."""
 
 import re
+from functools import lru_cache
 
-from thrice.pipeline.trust.stance import Stance, stance
+from thrice.pipeline.trust.stance import Phrase, Stance, stance
 from thrice.pipeline.words import terms
+
+Order = tuple[Phrase, Phrase]
+"""What comes first, and what second."""
 
 # Of each group, a project chooses one.
 RIVALS = tuple(
@@ -34,15 +38,21 @@ _REPORT = re.compile(r"`[^`]*` (?:fails|failed)\b[^.]{0,300}|\(`[^`]*`\)|; that 
 
 
 def conflicts(a: str, b: str) -> bool:
-    a, b = _REPORT.sub("", a[:600]), _REPORT.sub("", b[:600])
-    first, second = stance(a), stance(b)
+    (first, order), (second, other_order) = _read(a[:600]), _read(b[:600])
     return (
         _forbids(first, second)
         or _forbids(second, first)
         or _swapped(first, second)
         or _rivals(first, second)
-        or _reordered(a.lower(), b.lower())
+        or (order is not None and order[0] != order[1] and order[::-1] == other_order)
     )
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> tuple[Stance, Order | None]:
+    """What a rule only reports is left out."""
+    text = _REPORT.sub("", text).lower()
+    return stance(text), _order(text)
 
 
 def _forbids(one: Stance, other: Stance) -> bool:
@@ -72,13 +82,7 @@ def _rivals(one: Stance, other: Stance) -> bool:
     return numbers or any(choices <= group for group in RIVALS)
 
 
-def _reordered(a: str, b: str) -> bool:
-    order, other = _order(a), _order(b)
-    return order is not None and order[0] != order[1] and order[::-1] == other
-
-
-def _order(text: str) -> tuple[frozenset[str], frozenset[str]] | None:
-    """What comes first, and what second."""
+def _order(text: str) -> Order | None:
     parts = _ORDER.split(text, maxsplit=1)
     if len(parts) < 3 or stance(parts[0]).unwanted:
         return None

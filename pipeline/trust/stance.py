@@ -33,14 +33,9 @@ _LIGHT = frozenset(
 class Stance(NamedTuple):
     wanted: tuple[Phrase, ...]
     unwanted: tuple[Phrase, ...]
-
-    @property
-    def asks(self) -> Phrase:
-        return frozenset().union(*self.wanted)
-
-    @property
-    def forbids(self) -> Phrase:
-        return frozenset().union(*self.unwanted)
+    asks: Phrase
+    """The terms of all that is wanted."""
+    forbids: Phrase
 
 
 @lru_cache(maxsize=4096)
@@ -61,4 +56,5 @@ def stance(text: str) -> Stance:
         wanted = doubled or kind in ("reset", "pivot", "idiom", "reproach")
         replacing, start = kind == "replace", turn.end()
     sides[wanted].append(frozenset(terms(text[start:])) - _LIGHT)
-    return Stance(tuple(filter(None, sides[True])), tuple(filter(None, sides[False])))
+    yes, no = (tuple(filter(None, sides[side])) for side in (True, False))
+    return Stance(yes, no, Phrase().union(*yes), Phrase().union(*no))
