@@ -87,6 +87,11 @@ def main():
             measure("failure, the service stuck", programs, failure, project.folder, stack.env, 3)
         finally:
             os.kill(service, signal.SIGCONT)
+        cold = Stack(Path(root, "cold"))
+        try:
+            measure("failure, the stack starting", programs, failure, project.folder, cold.env, 3)
+        finally:
+            cold.run("down")
         with silent_port() as address:
             silent = stack.env | {"THRICE_URL": f"http://{address}"}
             measure("failure, THRICE_URL silent", programs, failure, project.folder, silent, 5)
