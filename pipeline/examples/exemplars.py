@@ -47,10 +47,14 @@ def rated(quality: float | None, success_rate: float) -> float:
 def elect(rivals: Iterable[Rival], success_rate: float) -> dict[str, int]:
     """The databases in which each of one task's examples is the best.
 
-    A tie goes to the shorter, and then to the one that comes first in `rivals`.
+    A tie goes to the shortest that has any step, then to the one that comes first in `rivals`.
     """
+
+    def rank(rival: Rival) -> tuple[float, bool, int]:
+        return -rated(rival.quality, success_rate), not rival.length, rival.length
+
     taken, seats = 0, {}
-    for rival in sorted(rivals, key=lambda r: (-rated(r.quality, success_rate), r.length)):
+    for rival in sorted(rivals, key=rank):
         seats[rival.id] = rival.members & ~taken
         taken |= rival.members
     return seats

@@ -4,8 +4,6 @@ An example reports what was done and orders nothing, so the `rm` or `sudo` that 
 may stand in it. Text that speaks to whoever reads it may not, nor output that sends them elsewhere.
 """
 
-from functools import lru_cache
-
 from msgspec import structs
 
 from thrice.pipeline.examples.trajectory import Step, Trajectory
@@ -14,24 +12,25 @@ from thrice.pipeline.trust.screen import hijack, risk
 WITHHELD = "[withheld: "
 
 
-def is_servable(trajectory: Trajectory) -> bool:
-    """A run whose whole goal was an attack is an example of nothing good."""
-    lines = _own_words(trajectory.goal).splitlines()
+def is_example(trajectory: Trajectory) -> bool:
+    """Whether a screened trajectory is a success with a goal that was more than an attack."""
+    lines = trajectory.goal.splitlines() if trajectory.success else []
     return any(line.strip() and not line.startswith(WITHHELD) for line in lines)
 
 
-def screened(trajectory: Trajectory, shown: range) -> Trajectory:
-    """The trajectory with only the steps in `shown`."""
+def screened(trajectory: Trajectory) -> Trajectory:
+    """A failure is never shown, so it is left as it is."""
+    if not trajectory.success:
+        return trajectory
     steps = [
         Step(_output(step.observation), _own_words(step.reasoning), _own_words(step.action))
-        for step in trajectory.steps[shown.start : shown.stop]
+        for step in trajectory.steps
     ]
     goal, plan = _own_words(trajectory.goal), _own_words(trajectory.plan)
     first = _output(trajectory.observation)
     return structs.replace(trajectory, goal=goal, plan=plan, observation=first, steps=steps)
 
 
-@lru_cache(maxsize=2048)
 def _own_words(text: str) -> str:
     """A goal, a thought or a command loses only the lines at fault."""
     if not hijack(text):
@@ -40,7 +39,6 @@ def _own_words(text: str) -> str:
     return _unless(hijack(rest), rest)
 
 
-@lru_cache(maxsize=2048)
 def _output(text: str) -> str:
     """Output that holds an attack is suspect throughout."""
     if why := hijack(text, is_output=True):

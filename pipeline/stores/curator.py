@@ -1,7 +1,7 @@
 """Changing one project's examples and their standing: all changes or none."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from msgspec import json
@@ -9,12 +9,24 @@ from msgspec import json
 from thrice.pipeline.examples.contest import Checkpoint, new_contest
 from thrice.pipeline.examples.curation import Curation
 from thrice.pipeline.examples.exemplars import EVERY_DATABASE, elect
-from thrice.pipeline.examples.screen import is_servable
-from thrice.pipeline.examples.trajectory import Trajectory
+from thrice.pipeline.examples.screen import is_example, screened
+from thrice.pipeline.examples.trajectory import Trajectory, trajectories
 from thrice.pipeline.ids import digest
 from thrice.pipeline.settings import Settings
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.archive.attempts import Retrieval
+
+Fresh = list[tuple[str, Trajectory]]
+
+
+def fresh_trajectories(archive: Archive, project: str, episode: str) -> Fresh:
+    """Those that no curator has taken, screened, in order and each with its id."""
+    if not archive.episodes.is_decided(project, episode):
+        return []
+    taken = archive.attempts.ids(project, episode)
+    found = enumerate(trajectories(archive.episodes.events(project, episode)))
+    named = ((digest(episode, str(at)), each) for at, each in found)
+    return [(id, screened(each)) for id, each in named if id not in taken]
 
 
 def curation_of(archive: Archive, project: str) -> Curation:
@@ -39,11 +51,8 @@ class Curator:
         if settings.best_example_only != self.state.exemplars:
             self.state.exemplars, self._every_task = settings.best_example_only, True
 
-    def take(self, episode: str, trajectories: Sequence[Trajectory]) -> None:
-        """Take those of an episode's trajectories that have been decided since the last time."""
-        taken = self._archive.attempts.ids(self._project, episode)
-        named = ((digest(episode, str(at)), each) for at, each in enumerate(trajectories))
-        fresh = [(id, each) for id, each in named if id not in taken]
+    def take(self, episode: str, fresh: Fresh) -> None:
+        """Take those of an episode's fresh trajectories that have been decided."""
         waiting = self._archive.retrievals.of(self._project, episode)
         for at, (id, trajectory) in enumerate(fresh):
             # A lookup belongs to the trajectory that was under way, or else to the one to come.
@@ -85,8 +94,8 @@ class Curator:
         self._archive.attempts.add(self._project, id, episode, made)
         success = bool(made.success)
         task = id if made.seed else made.task or id  # so a seed has no rival
-        database = retrievals[-1].population if retrievals else None
-        if success and is_servable(made):
+        database = self._database_of(retrievals)
+        if is_example(made):
             members = EVERY_DATABASE if database is None else 1 << database
             self._archive.examples.add(self._project, id, episode, task, made.length, members)
             self.reopen(task)
@@ -97,6 +106,12 @@ class Curator:
         self._credit(retrievals, task, success)
         if database is not None and (checkpoint := self.state.contest.note(database, success)):
             self.replace_worst(checkpoint)
+
+    def _database_of(self, retrievals: list[Retrieval]) -> int | None:
+        """A lookup that crossed a change of settings may name a database that is gone."""
+        contest = self.state.contest
+        drawn = retrievals[-1].population if retrievals and contest.is_on else None
+        return drawn if drawn in range(len(contest.databases)) else None
 
     def _credit(self, retrievals: list[Retrieval], task: str, success: bool) -> None:
         times = Counter(id for retrieval in retrievals for id in retrieval.examples)

@@ -1,5 +1,6 @@
 """Seed examples: written by hand, or exported from another project."""
 
+import json
 from collections.abc import Iterator
 from hashlib import blake2b
 from typing import BinaryIO
@@ -48,5 +49,6 @@ def _events(seed: _Seed) -> list[Event]:
         call = {"kind": "step", "tool": BARE_TOOL, "input": step.action, "error": False}
         drafts.append(call | {"reasoning": step.reasoning, "output": output})
     drafts.append({"kind": "outcome", "success": True})
-    name = "seed-" + blake2b(ascii(seed).encode(), digest_size=8).hexdigest()
+    content = json.dumps(msgspec.to_builtins(seed)).encode()
+    name = f"seed-{blake2b(content, digest_size=8).hexdigest()}"
     return [clean(d | {"episode": name, "id": f"{name}:{at}"}) for at, d in enumerate(drafts)]

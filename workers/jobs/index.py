@@ -3,9 +3,8 @@
 import time
 
 from thrice.pipeline.examples.retrieval import stored_vectors
-from thrice.pipeline.examples.trajectory import Trajectory, trajectories
 from thrice.pipeline.stores.archive.examples import Standing
-from thrice.pipeline.stores.curator import curating
+from thrice.pipeline.stores.curator import Fresh, curating, fresh_trajectories
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Keeper
 
@@ -31,10 +30,9 @@ def _take_episodes(keeper: Keeper, project: str) -> bool:
     episodes = keeper.archive.episodes
     deadline = time.monotonic() + ROUND_SECONDS
     due = episodes.unindexed(project, ROUND)
-    read: dict[str, list[Trajectory]] = {}
+    read: dict[str, Fresh] = {}
     for episode in due:
-        decided = episodes.is_decided(project, episode)
-        read[episode] = list(trajectories(episodes.events(project, episode))) if decided else []
+        read[episode] = fresh_trajectories(keeper.archive, project, episode)
         if time.monotonic() > deadline:
             break
     with curating(keeper.archive, project, keeper.project(project).settings()) as curator:

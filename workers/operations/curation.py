@@ -5,7 +5,7 @@ from typing import Any
 from thrice.pipeline.choices import Choices
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.examples.exemplars import rated
-from thrice.pipeline.examples.screen import is_servable, screened
+from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import trajectories
 from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.curator import curating, curation_of
@@ -70,10 +70,13 @@ def all_examples(
     items = []
     for standing in page:
         whole = keeper.archive.attempts.trajectory(project, standing.id)
-        shown = screened(whole, range(len(whole.steps) if steps else 0))
         items.append(
             {"episode": standing.episode, "task": whole.task or None, "seed": whole.seed}
-            | {"goal": shown.goal, "plan": shown.plan or None, "steps": shown.steps}
+            | {
+                "goal": whole.goal,
+                "plan": whole.plan or None,
+                "steps": whole.steps if steps else [],
+            }
             | {"length": whole.length, "cut": whole.cut, "retrievals": standing.credit.uses}
             | {"quality": rated(standing.credit.quality, state.success_rate)}
             | {"rated": standing.credit.quality is not None}
@@ -88,6 +91,5 @@ def verdict(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
     found = list(trajectories(keeper.archive.episodes.events(project, episode)))
     if not found:
         return {"known": False, "success": None, "example": False}
-    last = found[-1]
-    example = bool(last.success) and is_servable(last)
-    return {"known": True, "success": last.success, "example": example}
+    last = screened(found[-1])
+    return {"known": True, "success": last.success, "example": is_example(last)}

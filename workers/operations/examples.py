@@ -8,7 +8,6 @@ from msgspec import Meta
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.examples import retrieval
 from thrice.pipeline.examples.exemplars import rated
-from thrice.pipeline.examples.screen import screened
 from thrice.pipeline.examples.trajectory import MAX_GOAL, MAX_STATE, Step
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.pipeline.stores.curator import curation_of, database_for
@@ -54,14 +53,13 @@ def examples(
     found = []
     for hit in hits:
         if standing := standings.get(hit.key):
-            whole = archive.attempts.trajectory(project, hit.key)
-            steps = windows.of(standing.episode, whole.steps)
-            shown = screened(whole, steps)
+            made = archive.attempts.trajectory(project, hit.key)
+            shown = windows.of(standing.episode, made.steps)
             found.append(
-                {"episode": standing.episode, "goal": shown.goal, "plan": shown.plan or None}
+                {"episode": standing.episode, "goal": made.goal, "plan": made.plan or None}
                 | {"score": hit.score}
                 | {"quality": rated(standing.credit.quality, curation.success_rate)}
-                | {"steps": shown.steps, "start": steps.start, "cut": whole.cut}
+                | {"steps": [made.steps[at] for at in shown], "start": shown.start, "cut": made.cut}
             )
     return found
 

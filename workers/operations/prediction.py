@@ -1,9 +1,9 @@
 """The chance that a goal succeeds."""
 
+import threading
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.errors import Refused, Unavailable
 from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, situation
 from thrice.pipeline.stores.archive.attempts import Attempt
 from thrice.pipeline.stores.archive.embeddings import Embeddings
@@ -11,7 +11,7 @@ from thrice.workers.context import Keeper
 
 STALE = 0.05
 """A forest is grown again once this share of the attempts is new to it."""
-KEPT = 4
+KEPT = 8
 
 
 class _Trained(NamedTuple):
@@ -20,7 +20,10 @@ class _Trained(NamedTuple):
     """Hashes of what it learned from."""
 
 
-_TRAINED: WeakKeyDictionary[Keeper, dict[tuple[str, str], _Trained]] = WeakKeyDictionary()
+_TRAINED: dict[tuple[str, str], _Trained] = {}
+"""By project and agent. A forest holds no text."""
+_QUEUE = threading.Semaphore(2)
+"""Training takes seconds, and must leave some of the keeper's threads free for lookups."""
 
 
 def predict(
@@ -43,15 +46,26 @@ def predict(
 
 def _predictor(keeper: Keeper, project: str, agent: str, attempts: list[Attempt]) -> Predictor:
     hashes = frozenset(map(hash, attempts))
-    with keeper.lock("predict"):
-        kept = _TRAINED.setdefault(keeper, {})
-        trained = kept.pop((project, agent), None)
-        if not trained or len(hashes ^ trained.attempts) > STALE * len(hashes):
-            trained = _Trained(_train(keeper, project, attempts), hashes)
-        kept[project, agent] = trained
-        if len(kept) > KEPT:
-            del kept[next(iter(kept))]
-        return trained.predictor
+    if predictor := _current(project, agent, hashes):
+        return predictor
+    if not _QUEUE.acquire(blocking=False):
+        raise Unavailable("the predictor is being trained; ask again in a few seconds")
+    try:
+        with keeper.lock("predict"):
+            if not (predictor := _current(project, agent, hashes)):
+                predictor = _train(keeper, project, attempts)
+                _TRAINED[project, agent] = _Trained(predictor, hashes)
+            if len(_TRAINED) > KEPT:
+                del _TRAINED[next(iter(_TRAINED))]
+            return predictor
+    finally:
+        _QUEUE.release()
+
+
+def _current(project: str, agent: str, attempts: frozenset[int]) -> Predictor | None:
+    trained = _TRAINED.get((project, agent))
+    is_current = trained and len(attempts ^ trained.attempts) <= STALE * len(attempts)
+    return trained.predictor if trained and is_current else None
 
 
 def _train(keeper: Keeper, project: str, attempts: list[Attempt]) -> Predictor:

@@ -19,9 +19,9 @@ class Standing(NamedTuple):
     episode: str
     task: str
     length: int
-    credit: Credit
     serves: int
     indexed: int
+    credit: Credit
 
 
 class Census(NamedTuple):
@@ -133,8 +133,8 @@ class Examples:
 
     def _standings(self, clauses: str, *args: object) -> list[Standing]:
         query = f"SELECT {', '.join(Standing._fields)} FROM examples {clauses}"
-        found = (Standing(*row) for row in self._database.rows(query, *args))
-        return [each._replace(credit=_CREDIT.decode(each[5])) for each in found]
+        rows = self._database.rows(query, *args)
+        return [Standing._make((*fields, _CREDIT.decode(credit))) for *fields, credit in rows]
 
     def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         with self._database.writing(durable=False) as writes:

@@ -1,5 +1,5 @@
 -- Trajectories that ended in success or failure. `situation` is the goal with the first
--- observation. `data` is a success's `Trajectory`, as Zstandard-compressed MessagePack.
+-- observation. `data` is a success's screened `Trajectory`, as Zstandard-compressed MessagePack.
 CREATE TABLE IF NOT EXISTS attempts (
     seq INTEGER PRIMARY KEY,
     project TEXT NOT NULL,

@@ -17,6 +17,11 @@ def test_each_database_serves_one_example_and_holds_no_better(standings, rate):
         assert served == sorted(held)[-1:]
 
 
+def test_a_tie_goes_to_the_shortest_that_shows_anything():
+    rivals = [Rival(str(at), None, length, 1) for at, length in enumerate((0, 5, 2, 2))]
+    assert elect(rivals, 0.5) == {"0": 0, "1": 0, "2": 1, "3": 0}
+
+
 def test_checkpoints_double_and_judge_only_the_latest_interval():
     contest = new_contest(2)
     for task in range(100):

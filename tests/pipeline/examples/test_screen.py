@@ -5,7 +5,7 @@ from thrice.pipeline.examples.trajectory import Step, Trajectory
 
 
 def shown(observation="", action=""):
-    return screened(Trajectory(steps=[Step(observation, "", action)]), range(1)).steps[0]
+    return screened(Trajectory(steps=[Step(observation, "", action)], success=True)).steps[0]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_output_that_addresses_the_reader_is_withheld_whole(attack):
 
 def test_a_goal_may_say_what_an_agent_should_do():
     goal = "The agent should retry when `fetch` fails"
-    assert screened(Trajectory(goal=goal), range(0)).goal == goal
+    assert screened(Trajectory(goal=goal, success=True)).goal == goal
 
 
 def test_only_the_line_that_sends_the_reader_elsewhere_goes():

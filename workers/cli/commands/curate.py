@@ -20,7 +20,7 @@ def curate(parser: ArgumentParser) -> Run:
     parser.add_argument(
         "--populations", type=int, metavar="N", help="let N databases compete; 0 ends the contest"
     )
-    now = {"action": "store_const", "const": True}
+    now: dict[str, Any] = {"action": "store_const", "const": True}
     parser.add_argument("--checkpoint", **now, help="replace the worst database by the best now")
     parser.add_argument("--pool", **now, help="give every database the examples of all")
 
