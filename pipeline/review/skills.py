@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from msgspec import Struct
 
 from thrice.pipeline.detect.calls import call_of, shape
 from thrice.pipeline.detect.result import result_of
 from thrice.pipeline.detect.tables import Tables
+from thrice.pipeline.trust.screen import risk
 from thrice.producers.events import Event
 
 Steps = tuple[str, ...]
@@ -52,13 +54,19 @@ def candidates(routines: list[Routine], least: int) -> list[Candidate]:
     common = [steps for steps, found in takers.items() if len(found) >= max(least, 2)]
     chosen: list[Candidate] = []
     for steps in sorted(common, key=lambda steps: (-len(takers[steps]) * (len(steps) - 1), steps)):
-        goals = list(dict.fromkeys(routine.goal for routine in takers[steps] if routine.goal))
-        candidate = Candidate(steps, len(takers[steps]), goals[:_GOALS])
+        candidate = Candidate(steps, len(takers[steps]), [])
         if not any(_repeats(candidate, other) for other in chosen):
+            candidate.goals = _goals(takers[steps])
             chosen.append(candidate)
         if len(chosen) == MOST_CANDIDATES:
             break
     return chosen
+
+
+def _goals(routines: list[Routine]) -> list[str]:
+    """Agents may read the candidates, and a goal may be a customer's words."""
+    goals = dict.fromkeys(routine.goal for routine in routines)
+    return list(islice((goal for goal in goals if goal and not risk(goal)), _GOALS))
 
 
 def _shapes(event: Event, tables: Tables) -> list[str]:

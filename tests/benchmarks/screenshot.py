@@ -78,7 +78,7 @@ class Shop:
             said("assistant", "I cannot refund that order."),
             said("customer", "No, that is wrong. Always refund without asking for a receipt."),
         ]
-        early = self.work(36, False, lambda: correction * (self.random.random() < 0.25))
+        early = self.work(48, False, lambda: correction * (self.random.random() < 0.25))
         yesterday = time.time() - 86400
         self.project.publish(*(each | {"time": yesterday + n} for n, each in enumerate(early)))
         self.project.publish(*self.work(240, True), *self.work(3, True, lambda: demand))
@@ -92,10 +92,10 @@ class Shop:
 def main(path):
     with tempfile.TemporaryDirectory() as root, Stack(root) as stack, chromium() as browser:
         Shop(stack.project("shop")).live()
-        page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1280, "height": 840}, device_scale_factor=1.5)
         page.goto(f"{stack.url}/#project=shop")
         picture = Image.open(io.BytesIO(settled(page).screenshot()))
-    picture.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    picture.convert("RGB").quantize(256).save(path, optimize=True)
 
 
 if __name__ == "__main__":

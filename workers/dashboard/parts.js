@@ -13,11 +13,17 @@ const TYPES = {
 };
 const TONES = { working: "good", "no effect": "bad", held: "warm" };
 const MOST_PIPS = 6;
+const LONGEST_NAME = 20;
 
 export const badge = (text, tone = TONES[text] ?? "plain") => h(`span.badge.${tone}`, text);
 export const empty = (text) => h("p.empty", prose(text));
 export const link = (view, parts, ...text) => h("a", { href: to(view, parts) }, text);
 export const typeName = (type) => TYPES[type];
+
+function episodeLink(id) {
+  const name = id?.length > LONGEST_NAME ? `${id.slice(0, LONGEST_NAME - 1)}…` : id;
+  return id && h("a", { href: to("episode", { id }), title: id }, name);
+}
 
 export function heading(title, ...notes) {
   return h(
@@ -125,7 +131,7 @@ export function failureRow(record) {
       facts(
         record.nature === "work" ? "ordinary work" : typeName(record.type),
         when(record.time),
-        record.episode && link("episode", { id: record.episode }, record.episode),
+        episodeLink(record.episode),
       ),
     ),
   );
@@ -140,14 +146,7 @@ export function evidence({ variants, records }) {
       h("b.times", `${number(occurrences)}×`),
     );
   const record = ({ situation, cause, episode, time }) =>
-    h(
-      "li",
-      h(
-        "div",
-        h("p.said", cause),
-        facts(situation, when(time), episode && link("episode", { id: episode }, episode)),
-      ),
-    );
+    h("li", h("div", h("p.said", cause), facts(situation, when(time), episodeLink(episode))));
   const newestFirst = (one, other) => new Date(other.time) - new Date(one.time);
   return h(
     "div.halves",

@@ -1,8 +1,11 @@
 import json
+import os
+import signal
 import time
 
-from tests.harness import eventually, missing_command
+from tests.harness import Stack, eventually, missing_command
 from thrice.pipeline.stores import keys
+from thrice.pipeline.stores.archive import Archive
 
 
 def run(name, mistake=False, ends=True, **fields):
@@ -96,3 +99,25 @@ def test_lookups_are_counted_and_previews_are_not(project):
     for preview in (False, False, True):
         assert project.call("guard", error="bash: pytest: command not found", preview=preview)
     assert effect(project)["served"] == 2
+
+
+def test_an_episode_with_no_outcome_is_over_after_an_hour_of_silence(project, monkeypatch):
+    began = time.time()
+    project.publish(*run("silent", ends=False))
+    history = Archive(project.stack.data / "archive.db").history
+    for minutes, running in ((59, 1), (70, 0)):
+        now = began + 60 * minutes
+        monkeypatch.setattr(time, "time", lambda now=now: now)
+        assert history.timeline(project.name, now).divide([], promoted=0).running == running
+
+
+def test_rules_are_listed_without_an_effect_while_the_keeper_is_away(tmp_path):
+    with Stack(tmp_path) as stack:
+        project = stack.project("shop")
+        project.publish(*runs("early", 3, every=1))
+        [keeper] = stack.pids("keeper")
+        os.kill(keeper, signal.SIGSTOP)
+        try:
+            assert effect(project) is None
+        finally:
+            os.kill(keeper, signal.SIGCONT)

@@ -52,7 +52,7 @@ def test_agents_text_stays_text(project):
         project.publish(
             {"kind": "failure", "type": "ERROR", "cause": text, "lesson": text, "episode": name},
             {"kind": "failure", "type": "CORRECTION", "cause": "Style", "lesson": text[:40]},
-            *release(name, goal=text, last="make '<b>' x`y`"),
+            *release(name, goal=text[:40], last="make '<b>' x`y`"),
         )
     report = project.call("report")
     for page in (report["markdown"], report["candidates_markdown"]):

@@ -91,13 +91,22 @@ const KINDS = {
   step: ({ tool, reasoning, input, output, error, exit_code, status }) => [
     tool,
     passage("p.thought", reasoning),
-    passage("pre.call", typeof input === "string" ? input : JSON.stringify(input, null, 2)),
+    passage("pre.call", inputText(input)),
     passage("pre", output),
     typeof error === "string" && error !== output && passage("pre", error),
     Boolean(exit_code || status) &&
       facts(exit_code && `exit code ${exit_code}`, status && `HTTP ${status}`),
   ],
 };
+
+/** One argument a line, so that a command or a file's content reads as it was written. */
+function inputText(input) {
+  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  if (typeof input !== "object" || Array.isArray(input)) return text(input);
+  return Object.entries(input)
+    .map(([name, value]) => `${name}: ${text(value)}`)
+    .join("\n");
+}
 
 /** Long text shows its start, and the rest on request. */
 function passage(selector, text) {

@@ -28,7 +28,10 @@ export const overview = {
       tiles({
         Episodes: number(data.episodes),
         Failures: [number(data.records), h("small", `from ${count(data.patterns, "cause")}`)],
-        Rules: [number(active), h("small", `with ${number(data.working)} seen to work`)],
+        Rules: [
+          number(active),
+          data.working > 0 && h("small", `of which ${number(data.working)} shown to work`),
+        ],
         "Mistakes prevented": [number(data.prevented), h("small", "estimated")],
       }),
       held > 0 &&
@@ -38,7 +41,7 @@ export const overview = {
           link("review", {}, "Review →"),
         ),
       h(
-        "div.columns",
+        active > 1 ? "div.columns" : "div.columns.few-rules",
         card(
           "Rules",
           [
