@@ -22,7 +22,7 @@ OWNERS_TABLE = "rows"
 
 _END = "<!-- thrice:end -->"
 _MARKER = re.compile(r"<!-- ?thrice:(begin|end)\b")
-_BEGIN = re.compile(r"<!-- ?thrice:begin v(\d{1,9}) (\S+)(.*)-->")
+_BEGIN = re.compile(r"<!-- ?thrice:begin v(\d{1,9}) (\S++)(.*)-->")
 _CLAIM = re.compile(r"(\w*):([0-9a-f]{6}|-)(?::(\d{1,9}))?")
 _FRAMES = {
     "agents-md": ["## Self-improvement rules", "", "| Date | Rule | Reason |", "|---|---|---|"],

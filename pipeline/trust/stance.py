@@ -11,8 +11,8 @@ Phrase = frozenset[str]
 _TURN = re.compile(
     r"(?P<replace>\b(?:replace|switch from|migrate from)\b)"
     r"|(?P<against>\b(?:instead of|rather than|in place of|as opposed to|over(?= \S+$))\b)"
-    r"|(?P<idiom>\b(?:don'?t|do not|never) (?:forget|fail|skip|omit)\b|\bstop "
-    r"(?:skipping|forgetting))"
+    r"|(?P<idiom>\b(?:don'?t|do not|never) (?:forget|fail|skip|omit)\b"
+    r"|\bstop (?:skipping|forgetting))"
     r"|(?P<reproach>\b(?:you (?:still )?(?:didn'?t|did not|haven'?t|have not)|why didn'?t you)\b)"
     r"|(?P<negate>\b(?:why (?:did|are|do) you|you keep)\b|\b(?:not|never|no|avoid|stop(?= \w+ing)"
     r"|without|dont|cannot|skip)\b|\b\w+n't\b)"
@@ -20,7 +20,7 @@ _TURN = re.compile(
     r"|(?P<reset>[.;:!?,](?: |$)| [-–—] |\b(?:but|because|so|since)\b)"
 )
 # Korean puts the negation after what it rules out.
-_KOREAN = re.compile(r"([^,.;]{1,60}?)(?:말고|대신에?|[이가]? 아니라|(?:\S*지) ?(?:마|말)\S*)")
+_KOREAN = re.compile(r"([^,.;]{1,60}?)(?:말고|대신에?|[이가]? 아니라|\S{0,20}지 ?(?:마|말)\S*)")
 _LIGHT = frozenset(
     terms(
         "use run prefer make sure go put keep call try want stick choose pick switch remember "
