@@ -1,0 +1,146 @@
+"""Redis as operators really have it: behind TLS, failing over, or wrongly set."""
+
+import shutil
+import socket
+import socketserver
+import subprocess
+import threading
+from contextlib import suppress
+
+import pytest
+
+from tests.harness import eventually, missing_command
+from tests.workers.fleet.servers import Fleet, free_port
+from thrice.producers.events import clean
+from thrice.producers.links import Away
+from thrice.producers.links.redis import RedisLink
+from thrice.workers.operations.status import without_password
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as running:
+        yield running
+
+
+class Endpoint(socketserver.ThreadingTCPServer):
+    """A managed Redis's name: new connections go to `port`, and open ones stay where they are."""
+
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, port):
+        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
+        self.port, self.url = port, f"redis://127.0.0.1:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def finish_request(self, client, _):
+        with socket.create_connection(("127.0.0.1", self.port)) as server:
+            threading.Thread(target=self._relay, args=(server, client), daemon=True).start()
+            self._relay(client, server)
+
+    def _relay(self, source, target):
+        with suppress(OSError):
+            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := source.recv(65536):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_RDWR)
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+def publish(link, *episodes):
+    def sent():
+        with suppress(Away):
+            link.send([clean(missing_command(e, id=e, project="shop")) for e in episodes])
+            return True
+
+    eventually(sent, pause=0.1)
+
+
+def test_every_role_follows_a_fail_over(fleet):
+    _, old = fleet.plain_redis("--repl-diskless-sync-delay", 0)
+    old_port = old.info()["tcp_port"]
+    _, new = fleet.plain_redis("--replicaof", "127.0.0.1", old_port)
+    endpoint = fleet.enter_context(Endpoint(old_port))
+    names = ("dispatcher", "worker", "keeper", "serve")
+    roles = [fleet.role(name, THRICE_REDIS_URL=endpoint.url) for name in names]
+    operator = fleet.machine("operator", THRICE_REDIS_URL=endpoint.url, THRICE_PROJECT="shop")
+    link = RedisLink(endpoint.url, 2)
+    publish(link, "a", "b")
+    operator.run("wait", "--timeout", 90)
+    assert "does not persist" in str(roles[0].log())
+
+    eventually(lambda: new.info()["master_link_status"] == "up")
+    endpoint.port = new.info()["tcp_port"]
+    old.execute_command("FAILOVER")
+    eventually(lambda: new.info()["role"] == "master")
+    publish(link, "c")
+    operator.run("wait", "--timeout", 60)
+
+    assert [rule["count"] for rule in operator.json("rules")] == [3]
+    assert len(operator.json("guard", "--action", "pytest tests")) == 1
+    assert [role.poll() for role in roles] == [None] * 4
+    eventually(lambda: len(operator.json("status")["processes"]) == 5)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="a certificate is made with openssl")
+def test_tls_with_a_password(fleet, tmp_path):
+    key, certificate, port = tmp_path / "key.pem", tmp_path / "certificate.pem", free_port()
+    request = (
+        "req -x509 -nodes -newkey rsa:2048 -subj /CN=redis -addext subjectAltName=IP:127.0.0.1"
+    )
+    command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    url = f"rediss://:p%40ss%2Fword@127.0.0.1:{port}?ssl_ca_certs={certificate}"
+    tls = ("--tls-port", port, "--tls-key-file", key, "--tls-cert-file", certificate)
+    fleet.redis(url, "--port", 0, *tls, "--tls-auth-clients", "no", "--requirepass", "p@ss/word")
+    for name in ("dispatcher", "worker"):
+        fleet.role(name, THRICE_REDIS_URL=url)
+    operator = fleet.machine("operator", THRICE_REDIS_URL=url, THRICE_PROJECT="shop")
+
+    publish(RedisLink(url, 2), "a", "b", "c")
+    eventually(lambda: operator.json("rules"), 60)
+
+    untrusted = operator.run("status", check=False, THRICE_REDIS_URL=url.partition("?")[0])
+    assert "CERTIFICATE_VERIFY_FAILED" in untrusted.stderr
+    wrong = operator.run("worker", check=False, THRICE_REDIS_URL=url.replace("p%40", "x"))
+    assert (wrong.returncode, "refused the password" in wrong.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        (("CONFIG", "SET", "maxmemory-policy", "volatile-lru"), "maxmemory-policy noeviction"),
+        (("SET", "thrice:format", 99), "upgrade thrice"),
+    ],
+)
+def test_a_redis_that_is_unfit_is_refused(fleet, setting, reason):
+    url, redis = fleet.plain_redis()
+    redis.execute_command(*setting)
+    machine = fleet.machine("operator", THRICE_REDIS_URL=url)
+    for command in (["worker"], ["up", "--detach"]):
+        done = machine.run(*command, check=False)
+        assert (done.returncode, reason in done.stderr) == (1, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("redis://:secret@host:1/2", "redis://:***@host:1/2"),
+        ("rediss://user:se/cr:e@t@host", "rediss://user:***@host"),
+        ("redis://secret@host", "redis://***@host"),
+        ("unix:///a@b/r.sock?password=secret&db=1", "unix:///a@b/r.sock?password=***&db=1"),
+        ("unix://:secret@/run/redis.sock", "unix://:***@/run/redis.sock"),
+        ("redis://host:6379", "redis://host:6379"),
+    ],
+)
+def test_no_spelling_of_a_password_is_shown(url, shown):
+    assert without_password(url) == shown
+
+
+def test_the_embedded_url_works_whatever_the_data_folder_is_called(fleet):
+    with fleet.machine("a #1?%41 b") as stack:
+        assert stack.redis.ping()
