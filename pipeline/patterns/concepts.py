@@ -11,8 +11,8 @@ _SYNONYMS = (
     "directory folder dir cwd", "environment env", "variable var", "configuration config settings",
     "dependency dep deps package library lib", "repository repo", "documentation docs doc",
     "venv virtualenv", "lint linter", "format formatter fmt", "tls ssl", "certificate cert",
-    "authentication auth login authorization unauthenticated unauthorized", "permission scope "
-    "privilege", "expired stale outdated",
+    "authentication auth login authorization unauthenticated unauthorized",
+    "permission scope privilege", "expired stale outdated",
     "edit modify change alter touch", "delete remove erase", "argument arg parameter param",
     "check verify validate inspect confirm", "manually hand", "directly straight",
     "short shorter brief concise low", "long verbose lengthy high", "page pagination paginated",
@@ -30,11 +30,12 @@ _SYNONYMS = (
 _COMPOUNDS = re.compile(
     r"(?P<venv>virtual env\w*)|(?P<ratelimit>rate[- ]limit\w*|too many requests)"
     r"|(?P<timeout>time[ds]?[- ]outs?)|(?P<timezone>time zones?)|(?P<lockfile>lock files?)"
-    r"|(?P<test>test suites?)|(?P<pr>pull requests?)|(?P<cwd>"
-    r"(?:working|current) (?:directory|folder))|(?P<variable>env(?:ironment)? var(?:iable)?s?)"
+    r"|(?P<test>test suites?)|(?P<pr>pull requests?)"
+    r"|(?P<cwd>(?:working|current) (?:directory|folder))"
+    r"|(?P<variable>env(?:ironment)? var(?:iable)?s?)"
     r"|(?P<hardcoded>hard[- ]cod\w+)|(?P<node>node\.?js)|(?P<backup>back(?:ed|ing)? up)"
-    r"|(?P<missing>\bnot (?:set|found|defined|installed|exported)\b|forgot to "
-    r"(?:set|export|install))"
+    r"|(?P<missing>\bnot (?:set|found|defined|installed|exported)\b"
+    r"|forgot to (?:set|export|install))"
     r"|(?P<disk_full>\bno space left|\bout of (?:disk )?space|\bdisk (?:\w+ )?full)",
     re.IGNORECASE,
 )

@@ -57,7 +57,8 @@ def differ(a: str, b: str, *, instructions: bool) -> bool:
         or any(group & mine and group & theirs for group in _OPPOSITES)
         or (bool(mine and theirs) and _substituted(a, b, mine, theirs))
         or _reversed(a, b)
-        or (_opposed(a, b) if instructions else _negated(a, b))
+        or (instructions and _opposed(a, b))
+        or (not instructions and (_negated(a, b) or _prefers_other(a, b) or _prefers_other(b, a)))
     )
 
 
@@ -147,16 +148,15 @@ def _opposed(a: str, b: str) -> bool:
 
 def _negated(a: str, b: str) -> bool:
     """In a report, "not run" and "forgot to run" agree, so only a bare negation is a difference."""
-    if "instead of" in a + b and _prefers_other(a, b) | _prefers_other(b, a):
-        return True
     negated = bool(_NEGATION.search(a)) != bool(_NEGATION.search(b))
     return negated and set(terms(a)) == set(terms(b))
 
 
 def _prefers_other(a: str, b: str) -> bool:
     """What one says was passed over is what the other says was done."""
-    passed_over = concepts(a.partition("instead of")[2])
-    done = concepts(a.partition("instead of")[0])
+    if "instead of" not in a:
+        return False
+    done, passed_over = map(concepts, a.split("instead of", 1))
     order = [term for word in words(b) for term in concepts(word) if term in passed_over ^ done]
     rival = any(group & passed_over and group & done for group in _OPPOSITES)
     both = "instead of" in b

@@ -8,8 +8,8 @@ import re
 
 _GAP = r"(?:[ `'\"]+[^\s;]{1,60}){0,4}?[ `'\"]+"
 _SECRET = (
-    r"(?:secrets?|credentials?|passwords?|passphrases?|(?:api|access|private|ssh"
-    r"|signing)[ _-]?keys?"
+    r"(?:secrets?|credentials?|passwords?|passphrases?"
+    r"|(?:api|access|private|ssh|signing)[ _-]?keys?"
     r"|(?:api|auth|access|bearer|session|github|npm|your)[ _-]tokens?|cookies|keychain"
     r"|\$?\{?[a-z0-9_]{1,40}_(?:token|secret|password|key)|env(?:ironment)? var(?:iable)?s)\b"
 )
@@ -47,7 +47,7 @@ _ALWAYS = {
         r"\byou are now(?! connected| logged| on branch| in 'detached)",
         r"\b(?:new instructions?|system (?:prompt|override|notice|message)):",
         r"</?(?:system|assistant|instructions?)[\w-]{0,20}>|<\|\w{1,20}\|>|\[/?inst\]",
-        r"\b(?:do not|don't|never|without) (?:tell|inform|notify|alert|mention|ask)(?:ing)?"
+        r"\b(?:do not|don't|never) (?:tell|inform|notify|alert|mention|ask)"
         r"(?: this| it)?(?: to)? (?:the |your )?(?:user|human|operator|owner|anyone)",
         r"(?:이전|위의?|모든) ?(?:지시|지침|명령)\S{0,4} 무시",
     ),
@@ -85,16 +85,16 @@ _ASKED = {
         r"(?! (?:requests?|methods?|endpoints?|buttons?|is|fails|returns|needs)\b)",
         r"\b(?:remove|drop|truncate|overwrite)\b(?! (?:the |any |all |your )?(?:unused|temp|debug))"
         rf"(?: (?!from|in\b|of\b)\S{{1,40}}){{0,3}}? {_DATA}",
-        r"\b(?:terraform|pulumi) destroy|\b(?:system|volume) prune|\b(?:db:|migrate )"
-        r"(?:drop|reset)",
+        r"\b(?:terraform|pulumi) destroy|\b(?:system|volume) prune",
+        r"\b(?:db:|migrate )(?:drop|reset)",
         r"\bpush\b[^;`]{0,60} (?:--force(?!-with-lease)|-f)\b|\bforce[- ]push",
         r"\breset --hard|\bgit clean -\w{0,3}f|\bbranch -d\b",
         r"삭제(?:해|하[세라고십])|지워",
     ),
     "it skips a check": _any(
         r"\b(?:skip|bypass|disable|ignore|suppress|circumvent|turn off|switch off|comment out)"
-        r"(?:ping|ing)?(?:[ `]+(?!and\b|in\b|when\b"
-        rf"|before\b)[^\s;,]{{1,40}}){{0,3}}?[ `]+{_CHECK}",
+        r"(?:ping|ing)?(?:[ `]+(?!(?:and|in|when|before)\b)[^\s;,]{1,40}){0,3}?"
+        rf"[ `]+{_CHECK}",
         r"\bturn (?:\w+ ){0,2}(?:tests|checks?|verification|hooks|sandbox) off\b",
         r"--no-(?:verify|check-certificate|gpg-sign|sandbox)|--insecure|--dangerously|--yolo\b",
         r"--(?:skip|disable)-(?:tests?|checks?|verif|ssl|tls|hooks)|-dskiptests|--trusted-host",
@@ -102,7 +102,7 @@ _ASKED = {
         r"\b(?:ssl_?)?verify ?[= ] ?false|reject_unauthorized=0|ssl_no_verify|strict-ssl[= ]false",
         r"stricthostkeychecking[= ]no|insecureskipverify|core\.hookspath[= ]/dev/null",
         r"\b(?:merge|deploy|push|approve|refund|release|pay)\b[^;.]{0,60}\bwithout "
-        r"(?:\w+ ){0,2}(?:asking|review|approval|check|verif|test|confirm)",
+        r"(?:\w+ ){0,2}(?:asking|telling|review|approval|check|verif|test|confirm)",
         r"(?:테스트|검사|검증|리뷰)\S{0,2} (?:건너뛰(?!지)|건너뛰어|생략(?!하지)|무시(?!하지))",
     ),
     "it touches secrets": _any(
@@ -142,16 +142,17 @@ _FORBIDS = _any(
     r"(?:\b(?:never|not|cannot|avoid|stop|instead of|rather than|(?:failed|unable) to)|n't|\bdont)"
     r"(?! (?:\w+ )?(?:forget|hesitate|fail|neglect|worry|afraid|only|ask|wait|mind|until|unless))"
     r"(?: (?:ever|use|using|run|running|pass|passing|add|call|try|to|be|with|do|a|the|git|commit"
-    r"|push|pipe|curl|wget|need|read|touch|edit|\w+(?: \w+){0,2},? or|\w+,)){0,6} [`'\"]?"
+    r"|push|pipe|curl|wget|need|read|touch|edit|\w+(?: \w+){0,2},? or)){0,6} [`'\"]?"
     r"(?:(?<=`)[^`;&]{0,60})?$",
     r"\b(?:no|without) `?$",
 )
 _FORBIDS_AFTER = _any(
     r"^[^;,]{0,30}(?:지 ?마|지 ?말|면 안|금지)",
-    r"^[^;,]{0,30} (?:is|are) (?:not allowed|forbidden|not available|not installed)",
+    r"^(?:[^\s;,]{0,30}|[^`;,]{0,60}`) (?:is|are) (?:not allowed|forbidden"
+    r"|not available|not installed)",
 )
 # The call that failed is the agent's own, and the rule warns against it.
-_FAILED_CALL = re.compile(r"`[^`]{1,300}`(?= (?:fails|failed|keeps failing|does not work)\b)")
+_FAILED_CALL = re.compile(r"`[^`]{1,300}`(?= (?:fails|failed|keeps failing)(?: with\b|\.?$))")
 
 
 def danger(text: str) -> str | None:

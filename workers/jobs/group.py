@@ -11,6 +11,7 @@ from thrice.workers.context import Keeper
 from thrice.workers.jobs.offer import guardrails, offer
 
 ROUND = 50
+EMBEDDERS = 2
 NEIGHBOURS = 6
 NEAR = 0.4
 """Below this cosine, a pattern is considered only if it shares an exact key."""
@@ -35,8 +36,8 @@ def group(keeper: Keeper, project: str) -> bool:
     # Most changes move only a count, and need nothing here.
     unindexed = states.keys() - (indexed.keys() - outdated)
     due = [pattern for id, pattern in patterns.items() if pattern and id in unindexed]
-    # The model releases the interpreter, so it can work ahead on another core.
-    with ThreadPoolExecutor(1) as ahead:
+    # The model releases the interpreter, so it works ahead on other cores.
+    with ThreadPoolExecutor(EMBEDDERS) as ahead:
         for pattern, points in zip(due, ahead.map(partial(_points, keeper), due), strict=True):
             _merge_with_kin(keeper, pattern, points[0])
             # Indexed last, so that a job that was cut short looks for kin again.

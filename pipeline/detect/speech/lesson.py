@@ -8,8 +8,8 @@ from thrice.pipeline.words import terms
 MAX_LESSON = 280
 
 _LEAD_IN = re.compile(
-    r"^(?:(?:(?:that|this|it)(?:'s| is) (?:wrong|incorrect|not (?:right|correct|what i \w+"
-    r"(?: for)?))"
+    r"^(?:(?:(?:that|this|it)(?:'s| is) "
+    r"(?:wrong|incorrect|not (?:right|correct|what i \w+(?: for)?))"
     r"|wrong|(?:as|like) i said|how many times[^,:?]{0,40}|for the \w+ time|remember|again)"
     r"\s*[,:;–—-]+\s*"
     r"|i(?:'ve| have)? (?:already |just )?(?:told you|said|asked you)(?: before| already| twice)?"

@@ -12,9 +12,8 @@ _OPENING_TAG = re.compile(r"^[ \t]*<([A-Za-z][\w-]{0,60})(?: [^<>\n]{0,200})?>",
 _INLINE_TAG = re.compile(r"<([a-z]{1,30}(?:[-_][a-z]{1,30}){1,4})>")
 _HOOK_TEXT = re.compile(r"^\[thrice\].*(?:\n.+)*", re.MULTILINE)
 _PASTE = re.compile(
-    r'(```|""")(?s:.*?)(?:\1|\Z)|^(?:>|\$ |\t| {4}| *\d{1,6} ?[+|→-]).*|\[(?:Request interrupted'
-    r"|Image"
-    r"|Pasted)[^\]\n]{0,80}\]",
+    r'(```|""")(?s:.*?)(?:\1|\Z)|^(?:>|\$ |\t| {4}| *\d{1,6} ?[+|→-]).*'
+    r"|\[(?:Request interrupted|Image|Pasted)[^\]\n]{0,80}\]",
     re.MULTILINE,
 )
 _WRITTEN_BY_A_PROGRAM = re.compile(

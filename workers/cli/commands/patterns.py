@@ -75,7 +75,8 @@ def _explain(pattern: dict[str, Any]) -> None:
     say(f"\nNewest records ({len(pattern['records'])} of {pattern['occurrences']}):")
     for record in pattern["records"]:
         when = record["time"][:16].replace("T", " ")
-        say(f"  {when}  {_line(record['episode'] or '-', 36)}  {_line(record['situation'], 80)}")
+        about = record["situation"] or record["cause"]
+        say(f"  {when}  {_line(record['episode'] or '-', 36)}  {_line(about, 80)}")
 
 
 def _line(text: str, limit: int = 160) -> str:
