@@ -1,8 +1,8 @@
 """Looking up examples among 20,000 trajectories, and promoting rules while they are indexed.
 
 Goals are InterCode-SQL questions, each made distinct by a second half from another question.
-Steps are those of the recorded episodes, and half of the trajectories have a plan. No query is
-asked twice, so each is embedded. Times are for HTTP, with a new connection for each call.
+Steps are those of 600 recorded episodes, in turn, and half of the trajectories have a plan. No
+text is asked twice, so each is embedded. Times are for HTTP, with a new connection for each call.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from tests.benchmarks.load import batched, cpu_seconds, percentile, scratch_stac
 from tests.harness import eventually, missing_command
 
 QUERIES = 300
+RECORDED = 600
 PROMOTIONS = 15
 PROJECT = "fleet"
 
@@ -38,7 +39,7 @@ def blend(texts, rng):
 
 def successes(runs, goals, thoughts, size):
     for number in range(size):
-        turns = runs[number % len(runs)]["turn_history"]
+        turns = runs[number % RECORDED]["turn_history"]
         task = {"kind": "task", "goal": next(goals), "plan": next(thoughts) if number % 2 else None}
         call = {"kind": "step", "tool": "action", "error": False}
         columns = (turns[name] for name in ("thoughts", "actions", "observations"))
@@ -106,12 +107,17 @@ def main():
         cpu = (cpu_seconds(keeper) - before) * 1000 / args.size
         show("trajectories indexed a second", f"{rate:.0f}", f"keeper CPU {cpu:.1f} ms each")
 
-        look_up(stack, "by goal", [{"goal": next(goals)} for _ in range(QUERIES)])
-        both = [{"goal": next(goals), "plan": next(thoughts)} for _ in range(QUERIES)]
-        look_up(stack, "by goal and plan", both)
-        # An agent keeps its goal and plan, and asks again with a new thought at each step.
-        for name in ("first window of an episode", "later windows"):
-            look_up(stack, name, [query | {"reasoning": next(thoughts)} for query in both])
+        def queries(*keys):
+            return [
+                {"goal": next(goals)} | {k: next(thoughts) for k in keys} for _ in range(QUERIES)
+            ]
+
+        look_up(stack, "by goal", queries())
+        look_up(stack, "by goal and plan", queries("plan"))
+        look_up(stack, "a window, before steps are embedded", queries("reasoning")[:50])
+        stack.wait(PROJECT, 3600, stages=["steps"])
+        look_up(stack, "a window by goal and reasoning", queries("reasoning"))
+        look_up(stack, "a window by goal, plan and reasoning", queries("plan", "reasoning"))
 
 
 if __name__ == "__main__":

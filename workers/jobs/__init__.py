@@ -18,6 +18,8 @@ class Stage(NamedTuple):
     """A further pause, as a multiple of the time that the round took."""
     behind: tuple[str, ...] = ()
     """Stages to which it gives way while they have work, up to a point."""
+    awaited: bool = True
+    """Whether `wait` waits for it without being told to."""
 
 
 DRAIN = "drain"
@@ -32,6 +34,7 @@ STAGES = {
     "journal": Stage("journal:journal", pause=0.05),
     "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN,)),
     "index": Stage("index:index", pause=0.02, behind=(DRAIN, "group")),
+    "steps": Stage("steps:steps", behind=(DRAIN, "group", "index"), awaited=False),
 }
 
 

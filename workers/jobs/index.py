@@ -7,6 +7,7 @@ from thrice.pipeline.stores.archive.examples import Standing
 from thrice.pipeline.stores.curator import Fresh, curating, fresh_trajectories
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Keeper
+from thrice.workers.jobs import steps
 
 ROUND = 100
 ROUND_SECONDS = 0.2
@@ -63,6 +64,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
         if time.monotonic() > deadline:
             break
     keeper.vectors.upsert(collection, project, points)
+    if points:
+        steps.follow(keeper, project)
     examples.set_indexed(done)
     return len(due) == ROUND or len(done) < len(due)
 

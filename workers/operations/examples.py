@@ -15,6 +15,7 @@ from thrice.pipeline.stores.vectors import Hit
 from thrice.producers.events import MAX_NAME, cut
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.index import served_examples
+from thrice.workers.jobs.steps import want
 
 DEFAULT_K = 6
 MAX_K = 100
@@ -50,6 +51,8 @@ def examples(
     key: retrieval.StateKey = "observation" if observation else "reasoning"
     state = cut(observation or reasoning, MAX_STATE)
     windows = _Windows(keeper, project, key, state, EMBEDDED_PER_LOOKUP // max(len(hits), 1))
+    if state and hits:
+        want(keeper, project, key)
     found = []
     for hit in hits:
         if standing := standings.get(hit.key):
@@ -76,7 +79,7 @@ def _nearest(
 
 
 class _Windows:
-    """Steps are embedded here, on first use, since most are never asked about."""
+    """Steps that the `steps` stage has not reached are embedded here."""
 
     def __init__(
         self, keeper: Keeper, project: str, key: retrieval.StateKey, state: str, budget: int

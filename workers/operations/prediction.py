@@ -70,8 +70,5 @@ def _current(project: str, agent: str, attempts: frozenset[int]) -> Predictor | 
 
 def _train(keeper: Keeper, project: str, attempts: list[Attempt]) -> Predictor:
     embeddings = Embeddings(keeper.archive.database, keeper.embedder, project)
-    vectors = [
-        (embeddings.kept(episode, [text]) or embeddings.make(episode, [text]))[text]
-        for episode, text, _ in attempts
-    ]
+    vectors = [embeddings.of(episode, [text])[text] for episode, text, _ in attempts]
     return Predictor(vectors, [attempt.success for attempt in attempts])

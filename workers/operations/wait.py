@@ -38,7 +38,8 @@ def wait(
     waiter = _Waiter(context, None if everything else project, min(timeout, LONGEST_WAIT))
     with suppress(Unavailable):  # a keeper that is away shows as a stage that is late
         operations.call(context, "look", {"project": project, "everything": everything})
-    late = waiter.wait([name for name in STAGES if stages is None or name in stages])
+    wanted = [name for name in STAGES if STAGES[name].awaited] if stages is None else stages
+    late = waiter.wait([name for name in STAGES if name in wanted])
     served = {queue for process in presence.alive(context.redis) for queue in process.queues}
     return {
         "stage": late,

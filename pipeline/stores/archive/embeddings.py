@@ -1,6 +1,6 @@
 """Vectors of an episode's texts, made when first needed and then kept."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,10 @@ Array = NDArray[np.float32]
 class Embeddings:
     def __init__(self, database: Database, embedder: Embedder, project: str) -> None:
         self._database, self._embedder, self._project = database, embedder, project
+
+    def of(self, episode: str, texts: Collection[str]) -> dict[str, Array]:
+        kept = self.kept(episode, texts)
+        return kept | self.make(episode, [text for text in texts if text not in kept])
 
     def kept(self, episode: str, texts: Iterable[str]) -> dict[str, Array]:
         """The vectors that have been made already."""
@@ -34,4 +38,4 @@ class Embeddings:
         return made
 
     def _digest(self, text: str) -> str:
-        return digest(self._embedder.name, text)
+        return digest(self._embedder.identity, text)

@@ -127,9 +127,20 @@ class Examples:
         self._write("UPDATE examples SET indexed = ? WHERE seq = ?", rows)
 
     def unindex(self) -> None:
-        """Qdrant has none of them."""
+        """Qdrant has none of them, and the model may be another."""
         with self._database.writing() as writes:
             writes.execute("UPDATE examples SET indexed = 0")
+            writes.execute("UPDATE marks SET value = 0 WHERE name GLOB 'embedded:*'")
+
+    def embedded(self, project: str, key: str) -> int | None:
+        """The last example whose steps are embedded by this key. None if nobody has wanted any."""
+        query = "SELECT value FROM marks WHERE project = ? AND name = ?"
+        rows = self._database.rows(query, project, f"embedded:{key}")
+        return rows[0][0] if rows else None
+
+    def set_embedded(self, project: str, key: str, seq: int) -> None:
+        mark = (project, f"embedded:{key}", seq)
+        self._write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", [mark])
 
     def _standings(self, clauses: str, *args: object) -> list[Standing]:
         query = f"SELECT {', '.join(Standing._fields)} FROM examples {clauses}"

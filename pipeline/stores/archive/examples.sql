@@ -18,7 +18,7 @@ CREATE INDEX IF NOT EXISTS attempts_in_order ON attempts (project, seed, seq, ag
 -- The standing of each success that may be served. `credit` is a `Credit` as JSON. Three sets of
 -- databases, as bits: those that hold it, those that serve it, and those that Qdrant says do.
 CREATE TABLE IF NOT EXISTS examples (
-    seq INTEGER PRIMARY KEY,
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
     project TEXT NOT NULL,
     id TEXT NOT NULL,
     episode TEXT NOT NULL,

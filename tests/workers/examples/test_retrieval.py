@@ -1,6 +1,8 @@
 import itertools
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import httpx
 import numpy as np
@@ -110,6 +112,21 @@ def test_a_state_picks_the_window(project, state, shown):
         [found] = project.call("examples", goal="open the shop", **state)
         assert [step["action"] for step in found["steps"]] == [f"step{at}" for at in shown]
         assert found["start"] == shown.start
+
+
+def test_steps_are_embedded_ahead_only_once_a_window_has_been_asked_for(project, stack):
+    def embedded():
+        stack.wait(project.name, stages=["steps"])
+        with closing(sqlite3.connect(stack.data / "archive.db")) as archive:
+            query = "SELECT episode, count(*) FROM embeddings WHERE project = ? GROUP BY 1"
+            return dict(archive.execute(query, (project.name,)))
+
+    project.publish(*run("near", "open the shop", *"abcd"), *run("far", "feed the cat", *"abcde"))
+    assert episodes(project, "open the shop", k=1) == ["near"]
+    assert embedded() == {}
+    project.call("examples", goal="open the shop", observation="did a", k=1)
+    project.publish(*run("new", "sweep the floor", *"abcdef"))
+    assert embedded() == {"near": 3, "far": 4, "new": 5}
 
 
 def test_a_very_long_episode_is_cut_and_says_so(project):
