@@ -62,12 +62,14 @@ class ChatModel:
         self._http = httpx.Client(timeout=timeout)
 
     @classmethod
-    def from_environment(cls, **options: Any) -> Self | None:
+    def from_environment(cls, **options: Any) -> Self:
         """The model that `THRICE_LLM_MODEL` names, with `THRICE_LLM_URL`, `_KEY` and `_API`."""
         name, url, key, api = (
             os.environ.get(f"THRICE_LLM_{part}") for part in ("MODEL", "URL", "KEY", "API")
         )
-        return cls(name, url=url, key=key, api=api, **options) if name else None
+        if not name:
+            raise ValueError("THRICE_LLM_MODEL is not set; it must name a language model")
+        return cls(name, url=url, key=key, api=api, **options)
 
     def complete(self, system: str, user: str) -> str:
         """The model's reply. A busy or unreachable endpoint is tried again, then `ModelError`."""

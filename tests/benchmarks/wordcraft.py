@@ -163,8 +163,6 @@ def main():
     parser.add_argument("--plot", type=Path, metavar="SVG")
     args = parser.parse_args()
     model = ChatModel.from_environment(temperature=0.1) if args.model else None
-    if args.model and not model:
-        parser.error("--model needs THRICE_LLM_MODEL")
     player = crafting.ModelPlayer(model) if model else crafting.Imitator()
     name = model.name if model else "an imitation policy, not a language model"
     recipes, parts = crafting.load(args.data)

@@ -58,8 +58,8 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
             calls, _ = writes.incr(keys.llm_calls(day)).expire(keys.llm_calls(day), _DAY).execute()
         if calls > cap:
             _rest(context, f"the daily cap of {cap} calls is reached", _DAY - second)
-        elif model := ChatModel.from_environment(timeout=timeout, retries=0):
-            with closing(model):
+        else:
+            with closing(ChatModel.from_environment(timeout=timeout, retries=0)) as model:
                 return clean_text(model.complete(rewording.SYSTEM, rewording.request(pattern)))
     except (ModelError, Refused, ValueError) as error:
         _rest(context, str(error), REST_SECONDS)

@@ -31,7 +31,8 @@ def test_the_anthropic_form(server):
 
 def test_a_vendors_key_goes_to_no_other_address(server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-the-vendor")
-    assert ChatModel.from_environment() is None
+    with pytest.raises(ValueError, match="THRICE_LLM_MODEL is not set"):
+        ChatModel.from_environment()
     monkeypatch.setenv("THRICE_LLM_MODEL", "small")
     monkeypatch.setenv("THRICE_LLM_URL", server.url + "/v1")
     ChatModel.from_environment().complete("a", "b")

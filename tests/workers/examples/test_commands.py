@@ -1,5 +1,6 @@
 import json
 
+from tests.harness import Stack
 from tests.workers.examples.runs import episodes, run
 
 SEED = {
@@ -68,3 +69,13 @@ def test_a_prediction_needs_data_and_then_tells_easy_from_hard(project):
     assert hard["chance"] < 0.3 < 0.7 < easy["chance"]
     assert (easy["attempts"], easy["successes"], easy["why"]) == (50, 25, None)
     assert project.call("predict", goal="list the orders", agent="large")["chance"] is None
+
+
+def test_a_rival_takes_the_place_of_a_forgotten_example(tmp_path):
+    with Stack(tmp_path) as stack:
+        shop = stack.project("shop")
+        shop.publish(*run("short", "pay", "a", task="t"), *run("long", "pay", "a", "b", task="t"))
+        assert episodes(shop) == ["short"]
+        shop.run("forget", "--episode", "short")
+        shop.wait()
+        assert episodes(shop) == ["long"]
