@@ -49,6 +49,9 @@ class Timeline:
         self._places = np.argsort(ids[order])
         self._ids = ids[order][self._places]
 
+    def __len__(self) -> int:
+        return len(self._ids)
+
     def divide(self, hit_ids: list[int], promoted: float) -> Periods:
         hits = self._places_of(np.unique(np.array(hit_ids, np.int64)))
         edge = int(np.searchsorted(self._began, promoted, side="right"))

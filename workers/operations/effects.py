@@ -11,9 +11,9 @@ from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers import operations
 from thrice.workers.context import Context, Keeper
 
-_CHEAP_SECONDS = 0.25
+_FEW_EPISODES = 20_000
 _REST = 20
-"""A costlier reading of the archive is reused for this many times as long as it took."""
+"""With more episodes, a reading is reused for this many times as long as it took."""
 
 
 class Measured(NamedTuple):
@@ -48,9 +48,10 @@ def measure(keeper: Keeper, project: str) -> dict[str, Effect]:
 
 def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
     store = keeper.project(project)
-    reading = _readings.get((keeper, project))
-    if not reading or time.monotonic() > reading.good_until:
-        reading = _read(keeper, store)
+    with keeper.lock(f"effects:{project}"):
+        reading = _readings.get((keeper, project))
+        if not reading or time.monotonic() > reading.good_until:
+            reading = _read(keeper, store)
     rules = [rule for rule in store.rules().values() if rule.status == "active"]
     servings = served.counts(store, rules)
     measured = {}
@@ -64,7 +65,7 @@ def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
 
 def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
     project, history = store.name, keeper.archive.history
-    started = time.thread_time()
+    started = time.monotonic()
     rules = [rule for rule in store.rules().values() if rule.status == "active"]
     if not rules:
         return _Reading(0, {})
@@ -78,9 +79,9 @@ def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
             timeline.divide(history.hits(project, fingerprints), rule.promoted),
             history.loose(project, fingerprints, rule.promoted),
         )
-    cost = time.thread_time() - started
+    cost = time.monotonic() - started
     reading = _Reading(time.monotonic() + _REST * cost, found)
-    if cost > _CHEAP_SECONDS:
+    if len(timeline) > _FEW_EPISODES:
         _readings[keeper, project] = reading
     else:
         _readings.pop((keeper, project), None)

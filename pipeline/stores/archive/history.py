@@ -1,9 +1,13 @@
-"""The archive's episodes and records as a history: what happened when."""
+"""The archive's episodes and records as a history: what happened when.
+
+Long answers come as one row of JSON: each row costs a wait for the keeper's other threads.
+"""
 
 import time
 
 import numpy as np
 from msgspec import json
+from numpy.typing import NDArray
 
 from thrice.pipeline.effect.timeline import Timeline
 from thrice.pipeline.review.review import Activity
@@ -13,7 +17,6 @@ IDLE_SECONDS = 3600
 """An episode that sends no outcome is over when it has been silent for this long."""
 
 _OF_FINGERPRINTS = "r.project = ?1 AND r.fingerprint IN (SELECT value FROM json_each(?2))"
-_ROW = np.dtype([("id", np.int64), ("began", np.float64), ("running", np.bool_)])
 
 
 class History:
@@ -26,23 +29,24 @@ class History:
         A conversation that was only opened and closed had no chance to go wrong, and is left out.
         An imported episode that states no time cannot have seen any rule, so it comes first.
         """
-        rows = self._database.connection.execute(
-            """SELECT seq, iif(undated, 0, started), heard >= ? OR (NOT finished AND heard > ?)
+        [(ids, microseconds, running)] = self._database.rows(
+            """SELECT json_group_array(seq),
+            json_group_array(iif(undated, 0, CAST(started * 1e6 AS INTEGER))),
+            json_group_array(heard >= ? OR (NOT finished AND heard > ?))
             FROM episodes WHERE project = ? AND events > outcomes""",
-            (settled, time.time() - IDLE_SECONDS, project),
+            *(settled, time.time() - IDLE_SECONDS, project),
         )
-        found = np.fromiter(rows, _ROW)
-        return Timeline(found["id"], found["began"], found["running"])
+        return Timeline(_numbers(ids), _numbers(microseconds) / 1e6, _numbers(running) == 1)
 
     def hits(self, project: str, fingerprints: list[str]) -> list[int]:
         """The timeline's ids of the episodes with any of the fingerprints."""
-        rows = self._database.rows(
-            f"""SELECT e.seq FROM records r CROSS JOIN episodes e USING (project, episode)
-            WHERE {_OF_FINGERPRINTS}""",
+        [(ids,)] = self._database.rows(
+            f"""SELECT json_group_array(e.seq)
+            FROM records r CROSS JOIN episodes e USING (project, episode) WHERE {_OF_FINGERPRINTS}""",
             project,
             json.encode(fingerprints).decode(),
         )
-        return [id for (id,) in rows]
+        return json.decode(ids, type=list[int])
 
     def loose(self, project: str, fingerprints: list[str], since: float) -> int:
         """How many of their records since then name no episode."""
@@ -85,3 +89,7 @@ class History:
             *(project, since, until),
         )
         return dict(rows)
+
+
+def _numbers(array: str) -> NDArray[np.int64]:
+    return np.array(json.decode(array), np.int64)

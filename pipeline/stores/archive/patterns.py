@@ -62,14 +62,15 @@ class Patterns:
         return [_PATTERN.decode(data) for (data,) in rows]
 
     def ids(self, project: str, min_count: int = 0, prefix: str = "") -> list[str]:
-        rows = self._database.rows(
-            """SELECT id FROM patterns WHERE project = ?1 AND count >= ?2 AND data NOT NULL
-            AND id >= ?3 AND id < ?3 || '~'""",
+        # As one row, since each row costs a wait for the keeper's other threads.
+        [(ids,)] = self._database.rows(
+            """SELECT json_group_array(id) FROM patterns WHERE project = ?1 AND count >= ?2
+            AND data NOT NULL AND id >= ?3 AND id < ?3 || '~'""",
             project,
             min_count,
             prefix,
         )
-        return [id for (id,) in rows]
+        return json.decode(ids, type=list[str])
 
     def set_cold(self, project: str, ids: Iterable[str]) -> None:
         with self._database.writing() as writes:
