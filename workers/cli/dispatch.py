@@ -14,6 +14,7 @@ from thrice.workers.lazy import resolve
 
 Run = Callable[[Namespace], int | None]
 
+_COMMANDS = {name: entry for group in COMMANDS.values() for name, entry in group.items()}
 _ABOUT = "When AI agents make a mistake a third time, thrice turns it into a rule in AGENTS.md."
 
 
@@ -25,14 +26,10 @@ def dispatch(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    commands = {name: entry for group in COMMANDS.values() for name, entry in group.items()}
     name = _take_name(words)
-    if name not in commands:
-        return _without_command(name, words, list(commands))
-    function, summary = commands[name]
-    parser = ArgumentParser(f"thrice {name}", description=summary.capitalize() + ".")
-    add_common(parser)
-    run: Run = resolve("cli.commands", function)(parser)
+    if name not in _COMMANDS:
+        return _without_command(name, words)
+    parser, run = parser_for(name)
     args = parser.parse_args(words, Namespace(project=None, json=False))
     try:
         code = run(args) or 0
@@ -48,6 +45,12 @@ def dispatch(words: list[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def parser_for(name: str) -> tuple[ArgumentParser, Run]:
+    function, summary = _COMMANDS[name]
+    parser = ArgumentParser(f"thrice {name}", description=f"{summary[0].upper()}{summary[1:]}.")
+    return parser, resolve("cli.commands", function)(add_common(parser))
 
 
 def add_common(parser: ArgumentParser) -> ArgumentParser:
@@ -73,14 +76,14 @@ def _take_name(words: list[str]) -> str | None:
     return None
 
 
-def _without_command(name: str | None, words: list[str], names: list[str]) -> int:
+def _without_command(name: str | None, words: list[str]) -> int:
     if name is None and "--version" in words:
         from importlib.metadata import version
 
         print(f"thrice {version('thrice')}")
         return 0
     if name not in (None, "help"):
-        hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, names, 1))
+        hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, _COMMANDS, 1))
         print(
             f"thrice: there is no command {name!r}{hint or '; see thrice --help'}", file=sys.stderr
         )
