@@ -18,6 +18,7 @@ _SELECTS = re.compile(
     r"-[kmtgu]$|--?(?:run$|run=|short|skip|grep|filter|ignore|exclude|deselect|update|lf|last|only"
     r"|pass|test-?[nNpP]|no-|co$|collect|dry|exit-zero)|-Dtest|-Dskip"
 )
+_LABEL = re.compile(r"""['"]([a-z]{2,12})(?:\([^)]{1,40}\))?!?: """)
 
 
 class Failed(NamedTuple):
@@ -31,9 +32,11 @@ class Failed(NamedTuple):
 
     def changes_in(self, tried: Command) -> list[Clue] | None:
         """How `tried` does this job in another way, or None if it does another job."""
+        failed = self.command
+        if (label := _label(tried)) and failed.operands[:1] == ["commit"] and not _label(failed):
+            return [Clue("instead", ": …", f'git commit -m "{label}: …"')]
         if not _IDLE.isdisjoint(tried.words) or not self._same_job(tried):
             return None
-        failed = self.command
         old, new = _words(failed), _words(tried)
         added = [word for word in new if word not in old]
         if not added and (tried.words[0] == failed.words[0] or self._drops_prefix(tried)):
@@ -44,7 +47,9 @@ class Failed(NamedTuple):
         if respelled and tried.words[1:] == failed.words[1:]:
             quote = tried.words[0]
         terms = [general(word, self.made_up) for word in added if not _is_detail(word, tried)]
-        if not terms and tried.words[0] != failed.words[0]:
+        if not terms and failed.words[0].startswith("/usr/bin/") and "/" not in tried.words[0]:
+            terms = ["PATH"]
+        elif not terms and tried.words[0] != failed.words[0]:
             terms = [f"plain {self.subject}" if self.subject in new else tried.words[0]]
         if not terms:
             quote = tried.text
@@ -104,9 +109,10 @@ class Failed(NamedTuple):
             return tried.role == "run" and not _installs(tried)
         if tried.program in programs.INTERPRETERS and tried.script in map(basename, failed.words):
             return False
-        if tried.role != "run" and not (
-            tried.program in programs.STAND_INS or failed.role == "read"
-        ):
+        can_read = failed.role == "read" or (
+            tried.program in programs.STAND_INS and not _test_runner(failed)
+        )
+        if tried.role != "run" and not can_read:
             return False
         wanted = [word for word in failed.operands if word not in (self.subject, "run")]
         shared = [word for word in wanted if word in tried.words]
@@ -133,6 +139,13 @@ def _is_detail(word: str, command: Command) -> bool:
     return is_path(word) and basename(word) not in (command.script, basename(command.words[0]))
 
 
+def _label(command: Command) -> str:
+    """The type that opens a commit's message, such as `fix`."""
+    if command.words[:2] != ("git", "commit"):
+        return ""
+    return next((match[1] for match in map(_LABEL.match, command.words) if match), "")
+
+
 def _installs(command: Command) -> bool:
     return not {"install", "add", "i", "show", "list", "get"}.isdisjoint(command.words)
 
@@ -140,7 +153,7 @@ def _installs(command: Command) -> bool:
 def _test_runner(command: Command) -> str:
     """What runs the tests, if the command runs any: `pytest`, `runtests.py`, `npm test`."""
     for word in (command.script or command.program, *command.operands[:2]):
-        named = "test" in word or word in ("jest", "mocha", "rspec", "tox")
+        named = "test" in word or word in ("jest", "mocha", "rspec", "tox", "nox")
         if named and not word.startswith("test_") and (word == command.script or not is_path(word)):
             is_verb = word.startswith("test") and word != command.script
             return f"{command.script or command.program} {word}" if is_verb else word

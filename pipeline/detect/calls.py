@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ INLINE = "<inline>"
 
 _REQUEST = re.compile(r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(https?://\S+|(?<= )/\S*)")
 _PATH = re.compile(r"[/\\]|\.\w{1,4}(?:::|$)|^\w+(?:\.\w+){2}")
+_ID_SEGMENT = re.compile(r"(?<!/)/(?!v\d|\w+2/)[^/\d]{0,40}+\d[^/]*+")
 _PATH_FIELDS = ("file_path", "path", "target_file", "notebook_path", "filename", "file")
 _NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "new_source")
 _PATCH_FIELDS = ("patch", "input", "command")
@@ -32,6 +34,12 @@ class Draft(Struct, frozen=True, gc=False):
     text: str
     replaced: str = ""
     whole: bool = False
+
+    @property
+    def patches(self) -> bool:
+        """Whether it is a script that edits other files."""
+        rewrites = ".replace(" in self.text or ".readlines(" in self.text
+        return self.whole and rewrites and ".write" in self.text
 
 
 class Call(Struct, frozen=True):
@@ -77,7 +85,7 @@ class Call(Struct, frozen=True):
         if command := self.main(subject):
             return shape(command)
         if self.kind == "http":
-            return self.text.partition("?")[0][:100]
+            return route(self.text)
         return "" if self.kind in ("sql", "code", "shell") else self.tool
 
     def drafts(self) -> list[Draft]:
@@ -135,6 +143,11 @@ def shape(command: Command) -> str:
     return " ".join(words[:_SHAPE_WORDS])[:160]
 
 
+def route(request: str) -> str:
+    """A request without its query and the ids in its path."""
+    return _ID_SEGMENT.sub("/<id>", request[:400].partition("?")[0])[:100]
+
+
 def is_path(word: str) -> bool:
     return word[0] != "-" and word != "./..." and _PATH.search(word) is not None
 
@@ -158,6 +171,15 @@ def is_query(text: str) -> bool:
         return False
     start = text[:400].lower()
     return text.lstrip()[:3].isupper() or (start.startswith("select") and " from " in start)
+
+
+def leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """The plain values among a call's arguments, each with its name."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(str(key), item)
+    elif not isinstance(value, list) and value not in (None, ""):
+        yield name, str(value)
 
 
 def _field(arguments: object, names: tuple[str, ...]) -> str:

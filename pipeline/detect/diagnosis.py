@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
-from thrice.pipeline.detect import programs
-from thrice.pipeline.detect.calls import Call
+from thrice.pipeline.detect import programs, signs
+from thrice.pipeline.detect.calls import INLINE, Call
 from thrice.pipeline.detect.known import Known, recognise
 from thrice.pipeline.detect.masks import mask, wording
 from thrice.pipeline.detect.output import MAX_LINE, Output
+from thrice.pipeline.detect.replies import gist_of
 from thrice.pipeline.detect.statuses import request_identity, status_in
 from thrice.pipeline.detect.tables import Tables, line_with
+from thrice.pipeline.detect.workspace import is_scratch
 from thrice.pipeline.ids import digest
 from thrice.pipeline.records.record import Nature
 
@@ -17,36 +19,6 @@ FINGERPRINT_VERSION = "1"
 """Raise it when a change would give an old error a new fingerprint."""
 
 _TIMED_OUT = 124
-_SUMMARY = 2000
-_RED = re.compile(
-    r"\n(?:FAILED[ (]|--- FAIL|FAIL[:\s]|test result: FAILED|not ok \d|  \d+ failing|Failures:"
-    r"|(?:\[\w+\] )?Tests run: |[ =]{0,60}+(?:Tests?|Test Files)?:? {0,9}"
-    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)|\d+ (?:examples|runs|tests)\b"
-    r"| ?=*+ ?tests finished: |Failed! |[#ℹ] fail [1-9]\d*\n)"
-)
-_ASSERTED = ("AssertionError", "\nE       assert", "assertion `left", "Expected:", "(failures=")
-_NEVER_RAN = (
-    "Failed to import test", "during collection", "failed to run", "loading conftest",
-    "[setup failed]",
-)  # fmt: skip
-_LINTED = re.compile(
-    r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat|Diff in "
-    r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues)"
-)
-# What a compiler or a linter says about a place in the source.
-_FINDING = re.compile(
-    r"\n {0,4}(?:\[ERROR\] |vet: |e: |\[)?(?=[\w./@:\\-]{1,200}?\.(?:go|rs|cc?|cpp|h|hpp|java|kt"
-    r"|scala|swift|cs|[jt]sx?|vue|pyi?|php)(?::\d+:\d+|:\d+: error|:\d+\] -|:\[\d+,|\(\d+,\d+\):))"
-    r"([^\n]{1,400})"
-)
-# What a program raises when its own logic is wrong.
-_BUG = re.compile(
-    r"(?:java\.lang\.)?(?:(?:Name|Attribute|Type|Index|Key|ZeroDivision|Recursion|UnboundLocal"
-    r"|NotImplemented|Reference|Range|NoMethod|Overflow|Argument)Error|StopIteration"
-    r"|(?:NullPointer|ClassCast|\w*IndexOutOfBounds)Exception)\b(?!: module ')"
-    r"|panic: runtime error|thread '.{0,200}panicked|ImportError: .{0,200}circular import"
-    r"|(?:Error: )?Cannot find module '\.|[\w.]{0,60}(?:IntegrityError|Warning)\b"
-)
 _LOADER = re.compile(r'File "(?![^"\n]{0,200}importlib)([^"\n]{1,300})", line \d+, in (\w+)\n(.*)')
 _FORBIDDEN = re.compile(
     r"(?i)permission denied|eacces|read-only|not (?:allowed|permitted)|blocked|protected"
@@ -58,8 +30,8 @@ _NO_FILE = ("no such file", "does not exist", "not a directory", "is a directory
 class Setting(NamedTuple):
     """What the episode adds to the understanding of a failure."""
 
-    own_script: bool = False
-    """The call runs code that the agent wrote."""
+    own_script: str = ""
+    """The name of the agent's own code, if the call runs some."""
     edited: bool = False
     reported: tuple[str, ...] = ()
     """The errors that the goal quotes."""
@@ -113,15 +85,16 @@ def _diagnose(
             return _by_line(
                 "editing slip" if call.kind == "edit" else "wrong path", "work", opening
             )
-    if _is_red(output.text):
+    if signs.is_red(output.text):
         return _unless_setup("red test", lines, output, call, setting)
-    if not output.exceptions and (finding := _FINDING.search(output.text)):
-        return _unless_setup("compile error", [finding[1], *lines], output, call, setting)
+    if not output.exceptions and (finding := signs.finding_in(output.text)):
+        return _unless_setup("compile error", [finding, *lines], output, call, setting)
     status = status if status and status >= 400 else status_in(lines[:3])
-    if status:
+    recognised = next(recognise(lines), None)
+    if status and not (recognised and recognised[0].name == "shortage" and status < 500):
         return _refused_request(status, lines, call)
-    for known, line, subject in recognise(lines):
-        return _known(known, line, subject, output, call, setting)
+    if recognised:
+        return _known(*recognised, output, call, setting)
     if code == _TIMED_OUT and not setting.own_script:
         return Diagnosis("time-out", "transient", "timed out", "", ("time-out", call.shape()))
     if not lines:
@@ -131,16 +104,11 @@ def _diagnose(
     return _unknown(lines[0], output, call, setting)
 
 
-def _is_red(text: str) -> bool:
-    red = _RED.search(text, max(0, len(text) - _SUMMARY))
-    return red is not None and not any(sign in text for sign in _NEVER_RAN)
-
-
 def _unless_setup(
     name: str, lines: list[str], output: Output, call: Call, setting: Setting
 ) -> Diagnosis:
     """Work, unless no assertion failed and the environment is to blame."""
-    if not any(sign in output.text for sign in _ASSERTED):
+    if not signs.has_failed_assertion(output.text):
         for known, line, subject in recognise(lines):
             if known.setup and "expected" not in line.lower():
                 return _known(known, line, subject, output, call, setting)
@@ -151,9 +119,10 @@ def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:
     said = next((line for line in lines if str(status) in line), "")
     line = said or f"HTTP {status} {lines[0] if lines else ''}".strip()
     passing = status >= 500 or status in (408, 429)
-    identity = request_identity(status, line, call)
+    gist = gist_of(line, call)
+    identity = request_identity(status, gist, call)
     nature: Nature = "transient" if passing else "mistake"
-    return Diagnosis("status", nature, line, mask(line), identity, str(status))
+    return Diagnosis("status", nature, line, gist, identity, str(status))
 
 
 def _known(
@@ -166,9 +135,11 @@ def _known(
     if known.name == "missing" and chosen and (loader := _loader(output.text)):
         gist = line.replace(subject, "<name>")
         return Diagnosis("unloadable", "mistake", line, gist, ("unloadable", loader), subject)
+    if known.name == "missing" and setting.own_script and is_scratch(f"{subject}."):
+        return _by_line("bug", "work", line)
     if known.name == "unknown column" and setting.own_script and output.exceptions:
         return _by_line("bug", "work", line)
-    gist = mask(line)
+    gist = gist_of(line, call) if known.by == "line" else mask(line)
     identity: tuple[str, ...] = (known.name,)
     if known.by == "line":
         identity = (gist,)
@@ -193,11 +164,11 @@ def _loader(text: str) -> str:
 
 
 def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnosis:
-    if line.startswith("AssertionError"):
+    if signs.is_failed_assertion(line) or signs.is_raised_by(setting.own_script, output.text):
         return _by_line("red test", "work", line)
-    if _BUG.match(line) and (setting.own_script or setting.edited):
+    if signs.is_bug(line) and call.kind != "function" and (setting.own_script or setting.edited):
         return _by_line("bug", "work", line)
-    if _LINTED.search(output.text):
+    if signs.is_lint_report(output.text):
         return _by_line("compile error", "work", line)
     if any(words in line.lower() for words in _NO_FILE) and _names_own_path(line, call, setting):
         return _by_line("wrong path", "work", line)
@@ -206,17 +177,18 @@ def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnos
         return _by_line("typing slip", "work", line)
     if output.exceptions:
         name, colon, message = line.partition(": ")
-        message = mask(message)
+        message = gist_of(message, call)
         identity = name.rpartition(".")[2] + colon + wording(message)
         return Diagnosis("", "mistake", line, name + colon + message, (identity,))
-    if setting.own_script:
+    if setting.own_script and (setting.own_script != INLINE or setting.edited):
         return _by_line("bug", "work", line)
-    return _by_line("", "mistake", line)
+    gist = gist_of(line, call)
+    return Diagnosis("", "mistake", line, gist, (gist,))
 
 
 def _names_own_path(line: str, call: Call, setting: Setting) -> bool:
     """A path that the agent guessed in order to look at it, or a scratch file that is gone."""
-    return _is_utility(call) or (setting.own_script and "can't open file" in line)
+    return _is_utility(call) or (bool(setting.own_script) and "can't open file" in line)
 
 
 def _is_utility(call: Call) -> bool:

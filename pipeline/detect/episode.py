@@ -26,7 +26,7 @@ _GLANCE = Call("read", "", "")
 _TRAILS, _ATTEMPTS, _HABITS = 3, 8, 24
 _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
 # These are no mistakes at first sight, but may need a step that agents keep forgetting.
-_FOLLOWED = ("red test", "compile error", "bug", "time-out")
+_FOLLOWED = ("red test", "compile error", "link error", "bug", "time-out")
 
 
 class Episode(Struct, omit_defaults=True):
@@ -119,7 +119,7 @@ def _observe_failure(
         workspace.note(draft)
     own = workspace.own_script(call)
     output = read_output(complaint(event))
-    setting = Setting(bool(own), workspace.edited, state.goal_errors)
+    setting = Setting(own, workspace.edited, state.goal_errors)
     found = diagnose(output, call, tables, setting, event.get("exit_code"), event.get("status"))
     record = _record(event, call, found, state.goal, own)
     record.forged = output.forged

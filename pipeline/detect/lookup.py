@@ -1,8 +1,9 @@
 """The fingerprints under which an error just seen may already be known."""
 
-from thrice.pipeline.detect.calls import typed_call
+from thrice.pipeline.detect.calls import INLINE, typed_call
 from thrice.pipeline.detect.diagnosis import Setting, diagnose
 from thrice.pipeline.detect.output import read_output
+from thrice.pipeline.detect.replies import without_quoted
 from thrice.pipeline.detect.reports import report_fingerprint
 from thrice.pipeline.detect.tables import Tables
 
@@ -12,7 +13,8 @@ def fingerprints(error: str, action: str, tables: Tables) -> list[str]:
     if not error.strip():
         return []
     output, call = read_output(error), typed_call(action)
-    found = [
-        diagnose(output, call, tables, Setting(own_script=own)).fingerprint for own in (False, True)
-    ]
-    return list(dict.fromkeys([*found, report_fingerprint("ERROR", error)]))
+    found = [diagnose(output, call, tables, Setting(own)) for own in ("", INLINE)]
+    if (general := without_quoted(found[0].line)) != found[0].line:
+        found.append(diagnose(read_output(general), call, tables, Setting()))
+    prints = [each.fingerprint for each in found]
+    return list(dict.fromkeys([*prints, report_fingerprint("ERROR", error)]))

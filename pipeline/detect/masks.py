@@ -37,14 +37,16 @@ def mask_volatile(text: str) -> str:
     return _VOLATILE.sub(_placeholder, text)
 
 
+def mask_folders(text: str) -> str:
+    return _FOLDERS.sub(_last_part, text) if "/" in text or "\\" in text else text
+
+
 @lru_cache(maxsize=4096)
 def mask(line: str) -> str:
     """Also folders and numbers, but for status codes, error codes and ports."""
     if not _VARIABLE.search(line):
         return " ".join(line.split())
-    line = mask_volatile(line)
-    if "/" in line or "\\" in line:
-        line = _FOLDERS.sub(_last_part, line)
+    line = mask_folders(mask_volatile(line))
     return " ".join((_NUMBER.sub(_number, line) if _DIGIT.search(line) else line).split())
 
 
@@ -52,7 +54,12 @@ def wording(message: str) -> str:
     """A long message is known by its words; the names in it are those of the task at hand."""
     if len(_PLAIN_WORD.findall(message)) < _SENTENCE:
         return message
-    return _CODE_NAME.sub("…", message)
+    return _CODE_NAME.sub(_package, message)
+
+
+def _package(match: re.Match[str]) -> str:
+    """A name deep in a package is a library's, which is another matter than the task's own."""
+    return match[0].partition(".")[0] + ".…" if match[0].count(".") > 3 else "…"
 
 
 def _placeholder(match: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick
 
 from thrice.pipeline.detect.known import known_errors
+from thrice.pipeline.detect.replies import message_in
 from thrice.pipeline.trust.screen import is_own_text
 
 MAX_LINE = 400
@@ -25,6 +26,7 @@ _EXCEPTION = re.compile(
     r"\n(?:E {1,8}|Caused by: |Exception in thread \"[^\"\n]{0,80}\" |Uncaught | {1,6}(?=[A-Z]))?"
     rf"((?:{_RAISED})(?::[^\n]*+|(?=\n)))"
 )
+_BARE_ERROR = re.compile(r"\n(Error: [^\n]++)")
 _TRACEBACK = "Traceback (most recent call last)"
 _UNINDENTED = re.compile(r"\n((?:\w{1,60}\.){0,9}(?![A-Z]+\b)\w{1,80}+(?::[^\n]*+|(?=\n)))")
 _TROUBLE = (
@@ -45,12 +47,16 @@ _BOILERPLATE = re.compile(
     r"|error: (?:aborting due|subprocess-exited|script \S+ exited|recipe \S+ failed)"
     r"|fail(?:ed|ure)?$|failure: build failed|build fail|\* what went wrong|\[info\]|\[warn"
     r"|\[error\](?:$| (?:to see the full|re-run maven|-> \[help|\[help|for more info))"
-    r"|\S{1,200} \w{0,40}warning:"
+    r"|\S{1,200} \w{0,40}warning:|collect2: |\S*+ error: linker command|error: failed to push"
+    r"|begin failed|node\.js v|to \S++$|! \[remote rejected|[\W_]++$"
 )
 _TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
+_FRAME = " \t║│┃|"
+# A model's validation error takes three lines to name the field and its fault.
+_INVALID = re.compile(r"\d{1,3} validation errors? for (\S++)\n(\S++)\n ++([^\[\n]++)[^\n]*+")
 _PROGRESS = re.compile(r"^[\d\s:.kM%-]{24,}")
 _LOG_PREFIX = re.compile(
-    r"npm (?:ERR!|error) (?:enoent )?|<tool_use_error>|E {3}|Caused by: |│ "
+    r"npm (?:ERR!|error) (?:enoent )?|<tool_use_error>|E {3}|Caused by: |# "
     r"|\[(?:ERROR|error)\] (?:Failed to execute goal .{1,200}? on project [\w.-]{1,80}: )?"
 )
 
@@ -64,7 +70,9 @@ class Output(NamedTuple):
 
     def troubles(self) -> list[str]:
         """The lines that report trouble, the likeliest cause first."""
-        lines = [kept for line in self.text.split("\n") if (kept := line[:MAX_LINE].strip())]
+        if message := message_in(self.text):
+            return [message[:MAX_LINE]]
+        lines = [kept for line in self.text.split("\n") if (kept := line[:MAX_LINE].strip(_FRAME))]
         del lines[_FIRST_LINES:-_LAST_LINES]
         signs = _signs_of_trouble()
         stated: list[str] = []
@@ -82,6 +90,7 @@ class Output(NamedTuple):
                     (stated if _STATES_ERROR.search(lowered) else others).append(line)
         # A short message opens with its point; a long log ends with it.
         found = stated[:_CANDIDATES] + others[:: 1 if len(lines) <= 6 else -1][:_CANDIDATES]
+        found += others[:2]
         ends = (*lines[:-9:-1], *lines[:2])
         found += islice((line for line in ends if not _BOILERPLATE.match(line.lower())), 3)
         return [_bare(line) for line in dict.fromkeys(found)]
@@ -95,6 +104,8 @@ def read_output(text: str) -> Output:
         text = text[:_HEAD].rpartition("\n")[0] + "\n" + text[-_TAIL:]
     if "\x1b" in text:
         text = _ESCAPE.sub("", text)
+    if " validation error" in text:
+        text = _INVALID.sub(r"validation error for \1: \2: \3", text)
     text = _TASK_PREFIX.sub("\n", "\n" + text.replace("\r", "\n") + "\n")
     return Output(text, _exceptions(text), forged)
 
@@ -112,6 +123,8 @@ def _exceptions(text: str) -> list[str]:
     start = text.rfind(_TRACEBACK)
     if start >= 0 and (last := _UNINDENTED.search(text, start)):
         found.append(last[1])
+    if found:
+        found[:0] = _BARE_ERROR.findall(text)[:1]
     lines = []
     for line in dict.fromkeys(reversed(found)):
         if line.rstrip().endswith(":"):

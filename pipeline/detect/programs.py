@@ -11,6 +11,7 @@ PROBES = _names(
     where pgrep pidof lsof false fd"""
 )
 GIT_PROBES = _names("grep diff diff-index diff-files check-ignore merge-base show-ref config")
+PACKAGE_PROBES = _names("ls list show why outdated")
 
 # They change nothing, and what they print is content, not a report on themselves.
 READERS = PROBES | _names(
@@ -36,7 +37,8 @@ PACKAGE_MANAGERS = _names("npm pnpm yarn bun npx pip uv poetry pipenv pdm hatch 
 
 # They run the rest of their command line.
 WRAPPERS = _names("time timeout gtimeout env nohup nice exec stdbuf do then else !")
-INTERPRETERS = _names("python node ruby perl php bash sh zsh deno bun tsx ts-node Rscript")
+SHELLS = _names("bash sh zsh")
+INTERPRETERS = SHELLS | _names("python node ruby perl php deno bun tsx ts-node Rscript")
 
 SHELL_TOOLS = _names(
     """bash sh zsh shell terminal console cmd powershell exec execute run command cli subprocess

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from thrice.pipeline.detect.calls import Call
+from thrice.pipeline.detect.signs import is_red
 from thrice.pipeline.detect.tables import Tables, line_with
 from thrice.producers.events import Event
 
@@ -33,7 +34,14 @@ _LAST_WORDS = (
     "command not found", ": not found", "No module named", "Traceback (most recent call last)",
     "npm ERR!", "npm error", "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ",
     "make: ***", "is not recognized as", "BUILD FAILURE", "BUILD FAILED", "no matches found:",
+    "\nNode.js v", ": error: ", ": *** ", "\nError: ", "\nerror[E", "--compilation aborted",
+    ": Permission denied\n", "Exception in thread \"main\"", "ERR_PNPM_",
 )  # fmt: skip
+_SATISFIED = re.compile(
+    r"(?im)^\W{0,60}+(?:ok\b|pass(?:ed)?\b|done\b|success|finished |build success|all .{0,20}passed"
+    r"|(?:tests?(?: result| finished)?: ++)?(?:ok\b|[1-9]\d*+ (?:tests )?pass))"
+)
+_SOME_FAILED = re.compile(r"FAIL|\nnot ok |[1-9] (?:fail|error|exception)|(?:ailures:|fail) [1-9]")
 _TAIL = 1200
 
 
@@ -54,7 +62,9 @@ def result_of(event: Event, call: Call, tables: Tables) -> Result:
         return "failed" if _OPENS_WITH_ERROR.match(output) else "succeeded"
     if call.commands and call.only_reads:
         return "failed" if _complains(call, output) else "unknown"
-    return "failed" if _OPENS_WITH_ERROR.match(output) or _gave_up(output) else "unknown"
+    if _OPENS_WITH_ERROR.match(output) or _gave_up(output):
+        return "failed"
+    return "succeeded" if _is_satisfied(output) else "unknown"
 
 
 def complaint(event: Event) -> str:
@@ -108,4 +118,15 @@ def _hides_failure(call: Call, output: str) -> bool:
 
 def _gave_up(output: str) -> bool:
     tail = "\n" + output[-_TAIL:]
-    return any(words in tail for words in _LAST_WORDS)
+    return any(words in tail for words in _LAST_WORDS) or _ends_red(tail)
+
+
+def _ends_red(tail: str) -> bool:
+    """Some runners close a green run with the same words as a red one."""
+    return _SOME_FAILED.search(tail) is not None and is_red(tail)
+
+
+def _is_satisfied(output: str) -> bool:
+    """Whether a command with no exit code ends by saying that all went well."""
+    ending = output[-200:]
+    return _SATISFIED.search(ending) is not None and not _SOME_FAILED.search(ending)

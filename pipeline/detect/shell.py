@@ -54,6 +54,10 @@ class Command(Struct, frozen=True, gc=False):
     def is_probe(self) -> bool:
         if self.program == "git":
             return not programs.GIT_PROBES.isdisjoint(self.words[1:3])
+        if self.program in programs.PACKAGE_MANAGERS:
+            return (
+                not programs.PACKAGE_PROBES.isdisjoint(self.words[1:3]) and "run" not in self.words
+            )
         return self.role == "read" and self.program in programs.PROBES
 
     @property
@@ -103,11 +107,20 @@ def _tokenise(line: str) -> tuple[Command, ...]:
         elif redirection:
             writing = True
         elif end and words:
-            commands.append(_command(words, target, body))
+            commands += _unwrapped(_command(words, target, body))
             words, target, body = [], "", ""
-            if len(commands) == MAX_COMMANDS:
+            if len(commands) >= MAX_COMMANDS:
                 break
     return tuple(commands)
+
+
+def _unwrapped(command: Command) -> tuple[Command, ...]:
+    """`bash -c '…'` is the commands in its quotes."""
+    words = command.words
+    if len(words) == 3 and words[1] in ("-c", "-lc") and command.program in programs.SHELLS:
+        inner = unquoted(words[2])
+        return (inner != words[2] and not command.env and _split(inner)) or (command,)
+    return (command,)
 
 
 _split_remembered = lru_cache(maxsize=4096)(_tokenise)

@@ -2,7 +2,7 @@
 
 import re
 
-from thrice.pipeline.detect.calls import Call
+from thrice.pipeline.detect.calls import Call, route
 from thrice.pipeline.detect.masks import mask
 
 _STATUS = re.compile(
@@ -12,6 +12,7 @@ _STATUS = re.compile(
     r"|Forbidden|Not Found|Method Not|Conflict|Unprocessable|Too Many|Internal Server|Bad Gateway"
     r"|Service (?:Temporarily )?Unavailable|Gateway Time)"
 )
+_REASON_WORDS = 4
 _ADDRESS = re.compile(r"https?://(?:[^\s/@]{1,200}@)?([\w.:-]{1,200})([^\s?#'\"`)]{0,200})")
 
 
@@ -22,11 +23,14 @@ def status_in(lines: list[str]) -> int | None:
     return None
 
 
-def request_identity(status: int, line: str, call: Call) -> tuple[str, ...]:
-    """A host is down or refuses a client as a whole; other statuses are about one request."""
-    address = _ADDRESS.search(line) or _ADDRESS.search(call.action[:2000])
+def request_identity(status: int, gist: str, call: Call) -> tuple[str, ...]:
+    """A host is down or refuses a client as a whole; a reason holds for any of its routes."""
+    address = _ADDRESS.search(gist) or _ADDRESS.search(call.action[:2000])
     whole_host = status >= 500 or status in (401, 407, 408, 429)
     if address and whole_host:
         return ("status", str(status), address[1])
-    place = mask(address[0] if address else call.shape() if call.kind == "http" else "")
-    return ("status", str(status), "" if whole_host else place, mask(line))
+    explained = status not in (404, 405, 410) and gist.count(" ") >= _REASON_WORDS
+    if whole_host or explained:
+        return ("status", str(status), gist)
+    place = route(address[0]) if address else call.shape() if call.kind == "http" else ""
+    return ("status", str(status), mask(place), gist)

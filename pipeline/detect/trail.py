@@ -8,14 +8,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from thrice.pipeline.detect import clues
+from thrice.pipeline.detect import clues, signs
 from thrice.pipeline.detect.attempts import Failed
-from thrice.pipeline.detect.calls import INLINE, Call, Draft, draft_of, first_word, shape
+from thrice.pipeline.detect.calls import INLINE, Call, Draft, draft_of, first_word, route, shape
 from thrice.pipeline.detect.findings import Clue, Sequel
-from thrice.pipeline.detect.shell import Command, parse
+from thrice.pipeline.detect.shell import Command, basename, parse
 
 STEPS = 10
 _NEXT_STEPS = 3
+
+# The error names a word of the call, so that changing this word alone is a fix.
+_MISNAMED = ("missing task", "unknown branch", "unknown table", "unknown column")
 
 Ending = Literal["worked", "went further", "failed"]
 """A step that went further failed too, but later and for another reason."""
@@ -44,6 +47,9 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     steps: int = 0
     looks: int = 0
     """How many of the steps only read."""
+    mended: bool = False
+    """The project's source has been edited since."""
+    studied: bool = False
     pending: list[Clue] = []
     over: bool = False
 
@@ -63,10 +69,16 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         elif ending == "worked" and call.kind != "read":
             found = self._follow_tool(call)
         self.looks += call.only_reads
+        studied = not (self.studied or self.diagnosis) and self._shows_a_bug()
+        self.studied = self.studied or studied
         self.over = self.over or self.steps == STEPS
-        unexplained = bool(self.script) and not self.diagnosis
-        studied = unexplained and self.looks == self.steps == _NEXT_STEPS
         return Sequel(self.fingerprint, self.run, found, studied) if found or studied else None
+
+    def _shows_a_bug(self) -> bool:
+        """Whether the agent takes an unknown error for a fault in the project's code."""
+        if self.script:
+            return self.mended or self.looks == self.steps == _NEXT_STEPS
+        return self.mended and self.over and (signs.is_bug(self.error) or signs.is_check(self.call))
 
     def _follow_shell(self, call: Call, ending: Ending, own: str, habits: list[str]) -> list[Clue]:
         failed = next(iter(parse(self.call)), None)
@@ -76,6 +88,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
             if command.role == "edit" or command.asks_version:
                 continue
             changes = self._changes(failed, command, own) if failed else None
+            if changes is None and self.diagnosis in _MISNAMED:
+                changes = clues.swap(self.call, command.text, self.subject) or None
             if changes is not None:
                 return [] if ending == "failed" else self._proven(changes)
             if ending != "failed" and self._prepares(command):
@@ -89,9 +103,15 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     def _made_up(self) -> str:
         return self.subject if self.diagnosis == "unloadable" else ""
 
+    @property
+    def _has_moved(self) -> bool:
+        return any(clue.term.startswith("cd ") for clue in self.pending)
+
     def _changes(self, failed: Command, command: Command, own: str) -> list[Clue] | None:
         """What is different about this attempt at the same job; None if it is no such attempt."""
         if (command.env, command.words) == (failed.env, failed.words):
+            return []
+        if self._has_moved and _names(command) == _names(failed):
             return []
         if own and command.role == "run" and (command.script == own or command.body):
             if not self.script:
@@ -124,6 +144,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
                 return []
             return self._proven(clues.swap(self.call, call.text, self.subject))
         if call.tool == self.tool and call.kind == self.kind and self._is_retry(call):
+            if call.kind == "http" and route(call.text) != route(self.call):
+                return self._proven([clues.rerouted(route(self.call), route(call.text))])
             worked = clues.fields(call.arguments)
             return self._proven(clues.argument_clues(self.fields, worked, self.error))
         if (call.kind != "shell" or not call.only_reads) and (done := call.shape()):
@@ -131,14 +153,20 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         return []
 
     def _is_retry(self, call: Call) -> bool:
-        """Every request goes through one tool, so a retry is known by the end of its address."""
-        ends = (text.partition("?")[0].rpartition("/")[2] for text in (self.call, call.text))
-        return call.kind != "http" or len(set(ends)) == 1
+        """Every request goes through one tool, so a retry is known by the end of its route."""
+        if call.kind != "http":
+            return True
+        reads_instead = call.only_reads and not self.call.startswith(("GET", "HEAD"))
+        return _resource(self.call) == _resource(call.text) and not reads_instead
 
     def _note_draft(self, draft: Draft) -> None:
         if self.work and not (self.diagnosis == "bug" and self.script == draft.name != ""):
             self.over = True
+        elif draft.patches and draft.name != self.script:
+            self.mended = True
         elif self.script or draft.name != INLINE:
+            in_project = not draft.whole and draft.name != self.script
+            self.mended = self.mended or (in_project and signs.is_source(draft.name))
             self._hold(clues.code_clues(draft, self.before, self.stopped_at))
 
     def _hold(self, found: list[Clue]) -> None:
@@ -151,6 +179,14 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
             return []
         self.over = True
         return changes + self.pending
+
+
+def _names(command: Command) -> list[str]:
+    return [basename(word) for word in (*command.env, *command.words)]
+
+
+def _resource(request: str) -> str:
+    return route(request).replace("/<id>", " <id>").rpartition("/")[2]
 
 
 def _schema_lookup(query: str) -> str:

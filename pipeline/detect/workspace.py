@@ -15,6 +15,11 @@ _SCRATCH = re.compile(
 )
 
 
+def is_scratch(name: str) -> bool:
+    """Whether a file's name says that it was made for one task."""
+    return _SCRATCH.match(name) is not None
+
+
 class Workspace(Struct, omit_defaults=True):
     edited: bool = False
     names: list[str] = []
@@ -42,15 +47,12 @@ class Workspace(Struct, omit_defaults=True):
                 if command.body:
                     return INLINE
                 script = command.script
-                if script and (script in self.names or _SCRATCH.match(script)):
+                if script and (script in self.names or is_scratch(script)):
                     return script
         return ""
 
     def reached(self, script: str, output: str) -> tuple[str, str]:
-        """What had been written when a call failed, and the line at which `script` stopped.
-
-        If that is an import, the rest is left out: a line moved up is as good as a new one.
-        """
+        """What had been written when a call failed, and the line at which `script` stopped."""
         if not script:
             return "\n".join(self.texts.values())[-_TEXT_LENGTH:], ""
         text = self.texts.get(script, "")
@@ -58,4 +60,4 @@ class Workspace(Struct, omit_defaults=True):
         lines = text.split("\n")
         stop = int(frame[1]) if frame else 0
         line = lines[stop - 1].strip() if 0 < stop <= len(lines) else ""
-        return "\n".join(lines[:stop]) if "import " in line else text, line[:200]
+        return text, line[:200]

@@ -6,6 +6,8 @@ from thrice.pipeline.detect.findings import Clue, Sample, Sequel
 from thrice.pipeline.records.record import Record
 
 _EXAMPLES = 4
+_SAMPLES = 3
+"""A rule is worded from the first few runs alone, so that its text stays put."""
 _LEADS = 40
 _HABITS = 200
 _RECENT = 3
@@ -18,6 +20,8 @@ class Lead(Struct, array_like=True):
     runs: int
     last_run: str
     early: int = 0
+    quotes: list[str] = []
+    """How the next few runs wrote it."""
 
 
 class Evidence(Struct, omit_defaults=True):
@@ -28,7 +32,7 @@ class Evidence(Struct, omit_defaults=True):
     work: int = 0
     """The runs in which it looked like ordinary work."""
     studied: int = 0
-    """The runs that went on as after reproducing a bug."""
+    """The runs that went on as after finding a bug in the project."""
     lesson: str = ""
     """The first lesson that came with a record."""
     forged: bool = False
@@ -36,9 +40,10 @@ class Evidence(Struct, omit_defaults=True):
     actions: list[str] = []
     commands: dict[str, int] = {}
     """Runs by the shape of the failing call."""
-    cause: str = ""
-    varies: bool = False
-    """Whether any record's line differs from `cause`, the first."""
+    causes: list[str] = []
+    """The different lines of the first few runs, or else the first two that differ."""
+    shapes: list[str] = []
+    """The failing calls of the first few runs."""
     leads: dict[str, Lead] = {}
 
     def note(self, finding: Record | Sequel) -> None:
@@ -61,8 +66,9 @@ class Evidence(Struct, omit_defaults=True):
                 examples.append(example)
         if record.source == "tool":
             _tally(self.commands, record.command)
-            self.cause = self.cause or record.cause
-            self.varies = self.varies or record.cause != self.cause
+            if len(self.shapes) < _SAMPLES or len(self.causes) == 1:
+                self.causes = list(dict.fromkeys([*self.causes, record.cause]))
+            self.shapes = [*self.shapes, record.command][:_SAMPLES]
 
     def _note_clue(self, clue: Clue, run: str) -> None:
         key = f"{clue.way} {clue.term}"
@@ -74,8 +80,8 @@ class Evidence(Struct, omit_defaults=True):
         elif lead.last_run != run:
             lead.runs, lead.last_run = lead.runs + 1, run
             lead.early += clue.early
-            if clue.quote.count(" ") < lead.clue.quote.count(" "):
-                lead.clue = clue
+            if lead.runs <= _SAMPLES:
+                lead.quotes.append(clue.quote)
 
 
 class Habit(Struct, array_like=True):

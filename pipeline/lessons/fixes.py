@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from thrice.pipeline.detect.findings import Clue, Way
+from thrice.pipeline.lessons.blend import BLANK, blend_commands, blend_lines
 from thrice.pipeline.lessons.evidence import Background
 from thrice.pipeline.patterns.pattern import Pattern
 
@@ -38,6 +39,21 @@ class _Candidate(NamedTuple):
     runs: int
     early: int
     order: int
+    quotes: list[str]
+
+    @property
+    def quote(self) -> str:
+        """The clue as the runs that left it would all write it."""
+        clue = self.clue
+        if clue.way == "code":
+            shortest = min(self.quotes, key=len)
+            return blend_lines(self.quotes) or (
+                f"{clue.term}({BLANK})" if clue.is_call else shortest
+            )
+        if clue.way == "argument":
+            commonest = max(self.quotes, key=self.quotes.count)
+            return commonest if self.quotes.count(commonest) * 2 > len(self.quotes) else clue.term
+        return blend_commands(self.quotes, clue.term)
 
 
 def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
@@ -65,7 +81,7 @@ def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
     chosen = [best]
     if best.clue.way in ("first", "code"):
         chosen += [each for each in candidates[1:] if _accompanies(each, best, pattern.text)][:1]
-    quotes = [each.clue.quote for each in sorted(chosen, key=lambda each: each.order)]
+    quotes = [each.quote for each in sorted(chosen, key=lambda each: each.order)]
     # A rewritten script gains many settings that have nothing to do with the failure.
     telling = (each.clue for each in candidates if each.clue.way != "code" or each.clue.is_call)
     terms = list(dict.fromkeys(clue.term for clue in (best.clue, *telling)))[:4]
@@ -76,7 +92,9 @@ def _candidates(pattern: Pattern) -> list[_Candidate]:
     pooled: dict[str, _Candidate] = {}
     for variant in pattern.variants:
         for key, lead in variant.evidence.leads.items():
-            seen = pooled.get(key) or _Candidate(lead.clue, 0, 0, len(pooled))
+            seen = pooled.get(key) or _Candidate(
+                lead.clue, 0, 0, len(pooled), [lead.clue.quote, *lead.quotes]
+            )
             pooled[key] = seen._replace(runs=seen.runs + lead.runs, early=seen.early + lead.early)
     return list(pooled.values())
 
@@ -102,4 +120,5 @@ def _accompanies(candidate: _Candidate, best: _Candidate, text: str) -> bool:
         return False
     if best.clue.is_call and not clue.is_call:
         return False  # likely one of that call's arguments
-    return candidate.runs >= best.runs * _COMPANION / (_INCUMBENT if clue.quote in text else 1)
+    in_use = clue.term in text
+    return candidate.runs >= best.runs * _COMPANION / (_INCUMBENT if in_use else 1)

@@ -4,27 +4,22 @@ import re
 
 from thrice.pipeline.detect.calls import is_query
 from thrice.pipeline.detect.known import known_errors
+from thrice.pipeline.lessons.blend import blend_commands
+from thrice.pipeline.lessons.excerpt import MAX_ERROR, clipped, excerpt
 from thrice.pipeline.lessons.fixes import Fix
 from thrice.pipeline.patterns.pattern import Pattern, Variant
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.trust.screen import plain, quote
 
 MAX_LESSON = 400
-_ERROR_LENGTH = 110
 _CALL_LENGTH = 70
 _MANY_PROGRAMS = 4
 
-# Where an error was raised, or that it is one, adds nothing to a rule.
-_PREAMBLE = re.compile(
-    r"^(?:(?:/[\w./-]{1,80}|bash|sh|zsh|\(eval\)): ?(?:(?:line )?(?:\d+|N): )?"
-    r"|(?:[a-z_]\w*\.)+(?=[A-Z])|(?i:error)(?: executing \w+)?: )"
-)
-_POSITION = re.compile(r"(?<=codec can't ..code) .*| at line (?:\d+|N)$| in '[^']{1,30}'$")
 _ADVICE = {
     "instead": "Use {} instead.",
     "without": "It works without {}.",
     "first": "Run {} first.",
-    "code": "What fixed it: {}.",
+    "code": "Adding {} fixed it.",
     "argument": "It worked with {}.",
     "then": "What worked next: {}.",
 }
@@ -60,9 +55,18 @@ def _standing_advice(record: Record) -> str:
         return "Name only a module or folder that exists and is importable."
     if _names_system_program(record):
         return "Try the one on PATH, not the system's."
+    if _asks_for_unknown_record(record):
+        return "Look it up first, and do not guess it."
     passing = record.diagnosis == "status" and record.nature == "transient"
     known = known_errors().get("busy" if passing else record.diagnosis)
     return known.advice if known else ""
+
+
+def _asks_for_unknown_record(record: Record) -> bool:
+    if record.diagnosis == "status":
+        return record.subject == "404" and record.command.endswith("<id>")
+    is_function = record.command == record.tool and not record.diagnosis
+    return is_function and "not found" in record.cause.lower().replace("_", " ")
 
 
 def _names_system_program(record: Record) -> bool:
@@ -71,7 +75,7 @@ def _names_system_program(record: Record) -> bool:
 
 def _fact(variant: Variant, fix: Fix | None) -> str:
     first = variant.first
-    error = first.cause if first.diagnosis == "silent" else quote(_error(variant), _ERROR_LENGTH)
+    error = first.cause if first.diagnosis == "silent" else quote(excerpt(variant), MAX_ERROR)
     if first.diagnosis == "group":
         error += f" ({plain(first.subject)})"
     known = known_errors().get(first.diagnosis)
@@ -79,11 +83,11 @@ def _fact(variant: Variant, fix: Fix | None) -> str:
         return f"{known.says.format(subject=quote(first.subject, 60))} ({error})."
     if len({shape.partition(" ")[0] for shape in variant.evidence.commands}) >= _MANY_PROGRAMS:
         return f"Various calls fail with {error}."
-    command = first.command
+    command = blend_commands(variant.evidence.shapes or [first.command])
     if first.diagnosis == "unloadable":
         command = command.replace(first.subject, "<name>")
     if command:
-        return f"{quote(command, _CALL_LENGTH)} fails with {error}."
+        return f"{quote(clipped(command, _CALL_LENGTH), _CALL_LENGTH)} fails with {error}."
     return f"{'Queries' if is_query(first.action) else 'Scripts'} fail with {error}."
 
 
@@ -101,23 +105,19 @@ def _contradicts(fix: Fix | None, record: Record) -> bool:
     return "PATH=" in fix.quotes[0] or (fix.way in ("instead", "then") and not replaced)
 
 
-def _error(variant: Variant) -> str:
-    """The real line until it is seen to vary, then the line with its blanks."""
-    first = variant.first
-    exact = not variant.evidence.varies and first.diagnosis != "unloadable"
-    line = first.cause if exact or first.diagnosis == "missing" else first.gist or first.cause
-    line = _POSITION.sub("", _PREAMBLE.sub("", line, count=1)) or line
-    sentence = line.partition(". ")[0]
-    return (sentence if len(line) > _ERROR_LENGTH > len(sentence) > 30 else line).rstrip(".")
-
-
 def _advice(record: Record, fix: Fix) -> str:
     if fix.way == "swap":
         wrong, _, right = fix.quotes[0].partition(" ")
+        if record.diagnosis == "missing task":
+            return _ADVICE["instead"].format(
+                quote(record.command.replace(f" {wrong}", f" {right}"))
+            )
         return f"Use {quote(right, 60)}, not {quote(wrong, 60)}."
     quotes = " and ".join(quote(text, 100) for text in fix.quotes)
     if fix.way == "first" and record.command == record.tool:
         return f"Call {quotes} first."
+    if fix.way == "argument" and ": " not in fix.quotes[0]:
+        return f"Pass {quotes}."
     if fix.way == "code" and fix.early:
         return f"Put {quotes} first."
     return _ADVICE[fix.way].format(quotes)
@@ -127,4 +127,4 @@ def _shortened(text: str) -> str:
     if len(text) <= MAX_LESSON:
         return text
     sentences, stop, _ = text[:MAX_LESSON].rpartition(". ")
-    return plain(sentences + "." if stop else text[: MAX_LESSON - 1] + "…")
+    return plain(sentences + "." if stop else text[: MAX_LESSON - 1].rsplit(" ", 1)[0] + "…")

@@ -32,6 +32,8 @@ _MISSING = re.compile(
     r"| is not recognized as| (?:is|was)(?: not|n't) installed)"
     rf"|\bsh: \d+: {_SUBJECT}: not found"
 )
+_SEARCH_PATH = re.compile(r"^[A-Z_]{0,20}PATH$|^-I.|/activate$|env/bin/python")
+_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "conda", "bundle")
 # Without its name, "the package is not installed" says nothing about which.
 _UNNAMED = frozenset(terms("package module dependency library tool it that which plugin driver"))
 
@@ -73,7 +75,7 @@ def kinship(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> st
         return None
     mine, theirs = _missing(a), _missing(b)
     if mine and theirs:
-        return f"{min(mine & theirs)} is missing in both" if mine & theirs else None
+        return f"{min(mine & theirs)} is missing in both" if mine & theirs else _misplaced(a, b)
     if a.first.source == b.first.source == "tool":
         return _errors(a, b, cosine)
     return _prose(a, b, cosine, similarity)
@@ -105,6 +107,14 @@ def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
     if not names(one) or names(one) != names(other) or notions(one) != notions(other):
         return None
     return None if differ(one, other, instructions=False) else _by_meaning(cosine)
+
+
+def _misplaced(a: Pattern, b: Pattern) -> str | None:
+    """Different things are missing for one cause if both were found by looking elsewhere."""
+    imported = all(p.first.subject not in p.first.action.split() for p in (a, b))
+    if a.fix == b.fix and (_SEARCH_PATH.search(a.fix) or (imported and a.fix in _RUNNERS)):
+        return f"the same fix worked for both ({a.fix})"
+    return None
 
 
 def _shared_fix(a: Pattern, b: Pattern) -> str | None:

@@ -14,6 +14,8 @@ _WORK = {
     "no tests": "a filter that selects no test is ordinary work",
     "failed job": "a failing check is ordinary work",
     "compile error": "a compiler's or linter's finding is ordinary work",
+    "link error": "a linker's finding is ordinary work",
+    "shortage": "what was asked for had run out, which is no mistake",
     "bug": "a bug in the code being written is ordinary work",
     "reproduction": "it reproduces the error that the task is about",
     "merge conflict": "a conflict or an unclean tree is ordinary work",
@@ -72,7 +74,7 @@ def _work(pattern: Pattern, fix: Fix | None) -> tuple[Reason, str] | None:
     if sum(each.work for each in evidence) * 2 > runs or (not runs and first.nature == "work"):
         return "work", _WORK.get(first.diagnosis, _WORK["bug"])
     if not fix and sum(each.studied for each in evidence) * 2 > runs:
-        return "work", "agents went on to study the code, as after reproducing a bug"
+        return "work", "agents went on to study or mend the code, as after finding a bug"
     return None
 
 

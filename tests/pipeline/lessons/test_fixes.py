@@ -32,17 +32,25 @@ FIXED = {
     "Use `TZ=UTC npm test` instead.": [sh("npm test", "Expected: 9\nTests:       1 failed, 1 total", 1), sh("TZ=UTC npm test")],
     "Use `cargo test -- --test-threads=1` instead.": [sh("cargo test", "test result: FAILED. 1 failed", 101), sh("cargo test -- --test-threads=1")],
     "Use `make test-all` instead.": [sh("go test ./...", "--- FAIL: TestA\nFAIL", 1), sh("make test-all")],
-    "What fixed it: `timeout = 30`.": [sh("./sync", "error: no timeout in config", 1), call("apply_patch", "*** Begin Patch\n*** Update File: a.ini\n retries = 3\n+timeout = 30"), sh("./sync")],
+    "Adding `timeout = 30` fixed it.": [sh("./sync", "error: no timeout in config", 1), call("apply_patch", "*** Begin Patch\n*** Update File: a.ini\n retries = 3\n+timeout = 30"), sh("./sync")],
     "It works without `--fast`.": [sh("./build --fast app", "error: unknown flag: --fast", 2), sh("./build app")],
     "It works without `sudo`.": [sh("sudo make install", "bash: sudo: command not found", 127), sh("make install")],
     "What worked next: `./release.sh`.": [sh("make deploy", "error: deploy is retired, see ./release.sh", 2), sh("./release.sh")],
-    'What fixed it: `"type": "module"`.': [sh("node a.js", "SyntaxError: Cannot use import statement outside a module", 1), edit("package.json", "{", '{\n"type": "module",'), sh("node a.js")],
+    'Adding `"type": "module"` fixed it.': [sh("node a.js", "SyntaxError: Cannot use import statement outside a module", 1), edit("package.json", "{", '{\n"type": "module",'), sh("node a.js")],
     "Use `accounts`, not `users`.": [call("sql", "SELECT id FROM users", "Error: no such table: users"), call("sql", "SELECT id FROM accounts", "1")],
     "Run `SHOW TABLES` first.": [call("sql", "SELECT a FROM b", "Error: no such table: b"), call("sql", "show tables;"), call("sql", "SELECT c FROM d")],
     "It worked with `currency: EUR`.": [call("charge", {"sum": 5}, "Error: bad request"), call("charge", {"sum": 5, "currency": "EUR"})],
-    "It worked with `date: NNNN-NN-NN`.": [call("book", {"date": "5/20"}, "Error: invalid date"), call("book", {"date": "2026-05-20"})],
+    "It worked with `date: YYYY-MM-DD`.": [call("book", {"date": "5/20"}, "Error: invalid date"), call("book", {"date": "2026-05-20"})],
     "Call `open_cart` first.": [call("add_item", {"sku": "a"}, "Error: no cart"), call("open_cart", {}), call("add_item", {"sku": "a"})],
-    f"It worked with `url: {API}/v2/orders`.": [call("http", {"url": f"{API}/v1/orders"}, "gone", status=410), call("http", {"url": f"{API}/v2/orders"}, status=200)],
+    "Use `GET /v2/orders` instead.": [call("http", {"url": f"{API}/v1/orders"}, "gone", status=410), call("http", {"url": f"{API}/v2/orders"}, status=200)],
+    "Use `GET https://new.example.com/orders` instead.": [call("http", f"GET {API}/orders", "gone", status=410), call("http", "GET https://new.example.com/orders", status=200)],
+    "Use `make check` instead.": [sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2), sh("make check")],
+    "Use `main`, not `master`.": [sh("git log master..HEAD", "fatal: ambiguous argument 'master..HEAD': unknown revision or path", 128), sh("git log main..HEAD")],
+    "Use `full_name`, not `name`.": [sh('sqlite3 a.db "select name from users"', "Error: in prepare, no such column: name", 1), sh('sqlite3 a.db "select full_name from users"')],
+    "Use `query`, not `q`.": [call("search", {"q": "tax"}, "TypeError: search() got an unexpected keyword argument 'q'"), call("search", {"query": "tax"})],
+    "Run `cd api` first.": [sh("python api/job.py", traceback("FileNotFoundError: settings.ini"), 1), sh("cd api && python job.py")],
+    'Use `git commit -m "fix: …"` instead.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
+    "Use `tox -e py` instead.": [NO_PYTEST | {"exit_code": None}, sh("tox -e py", "== 4 passed in 1s ==", code=None)],
 }  # fmt: skip
 
 UNFIXED = {
@@ -51,6 +59,8 @@ UNFIXED = {
     "another script": [sh("python src/tax.py", "python: can't open file 'src/tax.py'", 2), sh("python src/cart.py")],
     "another record": [call("load", {"path": "src/tax.py"}, "Error: not found"), call("load", {"path": "src/cart.py"})],
     "looking around": [NO_PYTEST, sh("ls"), sh("cat tests/test_cart.py"), sh("git status"), sh("git commit -am x")],
+    "reading the tests": [NO_PYTEST, sh("grep -n total tests/test_cart.py")],
+    "another order": [call("http", f"GET {API}/orders/7", "no", status=404), call("http", f"GET {API}/users/7", status=200)],
     "an unknown result": [NO_PYTEST, sh("bin/test tests/test_cart.py", "", code=None)],
     "a second failure": [NO_PYTEST, sh("tox tests/test_cart.py", "bash: tox: command not found", 127)],
     "a dry run": [sh("./deploy eu", "error: no quota", 1), sh("./deploy eu --dry-run")],
@@ -65,7 +75,7 @@ UNFIXED = {
 def test_the_rule_states_what_got_runs_past_the_failure(advice, steps):
     pattern = next(iter(Learner().thrice(*steps).patterns.values()))
     assert pattern.text.endswith(advice)
-    assert pattern.reason == ("held" if API in advice else None)
+    assert pattern.reason == ("held" if "https:" in advice else None)
 
 
 @pytest.mark.parametrize("steps", UNFIXED.values(), ids=list(UNFIXED))

@@ -31,3 +31,16 @@ def test_one_rewrite_that_mends_two_causes_does_not_join_them(project):
     project.publish(*runs(NO_TABLE, "owner = 'shop'", "web.create_tables()"))
     project.publish(*runs(NO_OWNER, "owner = 'shop'"))
     assert [rule["count"] for rule in project.rules()] == [3, 3]
+
+
+def test_different_modules_are_one_cause_only_if_one_search_path_finds_them(project):
+    for module in ("cart", "tax", "invoice", "yaml", "toml", "redis"):
+        error = traceback(f"ModuleNotFoundError: No module named '{module}'")
+        cure = (
+            "PYTHONPATH=src" if module in ("cart", "tax", "invoice") else f"pip install {module};"
+        )
+        steps = [sh("python job.py", error, 1), sh(f"{cure} python job.py")]
+        project.publish(*(step | {"episode": module} for step in steps))
+    (rule,) = project.rules()
+    assert rule["count"] == 3
+    assert rule["text"].endswith("Use `PYTHONPATH=src python job.py` instead.")

@@ -1,0 +1,82 @@
+"""The signs of ordinary work in what a failed step printed."""
+
+import re
+
+_SUMMARY = 2000
+_RED = re.compile(
+    r"\n(?:FAILED[ (]|--- FAIL|FAIL[:\s]|(?:test r|R)esult: FAIL|not ok \d|  \d+ failing|Failures:"
+    r"|(?:\[\w+\] )?Tests run: (?!\d+, Failures: 0, Errors: 0)"
+    r"|[ =]{0,60}+(?:Tests?|Test Files)?:? {0,9}"
+    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)"
+    r"|\d+ (?:examples|runs|tests)\b(?! passed|, (?:\d+ assertions, )?0 failures)"
+    r"| ?=*+ ?tests finished: |Failed! |[#ℹ] fail [1-9]\d*\n"
+    r"|\W{0,4}(?i:(?:some |the following |[1-9]\d* (?:of \d+ )?)?tests? failed))"
+)
+_ASSERTED = ("AssertionError", "\nE       assert", "assertion `left", "Expected:", "(failures=")
+_NEVER_RAN = (
+    "Failed to import test", "during collection", "failed to run", "loading conftest",
+    "[setup failed]",
+)  # fmt: skip
+_FAILED_ASSERTION = re.compile(r"^AssertionError|: Assertion .{1,200} failed|^Assertion failed")
+_LINTED = re.compile(
+    r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat|Diff in "
+    r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues)"
+)
+_SOURCE = r"\.(?:go|rs|cc?|cpp|h|hpp|java|kt|scala|swift|cs|[cm]?[jt]sx?|vue|pyi?|php|rb|p[lm])"
+# What a compiler or a linter says about a place in the source.
+_FINDING = re.compile(
+    rf"\n {{0,4}}(?:\[ERROR\] |vet: |e: |\[)?(?=[\w./@:\\-]{{1,200}}?{_SOURCE}"
+    r"(?::\d+:\d+(?!\d*\)?\n)|:\d+: error|:\d+\] -|:\[\d+,|\(\d+,\d+\):))([^\n]{1,400})"
+)
+_SOURCE_FILE = re.compile(rf"{_SOURCE}$")
+# What a program raises when its own logic is wrong.
+_BUG = re.compile(
+    r"(?:java\.lang\.)?(?:(?:Name|Attribute|Type|Index|Key|ZeroDivision|Recursion|UnboundLocal"
+    r"|NotImplemented|Reference|Range|NoMethod|Overflow|Argument)Error|StopIteration"
+    r"|(?:NullPointer|ClassCast|\w*IndexOutOfBounds)Exception)\b(?!: module ')"
+    r"|panic: runtime error|thread '.{0,200}panicked|ImportError: .{0,200}circular import"
+    r"|(?:Error: )?Cannot find module '\.|[\w.]{0,60}(?:IntegrityError|Warning)\b"
+)
+_CHECK = re.compile(r"test|spec\b|lint|check|verify|compile|build|fmt|format")
+_OWN_RAISE = re.compile(r'File "([^"<\n]{1,300})", line \d+, in \S+\n +raise [^\n]*+\n(?! +File)')
+
+
+def is_red(text: str) -> bool:
+    """Whether tests ran and some failed."""
+    red = _RED.search(text, max(0, len(text) - _SUMMARY))
+    return red is not None and not any(sign in text for sign in _NEVER_RAN)
+
+
+def has_failed_assertion(text: str) -> bool:
+    return any(sign in text for sign in _ASSERTED)
+
+
+def is_failed_assertion(line: str) -> bool:
+    return _FAILED_ASSERTION.search(line) is not None
+
+
+def finding_in(text: str) -> str:
+    match = _FINDING.search(text)
+    return match[1] if match else ""
+
+
+def is_lint_report(text: str) -> bool:
+    return _LINTED.search(text) is not None
+
+
+def is_bug(line: str) -> bool:
+    return _BUG.match(line) is not None
+
+
+def is_source(name: str) -> bool:
+    return _SOURCE_FILE.search(name) is not None
+
+
+def is_check(command: str) -> bool:
+    return _CHECK.search(command) is not None
+
+
+def is_raised_by(script: str, text: str) -> bool:
+    """Whether a traceback ends at a `raise` in the script: its verdict, not its accident."""
+    frame = _OWN_RAISE.match(text, max(0, text.rfind('File "')))
+    return frame is not None and frame[1].rpartition("/")[2] == script
