@@ -19,6 +19,10 @@ def due(redis: Redis, stage: str) -> dict[str, int]:
     return _tickets(redis.hgetall(keys.due(stage)))
 
 
+def is_due(redis: Redis, stage: str, project: str) -> bool:
+    return bool(redis.hexists(keys.due(stage), project))
+
+
 def done(redis: Redis, stage: str) -> dict[str, int]:
     return _tickets(redis.hgetall(keys.done(stage)))
 

@@ -21,6 +21,7 @@ FORMAT = 1
 ARCHIVE, KEYS = "archive.db", "redis.msgpack"
 
 _MANIFEST = "manifest.json"
+_DAMAGE = (BadZipFile, KeyError, DecodeError, zlib.error, EOFError, RuntimeError)
 
 
 class Manifest(Struct):
@@ -39,8 +40,9 @@ def save_keys(folder: Path, parts: Iterable[Part]) -> None:
 
 def saved_keys(folder: Path) -> Iterator[Part]:
     with (folder / KEYS).open("rb") as file:
+        whole = os.fstat(file.fileno()).st_size
         while size := file.read(8):
-            yield msgpack.decode(file.read(int.from_bytes(size)), type=Part)
+            yield msgpack.decode(file.read(min(int.from_bytes(size), whole)), type=Part)
 
 
 def pack(folder: Path, projects: list[str], path: Path) -> None:
@@ -79,7 +81,7 @@ def unpack(path: Path, folder: Path) -> Manifest:
 def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
-    except (BadZipFile, KeyError, DecodeError, zlib.error, EOFError, NotImplementedError):
+    except _DAMAGE:
         raise Refused(f"{path} is not a whole backup of thrice's") from None
     except OSError as error:
         raise Refused(f"the keeper cannot read {path}: {error.strerror}") from None

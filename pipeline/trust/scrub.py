@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import zstandard
+from rapidfuzz.distance import Postfix, Prefix
 
 from thrice.pipeline.errors import Refused
 
@@ -80,13 +80,13 @@ class Scrubber:
         leaked = self._leaked
         for found in self._head.finditer(text) if self._head else ():
             start = found.start()
-            end = start + len(commonprefix([text[start : start + len(leaked)].lower(), leaked]))
+            end = start + Prefix.similarity(text[start : start + len(leaked)].lower(), leaked)
             if end == len(text) or text.startswith(_CUT_AFTER, end):
                 yield start, end
         for found in self._tail.finditer(text) if self._tail else ():
             end = found.end()
             before = text[max(0, end - len(leaked)) : end].lower()
-            start = end - len(commonprefix([before[::-1], leaked[::-1]]))
+            start = end - Postfix.similarity(before, leaked)
             if start == 0 or text.endswith(_CUT_BEFORE, 0, start):
                 yield start, end
 

@@ -69,6 +69,8 @@ def _round(context: Context, name: str, project: str, ticket: int, retrying: boo
     if isinstance(context, Keeper):
         lock = context.lock(name)
     with lock, structlog.contextvars.bound_contextvars(stage=name, project=project):
+        if not agenda.is_due(context.redis, name, project):  # it was forgotten meanwhile
+            return False
         more = bool(resolve("jobs", STAGES[name].function)(context, project))
     if not more:
         agenda.settle(context.redis, name, project, ticket)

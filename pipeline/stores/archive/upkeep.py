@@ -28,9 +28,13 @@ def frozen(database: Database) -> Iterator[Callable[[Path], None]]:
 
 def check(path: Path) -> None:
     """Refuse a copy that is damaged, or of a later format."""
-    with closing(Database(path).connection) as copy:
-        if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise Refused(f"its archive is damaged: {verdict}")
+    try:
+        with closing(Database(path).connection) as copy:
+            [verdict] = copy.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        verdict = error
+    if verdict != "ok":
+        raise Refused(f"its archive is damaged: {verdict}")
 
 
 def replace(database: Database, path: Path) -> None:

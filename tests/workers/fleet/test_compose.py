@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,6 +18,9 @@ from tests.workers.fleet.servers import Fleet, free_port
 from thrice.pipeline.errors import Unavailable
 from thrice.pipeline.stores.vectors import Collection
 from thrice.pipeline.stores.vectors.server import ServerVectors
+from thrice.producers.events import clean
+from thrice.producers.links import Away
+from thrice.producers.links.redis import RedisLink
 
 ROOT = Path(__file__).parents[3]
 PASSWORD, API_KEY = "redispassword1", "qdrantkey1"
@@ -132,7 +136,14 @@ def test_sigterm_in_the_midst_of_work_is_a_clean_stop_that_loses_nothing(up):
     assert [role.wait(30) for role in up.roles] == [0] * len(up.roles)
     assert all(role.log()[-1]["event"] == "stopped" for role in up.roles)
 
-    settings = {"THRICE_REDIS_URL": up.url}
+    settings = {"THRICE_REDIS_URL": up.url, "THRICE_MAX_QUEUED_MB": "1"}
     for args in (["dispatcher"], ["worker", "--queues", "drain"], ["worker", "--queues", "count"]):
         up.fleet.role(*args, **settings)
     eventually(lambda: 3000 in [r["count"] for r in up.operator.json("rules", "--project", "shop")])
+
+    # No keeper is left, so what is counted piles up until the dispatcher stops the publishers.
+    link = RedisLink(up.url, 5)
+    with pytest.raises(Away, match="keeper"):
+        for n in range(600):
+            link.send([clean(missing_command(f"late-{n}-{m}")) for m in range(100)])
+            time.sleep(0.05)

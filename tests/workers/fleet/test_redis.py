@@ -89,9 +89,7 @@ def test_every_role_follows_a_fail_over(fleet):
 @pytest.mark.skipif(not shutil.which("openssl"), reason="a certificate is made with openssl")
 def test_tls_with_a_password(fleet, tmp_path):
     key, certificate, port = tmp_path / "key.pem", tmp_path / "certificate.pem", free_port()
-    request = (
-        "req -x509 -nodes -newkey rsa:2048 -subj /CN=redis -addext subjectAltName=IP:127.0.0.1"
-    )
+    request = "req -x509 -nodes -newkey rsa:2048 -subj /CN=r -addext subjectAltName=IP:127.0.0.1"
     command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
     subprocess.run(command, check=True, capture_output=True)
     url = f"rediss://:p%40ss%2Fword@127.0.0.1:{port}?ssl_ca_certs={certificate}"

@@ -28,6 +28,7 @@ def forget(parser: ArgumentParser) -> Run:
         with session(args) as stack, progress("Forgetting"):
             stack.wait(60, everything=True, stages=["count"])  # so that it is whole when it goes
             done = stack.call(operation, **given)
+            stack.project = "default"  # to wait in a forgotten name would write it to Redis again
             for place in done["left"]:
                 remark(f"thrice: {place}")
             if done["left"]:

@@ -1,0 +1,30 @@
+"""Makes the store that every later release must open: `python -m tests.workers.care.saved`.
+
+Make it again only while its format is unreleased. A new format gets a file of its own.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from tests.harness import Project, Stack, missing_command
+from tests.workers.care.work import runs
+
+PATH = Path(__file__).with_name("format-1.zip")
+EDITED = "Run the tests with `bin/test`, not with `pytest`."
+
+
+def main():
+    with tempfile.TemporaryDirectory() as root, Stack(root) as stack:
+        shop = Project(stack, "shop", None)
+        stack.redis.xadd("thrice:events:0", {"event": "{"})
+        shop.publish(*runs("a", "b", "c"))
+        shop.call("rules.edit", rule=shop.rules()[0]["id"], text=EDITED)
+        correction = {"kind": "message", "role": "user", "text": "No, always use uv, never pip."}
+        failures = [missing_command(episode, "tox") for episode in ("closed", "open")]
+        shop.publish(*failures, correction | {"episode": "chat"})
+        shutil.copyfile(stack.call("backup", path=f"{root}/saved.zip")["path"], PATH)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+"""Backup, restore and reindex."""
+
+import json
+import shutil
+import sqlite3
+import threading
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.harness import Project, Stack, eventually, missing_command
+from tests.qdrant_http import QdrantHttp
+from tests.workers.care import saved
+from tests.workers.care.work import knowledge, runs
+from tests.workers.fleet.servers import Fleet
+from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores.embedder import DEFAULT_MODEL, fetch
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("source")) as stack:
+        shop = stack.project("shop")
+        shop.publish(*runs("a", "b", "c"), *runs("d", "e", command="tox", fix="nox"))
+        stack.known, stack.shop = knowledge(shop), shop
+        stack.backup = Path(stack.json("backup", stack.root / "all.zip")["path"])
+        yield stack
+
+
+@pytest.fixture(scope="module")
+def target(tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("target")) as stack:
+        yield stack
+
+
+def test_a_backup_is_private_and_replaces_nothing_unasked(source):
+    assert source.backup.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(Refused, match="exists already"):
+        source.call("backup", path=str(source.backup))
+    with pytest.raises(Refused, match=r"cannot write .*No such file"):
+        source.call("backup", path=str(source.root / "absent/all.zip"))
+    assert not list(source.root.glob(".thrice-*"))
+
+
+def test_reindex_gives_the_same_answers(source):
+    assert "thrice_guardrails" in source.json("reindex")["collections"]
+    assert knowledge(source.shop) == source.known
+    assert source.known["advice"]
+    assert source.known["examples"]
+
+
+def test_the_embedded_stack_moves_to_servers_and_goes_on_counting(source, tmp_path):
+    with Fleet(tmp_path) as fleet, QdrantHttp() as qdrant:
+        url, _ = fleet.plain_redis()
+        source.call("detach", project="shop", path=str(source.shop.folder))
+        shutil.rmtree(source.shop.folder)
+        source.shop.folder.mkdir()
+        with fleet.machine("new", THRICE_REDIS_URL=url, THRICE_QDRANT_URL=qdrant.url) as moved:
+            assert moved.json("restore", source.backup)["projects"] == ["shop"]
+            shop = Project(moved, "shop", source.shop.folder)
+            assert knowledge(shop) == source.known
+            assert not (moved.data / "qdrant").exists()
+            assert "pytest" in shop.read()
+            [journal] = shop.folder.glob("memory/failures/*.md")
+            assert journal.read_text().count("thrice:record") == 5
+
+            shop.publish(*runs("a", "d"), *runs("f", command="tox", fix="nox"))
+            assert [rule["count"] for rule in shop.rules()] == [3, 3]
+
+
+def test_a_store_saved_by_this_release_opens_and_goes_on(target):
+    target.call("restore", path=str(saved.PATH), replace=True)
+    target.wait()
+    shop = Project(target, "shop", target.data / "projects/shop")
+    known = knowledge(shop)
+    assert (len(known["records"]), known["examples"]) == (6, ["a", "b", "c"])
+    assert known["advice"] == [saved.EDITED]
+    assert saved.EDITED in shop.read()
+    assert [letter["event"] for letter in target.call("dead_letters")["items"]] == ["{"]
+
+    shop.publish(*runs("a"), missing_command("open", "tox"), missing_command("new", "tox"))
+    assert [rule["count"] for rule in shop.rules() if "tox" in rule["text"]][:1] == [3]
+
+
+def test_restore_loses_data_only_when_told_to_and_revives_no_token(target):
+    before = target.root / "before.zip"
+    revoked = target.call("tokens.create", scopes=["read"])
+    target.call("backup", path=str(before))
+    kept = target.call("tokens.create", scopes=["read"])
+    target.call("tokens.revoke", id=revoked["token"])
+    late = target.project("late")
+    late.publish(missing_command("a"))
+
+    with pytest.raises(Refused, match="--replace"):
+        target.call("restore", path=str(before))
+    assert len(late.records()) == 1
+    target.call("restore", path=str(before), replace=True)
+    assert late.records() == []
+    assert [token["id"] for token in target.call("tokens")] == [kept["id"]]
+
+
+def test_a_backup_taken_under_load_is_consistent(target):
+    busy, stop = target.project("busy"), threading.Event()
+
+    def flood():
+        for batch in range(300):
+            target.send([missing_command(f"{batch}-{n}") for n in range(10)], "busy")
+            if stop.wait(0.005):
+                return
+
+    publisher = threading.Thread(target=flood)
+    publisher.start()
+    try:
+        eventually(busy.rules)
+        target.call("backup", path=str(target.root / "busy.zip"))
+    finally:
+        stop.set()
+        publisher.join()
+    busy.wait()
+    target.call("restore", path=str(target.root / "busy.zip"), replace=True)
+    busy.wait()
+    [pattern] = busy.patterns()
+    assert pattern["count"] == pattern["occurrences"] == len(busy.records()) >= 3
+
+
+def altered(source, path, name, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(path, "w") as new:
+        for member in old.namelist():
+            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
+
+
+def later(**formats):
+    return lambda data: json.dumps(json.loads(data) | formats)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "reason"),
+    [
+        ("manifest.json", later(format=99), "upgrade thrice"),
+        ("manifest.json", later(redis_format=99), "upgrade thrice"),
+        ("manifest.json", lambda data: b"[]", "not a whole backup"),
+        ("redis.msgpack", lambda data: data[:-3], "not a whole backup"),
+        ("redis.msgpack", lambda data: b"\xff" * 20, "not a whole backup"),
+        ("archive.db", lambda data: data[:63] + b"\x63" + data[64:], "upgrade thrice"),
+        ("archive.db", lambda data: data[:9000], "cannot be restored"),
+        (
+            "archive.db",
+            lambda data: data[:9000] + b"\xff" * (len(data) - 9000),
+            "cannot be restored",
+        ),
+        (None, None, "not a whole backup"),
+    ],
+)
+def test_a_bad_backup_is_refused_before_anything_changes(target, tmp_path, name, change, reason):
+    path = tmp_path / "bad.zip"
+    if name:
+        altered(saved.PATH, path, name, change)
+    else:
+        path.write_bytes(saved.PATH.read_bytes()[:-100])
+    before = target.call("projects")
+    with pytest.raises(Refused, match=reason):
+        target.call("restore", path=str(path), replace=True)
+    assert target.call("projects") == before
+
+
+def test_another_model_is_noticed_and_a_later_archive_refused(tmp_path):
+    model = shutil.copytree(fetch(DEFAULT_MODEL), tmp_path / "model")
+    with Stack(tmp_path) as stack:
+        shop = stack.project("shop")
+        shop.publish(*runs("a", "b", "c"))
+        known = knowledge(shop)
+
+    def is_indexed_again():
+        (stack.data / "stack.log").unlink()
+        with Stack(tmp_path, THRICE_MODEL=str(model)):
+            stack.wait()
+            assert knowledge(shop) == known
+        return "indexing again" in (stack.data / "stack.log").read_text()
+
+    assert not is_indexed_again()
+    with (model / "onnx/model_quantized.onnx").open("ab") as weights:
+        weights.write(b"\x32\x01x")  # a description: other bytes, and still a model
+    assert is_indexed_again()
+
+    with closing(sqlite3.connect(stack.data / "archive.db")) as archive:
+        archive.execute("PRAGMA user_version = 99")
+    assert "upgrade thrice" in stack.run("rules", check=False).stderr
