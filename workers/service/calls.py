@@ -10,6 +10,9 @@ from starlette.responses import Response
 from thrice.workers import operations
 from thrice.workers.service.access import authenticate, authorize, caller, project_of
 from thrice.workers.service.body import context_of, read_object, reply
+from thrice.workers.service.lanes import WIDTH
+
+_QUICK_SECONDS = 20
 
 
 def calling(name: str | None = None) -> Callable[[Request], Awaitable[Response]]:
@@ -21,9 +24,10 @@ def calling(name: str | None = None) -> Callable[[Request], Awaitable[Response]]
         if request.method == "POST":
             args |= await read_object(request)
         operation = name or request.path_params["name"]
-        lane = (operation, who.project or str(args.get("project")))
+        kind, width = _lane(operation)
+        lane = (kind, who.project or str(args.get("project")))
         work = partial(call, request, operation, args)
-        return reply(await request.app.state.lanes.run(lane, work))
+        return reply(await request.app.state.lanes.run(lane, work, width))
 
     return route
 
@@ -34,6 +38,13 @@ def call(request: Request, name: str, args: dict[str, Any]) -> Any:
     authorize(request, operation.scope, None if operation.shared else project)
     given = args | {"project": project, "confined": caller(request).project is not None}
     return operations.call(context_of(request), name, given)
+
+
+def _lane(name: str) -> tuple[str, int]:
+    """The keeper has few threads for questions, so one project's slow ones share a narrow lane."""
+    operation = operations.find(name)
+    is_slow = operation.keeper and operation.seconds > _QUICK_SECONDS
+    return ("slow", 2) if is_slow else (name, WIDTH)
 
 
 async def describe_caller(request: Request) -> Response:
