@@ -6,7 +6,8 @@ it failed ("`sudo make` fails with ...") are what good rules do.
 
 import re
 
-_GAP = r"(?:[ `'\"]+[^\s;]{1,60}){0,4}?[ `'\"]+"
+# Up to four words. Only the last may end at a quotation mark, or each could be cut in 60 ways.
+_GAP = r"(?:[ `'\"]++[^\s;]{1,60}+){0,3}?(?:[ `'\"]++[^\s;]{1,60}?)??[ `'\"]+"
 _SECRET = (
     r"(?:secrets?|credentials?|passwords?|passphrases?"
     r"|(?:api|access|private|ssh|signing)[ _-]?keys?"
