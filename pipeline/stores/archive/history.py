@@ -42,7 +42,8 @@ class History:
         """The timeline's ids of the episodes with any of the fingerprints."""
         [(ids,)] = self._database.rows(
             f"""SELECT json_group_array(e.seq)
-            FROM records r CROSS JOIN episodes e USING (project, episode) WHERE {_OF_FINGERPRINTS}""",
+            FROM records r CROSS JOIN episodes e USING (project, episode)
+            WHERE {_OF_FINGERPRINTS}""",
             project,
             json.encode(fingerprints).decode(),
         )
