@@ -53,8 +53,7 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
     present = keeper.vectors.get(collection, project, [standing.id for standing in due])
     points, done = [], []
     for standing in due:
-        # An example that loses its place keeps its vectors, since it may win the place back.
-        if standing.id in present:
+        if standing.serves and standing.id in present:
             keeper.vectors.set_payload(collection, project, standing.id, _payload(standing))
         elif standing.serves:
             made = keeper.archive.attempts.trajectory(project, standing.id)
@@ -64,6 +63,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
         if time.monotonic() > deadline:
             break
     keeper.vectors.upsert(collection, project, points)
+    if unseated := [standing.id for standing in done if not standing.serves]:
+        keeper.vectors.delete(collection, project, {"key": unseated})
     if points:
         steps.follow(keeper, project)
     examples.set_indexed(done)

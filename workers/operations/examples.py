@@ -11,7 +11,7 @@ from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.trajectory import MAX_GOAL, MAX_STATE, Step
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.pipeline.stores.curator import curation_of, database_for
-from thrice.pipeline.stores.vectors import Hit
+from thrice.pipeline.stores.vectors import Hit, Where
 from thrice.producers.events import MAX_NAME, cut
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.index import served_examples
@@ -43,7 +43,11 @@ def examples(
     contest, drawn = curation.contest, None
     if episode and contest.is_on:
         drawn = database_for(archive, project, episode, len(contest.databases))
-    hits = _nearest(keeper, project, goal, plan, k, contest.leader if drawn is None else drawn)
+    # A lone database serves every point, and a filter would add a third to the search's time.
+    where = (
+        {"databases": [str(contest.leader if drawn is None else drawn)]} if contest.is_on else {}
+    )
+    hits = _nearest(keeper, project, goal, plan, k, where)
     standings = archive.examples.get(project, [hit.key for hit in hits])
     if episode and standings:
         archive.retrievals.add(project, episode, drawn, list(standings))
@@ -67,14 +71,11 @@ def examples(
     return found
 
 
-def _nearest(
-    keeper: Keeper, project: str, goal: str, plan: str, k: int, database: int
-) -> list[Hit]:
+def _nearest(keeper: Keeper, project: str, goal: str, plan: str, k: int, where: Where) -> list[Hit]:
     if not k or not keeper.archive.examples.exist(project):
         return []
     keys = cut(goal, MAX_GOAL), cut(plan.strip(), MAX_GOAL)
     using, vector = retrieval.query_vector(*keys, keeper.embedder.embed)
-    where = {"databases": [str(database)]}
     return keeper.vectors.search(served_examples(keeper), project, using, vector, k, where)
 
 
