@@ -22,8 +22,12 @@ class Caller(NamedTuple):
 
 
 def is_owner(request: Request) -> bool:
-    """Whether the request came through the private socket."""
-    return not request.scope.get("client")
+    """Whether the request came through the private socket, which alone has no port.
+
+    The client's address cannot tell: a TCP connection that was dropped early has none either.
+    """
+    _, port = request.scope.get("server") or (None, None)
+    return port is None and not request.scope.get("client")
 
 
 def needs_tokens(host: str) -> bool:

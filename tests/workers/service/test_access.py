@@ -2,12 +2,14 @@
 
 import httpx
 import pytest
+from starlette.requests import Request
 from starlette.routing import Route
 
 from tests.harness import missing_command
 from thrice.pipeline.stores.connection import connect
 from thrice.workers.context import Context
 from thrice.workers.operations import OPERATIONS
+from thrice.workers.service.access import is_owner
 from thrice.workers.service.app import create_app
 
 PUBLIC = {"/", "/hook.pyz", "/healthz", "/readyz"}
@@ -134,3 +136,13 @@ def test_a_name_that_could_leave_its_folder_or_keys_is_refused(http, name):
     if isinstance(name, str):
         reply = http.post("/v1/events", params={"project": name}, json=missing_command())
         assert reply.status_code == 400
+
+
+def test_only_the_private_socket_makes_a_caller_the_owner():
+    """uvicorn names no client for a TCP connection that was dropped before it was accepted."""
+
+    def through(server):
+        return is_owner(Request({"type": "http", "client": None, "server": server}))
+
+    assert through(("/data/run/http.sock", None))
+    assert not through(("127.0.0.1", 7333))
