@@ -20,13 +20,18 @@ def parse(data: bytes | str, limit: int = MAX_EVENT_BYTES) -> object:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
         pass
-    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
     try:
-        return json.loads(text.lstrip("\ufeff"), strict=False)
+        return json.loads(as_text(data), strict=False)
     except json.JSONDecodeError as error:
         raise BadEvent(f"not JSON: {error.msg} at character {error.pos + 1}") from None
     except (RecursionError, ValueError):
         raise BadEvent("not usable JSON: nested too deeply, or a number is too long") from None
+
+
+def as_text(data: bytes | str) -> str:
+    """JSON, or what was meant to be, from whichever Unicode encoding it is in."""
+    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
+    return text.lstrip("\ufeff")
 
 
 def encode(event: Event, project: str | None = None) -> tuple[str, bytes]:

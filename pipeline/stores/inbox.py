@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct, json, msgpack
+from msgspec import DecodeError, Struct, json, msgpack
 
 from thrice.pipeline.detect.episode import Episode
 from thrice.pipeline.detect.findings import Finding
@@ -13,6 +13,7 @@ from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import clean_text
+from thrice.producers.wire import as_text
 
 ENTRIES_PER_STREAM = 128
 MAX_IDS = 250_000
@@ -83,10 +84,15 @@ def episode_states(redis: Redis, project: str, episodes: Iterable[str]) -> dict[
         for generation in ProjectKeys(project).episodes:
             reads.hmget(generation, names)
         newer, older = reads.execute()
-    return {
-        name: _EPISODE.decode(data) if (data := new or old) else Episode()
-        for name, new, old in zip(names, newer, older, strict=True)
-    }
+    return {name: _state(new or old) for name, new, old in zip(names, newer, older, strict=True)}
+
+
+def _state(data: bytes | None) -> Episode:
+    """A state is only context, so one that another release wrote is not worth stopping for."""
+    try:
+        return _EPISODE.decode(data) if data else Episode()
+    except DecodeError:
+        return Episode()
 
 
 def commit(
@@ -138,7 +144,7 @@ def _bookkeeping(
 ) -> list[list[str]]:
     commands = [["SADD", keys.PROJECTS, harvest.project] for harvest in harvests]
     for entry, reason in refused:
-        text = clean_text((entry.data or b"").decode(errors="replace"), DEAD_LETTER_TEXT)
+        text = clean_text(as_text(entry.data or b""), DEAD_LETTER_TEXT)
         letter = ["stream", entry.stream, "entry", entry.id, "reason", reason, "event", text]
         commands.append(["XADD", keys.DEAD_LETTERS, "MAXLEN", str(MAX_DEAD_LETTERS), "*", *letter])
     for stream, last in {entry.stream: entry.id for entry in entries}.items():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import structlog
+from redis import RedisError
 
 from thrice.pipeline.detect.episode import Episode, observe
 from thrice.pipeline.ids import mark
@@ -13,7 +14,7 @@ from thrice.pipeline.records import trail
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.inbox import Entry, Harvest
-from thrice.pipeline.stores.leases import Lease
+from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import BadEvent, Event, clean
 from thrice.producers.wire import parse
 from thrice.workers.context import Context
@@ -50,6 +51,22 @@ def drain(context: Context, lease: Lease) -> None:
 
 
 def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
+    """Projects share the streams, so a batch that fails is halved until the culprit is alone."""
+    try:
+        return _take(context, lease, entries)
+    except (RedisError, Fenced):
+        raise
+    except Exception as error:
+        if len(entries) == 1:
+            log.exception("taking failed", stream=entries[0].stream, entry=entries[0].id)
+            reason = f"it could not be stored ({type(error).__name__})"
+            inbox.commit(context.redis, lease, entries, [], [(entries[0], reason)])
+            return []
+    half = len(entries) // 2
+    return take(context, lease, entries[:half]) + take(context, lease, entries[half:])
+
+
+def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
     """Repeated ids are rare, so only the commit looks for them, and the batch is then redone."""
     refused: list[tuple[Entry, str]] = []
     projects = _check(entries, inbox.default_project(context.redis), refused)

@@ -1,13 +1,17 @@
 """The two commits, each held to all or nothing, and the leases that fence them."""
 
+import json
 import random
 
 import pytest
+from msgspec import msgpack
 
 from tests.harness import missing_command
 from thrice.pipeline.errors import Refused
+from thrice.pipeline.records import trail
 from thrice.pipeline.stores import agenda, inbox, keys
 from thrice.pipeline.stores.connection import check_format
+from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Busy, Fenced, Leases
 from thrice.producers.wire import encode
 from thrice.workers.context import Context
@@ -107,3 +111,35 @@ def test_a_newer_format_is_refused(redis):
     redis.incr(keys.FORMAT)
     with pytest.raises(Refused, match="upgrade thrice"):
         check_format(redis)
+
+
+def test_an_episode_whose_state_cannot_be_read_begins_afresh(redis):
+    redis.hset(ProjectKeys("shop").episodes[0], "one", msgpack.encode("of another release"))
+    publish(redis, [missing_command("one"), missing_command("two")])
+    assert [pattern.count for pattern in drain_and_count(Context(redis))] == [2]
+
+
+def test_an_event_that_cannot_be_stored_holds_up_no_other(redis, monkeypatch):
+    def chunks(episodes, real=trail.chunks):
+        if "odd" in episodes:
+            raise OverflowError
+        return real(episodes)
+
+    monkeypatch.setattr(trail, "chunks", chunks)
+    publish(redis, [missing_command(name) for name in ("one", "odd", "two", "three")])
+    assert [pattern.count for pattern in drain_and_count(Context(redis))] == [3]
+    [(_, letter)] = redis.xrange(keys.DEAD_LETTERS)
+    assert (b"OverflowError" in letter[b"reason"], b'"odd"' in letter[b"event"]) == (True, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_a_dead_letter_keeps_no_secret(redis, encoding):
+    secret = "ghp_" + "a1B2" * 9
+    output = f'first\n{secret}\n{{"password": "hunter2hunter2"}}'
+    entry = json.dumps({"kind": "thought", "output": output})
+    redis.xadd(keys.EVENTS[0], {"event": entry.encode(encoding)})
+    drain_and_count(Context(redis))
+    [(_, letter)] = redis.xrange(keys.DEAD_LETTERS)
+    kept = letter[b"event"].replace(b"\0", b"").decode()
+    assert (secret in kept, "hunter2" in kept) == (False, False)
+    assert json.loads(letter[b"event"])["kind"] == "thought"
