@@ -18,6 +18,9 @@ _SELECTS = re.compile(
     r"-[kmtgu]$|--?(?:run$|run=|short|skip|grep|filter|ignore|exclude|deselect|update|lf|last|only"
     r"|pass|test-?[nNpP]|no-|co$|collect|dry|exit-zero)|-Dtest|-Dskip"
 )
+_ADDS = frozenset({"install", "add", "i"})
+_PREPARES = re.compile(r"[:-](?:seed|setup|prepare|migrate|init|up|reset|db)$")
+_LINTS = re.compile(r"(?:lint|\bcheck|\bvet|typecheck|\btest_\w++\.py)(?!.{0,80}fix)\b")
 _LABEL = re.compile(r"""['"]([a-z]{2,12})(?:\([^)]{1,40}\))?!?: """)
 
 
@@ -82,6 +85,8 @@ class Failed(NamedTuple):
         old, new = _test_runner(failed), _test_runner(tried)
         if old and new and tried.role == "run" and (self._lacks_program or old != new):
             return not _installs(tried)
+        if new and not old and _is_test_file(failed):
+            return True
         if self._lacks_program:
             return self._stands_in(tried)
         if tried.role != failed.role or not self._is_related(tried):
@@ -120,7 +125,7 @@ class Failed(NamedTuple):
 
     def _offers(self, tried: Command, operand: str) -> bool:
         """An operand may be respelled only if the error was about it."""
-        if operand in tried.words:
+        if operand in tried.words or (operand in _ADDS and not _ADDS.isdisjoint(tried.words)):
             return True
         return basename(operand) in self.error and any(alike(operand, w) for w in tried.words)
 
@@ -147,14 +152,29 @@ def _label(command: Command) -> str:
 
 
 def _installs(command: Command) -> bool:
-    return not {"install", "add", "i", "show", "list", "get"}.isdisjoint(command.words)
+    return not {*_ADDS, "show", "list", "get"}.isdisjoint(command.words)
+
+
+def _is_test_file(command: Command) -> bool:
+    """Whether the command runs a file of the project's tests as if it were a script."""
+    return command.script.startswith("test") and any("tests/" in w for w in command.operands[:1])
+
+
+def is_inspection(command: Command) -> bool:
+    """Tests and linters change nothing, so they prepare nothing."""
+    return bool(_test_runner(command)) or _LINTS.search(command.text) is not None
 
 
 def _test_runner(command: Command) -> str:
     """What runs the tests, if the command runs any: `pytest`, `runtests.py`, `npm test`."""
     for word in (command.script or command.program, *command.operands[:2]):
         named = "test" in word or word in ("jest", "mocha", "rspec", "tox", "nox")
-        if named and not word.startswith("test_") and (word == command.script or not is_path(word)):
+        if (
+            named
+            and not _PREPARES.search(word)
+            and not word.startswith("test_")
+            and (word == command.script or not is_path(word))
+        ):
             is_verb = word.startswith("test") and word != command.script
             return f"{command.script or command.program} {word}" if is_verb else word
     return ""

@@ -25,6 +25,7 @@ _NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "ne
 _PATCH_FIELDS = ("patch", "input", "command")
 _PATCH = ("*** Begin Patch", "--- ", "diff ")
 _SHAPE_WORDS = 8
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Draft(Struct, frozen=True, gc=False):
@@ -55,13 +56,16 @@ class Call(Struct, frozen=True):
         if self.text:
             return self.text
         given = self.arguments
-        shown = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+        shown = given if isinstance(given, str) else _as_json(given)
         return f"{self.tool} {shown}".strip()
 
     @property
     def only_reads(self) -> bool:
         if self.kind == "shell":
-            return {command.role for command in self.commands} <= {"read"}
+            commands = self.commands
+            return not commands or (
+                commands[-1].role == "read" and all(each.role == "read" for each in commands)
+            )
         if self.kind == "sql":
             return first_word(self.text) in ("select", "with", "show", "describe", "desc", "pragma")
         if self.kind == "http":
@@ -185,7 +189,7 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
 def _field(arguments: object, names: tuple[str, ...]) -> str:
     if isinstance(arguments, dict):
         for name in names:
-            if isinstance(value := arguments.get(name), str):
+            if name in arguments and isinstance(value := arguments[name], str):
                 return value
     return ""
 

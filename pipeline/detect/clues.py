@@ -19,6 +19,7 @@ _TERM = re.compile(
     r"|(?<=['\"])[a-z]\w{1,30}+(?:\.\w{2,30}+){2,5}(?=['\"])"
 )
 _SUBSTITUTION = re.compile(r"s([/|#])((?:[^/|#\\]|\\.){0,400}+)\1(.{0,2000})\1")
+_INSERTION = re.compile(r"""-i ++(?:-e )?['"](?:/.{1,200}?/|\d++|\$) ?[aic][ \\]*+""")
 _INCIDENTAL = ("#", "//", "*", "-", "print", "console.", "assert", "def ", "if ", "fmt.", "echo ")
 _COMMON = frozenset(
     """try except else elif finally for while with not and return print len str int list dict set
@@ -28,7 +29,7 @@ _COMMON = frozenset(
 )
 _CLOSERS = {"(": "…)", "[": "…]", "{": "…}"}
 _NAME = re.compile(r"\w++(?:[.:-]\w++)*+")
-_DECLARED = re.compile(r"\bclass (\w{1,60})\(")
+_DECLARED = re.compile(r"class (\w{1,60})\(")
 _ARGUMENT = re.compile(r"""(?<=[(=, ])(['"]?)(\w{1,60}+)\1(?=[,)]|$)""")
 _ORIGIN = re.compile(r"https?://[^/]++/")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -41,6 +42,8 @@ def code_clues(draft: Draft, before: str, stopped_at: str) -> list[Clue]:
     text, before = draft.text, before + draft.replaced
     if not draft.whole and (edit := _SUBSTITUTION.search(text[:3000])):
         text, before = edit[3].replace("\\n", "\n"), before + edit[2]
+    elif not draft.whole and (edit := _INSERTION.match(text)):
+        text = text[edit.end() : -1].replace("\\n", "\n")
     clues: dict[str, Clue] = {}
     early = bool(stopped_at) and stopped_at in text
     reached = before.partition(stopped_at)[0] if early else before

@@ -108,11 +108,15 @@ def _unless_setup(
     name: str, lines: list[str], output: Output, call: Call, setting: Setting
 ) -> Diagnosis:
     """Work, unless no assertion failed and the environment is to blame."""
-    if not signs.has_failed_assertion(output.text):
-        for known, line, subject in recognise(lines):
-            if known.setup and "expected" not in line.lower():
-                return _known(known, line, subject, output, call, setting)
-    return _by_line(name, "work", lines[0] if lines else "a test failed")
+    found = _by_line(name, "work", signs.without_place(lines[0]) if lines else "a test failed")
+    if signs.has_failed_assertion(output.text):
+        return found
+    for known, line, subject in recognise(lines):
+        if known.setup and "expected" not in line.lower():
+            return _known(known, line, subject, output, call, setting)
+        if known.by == "name" and line == lines[0]:
+            found = found._replace(identity=(name, known.name))
+    return found
 
 
 def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:

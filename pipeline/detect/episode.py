@@ -61,11 +61,12 @@ def observe(state: Episode, event: Event, tables: Tables) -> list[Finding]:
 
 
 def _observe_step(state: Episode, event: Event, tables: Tables, findings: list[Finding]) -> None:
-    # A look matters only where it may stand in for a command that failed.
-    if not tables.errors and is_glance(event) and all(t.work or t.script for t in state.trails):
-        if state.trails:
+    if not tables.errors and is_glance(event):
+        if not state.trails:
+            return
+        if not any(trail.heeds_looks for trail in state.trails):
             _follow(state, _GLANCE, "worked", findings)
-        return
+            return
     call = call_of(event)
     result = result_of(event, call, tables)
     if result == "void":
@@ -104,7 +105,7 @@ def _new_habit(state: Episode, call: Call) -> str:
 
 
 def _follow(state: Episode, call: Call, ending: Ending, findings: list[Finding]) -> None:
-    own = state.workspace.own_script(call)
+    own = state.workspace.own_script(call) if state.trails else ""
     for trail in state.trails:
         if sequel := trail.follow(call, ending, own, state.habits):
             findings.append(sequel)

@@ -28,8 +28,8 @@ class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def subject_in(self, line: str) -> str | None:
         """What a cued line is about: empty if it names nothing, None if it is another error."""
-        for pattern in self.patterns:
-            if match := re.search(pattern, line):
+        for pattern in _compiled(self.patterns):
+            if match := pattern.search(line):
                 return match[1] if match.re.groups else ""
         return None if self.patterns else ""
 
@@ -53,6 +53,11 @@ def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
     for rank, place in sorted(cued):
         if (subject := table[rank].subject_in(lines[place])) is not None:
             yield table[rank], lines[place], subject
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in patterns]
 
 
 @cache

@@ -51,13 +51,15 @@ _BOILERPLATE = re.compile(
     r"|begin failed|node\.js v|to \S++$|! \[remote rejected|[\W_]++$"
 )
 _TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
+# The line after one of these says why.
+_HEADINGS = ("--- FAIL", "● Test suite failed")
 _FRAME = " \t║│┃|"
 # A model's validation error takes three lines to name the field and its fault.
 _INVALID = re.compile(r"\d{1,3} validation errors? for (\S++)\n(\S++)\n ++([^\[\n]++)[^\n]*+")
 _PROGRESS = re.compile(r"^[\d\s:.kM%-]{24,}")
 _LOG_PREFIX = re.compile(
     r"npm (?:ERR!|error) (?:enoent )?|<tool_use_error>|E {3}|Caused by: |# "
-    r"|\[(?:ERROR|error)\] (?:Failed to execute goal .{1,200}? on project [\w.-]{1,80}: )?"
+    r"|\[(?:ERROR|error)\] (?:Failed to execute goal .{0,200}?on project [\w.-]{1,80}: )?"
 )
 
 
@@ -82,7 +84,9 @@ class Output(NamedTuple):
             if signs.find_matches_as_indexes(lowered):
                 if _BOILERPLATE.match(lowered):
                     continue
-                if line[-1] == ":" and index + 1 < len(lines):
+                if line.startswith(_HEADINGS) and index + 1 < len(lines):
+                    stated.append(lines[index + 1])
+                elif line[-1] == ":" and index + 1 < len(lines):
                     line = f"{line} {lines[index + 1]}"[:MAX_LINE]
                 if lowered.startswith("caused by") and "exit successfully" not in line:
                     stated.insert(0, line)

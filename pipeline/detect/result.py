@@ -34,7 +34,7 @@ _LAST_WORDS = (
     "command not found", ": not found", "No module named", "Traceback (most recent call last)",
     "npm ERR!", "npm error", "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ",
     "make: ***", "is not recognized as", "BUILD FAILURE", "BUILD FAILED", "no matches found:",
-    "\nNode.js v", ": error: ", ": *** ", "\nError: ", "\nerror[E", "--compilation aborted",
+    "\nNode.js v", ": error: ", ": *** ", "\nerror[E", "--compilation aborted",
     ": Permission denied\n", "Exception in thread \"main\"", "ERR_PNPM_",
 )  # fmt: skip
 _SATISFIED = re.compile(
@@ -76,7 +76,7 @@ def complaint(event: Event) -> str:
 def _is_void(call: Call, code: int | None, text: str) -> bool:
     if code in _INTERRUPTED or code == _BROKEN_PIPE:
         return True
-    if _NOT_RUN.search(text.strip()[:300].lower()) and (not code or len(text) < 80):
+    if (not code or len(text) < 80) and _NOT_RUN.search(text.strip()[:300].lower()):
         return True
     return bool(call.commands) and _is_answer(call, code, text)
 

@@ -20,7 +20,8 @@ _NEVER_RAN = (
 _FAILED_ASSERTION = re.compile(r"^AssertionError|: Assertion .{1,200} failed|^Assertion failed")
 _LINTED = re.compile(
     r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat|Diff in "
-    r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues)"
+    r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues|Failed to compile"
+    r"|In \S{1,200} line \d+:\n|- hook id: |\d+ (?:\w+ severity )?vulnerabilit)"
 )
 _SOURCE = r"\.(?:go|rs|cc?|cpp|h|hpp|java|kt|scala|swift|cs|[cm]?[jt]sx?|vue|pyi?|php|rb|p[lm])"
 # What a compiler or a linter says about a place in the source.
@@ -28,6 +29,7 @@ _FINDING = re.compile(
     rf"\n {{0,4}}(?:\[ERROR\] |vet: |e: |\[)?(?=[\w./@:\\-]{{1,200}}?{_SOURCE}"
     r"(?::\d+:\d+(?!\d*\)?\n)|:\d+: error|:\d+\] -|:\[\d+,|\(\d+,\d+\):))([^\n]{1,400})"
 )
+_PLACE = re.compile(rf"[^\s:(]{{1,200}}{_SOURCE}[:(\[][\d:,\[\]()]++(?: -)? ")
 _SOURCE_FILE = re.compile(rf"{_SOURCE}$")
 # What a program raises when its own logic is wrong.
 _BUG = re.compile(
@@ -36,6 +38,7 @@ _BUG = re.compile(
     r"|(?:NullPointer|ClassCast|\w*IndexOutOfBounds)Exception)\b(?!: module ')"
     r"|panic: runtime error|thread '.{0,200}panicked|ImportError: .{0,200}circular import"
     r"|(?:Error: )?Cannot find module '\.|[\w.]{0,60}(?:IntegrityError|Warning)\b"
+    r"|.{0,80}Segmentation fault"
 )
 _CHECK = re.compile(r"test|spec\b|lint|check|verify|compile|build|fmt|format")
 _OWN_RAISE = re.compile(r'File "([^"<\n]{1,300})", line \d+, in \S+\n +raise [^\n]*+\n(?! +File)')
@@ -58,6 +61,12 @@ def is_failed_assertion(line: str) -> bool:
 def finding_in(text: str) -> str:
     match = _FINDING.search(text)
     return match[1] if match else ""
+
+
+def without_place(line: str) -> str:
+    """The same finding in another file has the same cause."""
+    place = _PLACE.match(line)
+    return line[place.end() :] if place else line
 
 
 def is_lint_report(text: str) -> bool:

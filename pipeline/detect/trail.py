@@ -9,13 +9,14 @@ from typing import Literal
 from msgspec import Struct
 
 from thrice.pipeline.detect import clues, signs
-from thrice.pipeline.detect.attempts import Failed
+from thrice.pipeline.detect.attempts import Failed, is_inspection
 from thrice.pipeline.detect.calls import INLINE, Call, Draft, draft_of, first_word, route, shape
 from thrice.pipeline.detect.findings import Clue, Sequel
 from thrice.pipeline.detect.shell import Command, basename, parse
 
 STEPS = 10
 _NEXT_STEPS = 3
+_PENDING = 2 * clues.MAX_CLUES
 
 # The error names a word of the call, so that changing this word alone is a fix.
 _MISNAMED = ("missing task", "unknown branch", "unknown table", "unknown column")
@@ -53,6 +54,11 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     pending: list[Clue] = []
     over: bool = False
 
+    @property
+    def heeds_looks(self) -> bool:
+        """A look matters only where it may stand in for a command that failed."""
+        return not (self.work or self.script) and self.kind == "shell"
+
     def follow(self, call: Call, ending: Ending, own: str, habits: list[str]) -> Sequel | None:
         """Take in a step, where `own` names the agent's script if the step runs one."""
         self.steps += 1
@@ -85,7 +91,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         for command in call.commands:
             if draft := draft_of(command):
                 self._note_draft(draft)
-            if command.role == "edit" or command.asks_version:
+            is_look = command.role == "read" and command.program != "cd"
+            if command.role == "edit" or command.asks_version or (is_look and not self.heeds_looks):
                 continue
             changes = self._changes(failed, command, own) if failed else None
             if changes is None and self.diagnosis in _MISNAMED:
@@ -126,7 +133,7 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
     def _prepares(self, command: Command) -> bool:
         if command.text in self.beside or command.body:
             return False
-        if self.work and (command.program == "git" or "test" in command.text):
+        if self.work and (command.program == "git" or is_inspection(command)):
             return False
         return command.role == "run" or command.program == "cd"
 
@@ -167,12 +174,13 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         elif self.script or draft.name != INLINE:
             in_project = not draft.whole and draft.name != self.script
             self.mended = self.mended or (in_project and signs.is_source(draft.name))
-            self._hold(clues.code_clues(draft, self.before, self.stopped_at))
+            if len(self.pending) < _PENDING:
+                self._hold(clues.code_clues(draft, self.before, self.stopped_at))
 
     def _hold(self, found: list[Clue]) -> None:
         held = {clue.term for clue in self.pending}
         self.pending += [clue for clue in found if clue.term not in held]
-        del self.pending[2 * clues.MAX_CLUES :]
+        del self.pending[_PENDING:]
 
     def _proven(self, changes: list[Clue]) -> list[Clue]:
         if self.over:

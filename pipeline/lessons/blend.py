@@ -31,7 +31,7 @@ def blend_commands(commands: list[str], term: str = "") -> str:
     words: list[str] = []
     for column in zip(*(row for row in rows if len(row) == length), strict=True):
         word, count = Counter(column).most_common(1)[0]
-        agreed = count * 2 > len(column) or all(alike(word, other) for other in column)
+        agreed = count * 2 > len(column) or all(_same(word, other) for other in column)
         if agreed or not words or (term and term in word):
             words.append(word)
         elif origin := _ORIGIN.match(word):
@@ -40,6 +40,12 @@ def blend_commands(commands: list[str], term: str = "") -> str:
         elif word[0] != "-":
             words.append("<path>" if is_path(word) else BLANK)
     return " ".join(words)
+
+
+def _same(one: str, other: str) -> bool:
+    if is_path(one):
+        return one.removeprefix("./") == other.removeprefix("./")
+    return alike(one, other)
 
 
 def _blank(piece: str) -> str:

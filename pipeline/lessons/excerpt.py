@@ -22,14 +22,14 @@ _POSITION = re.compile(
     r"|\. {1,2}Stop\.$| -> \[Help \d\]$"
 )
 _MASKED = re.compile(r"<(?:id|time|tmp|email|value)>|(?<![A-Za-z0-9])N(?:[/:.-]N)*+(?![A-Za-z0-9])")
-_BREAK = re.compile(r"[.;,] | (?:\(|which |because |and therefore )")
+_BREAK = re.compile(r"[.;,] | (?:\(|which |because |and )")
 
 
 def excerpt(variant: Variant) -> str:
     line = _common_line(variant)
     preamble = _PREAMBLE.match(line)
     line = _POSITION.sub("", line[preamble.end() if preamble else 0 :]) or line
-    line = _without_figures(mask_folders(unquoted(line)))
+    line = _without_figures(mask_folders(unquoted(line).removeprefix("- ")))
     return clipped(line, MAX_ERROR).rstrip(".,")
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from thrice.pipeline.detect.findings import Clue, Way
+from thrice.pipeline.detect.known import known_errors
 from thrice.pipeline.lessons.blend import BLANK, blend_commands, blend_lines
 from thrice.pipeline.lessons.evidence import Background
 from thrice.pipeline.patterns.pattern import Pattern
@@ -31,7 +32,7 @@ class Fix(NamedTuple):
     """What the runs have in common, best first."""
     runs: int
     early: bool
-    """For code: most runs put it above the line that had failed."""
+    """For a call: most runs put it above the line that had failed."""
 
 
 class _Candidate(NamedTuple):
@@ -58,11 +59,14 @@ class _Candidate(NamedTuple):
 
 def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
     runs = min(pattern.count, sum(variant.evidence.runs for variant in pattern.variants))
+    known = known_errors().get(pattern.first.diagnosis)
+    ways = known.yields_to if known else None
     # Once the rule is followed its fix is a habit too, which must not count against it.
     candidates = [
         each
         for each in _candidates(pattern)
-        if _recurs(each, runs)
+        if (ways is None or each.clue.way in ways)
+        and _recurs(each, runs)
         and (each.clue.term in pattern.fix_terms or _stands_out(each, runs, background))
     ]
     if not candidates:
@@ -85,7 +89,8 @@ def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
     # A rewritten script gains many settings that have nothing to do with the failure.
     telling = (each.clue for each in candidates if each.clue.way != "code" or each.clue.is_call)
     terms = list(dict.fromkeys(clue.term for clue in (best.clue, *telling)))[:4]
-    return Fix(best.clue.way, quotes, terms, best.runs, best.early * 2 > best.runs)
+    early = best.clue.is_call and best.early * 2 > best.runs
+    return Fix(best.clue.way, quotes, terms, best.runs, early)
 
 
 def _candidates(pattern: Pattern) -> list[_Candidate]:

@@ -34,10 +34,7 @@ def lesson(pattern: Pattern, fix: Fix | None) -> str:
     first = variant.first
     if first.source != "tool":
         return _shortened(f"Known cause of failure: {plain(first.cause).rstrip('.')}.")
-    advice = _standing_advice(first)
-    known = known_errors().get(first.diagnosis)
-    if fix and (known is None or known.yields_to is None or fix.way in known.yields_to):
-        advice = _advice(first, fix)
+    advice = _advice(first, fix) if fix else _standing_advice(first)
     return f"{_fact(variant, fix)} {advice}".strip()
 
 

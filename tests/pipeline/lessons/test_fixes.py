@@ -59,6 +59,7 @@ UNFIXED = {
     "another script": [sh("python src/tax.py", "python: can't open file 'src/tax.py'", 2), sh("python src/cart.py")],
     "another record": [call("load", {"path": "src/tax.py"}, "Error: not found"), call("load", {"path": "src/cart.py"})],
     "looking around": [NO_PYTEST, sh("ls"), sh("cat tests/test_cart.py"), sh("git status"), sh("git commit -am x")],
+    "what cannot help": [call("pay", {}, "Error: insufficient funds"), call("calculate", {}), call("pay", {})],
     "reading the tests": [NO_PYTEST, sh("grep -n total tests/test_cart.py")],
     "another order": [call("http", f"GET {API}/orders/7", "no", status=404), call("http", f"GET {API}/users/7", status=200)],
     "an unknown result": [NO_PYTEST, sh("bin/test tests/test_cart.py", "", code=None)],

@@ -54,6 +54,18 @@ RULES = {
         lambda _, sum: [call("pay", {"sum": sum}, f"Error: the amounts do not add up, the price is {sum + 9}, but paid {sum}")],
     "`track` fails with `parcel … not found`. Look it up first, and do not guess it.":
         lambda _, id: [call("track", {"id": id}, f"Error: parcel {id} not found")],
+    "`go build ./...` fails with `pattern dist/*: no matching files found`. Run `make assets` first.":
+        lambda name, _: [sh("go build ./...", f"{name}/a.go:4:2: pattern dist/*: no matching files found", 1), sh("make assets"), sh("go build ./...")],
+    "`go test <path>` fails with `no fixtures loaded`. Run `npm run test:seed` first.":
+        lambda name, _: [sh(f"go test ./{name}", f"--- FAIL: Test{name} (0.00s)\n    {name}_test.go:9: no fixtures loaded\nFAIL", 1), sh("npm run test:seed"), sh(f"go test ./{name}")],
+    '`pytest` fails with `DbError: relation "…" does not exist`. Run `alembic upgrade head` first.':
+        lambda name, _: [sh("pytest", f'E   DbError: relation "{name}" does not exist\n=== 1 failed in 1s ===', 1), sh("alembic upgrade head"), sh("pytest")],
+    "`pip install …` fails with `externally-managed-environment`. Use `uv add …` instead.":
+        lambda name, _: [sh(f"pip install {name}", "error: externally-managed-environment", 1), sh(f"uv add {name}")],
+    "`python <path>` fails with `Unready: no app`. Use `tests/runtests.py …` instead.":
+        lambda name, _: [sh(f"python tests/{name}/test_a.py", traceback("web.Unready: no app"), 1), sh(f"tests/runtests.py {name}")],
+    "Scripts fail with `Unready: no zone`. Adding `ZONE='…'` fixed it.":
+        lambda name, _: [write("try.py", "setup(\nA=1,\n)"), sh("python try.py", traceback("web.Unready: no zone"), 1), sh(f"sed -i \"/A=1/a\\  ZONE='{name}',\" try.py"), sh("python try.py")],
 }  # fmt: skip
 
 NO_RULE = {
@@ -68,6 +80,7 @@ NO_RULE = {
     "assert in C": lambda *_: [sh("./t", "t: t.c:2: main: Assertion `1==2' failed.", 134)],
     "a function not yet written": lambda name, _: [sh("make", f"a.c:(.text+0xa): undefined reference to `{name}'", 2)],
     "git's state": lambda *_: [sh("git rebase --continue", "fatal: No rebase in progress?", 128), sh("git checkout -b fix", "fatal: a branch named 'fix' already exists", 128)],
+    "a flaky test": lambda *_: [sh("npm test", "Tests: 1 failed", 1), sh("npm run lint"), sh("npm test")],
     "asking for a package": lambda *_: [sh("npm ls left-pad", "└── (empty)", 1)],
 }  # fmt: skip
 
