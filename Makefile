@@ -1,4 +1,5 @@
 PYTHON ?= python3
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 BIN := .venv/bin
 
 .PHONY: demo install test lint bench chaos
@@ -36,11 +37,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
+	@echo "Installing into .venv; this takes about a minute."
 	$(BIN)/python -m pip install --quiet --editable .
 	$(BIN)/python -m compileall -q producers pipeline workers
 	touch $@
 
 .venv/installed-test: pyproject.toml | $(BIN)/python
+	@echo "Installing into .venv; this takes about two minutes."
 	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
 	$(BIN)/python -m compileall -q producers pipeline workers
 	touch $@ .venv/installed
