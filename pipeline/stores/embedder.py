@@ -8,6 +8,7 @@ import json
 import os
 import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,7 @@ class Embedder:
         self._tried = threading.Event()
         self._failure = ""
         self._retry_at = 0.0
+        self._ahead = ThreadPoolExecutor(2, "embed")
         self._cached = lru_cache(maxsize=4096)(self._compute)
 
     @property
@@ -60,6 +62,10 @@ class Embedder:
         """A unit vector. Raises `Unavailable` if the model cannot be had."""
         vector: Vector = self._cached(text[: MAX_TOKENS * 8]).tolist()
         return vector
+
+    def soon(self, text: str) -> Future[Vector]:
+        """Embed on another thread. The model releases the interpreter, so it runs beside this."""
+        return self._ahead.submit(self.embed, text)
 
     def similarity(self, a: str, b: str) -> float:
         """The cosine of two texts."""

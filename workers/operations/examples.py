@@ -11,7 +11,7 @@ from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.trajectory import MAX_GOAL, MAX_STATE, Step
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.pipeline.stores.curator import curation_of, database_for
-from thrice.pipeline.stores.vectors import Hit, Where
+from thrice.pipeline.stores.vectors import Vector
 from thrice.producers.events import MAX_NAME, cut
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.index import served_examples
@@ -47,14 +47,23 @@ def examples(
     where = (
         {"databases": [str(contest.leader if drawn is None else drawn)]} if contest.is_on else {}
     )
-    hits = _nearest(keeper, project, goal, plan, k, where)
+    if not k or not archive.examples.exist(project):
+        return []
+    goal, plan = cut(goal, MAX_GOAL), cut(plan.strip(), MAX_GOAL)
+    state = cut(observation or reasoning, MAX_STATE)
+    ahead = {text: keeper.embedder.soon(text) for text in (plan, state) if text}
+
+    def embed(text: str) -> Vector:
+        return ahead[text].result() if text in ahead else keeper.embedder.embed(text)
+
+    using, vector = retrieval.query_vector(goal, plan, embed)
+    hits = keeper.vectors.search(served_examples(keeper), project, using, vector, k, where)
     standings = archive.examples.get(project, [hit.key for hit in hits])
     if episode and standings:
         archive.retrievals.add(project, episode, drawn, list(standings))
 
     key: retrieval.StateKey = "observation" if observation else "reasoning"
-    state = cut(observation or reasoning, MAX_STATE)
-    windows = _Windows(keeper, project, key, state, EMBEDDED_PER_LOOKUP // max(len(hits), 1))
+    windows = _Windows(keeper, project, key, state, embed, EMBEDDED_PER_LOOKUP // max(len(hits), 1))
     if state and hits:
         want(keeper, project, key)
     found = []
@@ -71,22 +80,20 @@ def examples(
     return found
 
 
-def _nearest(keeper: Keeper, project: str, goal: str, plan: str, k: int, where: Where) -> list[Hit]:
-    if not k or not keeper.archive.examples.exist(project):
-        return []
-    keys = cut(goal, MAX_GOAL), cut(plan.strip(), MAX_GOAL)
-    using, vector = retrieval.query_vector(*keys, keeper.embedder.embed)
-    return keeper.vectors.search(served_examples(keeper), project, using, vector, k, where)
-
-
 class _Windows:
     """Steps that the `steps` stage has not reached are embedded here."""
 
     def __init__(
-        self, keeper: Keeper, project: str, key: retrieval.StateKey, state: str, budget: int
+        self,
+        keeper: Keeper,
+        project: str,
+        key: retrieval.StateKey,
+        state: str,
+        embed: retrieval.Embed,
+        budget: int,
     ) -> None:
         self._embeddings = Embeddings(keeper.archive.database, keeper.embedder, project)
-        self._embed = keeper.embedder.embed
+        self._embed = embed
         self._key, self._state, self._budget = key, state, budget
 
     def of(self, episode: str, steps: list[Step]) -> range:
