@@ -21,16 +21,25 @@ KEEP_FREE_BYTES = 64 * 2**20
 _ABANDONED_SECONDS = 3600
 
 
-def folder(address: str | None = None) -> str:
+def folder(address: str | None = None, project: str = "") -> str:
     """The spool of one stack, by default the one that the environment names.
 
-    Each has its own, so that events meant for a team's service never reach a local stack.
+    Each has its own, so that events meant for a team's service never reach a local stack. A service
+    has one for each project: a token may be good for only one, and the others would hold it up.
     """
     address = address or os.environ.get("THRICE_URL") or places.redis_url()
     if address.startswith(f"unix://{places.sockets()}/"):
         return os.path.join(places.spool(), "embedded")
     host = address.rpartition("@")[2].rpartition("://")[2].rstrip("/")  # passwords may change
-    return os.path.join(places.spool(), f"{zlib.crc32(host.encode()):08x}")
+    name = f"{zlib.crc32(host.encode()):08x}"
+    return os.path.join(places.spool(), f"{name}-{project}" if address.startswith("http") else name)
+
+
+def folders() -> list[str]:
+    """The spools in which events wait for the stack that the environment names."""
+    parent, name = os.path.split(folder())
+    found = sorted(os.listdir(parent)) if os.path.isdir(parent) else []
+    return list(filter(pending, (os.path.join(parent, n) for n in found if n.startswith(name))))
 
 
 def write(events: Sequence[Event], where: str | None = None, stamp: int | None = None) -> None:

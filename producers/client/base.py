@@ -40,7 +40,7 @@ class BaseClient:
         self.project = current_project() if project is None else check_project(project)
         self._episode = os.environ.get("THRICE_EPISODE") or None
         self._defaults = {"project": self.project, "episode": self._episode, "agent": agent}
-        self._courier = Courier(url, token, timeout)
+        self._courier = Courier(self.project, url, token, timeout)
         self._outbox = Outbox(self._courier, buffer_bytes)
 
     @property

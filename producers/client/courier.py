@@ -22,11 +22,11 @@ log = logging.getLogger("thrice")
 class Courier:
     """No method raises: whatever goes wrong is logged, once for each spell of trouble."""
 
-    def __init__(self, url: str | None, token: str | None, timeout: float) -> None:
+    def __init__(self, project: str, url: str | None, token: str | None, timeout: float) -> None:
         self.timeout = timeout
         self.lost = 0
         self._link = connect(url, token, timeout)
-        self._spool = spool.folder(address(url))
+        self._spool = spool.folder(address(url), project)
         self._has_spooled = False
         self._pause = 0.0
         self._send_after = 0.0

@@ -59,22 +59,27 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _spool_outcome(project: str | None, episode: str, success: bool | None) -> None:
-    about = {"project": check_project(project or current_project()), "episode": episode}
-    spool.write(
-        [clean({"kind": "outcome", "id": os.urandom(12).hex(), "success": success} | about)]
-    )
+    project = check_project(project or current_project())
+    outcome = {"kind": "outcome", "id": os.urandom(12).hex(), "success": success}
+    event = clean(outcome | {"project": project, "episode": episode})
+    spool.write([event], spool.folder(project=project))
 
 
 def _flush(deadline: float) -> None:
     link = connect(timeout=5)
     while True:
-        try:
-            spool.replay(link.send)
+        stuck, pause = [], 0.5
+        for where in spool.folders():
+            try:
+                spool.replay(link.send, where)
+            except Away as error:
+                stuck.append(f"events still wait in {where}: {error}")
+                pause = max(pause, error.retry_after or 0)
+        if not stuck:
             return
-        except Away as error:
-            if time.monotonic() + (pause := max(error.retry_after or 0, 0.5)) > deadline:
-                raise Away(f"events still wait in {spool.folder()}: {error}") from None
-            time.sleep(pause)
+        if time.monotonic() + pause > deadline:
+            raise Away("; ".join(stuck))
+        time.sleep(pause)
 
 
 if __name__ == "__main__":

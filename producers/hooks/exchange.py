@@ -35,14 +35,14 @@ class Exchange:
             if not ledger["folder"] or not Path(call.folder).is_relative_to(ledger["folder"]):
                 ledger["folder"] = call.folder
             self._folder = Path(ledger["folder"])
-            self._project = check_project(call.project or current_project(self._folder))
+            self.project = check_project(call.project or current_project(self._folder))
             self._owed = bool(ledger["owed"])
-            about = {"project": self._project, "episode": call.episode or None, "agent": call.agent}
+            about = {"project": self.project, "episode": call.episode or None, "agent": call.agent}
             self.events: list[Event] = [clean(event | about) for event in self._hear(ledger)]
 
     @property
     def arguments(self) -> Json:
-        about = {"project": self._project, "episode": self.call.episode or None}
+        about = {"project": self.project, "episode": self.call.episode or None}
         return question(about | self._arguments)
 
     def reply(self, found: Found) -> bytes:

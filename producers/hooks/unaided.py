@@ -33,16 +33,17 @@ def _consult(exchange: Exchange, deadline: float) -> Found:
     A socket's time-out would not do: it bounds neither a name look-up nor a trickling reply.
     Events are spooled first, so that giving up loses nothing.
     """
+    where = spool.folder(project=exchange.project)
     unspooled: list[Event] = []
     try:
-        spool.write(exchange.events)
+        spool.write(exchange.events, where)
     except OSError:
         unspooled = exchange.events
     link = connect()
     found: Found = []
 
     def send() -> None:
-        spool.replay(link.send)
+        spool.replay(link.send, where)
         if unspooled:
             link.send(unspooled)
 

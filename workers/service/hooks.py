@@ -56,7 +56,7 @@ def _answer(context: Context, agent: str, payload: bytes, settings: str) -> byte
         if exchange.events:  # last, or the lookup would compete with the work that they cause
             _publish(exchange.events)
     if exchange.operation == "briefing":  # only here is it known which rules the checkout lacked
-        served.note(context.project(exchange.arguments["project"]), exchange.rules_told)
+        served.note(context.project(exchange.project), exchange.rules_told)
     return reply
 
 

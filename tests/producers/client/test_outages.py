@@ -18,7 +18,7 @@ def inputs(events):
 
 def spooled(url):
     events = []
-    spool.replay(events.extend, spool.folder(url))
+    spool.replay(events.extend, spool.folder(url, "shop"))
     return events
 
 

@@ -249,3 +249,14 @@ def test_a_codex_call_is_a_fix_only_if_it_is_known_to_have_worked(project, tmp_p
     project.wait()
     (rule,) = project.rules()
     assert ("bin/test" in rule["text"]) == (exit_code == 0)
+
+
+def test_events_that_one_token_may_not_send_hold_up_no_other_project(project):
+    other = project.stack.project(f"{project.name}-other")
+    url = project.stack.url
+    own, others = (each.json("tokens", "create")["token"] for each in (project, other))
+    hook(other, failure("waiting"), THRICE_URL=url, THRICE_TOKEN="expired")
+    hook(project, failure("later"), THRICE_URL=url, THRICE_TOKEN=own)
+    assert [record["episode"] for record in eventually(project.records, 10)] == ["later"]
+    hook(other, failure("renewed"), THRICE_URL=url, THRICE_TOKEN=others)
+    eventually(lambda: len(other.records()) == 2, 10)
