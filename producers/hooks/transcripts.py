@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from thrice.producers.events import BadEvent, clean
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.ledger import Ledger
 from thrice.producers.identity import prompt_id
@@ -45,6 +46,16 @@ class Unread:
                 self.events.append(event | {"role": call.role, "alias": alias})
             elif _is_invalid_call(event, invalid) or _is_new_reply(event, ledger):
                 self.events.append(event)
+        self.events = list(filter(_is_sound, self.events))
+
+
+def _is_sound(event: Json) -> bool:
+    """A damaged line would be met again at each later call, and cost it its own events."""
+    try:
+        clean(event)
+    except BadEvent:
+        return False
+    return True
 
 
 def _is_invalid_call(event: Json, invalid: bytes) -> bool:

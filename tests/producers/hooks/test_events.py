@@ -177,3 +177,11 @@ def test_fields_of_any_type_give_events_with_ids(hear, agent, event, fields):
     exchange = hear(claude(event) | fields, agent)
     assert all(event["id"] for event in exchange.events)
     assert exchange.reply([]) == b""
+
+
+def test_a_damaged_line_in_the_transcript_costs_no_prompt(hear, tmp_path):
+    damaged = line("assistant", "Done.") | {"timestamp": "yesterday"}
+    sound = line("assistant", "Anything else?") | {"timestamp": "2026-05-04T10:00:00Z"}
+    path = append(tmp_path / "t.jsonl", [damaged, sound])
+    said = [event.get("text") for event in hear(prompt("Go on", transcript_path=path)).events]
+    assert said == ["Anything else?", None, "Go on"]
