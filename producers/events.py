@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypedDict, cast
 
-from thrice.producers.redact import MARK, names_secret, redact
+from thrice.producers.redact import MARK, names_secret, redact, redact_words
 
 FAILURE_TYPES = ("ERROR", "CORRECTION", "RETRY_EXCEEDED", "MISUNDERSTAND")
 ROLES = ("user", "customer", "assistant")
@@ -162,7 +162,10 @@ def _structure(field: str, value: object, depth: int = 0) -> object:
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):
-        return [_structure(field, item, depth + 1) for item in value]
+        items = [_structure(field, item, depth + 1) for item in value]
+        words = [item for item in items if isinstance(item, str)]
+        is_command = len(words) == len(items) and any(word.startswith("-") for word in words)
+        return redact_words(words) if is_command else items
     if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
         return value
     return clean_text(str(value))

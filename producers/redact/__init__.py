@@ -7,9 +7,11 @@ No expression reads a stretch of text more than a few times, which keeps the tim
 from thrice.producers.redact.names import names_secret
 from thrice.producers.redact.signs import finders
 
-__all__ = ["MARK", "names_secret", "redact"]
+__all__ = ["MARK", "names_secret", "redact", "redact_words"]
 
 MARK = "[REDACTED]"
+
+_UNBROKEN = str.maketrans(dict.fromkeys(" \t\r\n\"'`\\&|;", "_"))
 
 
 def redact(text: str) -> str:
@@ -29,6 +31,24 @@ def redact(text: str) -> str:
             done = max(done, end)
         text = "".join(parts) + text[done:]
     return text
+
+
+def redact_words(words: list[str]) -> list[str]:
+    """A command as a list, in which it may be the word before that gives a secret away."""
+    spans = sorted(_secrets(" ".join(word.translate(_UNBROKEN) for word in words)), reverse=True)
+    redacted, start = [], 0
+    for word in words:
+        end = start + len(word)
+        while spans and spans[-1][0] < end:
+            place = spans.pop()[0] - start
+            lead = word[: max(place, 0)]
+            # After more than `-p` or `user:`, it is part of a script, which was read by itself.
+            is_value = place == 0 or (bool(lead) and "=" not in lead and " " not in lead)
+            if is_value and MARK not in word:
+                word = lead + MARK
+        redacted.append(word)
+        start = end + 1
+    return redacted
 
 
 def _secrets(text: str) -> list[tuple[int, int]]:

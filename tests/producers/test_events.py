@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from thrice.producers.events import MAX_TEXT, BadEvent, clean
 from thrice.producers.project import checkout, current_project
+from thrice.producers.redact import MARK
 from thrice.producers.wire import encode, parse
 
 JSON = st.recursive(
@@ -83,3 +84,20 @@ def test_a_repository_and_its_worktrees_are_one_project(tmp_path, remote):
     (worktree / ".git").write_text(f"gitdir: {main}/.git/worktrees/feature\n")
     assert current_project(main) == current_project(worktree / "src") == "acme-shop"
     assert checkout(worktree / "src") == main
+
+
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        (["deploy", "--password", "hunter two!", "-v"], ["deploy", "--password", MARK, "-v"]),
+        (["mysql", "-phunter2", "shop"], ["mysql", f"-p{MARK}", "shop"]),
+        (["curl", "-u", "ana:hunter2", "localhost"], ["curl", "-u", f"ana:{MARK}", "localhost"]),
+        (["redis-cli", "-a", "it's-secret", "ping"], ["redis-cli", "-a", MARK, "ping"]),
+        (["mkdir", "-p", "build"], None),
+        (["python", "-c", "login(password=form.pw) and go()"], None),
+    ],
+)
+def test_a_command_given_as_words_loses_its_secrets_too(words, kept):
+    event = clean({"kind": "step", "tool": "run", "input": {"command": words}})
+    assert event["input"] == {"command": kept or words}
+    assert clean(event) == event
