@@ -3,27 +3,37 @@
 The same patterns always give the same bytes, so a team can commit the folder.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 from pathlib import Path
 
 import orjson
 from msgspec import Struct
+from msgspec.structs import replace
 
 from thrice.pipeline import disk
 from thrice.pipeline.patterns.pattern import Pattern
 from thrice.pipeline.records.journal import one_line
 from thrice.pipeline.records.key import pattern_key
+from thrice.pipeline.records.record import Totals
 from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.trust.screen import risk
 from thrice.producers.events import FAILURE_TYPES
 
+LISTED = 1000
+"""Of each type, the most frequent. Most errors never repeat, and nobody reads 100,000 of them."""
+NAMES = (
+    *("summary.json", "promotable.json", "repeated-patterns.md"),
+    *(f"by-type/{type.lower()}.md" for type in FAILURE_TYPES),
+)
+
 _LISTED_VARIANTS = 10
+_UNSHOWN = "(risky text; see `thrice patterns`)"
 _WITHHELD = "(held for review; see `thrice patterns show {}`)"
 
 
-class Summary(Struct, frozen=True, gc=False):
-    """As much of a pattern as the files show, small enough to keep for every pattern."""
+class Summary(Struct, frozen=True):
+    """As much of a pattern as the files show."""
 
     id: str
     key: str
@@ -39,43 +49,58 @@ class Summary(Struct, frozen=True, gc=False):
 
     @classmethod
     def of(cls, pattern: Pattern) -> "Summary":
-        first, is_held = pattern.first, pattern.reason == "held"
-        withheld = _WITHHELD.format(pattern.id)
+        first = pattern.first
         lessons = (variant.first.lesson for variant in pattern.variants)
         sightings = (
             f"{_period(each.first_seen, each.last_seen)}, {each.occurrences}x: "
             + one_line(each.first.title)
             for each in pattern.variants[:_LISTED_VARIANTS]
         )
-        return cls(
+        summary = cls(
             id=pattern.id,
             key=pattern_key(first.type, first.cause),
             type=first.type,
             count=pattern.count,
             occurrences=pattern.occurrences,
-            title="Held for review" if is_held else first.title,
-            cause=withheld if is_held else first.cause,
-            lesson=withheld if is_held else next(filter(None, lessons), pattern.text),
+            title=first.title,
+            cause=first.cause,
+            lesson=next(filter(None, lessons), pattern.text),
             first_seen=pattern.first_seen,
             last_seen=pattern.last_seen,
-            sightings=() if is_held else tuple(sightings),
+            sightings=tuple(sightings),
         )
+        return summary._withheld() if pattern.reason == "held" else summary
+
+    @classmethod
+    def screened(cls, pattern: Pattern) -> "Summary":
+        """Agents read the files, and a pattern is not held until it would have become a rule."""
+        summary = cls.of(pattern)
+        untrusted = (v.first.source == "customer" or v.evidence.forged for v in pattern.variants)
+        if any(untrusted) and not pattern.accepted:
+            return summary._withheld()
+        titles = (variant.first.title for variant in pattern.variants[:_LISTED_VARIANTS])
+        if not risk("\n".join(dict.fromkeys((*titles, summary.cause, summary.lesson)))):
+            return summary
+        lesson = pattern.text if pattern.servable else ""
+        return replace(summary, title=_UNSHOWN, cause=_UNSHOWN, lesson=lesson, sightings=())
+
+    def _withheld(self) -> "Summary":
+        note = _WITHHELD.format(self.id)
+        return replace(self, title="Held for review", cause=note, lesson=note, sightings=())
 
 
-def render(patterns: Iterable[Summary], rules: list[Rule], min_count: int) -> dict[str, bytes]:
-    """Each file's name and content."""
-    by_key = keyed(patterns)
+def render(
+    patterns: Iterable[Pattern], rules: list[Rule], min_count: int, totals: Totals, crossed: int
+) -> dict[str, bytes]:
+    """Each file's name and content. `totals` and `crossed` also count what is not listed."""
+    by_key = keyed(map(Summary.screened, patterns))
     repeated = {key: each for key, each in by_key.items() if each.count >= min_count}
     active = {rule.pattern: rule for rule in rules if rule.status == "active"}
-    by_type: Counter[str] = Counter()
-    for pattern in by_key.values():
-        by_type[pattern.type] += pattern.occurrences
-    newest = max((pattern.last_seen for pattern in by_key.values()), default=0)
     summary = {
-        "last_sync": datetime.fromtimestamp(newest).isoformat(timespec="seconds"),
-        "total_failures": by_type.total(),
-        "by_type": dict(sorted(by_type.items())),
-        "repeated_pattern_count": len(repeated),
+        "last_sync": datetime.fromtimestamp(totals.newest).isoformat(timespec="seconds"),
+        "total_failures": sum(totals.by_type.values()),
+        "by_type": dict(sorted(totals.by_type.items())),
+        "repeated_pattern_count": crossed,
         "patterns": {key: {"count": each.count, "type": each.type} for key, each in by_key.items()},
     }
     promotable = [

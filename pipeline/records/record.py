@@ -43,3 +43,11 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     """The start of the episode's goal."""
     lasting: bool = False
     """For a correction: whether it would hold for later tasks."""
+
+
+class Totals(Struct):
+    """A project's records, added up as far as a place in their order of arrival."""
+
+    place: int = 0
+    newest: float = 0
+    by_type: dict[str, int] = {}

@@ -16,7 +16,7 @@ from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.rules.rule_file import rule_files
 from thrice.pipeline.settings import Folder
 from thrice.workers.context import Keeper
-from thrice.workers.jobs.summarise import summarise
+from thrice.workers.jobs.summarise import TOTALS, summarise
 from thrice.workers.jobs.write import wanted_in, write
 
 
@@ -52,10 +52,10 @@ class Folders:
                 candidates_file.clear(Path(folder.path))
 
     def remove_summaries(self) -> None:
-        if self._keeper.archive.mark(self._project, "summarised"):
+        if self._keeper.archive.mark(self._project, TOTALS):
             for folder in self._folders:
                 with self._noting():
-                    for name in learnings.render([], [], 1):
+                    for name in learnings.NAMES:
                         (checkout.learnings_of(folder) / name).unlink(missing_ok=True)
 
     def scrub(self, change: Callable[[str], str]) -> None:
@@ -70,7 +70,7 @@ class Folders:
             while write(self._keeper, self._project):
                 pass
         with self._noting():
-            summarise(self._keeper, self._project)
+            summarise(self._keeper, self._project, afresh=True)
 
     def look_for(self, change: Callable[[str], str]) -> None:
         """Note each file that `change` would still alter."""

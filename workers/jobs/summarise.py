@@ -1,33 +1,39 @@
 """Layer 2 on disk: keep `.learnings/` current in each of the project's folders."""
 
+from msgspec import json
 from msgspec.structs import replace
 
 from thrice.pipeline.patterns import learnings
-from thrice.pipeline.patterns.learnings import Summary
+from thrice.pipeline.records.record import Totals
 from thrice.pipeline.rules import git
 from thrice.pipeline.rules.checkout import learnings_of
 from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.settings import Settings
+from thrice.producers.events import FAILURE_TYPES
 from thrice.workers.context import Keeper
 from thrice.workers.operations.effects import measure
 
-PAGE = 500
+TOTALS = "totals"
+"""The archive's mark for the totals so far. It is there once summaries have been written."""
 
 
-def summarise(keeper: Keeper, project: str) -> bool:
-    store, ids = keeper.project(project), keeper.archive.patterns.ids(project, min_count=1)
-    summaries = [
-        Summary.of(pattern)
-        for start in range(0, len(ids), PAGE)
-        for pattern in keeper.archive.patterns.get(project, ids[start : start + PAGE]).values()
-    ]
+def summarise(keeper: Keeper, project: str, afresh: bool = False) -> bool:
+    """`afresh` adds up all records again, as is needed after some were erased."""
+    store, archive = keeper.project(project), keeper.archive
+    noted = archive.mark(project, TOTALS)
+    earlier = json.decode(noted, type=Totals) if noted and not afresh else Totals()
+    totals = archive.records.totals(project, earlier)
     # An empty store leaves alone the summaries that came with the folder.
-    if not summaries and not keeper.archive.mark(project, "summarised"):
+    if not totals.by_type and not noted:
         return False
-    keeper.archive.set_mark(project, "summarised", 1)
+    archive.set_mark(project, TOTALS, json.encode(totals))
     rules, settings = list(store.rules().values()), store.settings()
     _note_prevented(keeper, project, rules, settings)
-    files = learnings.render(summaries, rules, settings.min_count)
+    listed = archive.patterns.get(project, (rule.pattern for rule in rules if rule.count))
+    for type in FAILURE_TYPES:
+        listed |= {p.id: p for p in archive.patterns.most_frequent(project, type, learnings.LISTED)}
+    crossed = archive.patterns.count(project, settings.min_count)
+    files = learnings.render(listed.values(), rules, settings.min_count, totals, crossed)
     trouble = None
     for folder in keeper.folders(project):
         if git.must_wait(learnings_of(folder)):

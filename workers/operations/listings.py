@@ -38,7 +38,7 @@ def totals(keeper: Keeper, project: str) -> dict[str, int]:
     return {
         "episodes": keeper.archive.episodes.count(project),
         "records": keeper.archive.records.count(project),
-        "patterns": len(keeper.archive.patterns.ids(project)),
+        "patterns": keeper.archive.patterns.count(project),
         "rules": sum(rule.status == "active" for rule in rules),
     }
 

@@ -9,6 +9,7 @@ from thrice.pipeline.patterns.pattern import Pattern
 from thrice.pipeline.stores.archive.database import Database
 
 _PATTERN = json.Decoder(Pattern)
+_GONE = 2**31  # the count of a pattern that is gone, which puts it first in line to leave Qdrant
 
 
 class Change(NamedTuple):
@@ -27,7 +28,7 @@ class Patterns:
         rows = [
             (project, id, p.count, p.type, p.reason, p.last_seen, json.encode(p))
             if p
-            else (project, id, 2**31, None, None, None, None)  # first in line to leave Qdrant
+            else (project, id, _GONE, None, None, None, None)
             for id, p in patterns.items()
         ]
         with self._database.writing() as writes:
@@ -60,6 +61,22 @@ class Patterns:
             offset,
         )
         return [_PATTERN.decode(data) for (data,) in rows]
+
+    def most_frequent(self, project: str, type: str, limit: int) -> list[Pattern]:
+        [(found,)] = self._database.rows(
+            """SELECT '[' || coalesce(group_concat(CAST(data AS TEXT)), '') || ']' FROM (
+            SELECT data FROM patterns WHERE project = ? AND type = ? AND count > 0
+            ORDER BY count DESC, id LIMIT ?)""",
+            *(project, type, limit),
+        )
+        return json.decode(found, type=list[Pattern])
+
+    def count(self, project: str, min_count: int = 0) -> int:
+        [(count,)] = self._database.rows(
+            "SELECT count(*) FROM patterns WHERE project = ? AND count >= ? AND count < ?",
+            *(project, min_count, _GONE),
+        )
+        return int(count)
 
     def ids(self, project: str, min_count: int = 0, prefix: str = "") -> list[str]:
         # As one row, since each row costs a wait for the keeper's other threads.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import json
 
 from thrice.pipeline.patterns.tally import Tallied
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.records.record import Record, Totals
 from thrice.pipeline.stores.archive.database import Database
 
 _RECORD = json.Decoder(Record)
@@ -39,6 +39,18 @@ class Records:
     def count(self, project: str) -> int:
         [(count,)] = self._database.rows("SELECT count(*) FROM records WHERE project = ?", project)
         return int(count)
+
+    def totals(self, project: str, earlier: Totals) -> Totals:
+        """Only the records that came after `earlier` are read."""
+        totals = Totals(earlier.place, earlier.newest, dict(earlier.by_type))
+        for type, count, place, newest in self._database.rows(
+            """SELECT type, count(*), max(seq), max(time) FROM records INDEXED BY records_in_order
+            WHERE project = ? AND seq > ? GROUP BY type""",
+            *(project, earlier.place),
+        ):
+            totals.by_type[type] = totals.by_type.get(type, 0) + count
+            totals.place, totals.newest = max(totals.place, place), max(totals.newest, newest)
+        return totals
 
     def _select(self, project: str, where: str, *args: object) -> dict[int, Tallied]:
         query = f"SELECT seq, data, occurrence, new_run FROM records WHERE project = ? AND {where}"

@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS patterns (
 );
 CREATE INDEX IF NOT EXISTS patterns_by_count ON patterns (project, count DESC, id);
 CREATE INDEX IF NOT EXISTS patterns_by_reason ON patterns (project, reason, count DESC, id);
+CREATE INDEX IF NOT EXISTS patterns_by_type ON patterns (project, type, count DESC, id);
 CREATE INDEX IF NOT EXISTS patterns_to_index ON patterns (project, count DESC)
     WHERE indexed < version;
 
