@@ -1,24 +1,22 @@
 """The keeper: the worker with a disk. It runs the stages that need one, and answers questions."""
 
-import fcntl
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
 import structlog
 
 from thrice.pipeline.errors import Refused, Unavailable
-from thrice.pipeline.stores import keys, questions
+from thrice.pipeline.stores import questions
 from thrice.pipeline.stores.connection import connect
-from thrice.pipeline.stores.leases import RENEW_SECONDS, Busy, Lease
+from thrice.pipeline.stores.leases import RENEW_SECONDS
 from thrice.producers import places
 from thrice.workers import operations
 from thrice.workers.care.rebuild import review
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import queues
-from thrice.workers.roles import life
+from thrice.workers.roles import election, life
 from thrice.workers.roles.worker import working
 
 ANSWERERS = 4
@@ -31,50 +29,18 @@ def run() -> None:
     sys.setswitchinterval(0.0005)
     home = Path(places.home())
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _owning(home), ExitStack() as stack:
+    with election.owning(home), ExitStack() as stack:
         keeper = Keeper(connect(), home)
         stack.callback(keeper.close)
         life.begin(keeper)
-        if lease := _elect(keeper, stack):
+        if lease := election.elect(keeper, stack):
             stack.enter_context(working(keeper, "keeper", queues(keeper=True)))
             for _ in range(ANSWERERS):
                 life.repeat(keeper, "answer", partial(_answer, keeper))
             life.repeat(keeper, "watch", partial(keeper.watcher.tick, keeper.stopping))
             life.spawn("warm", partial(_warm_up, keeper))
             while not keeper.stopping.wait(RENEW_SECONDS * 2):
-                life.persist(keeper, partial(_stay_elected, keeper, lease))
-
-
-@contextmanager
-def _owning(home: Path) -> Iterator[None]:
-    with open(home / "keeper.lock", "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Refused(f"another keeper is using {home}") from None
-        yield
-
-
-def _elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
-    """Wait to be the only keeper of this Redis."""
-    won: list[Lease] = []
-    waited = False
-    while not won and not keeper.stopping.is_set():
-        try:
-            hold = partial(keeper.leases.hold, [keys.KEEPER])
-            life.persist(keeper, lambda: won.append(stack.enter_context(hold())))  # noqa: B023
-        except Busy:
-            if not waited:
-                log.warning("waiting for the last keeper's lease to lapse")
-            waited = True
-            keeper.stopping.wait(0.2)
-    return won[0] if won else None
-
-
-def _stay_elected(keeper: Keeper, lease: Lease) -> None:
-    """Take the lease again if it lapsed, as after a pause or a restart of Redis."""
-    if not keeper.leases.retake(lease):
-        raise Refused("another keeper has taken over this Redis; run only one")
+                life.persist(keeper, partial(election.stay_elected, keeper, lease))
 
 
 def _answer(keeper: Keeper) -> None:

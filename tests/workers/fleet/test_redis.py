@@ -5,12 +5,15 @@ import socket
 import socketserver
 import subprocess
 import threading
+import time
 from contextlib import suppress
 
 import pytest
 
 from tests.harness import eventually, missing_command
 from tests.workers.fleet.servers import Fleet, free_port
+from thrice.pipeline.stores import keys
+from thrice.pipeline.stores.leases import RENEW_SECONDS
 from thrice.producers.events import clean
 from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
@@ -142,3 +145,16 @@ def test_no_spelling_of_a_password_is_shown(url, shown):
 def test_the_embedded_url_works_whatever_the_data_folder_is_called(fleet):
     with fleet.machine("a #1?%41 b") as stack:
         assert stack.redis.ping()
+
+
+def test_a_lapsed_lease_does_not_hand_the_records_to_a_keeper_with_another_disk(fleet):
+    url, redis = fleet.plain_redis()
+    first = fleet.role("keeper", THRICE_REDIS_URL=url)
+    token = eventually(lambda: redis.get(keys.KEEPER))
+    second = fleet.role("keeper", THRICE_REDIS_URL=url)
+    eventually(lambda: "waiting for the last keeper" in str(second.log()))
+    time.sleep(2 * RENEW_SECONDS)
+    for _ in range(2):
+        redis.delete(keys.KEEPER)  # as after a restart of Redis
+        assert eventually(lambda: redis.get(keys.KEEPER)) == token
+    assert (first.poll(), second.poll()) == (None, None)
