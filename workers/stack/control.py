@@ -16,7 +16,6 @@ from thrice.workers.stack import locks
 
 START_SECONDS = 600  # the first start may download Redis
 STOP_SECONDS = 60
-_LOG_BYTES = 10 * 2**20
 
 
 @contextmanager
@@ -82,8 +81,6 @@ def _start(workers: int) -> None:
             if child and child.poll():
                 raise Unavailable(f"the stack did not start: {_last_words(logged)}")
             if not child or child.poll() == 0:
-                if log.exists() and log.stat().st_size > _LOG_BYTES:
-                    log.replace(log.with_suffix(".log.1"))
                 logged = log.stat().st_size if log.exists() else 0
                 child = _spawn(workers)
         if time.monotonic() > deadline:

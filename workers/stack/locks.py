@@ -41,10 +41,13 @@ def try_lock(name: str, mode: int = fcntl.LOCK_EX) -> IO[str] | None:
 
 
 def is_running() -> bool:
+    """It wipes what a killed supervisor wrote, lest that be read as the next one's pid."""
     if not path("stack.lock").exists():
         return False
     if file := try_lock("stack.lock", fcntl.LOCK_SH):
-        file.close()
+        with file:
+            if file.tell():
+                file.truncate(0)
     return file is None
 
 

@@ -5,6 +5,7 @@ It has one thread, so that forking is safe.
 
 import os
 import select
+import shutil
 import signal
 import socket
 import sys
@@ -33,6 +34,7 @@ from thrice.workers.stack.child import Child
 _TICK_SECONDS = 1.0
 _RESTART_SECONDS = 1.0
 _ABANDONED_SECONDS = 10
+_LOG_BYTES = 10 * 2**20
 
 log = structlog.get_logger()
 
@@ -42,7 +44,7 @@ def supervise(workers: int, on_ready: Callable[[], None] | None = None) -> bool:
     locks.prepare()
     # A command that looks at the lock holds it for an instant.
     for _ in range(20):
-        if lock := locks.try_lock("stack.lock"):
+        if not locks.is_running() and (lock := locks.try_lock("stack.lock")):
             with lock:
                 _Supervisor(lock, workers).run(on_ready)
             return True
@@ -136,9 +138,10 @@ class _Supervisor:
             if not process.pid and time.monotonic() - process.started > _RESTART_SECONDS:
                 process.start(self._lock.close if process.role == "redis" else self._become_role)
         self._flush()
+        _rotate_log()
         where = spool.folder(places.redis_url())
         if spool.pending(where):
-            with suppress(Away):
+            with suppress(Away, OSError):
                 spool.replay(RedisLink(places.redis_url(), 2).send, where, seconds=_TICK_SECONDS)
         self._stopping |= self._is_abandoned()
 
@@ -176,6 +179,14 @@ class _Supervisor:
         self._lock.truncate(0)
         self._lock.write(state)
         self._lock.flush()
+
+
+def _rotate_log() -> None:
+    """By copying, since every role has the file open."""
+    with suppress(OSError):
+        if (path := locks.log_path()).stat().st_size > _LOG_BYTES:
+            shutil.copyfile(path, path.with_suffix(".log.1"))
+            os.truncate(path, 0)
 
 
 if __name__ == "__main__":

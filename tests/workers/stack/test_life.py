@@ -1,12 +1,15 @@
 """When the embedded stack starts and stops."""
 
+import fcntl
 import json
 import os
 import signal
 import socket
 import subprocess
+import threading
 
 from tests.harness import THRICE, Stack, eventually, missing_command
+from thrice.workers.stack import locks
 
 
 def is_alive(pid):
@@ -91,3 +94,38 @@ def test_wait_names_the_stage_that_is_late(tmp_path):
         os.kill(worker, signal.SIGCONT)
     assert done.returncode == 1
     assert "the drain stage is not done" in done.stderr
+
+
+def test_what_a_killed_supervisor_wrote_is_not_taken_for_the_next_ones():
+    """After a restart of the machine, that pid is some other program's."""
+    locks.prepare()
+    locks.path("stack.lock").write_text("4242 ready")
+    assert not locks.is_running()
+    with locks.try_lock("stack.lock"):
+        assert locks.supervisor() == (None, False)
+
+
+def test_a_stack_starts_while_the_last_ones_keeper_is_still_stopping(tmp_path):
+    stack = Stack(tmp_path)
+    stack.data.mkdir()
+    with (stack.data / "keeper.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+
+        def stop_late():
+            eventually(lambda: (stack.data / "stack.log").exists())
+            eventually(lambda: "keeper" in (stack.data / "stack.log").read_text())
+            fcntl.flock(lock, fcntl.LOCK_UN)
+
+        threading.Thread(target=stop_late).start()
+        with stack:
+            assert stack.call("patterns")["items"] == []
+
+
+def test_the_log_of_a_running_stack_is_kept_short(tmp_path):
+    with Stack(tmp_path) as stack:
+        log = stack.data / "stack.log"
+        with log.open("a") as file:
+            file.write("an old line\n" * 2**20)
+        eventually(lambda: log.stat().st_size < 2**20, seconds=5)
+    assert "an old line" in log.with_suffix(".log.1").read_text()
+    assert "stopped" in log.read_text()
