@@ -4,7 +4,7 @@ Work is marked in the same commit that creates it, and settled only after it is 
 job loses nothing. Tickets let `wait` tell the work that it waits for from what came later.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from thrice.pipeline.stores import keys, lua
 from thrice.pipeline.stores.connection import Pipeline, Redis
@@ -19,6 +19,15 @@ def due(redis: Redis, stage: str) -> dict[str, int]:
     return _tickets(redis.hgetall(keys.due(stage)))
 
 
+def pending(redis: Redis, stages: Sequence[str]) -> list[tuple[str, str]]:
+    """Each stage and project with work, at one instant: stages hand work back and forth."""
+    with redis.pipeline() as reads:
+        for stage in stages:
+            reads.hkeys(keys.due(stage))
+        found = zip(stages, reads.execute(), strict=True)
+    return [(stage, project.decode()) for stage, projects in found for project in projects]
+
+
 def is_due(redis: Redis, stage: str, project: str) -> bool:
     return bool(redis.hexists(keys.due(stage), project))
 
@@ -27,10 +36,15 @@ def done(redis: Redis, stage: str) -> dict[str, int]:
     return _tickets(redis.hgetall(keys.done(stage)))
 
 
+def drop_unchanged(writes: Pipeline, key: str, read: Mapping[str, bytes | int]) -> None:
+    """Remove from a hash each field that still has the value that was read."""
+    lua.run(writes, "settle", [key], [part for pair in read.items() for part in pair])
+
+
 def settle(redis: Redis, stage: str, project: str, ticket: int) -> None:
     """The work up to `ticket` is done. The project stays due if more has come since."""
     with redis.pipeline() as writes:
-        lua.run(writes, "settle", [keys.due(stage)], [project, ticket])
+        drop_unchanged(writes, keys.due(stage), {project: ticket})
         writes.hset(keys.done(stage), project, ticket)
         writes.hdel(keys.PROBLEMS, f"{stage}/{project}")
         writes.execute()

@@ -129,7 +129,8 @@ def unfinished(state: Mapping[str, Any]) -> list[str]:
         stuck.setdefault(item["problem"], []).append(item["stage"])
     lines = [f"{', '.join(sorted(set(stages)))} stuck: {why}" for why, stages in stuck.items()]
     if stage := state["stage"]:
-        why = f"{state['backlog']} events wait" if state["served"] else "no process serves it"
+        waiting = f"{state['backlog']} events wait"
+        why = waiting if state["served"] else "no process serves it, or no dispatcher runs"
         lines.append(f"the {stage} stage is not done ({why})")
     return lines
 

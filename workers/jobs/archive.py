@@ -5,7 +5,7 @@ import time
 from msgspec import msgpack
 
 from thrice.pipeline.records.trail import Chunk
-from thrice.pipeline.stores import agenda, cold, lua
+from thrice.pipeline.stores import agenda, cold
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Keeper
 
@@ -57,7 +57,6 @@ def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) ->
     patterns = store.patterns(changes)
     keeper.archive.patterns.put(store.name, {id: patterns.get(id) for id in changes})
     with store.redis.pipeline() as writes:
-        settled = [part for change in changes.items() for part in change]
-        lua.run(writes, "settle", [store.keys.changed], settled)
+        agenda.drop_unchanged(writes, store.keys.changed, changes)
         agenda.mark(writes, store.name, "group", "journal", "summarise")
         writes.execute()

@@ -9,7 +9,7 @@ from redis import RedisError
 
 from thrice.pipeline.errors import Refused, Unavailable
 from thrice.pipeline.stores import agenda, inbox
-from thrice.pipeline.stores.leases import Busy, Fenced
+from thrice.pipeline.stores.leases import RENEW_SECONDS, Busy, Fenced, Lease
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs import DRAIN, STAGES
@@ -33,17 +33,21 @@ def run(stage: str, leases: list[str], reservation: str) -> None:
             if stage == DRAIN:
                 drain(context, lease)
             else:
-                _work(context, stage)
+                _work(context, stage, lease)
         agenda.wake(context.redis)
     except RedisError as error:
         log.warning("job cut short", stage=stage, error=clean_text(str(error)[-200:]))
         context.stopping.wait(0.5)
 
 
-def _work(context: Context, name: str) -> None:
-    stage = STAGES[name]
+def _work(context: Context, name: str, lease: Lease) -> None:
+    stage, checked = STAGES[name], time.monotonic()
     retries: dict[str, tuple[float, float]] = {}  # when, and the delay that led to it
     while not context.stopping.is_set() and (due := agenda.due(context.redis, name)):
+        if time.monotonic() > checked + RENEW_SECONDS:
+            if not context.leases.retake(lease):  # it lapsed, and the next job waits behind this
+                return
+            checked = time.monotonic()
         _give_way(context, stage.behind)
         started, more, tried = time.monotonic(), False, False
         for project, ticket in due.items():

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from thrice.pipeline.errors import Unavailable
-from thrice.pipeline.stores import agenda, inbox, presence
+from thrice.pipeline.stores import agenda, inbox, keys, presence
 from thrice.producers import places, spool
 from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
@@ -18,8 +18,9 @@ from thrice.workers.jobs import DRAIN, STAGES
 LONGEST_WAIT = 30.0
 """One call waits no longer than this. A caller that wants more calls again."""
 
-# A merge gives earlier stages new work. With events still arriving, no pass would ever find none.
-_PASSES = 4
+# A merge gives earlier stages new work, so they are passed through until none has any. With events
+# still arriving that might never be, so only this many passes may see new ones.
+_BUSY_PASSES = 4
 
 
 def wait(
@@ -40,10 +41,9 @@ def wait(
         operations.call(context, "look", {"project": project, "everything": everything})
     wanted = [name for name in STAGES if STAGES[name].awaited] if stages is None else stages
     late = waiter.wait([name for name in STAGES if name in wanted])
-    served = {queue for process in presence.alive(context.redis) for queue in process.queues}
     return {
         "stage": late,
-        "served": late is None or late in served,
+        "served": late is None or _is_served(context, late),
         "backlog": inbox.backlog(context.redis),
         "notices": context.project(project).notices(),
         "stuck": [
@@ -67,17 +67,33 @@ class _Waiter:
             return DRAIN
         if not self._until(partial(inbox.has_taken, self._redis, inbox.newest(self._redis))):
             return DRAIN
-        for _ in range(_PASSES):
-            found = False
-            for stage in stages:
-                due = agenda.due(self._redis, stage)
-                tickets = {p: ticket for p, ticket in due.items() if self._project in (None, p)}
-                found |= bool(tickets)
-                if tickets and not self._until(partial(self._has_done, stage, tickets)):
-                    return stage
-            if not found:
+        passes = _BUSY_PASSES
+        while passes:
+            taken = self._redis.hget(keys.COUNTERS, "events")
+            if late := self._pass(stages):
+                return late
+            if not (left := self._left(stages)):
                 break
+            if time.monotonic() >= self._deadline:
+                return left[0]
+            passes -= self._redis.hget(keys.COUNTERS, "events") != taken
         return None
+
+    def _pass(self, stages: list[str]) -> str | None:
+        self.stuck.clear()
+        for stage in stages:
+            due = agenda.due(self._redis, stage)
+            tickets = {p: ticket for p, ticket in due.items() if self._project in (None, p)}
+            if tickets and not self._until(partial(self._has_done, stage, tickets)):
+                return stage
+        return None
+
+    def _left(self, stages: list[str]) -> list[str]:
+        return [
+            stage
+            for stage, project in agenda.pending(self._redis, stages)
+            if self._project in (None, project) and (stage, project) not in self.stuck
+        ]
 
     def _has_done(self, stage: str, tickets: dict[str, int]) -> bool:
         done, problems = agenda.done(self._redis, stage), agenda.problems(self._redis)
@@ -98,6 +114,12 @@ class _Waiter:
                 return False
             pause = min(pause * 1.3, 0.05)
         return True
+
+
+def _is_served(context: Context, stage: str) -> bool:
+    processes = presence.alive(context.redis)
+    has_dispatcher = any(process.role == "dispatcher" for process in processes)
+    return has_dispatcher and any(stage in process.queues for process in processes)
 
 
 def _spool_is_sent() -> bool:
