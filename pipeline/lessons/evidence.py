@@ -54,6 +54,21 @@ class Evidence(Struct, omit_defaults=True):
         for clue in finding.clues:
             self._note_clue(clue, finding.run[-40:])
 
+    def add_sequels(self, later: "Evidence") -> None:
+        """Take what later runs went on to do. Their records are noted apart."""
+        self.studied += later.studied
+        for key, lead in later.leads.items():
+            if (own := self.leads.setdefault(key, lead)) is not lead:
+                own.runs += lead.runs - (own.last_run == lead.last_run)
+                own.early = min(own.runs, own.early + lead.early)
+                own.last_run = lead.last_run
+                own.quotes = [*own.quotes, lead.clue.quote, *lead.quotes][: _SAMPLES - 1]
+        while len(self.leads) > _LEADS:
+            self._drop_weakest_lead()
+
+    def _drop_weakest_lead(self) -> None:
+        del self.leads[min(self.leads, key=lambda key: self.leads[key].runs)]
+
     def _note_record(self, record: Record) -> None:
         self.lesson = self.lesson or record.lesson
         self.forged = self.forged or record.forged
@@ -75,7 +90,7 @@ class Evidence(Struct, omit_defaults=True):
         lead = self.leads.get(key)
         if lead is None:
             if len(self.leads) >= _LEADS:
-                del self.leads[min(self.leads, key=lambda key: self.leads[key].runs)]
+                self._drop_weakest_lead()
             self.leads[key] = Lead(clue, 1, run, int(clue.early))
         elif lead.last_run != run:
             lead.runs, lead.last_run = lead.runs + 1, run

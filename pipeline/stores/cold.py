@@ -56,13 +56,24 @@ def thaw(open_ledger: OpenLedger, archive: Archive, project: str, ids: Iterable[
         return
     with open_ledger(project) as ledger:
         archive_records(ledger.store, archive)
-        for pattern in patterns.values():
-            [variant] = pattern.variants
-            for record in archive.records.of(project, [pattern.id])[variant.occurrences :]:
-                variant.evidence.note(record)
-            recount(ledger, archive, pattern)
+        live = ledger.store.patterns(patterns)
+        for id, pattern in patterns.items():
+            if id in live and live[id].first.id == pattern.first.id:
+                patterns[id] = live[id]  # a freeze or a thaw was cut short: it has its past
+            else:
+                _continue(archive, pattern, live.get(id))
+                recount(ledger, archive, pattern)
         ledger.save(*patterns.values())
     archive.patterns.put(project, patterns)
+
+
+def _continue(archive: Archive, cold: Pattern, recurred: Pattern | None) -> None:
+    """Add to a cold pattern the evidence that has come since."""
+    [variant] = cold.variants
+    for record in archive.records.of(cold.project, [cold.id])[variant.occurrences :]:
+        variant.evidence.note(record)
+    if recurred:
+        variant.evidence.add_sequels(recurred.variants[0].evidence)
 
 
 def recount(ledger: Ledger, archive: Archive, pattern: Pattern) -> None:

@@ -94,3 +94,24 @@ def test_without_the_model_counting_goes_on_and_the_cause_is_named(tmp_path):
     with stack:
         eventually(lambda: not stack.call("status")["problems"])
         assert project.call("guard", task="Run the tests with pytest")
+
+
+def test_a_fix_that_comes_with_a_cold_patterns_return_is_kept(forgetful):
+    def fixed(episode):
+        step = {"kind": "step", "episode": episode, "tool": "bash", "exit_code": 0}
+        return [
+            missing_command(episode),
+            step | {"input": "bin/test tests", "output": "12 passed"},
+            {"kind": "outcome", "episode": episode, "success": True},
+        ]
+
+    texts = []
+    for name in ("warm", "thawed"):
+        project = forgetful.project(name)
+        project.publish(missing_command("one"))
+        if name == "thawed":
+            chill(project)
+        project.publish(*fixed("two"), *fixed("three"))
+        texts += [rule["text"] for rule in project.rules()]
+    assert "bin/test" in texts[0]
+    assert texts == [texts[0]] * 2
