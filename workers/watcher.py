@@ -11,6 +11,7 @@ from pathlib import Path
 
 import structlog
 from msgspec import json
+from redis import RedisError
 
 from thrice.pipeline import disk
 from thrice.pipeline.records.collect import day_files, entries_of
@@ -50,6 +51,7 @@ class _Watched:
     newest: list[Path] = field(default_factory=list)
     listed: float = 0
     awaits_git: bool = False
+    has_failed: bool = False
 
     def has_changed(self, path: Path) -> bool:
         before, self.stamps[path] = self.stamps.get(path), stamp(path)
@@ -90,8 +92,14 @@ class Watcher:
                     try:
                         self._look_at_rules(watched)
                         self._look_at_journal(watched, thorough)
+                    except RedisError:
+                        raise
                     except (OSError, Away) as error:
                         log.debug("cannot look", folder=watched.folder.path, error=str(error))
+                    except Exception:  # the other folders are still looked at
+                        if not watched.has_failed:
+                            log.exception("looking failed", folder=watched.folder.path)
+                        watched.has_failed = True
 
     def _look_at_rules(self, watched: _Watched) -> None:
         if watched.awaits_git:
@@ -99,9 +107,11 @@ class Watcher:
                 agenda.mark(self._redis, watched.project, "write", "journal", "summarise")
                 watched.awaits_git = False
             return
-        changed = [file for file in watched.files if watched.has_changed(file.path)]
+        stamps = {file.path: stamp(file.path) for file in watched.files}
+        changed = [f for f in watched.files if stamps[f.path] != watched.stamps.get(f.path)]
         if changed and self._calls_for_writing(watched.project, changed):
             agenda.mark(self._redis, watched.project, "write")
+        watched.stamps |= stamps  # last, so that an edit made while Redis is away is not missed
 
     def _calls_for_writing(self, project: str, files: list[RuleFile]) -> bool:
         """A mere checkout does not: a file changed at that moment would block the next one."""
