@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -51,11 +50,11 @@ class Keeper(Context):
         self.watcher = Watcher(redis, self.archive)
         self._vectors: Vectors | None = None
         self._prepared: set[str] = set()
-        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._locks: dict[str, threading.RLock] = {}
 
     def lock(self, name: str) -> threading.RLock:
         """Keeps the keeper's threads apart. A stage holds the lock of its name in a round."""
-        return self._locks[name]
+        return self._locks.setdefault(name, threading.RLock())  # atomic, as a defaultdict is not
 
     @property
     def vectors(self) -> Vectors:

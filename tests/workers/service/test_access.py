@@ -6,6 +6,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from tests.harness import missing_command
+from thrice.pipeline.errors import Refused
 from thrice.pipeline.stores.connection import connect
 from thrice.workers.context import Context
 from thrice.workers.operations import OPERATIONS
@@ -146,3 +147,9 @@ def test_only_the_private_socket_makes_a_caller_the_owner():
 
     assert through(("/data/run/http.sock", None))
     assert not through(("127.0.0.1", 7333))
+
+
+def test_a_lone_surrogate_in_a_question_is_mended_or_named(project):
+    assert project.call("guard", task="a\ud800") == []
+    with pytest.raises(Refused, match="not valid Unicode"):
+        project.call("guard", task="a", episode="b\ud800")
