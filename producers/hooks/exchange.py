@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from thrice.producers.events import Event, check_project, clean
-from thrice.producers.harness import typed_text
 from thrice.producers.hooks import replies
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.instructions import Instructions
-from thrice.producers.hooks.ledger import Ledger, ledger_of, sweep
+from thrice.producers.hooks.notes import Notes, notes_of, sweep
 from thrice.producers.hooks.prompts import prompt_events, reply_events
 from thrice.producers.hooks.steps import command_in, step_of, went_wrong
 from thrice.producers.links import question
+from thrice.producers.machine_text import typed_text
 from thrice.producers.project import current_project
 from thrice.producers.readers.reader import Json
 
@@ -30,15 +30,15 @@ class Exchange:
         self.operation = ""
         self.rules_told: list[str] = []
         self._arguments: Json = {}
-        with ledger_of(call.episode) as ledger:
+        with notes_of(call.episode) as notes:
             # An agent wanders into subfolders, but its episode stays in one project.
-            if not ledger["folder"] or not Path(call.folder).is_relative_to(ledger["folder"]):
-                ledger["folder"] = call.folder
-            self._folder = Path(ledger["folder"])
+            if not notes["folder"] or not Path(call.folder).is_relative_to(notes["folder"]):
+                notes["folder"] = call.folder
+            self._folder = Path(notes["folder"])
             self.project = check_project(call.project or current_project(self._folder))
-            self._owed = bool(ledger["owed"])
+            self._owed = bool(notes["owed"])
             about = {"project": self.project, "episode": call.episode or None, "agent": call.agent}
-            self.events: list[Event] = [clean(event | about) for event in self._hear(ledger)]
+            self.events: list[Event] = [clean(event | about) for event in self._hear(notes)]
 
     @property
     def arguments(self) -> Json:
@@ -55,18 +55,18 @@ class Exchange:
             found = [rule for rule in found if rule["text"] not in known]
         if not found and not self._owed:
             return b""
-        with ledger_of(call.episode) as ledger:
-            new = _untold([*ledger["owed"], *found], ledger["told"])
+        with notes_of(call.episode) as notes:
+            new = _untold([*notes["owed"], *found], notes["told"])
             if not replies.listens(call):
-                ledger["owed"] = replies.fitting(call, new)
+                notes["owed"] = replies.fitting(call, new)
                 return b""
             advice = replies.fitting(call, new)
-            ledger["owed"] = []
-            ledger["told"] += [name for piece in advice for name in _names(piece)]
+            notes["owed"] = []
+            notes["told"] += [name for piece in advice for name in _names(piece)]
         self.rules_told = [piece["rule"] for piece in advice]
         return replies.context(call, advice)
 
-    def _hear(self, ledger: Ledger) -> Iterable[Json]:
+    def _hear(self, notes: Notes) -> Iterable[Json]:
         call = self.call
         match call.event:
             case "SessionStart" | "SubagentStart":
@@ -75,7 +75,7 @@ class Exchange:
             case "UserPromptSubmit":
                 if task := typed_text(call.text("prompt")):
                     self._ask("guard", task=task)
-                return prompt_events(call, ledger)
+                return prompt_events(call, notes)
             case "PreToolUse" if command := command_in(call):
                 self._ask("denial", action=command)
             case "PostToolUse" | "PostToolUseFailure" if step := step_of(call):
@@ -83,11 +83,11 @@ class Exchange:
                     self._ask("guard", error=step["output"], action=command_in(call))
                 return [step]
             case "Stop" | "AfterAgentResponse":
-                return reply_events(call, ledger)
+                return reply_events(call, notes)
             case "SessionEnd" if call.episode:
                 # That an agent has stopped does not say whether it succeeded.
                 end = {"kind": "outcome", "id": f"{call.nonce}:end", "success": None}
-                return [*reply_events(call, ledger), end]
+                return [*reply_events(call, notes), end]
         return []
 
     def _ask(self, operation: str, **arguments: object) -> None:

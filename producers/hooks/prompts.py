@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
-from thrice.producers.harness import typed_text
 from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.ledger import Ledger
+from thrice.producers.hooks.notes import Notes
 from thrice.producers.hooks.transcripts import Unread
 from thrice.producers.identity import prompt_id, task_id
+from thrice.producers.machine_text import typed_text
 from thrice.producers.readers.reader import Json
 
 
-def prompt_events(call: Call, ledger: Ledger) -> Iterator[Json]:
+def prompt_events(call: Call, notes: Notes) -> Iterator[Json]:
     """The prompt, after whatever came before it unseen. Machine text yields no event."""
-    unread = Unread(call, ledger)
+    unread = Unread(call, notes)
     yield from unread.events
     if not (text := typed_text(call.text("prompt"))):
         return
     episode = call.episode or call.nonce
-    if not ledger["prompts"]:
+    if not notes["prompts"]:
         yield {"kind": "task", "id": task_id(episode), "goal": text}
     turn = call.text("prompt_id", "turn_id", "generation_id") or call.nonce
-    turns = ledger["prompts"].setdefault(prompt_id("", text), [])
+    turns = notes["prompts"].setdefault(prompt_id("", text), [])
     if turn not in turns:
         turns.append(turn)
     if not call.payload.get("agent_id"):  # a subagent is prompted by an agent, not by a person
@@ -33,12 +33,12 @@ def prompt_events(call: Call, ledger: Ledger) -> Iterator[Json]:
         }
 
 
-def reply_events(call: Call, ledger: Ledger) -> Iterator[Json]:
+def reply_events(call: Call, notes: Notes) -> Iterator[Json]:
     """The turn's end. The transcript may lag, and then the payload has the last words."""
-    events = Unread(call, ledger).events
+    events = Unread(call, notes).events
     yield from events
     text = call.text("last_assistant_message", "text").strip()
     if text and not any(event.get("text", "").strip() == text for event in events):
-        ledger["said"] = prompt_id("", text)
+        notes["said"] = prompt_id("", text)
         turn = call.text("prompt_id", "turn_id", "generation_id") or call.nonce
         yield {"kind": "message", "id": prompt_id(turn, text), "role": "assistant", "text": text}

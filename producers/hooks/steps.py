@@ -2,10 +2,10 @@
 
 import json
 
-from thrice.producers.harness import never_ran
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.transcripts import codex_exit_code
 from thrice.producers.identity import command_of, step_id
+from thrice.producers.machine_text import never_ran
 from thrice.producers.readers.codex_output import codex_result
 from thrice.producers.readers.reader import Json, decoded, part, text_of
 from thrice.producers.readers.results import flagged, reads_as_error

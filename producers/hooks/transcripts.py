@@ -8,7 +8,7 @@ from pathlib import Path
 
 from thrice.producers.events import BadEvent, clean
 from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.ledger import Ledger
+from thrice.producers.hooks.notes import Notes
 from thrice.producers.identity import prompt_id
 from thrice.producers.readers.claude_code import ClaudeCode
 from thrice.producers.readers.codex import Codex
@@ -20,14 +20,14 @@ TAIL_BYTES = 2 * 2**20
 class Unread:
     """The new lines of a Claude Code transcript: refusals, replies, and calls that were invalid."""
 
-    def __init__(self, call: Call, ledger: Ledger) -> None:
+    def __init__(self, call: Call, notes: Notes) -> None:
         self.events: list[Json] = []
         self.interrupted = False
         """Whether the person stopped the agent, and has typed nothing since."""
         if call.agent != "claude-code" or call.payload.get("agent_id"):
             return
         path = Path(call.text("transcript_path"))
-        lines, ledger["read"] = _tail(path, ledger["read"])
+        lines, notes["read"] = _tail(path, notes["read"])
         # The reader marks the first prompt after an interruption, so it is shown one more.
         session = call.payload.get("session_id")
         next_prompt = {"type": "user", "sessionId": session, "message": {"content": "next"}}
@@ -40,11 +40,11 @@ class Unread:
                 continue
             if event.get("refusal"):
                 self.events.append(event | {"role": call.role})
-            elif "alias" in event and prompt_id("", event["text"]) in ledger["prompts"]:
+            elif "alias" in event and prompt_id("", event["text"]) in notes["prompts"]:
                 # A repeat, sent for its id: the only name it has in a resumed conversation.
                 alias = prompt_id(call.episode, event["text"])
                 self.events.append(event | {"role": call.role, "alias": alias})
-            elif _is_invalid_call(event, invalid) or _is_new_reply(event, ledger):
+            elif _is_invalid_call(event, invalid) or _is_new_reply(event, notes):
                 self.events.append(event)
         self.events = list(filter(_is_sound, self.events))
 
@@ -64,8 +64,8 @@ def _is_invalid_call(event: Json, invalid: bytes) -> bool:
     return bool(event.get("error")) and event["tool"] != "unknown" and call_id in invalid
 
 
-def _is_new_reply(event: Json, ledger: Ledger) -> bool:
-    return event.get("role") == "assistant" and prompt_id("", event["text"]) != ledger["said"]
+def _is_new_reply(event: Json, notes: Notes) -> bool:
+    return event.get("role") == "assistant" and prompt_id("", event["text"]) != notes["said"]
 
 
 def codex_exit_code(call: Call) -> int | None:

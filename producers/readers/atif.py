@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from thrice.producers.harness import never_ran, user_role
 from thrice.producers.identity import step_id
+from thrice.producers.machine_text import never_ran, user_role
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import (
     Json,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from thrice.producers.harness import never_ran
 from thrice.producers.identity import episode_id, step_id
+from thrice.producers.machine_text import never_ran
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
 from thrice.producers.readers.results import flagged

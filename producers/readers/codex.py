@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.producers.harness import never_ran, typed_text
 from thrice.producers.identity import command_of, episode_id, step_id
+from thrice.producers.machine_text import never_ran, typed_text
 from thrice.producers.readers.codex_output import codex_result
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, decoded, part, run_name, text_of, texts

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from thrice.producers.harness import INTERRUPTS, refusal_reason, typed_text
 from thrice.producers.identity import prompt_id, task_id
+from thrice.producers.machine_text import INTERRUPTS, refusal_reason, typed_text
 from thrice.producers.readers.reader import Json, run_name
 
 

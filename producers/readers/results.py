@@ -3,8 +3,8 @@
 import os
 import re
 
-from thrice.producers.harness import without_asides
 from thrice.producers.identity import command_of
+from thrice.producers.machine_text import without_asides
 from thrice.producers.readers.reader import Json, decoded, part
 
 _EXIT_CODE = re.compile(

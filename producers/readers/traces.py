@@ -5,7 +5,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from thrice.producers.harness import never_ran, user_role
+from thrice.producers.machine_text import never_ran, user_role
 from thrice.producers.readers.dialogue import Turn
 from thrice.producers.readers.reader import (
     Json,

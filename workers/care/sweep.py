@@ -13,7 +13,7 @@ from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.erasure import Edit
 from thrice.producers import places
 from thrice.producers.events import BadEvent
-from thrice.producers.hooks import ledger as hook_ledgers
+from thrice.producers.hooks import notes as hook_notes
 from thrice.producers.wire import parse
 from thrice.workers.care.rebuild import drop_index
 from thrice.workers.context import Keeper
@@ -63,7 +63,7 @@ def _edit_data_folder(home: Path, edit: Edit) -> None:
         with disk.locked(spool):  # as a replay does
             for batch in spool.glob("*.jsonl"):
                 _edit_lines(batch, edit)
-    for path in Path(hook_ledgers.folder()).glob("*"):
+    for path in Path(hook_notes.folder()).glob("*"):
         with suppress(OSError, ValueError):  # advice that a hook has yet to give is all its text
             if json.loads(path.read_bytes()).get("owed"):
                 path.unlink()

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from thrice.producers.harness import user_role
+from thrice.producers.machine_text import user_role
 from thrice.producers.readers import otlp
 from thrice.producers.readers.lines import checked
 from thrice.producers.readers.spans import spans_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thrice.pipeline.choices import settings_for
 from thrice.producers.events import Event
-from thrice.producers.harness import user_role
+from thrice.producers.machine_text import user_role
 from thrice.producers.project import checkout, current_project
 from thrice.producers.readers.files import Source
 from thrice.workers.cli.dispatch import Run

@@ -19,7 +19,7 @@ KEEP_SECONDS = 30 * 86400
 _LOCK_TRIES = 40
 
 
-class Ledger(TypedDict):
+class Notes(TypedDict):
     format: int
     folder: str
     """Where the episode began."""
@@ -40,9 +40,9 @@ def folder() -> str:
 
 
 @contextmanager
-def ledger_of(episode: str) -> Iterator[Ledger]:
-    """The episode's ledger, locked against parallel calls. With no disk, an empty one."""
-    ledger = Ledger(format=FORMAT, folder="", prompts={}, told=[], owed=[], read=0, said="")
+def notes_of(episode: str) -> Iterator[Notes]:
+    """The episode's notes, locked against parallel calls. With no disk, empty ones."""
+    notes = Notes(format=FORMAT, folder="", prompts={}, told=[], owed=[], read=0, said="")
     with ExitStack() as cleanup:
         file, before = None, b""
         with suppress(OSError, ValueError):
@@ -50,16 +50,16 @@ def ledger_of(episode: str) -> Iterator[Ledger]:
                 file = cleanup.enter_context(_locked(episode))
                 kept = json.loads(before := file.read())
                 if isinstance(kept, dict) and kept.get("format") == FORMAT:
-                    ledger.update(kept)  # type: ignore[typeddict-item]
-        yield ledger
-        if file and (after := json.dumps(ledger).encode()) != before:
+                    notes.update(kept)  # type: ignore[typeddict-item]
+        yield notes
+        if file and (after := json.dumps(notes).encode()) != before:
             with suppress(OSError):
                 os.pwrite(file.fileno(), after, 0)
                 file.truncate(len(after))
 
 
 def sweep() -> None:
-    """Remove the ledgers of conversations that are too old to be resumed."""
+    """Remove the notes of conversations that are too old to be resumed."""
     oldest = time.time() - KEEP_SECONDS
     with suppress(OSError), os.scandir(folder()) as entries:
         for entry in entries:
@@ -80,5 +80,5 @@ def _locked(episode: str) -> Iterator[BinaryIO]:
                 break
             time.sleep(0.005)
         else:
-            raise TimeoutError("another call holds the ledger")
+            raise TimeoutError("another call holds the notes")
         yield file
