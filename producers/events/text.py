@@ -1,0 +1,36 @@
+"""Text as it may be stored."""
+
+import re
+
+from thrice.producers.redact import redact
+
+MAX_TEXT = 16_000
+GAP = "\n[... cut ...]\n"
+
+_SURROGATE = "[\ud800-\udfff]"
+_REDACTION_MARGIN = 4096
+
+
+def clean_text(text: str, limit: int = MAX_TEXT) -> str:
+    """Make text storable: redacted, valid UTF-8 and at most `limit` characters."""
+    if len(text) > limit:
+        # The first cut is wider than the last, so that no cut splits a secret before it is seen.
+        text = cut(text, limit + 2 * _REDACTION_MARGIN)
+    text = redact(text if text.isascii() else without_surrogates(text))
+    return text if len(text) <= limit else cut(text, limit)
+
+
+def cut(text: str, limit: int) -> str:
+    """Drop the middle of long text: commands state their purpose first and their error last."""
+    if len(text) <= limit:
+        return text
+    half = max(1, (limit - len(GAP)) // 2)
+    return text[:half] + GAP + text[-half:]
+
+
+def without_surrogates(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return re.sub(_SURROGATE, "\ufffd", text)
+    return text
