@@ -1,6 +1,7 @@
 """Careful writing in other people's folders."""
 
 import codecs
+import errno
 import fcntl
 import os
 import stat
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+_MARK = "\ufeff"
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -20,6 +22,28 @@ def encoding_of(data: bytes) -> str:
     """An encoding under which the bytes, with their byte-order mark, survive a round trip."""
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
     return next(marked, "utf-8")
+
+
+def decode(data: bytes | None) -> str:
+    """A file's text for reading, without its byte-order mark. What is damaged is replaced."""
+    return (data or b"").decode(encoding_of(data or b""), "replace").removeprefix(_MARK)
+
+
+class Text:
+    """A file's text for editing: what is not changed encodes back to the very same bytes.
+
+    Raises `UnicodeDecodeError` for broken UTF-16 or UTF-32, of which that cannot be promised.
+    """
+
+    def __init__(self, data: bytes | None) -> None:
+        encoding = encoding_of(data or b"")
+        self._codec = encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+        text = (data or b"").decode(*self._codec)
+        self.content = text.removeprefix(_MARK)
+        self._mark = _MARK if text.startswith(_MARK) else ""
+
+    def encode(self, content: str) -> bytes:
+        return (self._mark + content).encode(*self._codec)
 
 
 @contextmanager
@@ -81,16 +105,24 @@ def edit_text(path: Path, change: Callable[[str], str]) -> None:
         return
     path = real(path)
     with locked(path.parent):
-        data = path.read_bytes()
-        encoding = encoding_of(data)
-        errors = "surrogateescape" if encoding == "utf-8" else "replace"
-        old = data.decode(encoding, errors)
-        if (new := change(old)) == old:
-            return
-        if new:
-            replace_file(path, new.encode(encoding, errors))
-        else:
-            path.unlink()
+        while not _edited(path, change):
+            pass
+
+
+def _edited(path: Path, change: Callable[[str], str]) -> bool:
+    """False if someone who takes no lock wrote to the file meanwhile."""
+    data = path.read_bytes()
+    try:
+        text = Text(data)
+    except UnicodeDecodeError as error:
+        raise OSError(errno.EILSEQ, f"it is not valid {error.encoding}", str(path)) from None
+    if (new := change(text.content)) == text.content:
+        return True
+    if new:
+        return replace_file(path, text.encode(new), if_still=data)
+    if is_same := path.read_bytes() == data:
+        path.unlink()
+    return is_same
 
 
 def make_record_folder(folder: Path) -> None:

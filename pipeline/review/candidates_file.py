@@ -20,12 +20,11 @@ def write(folder: Path, markdown: str) -> Path:
         raise Refused(f"{path} is a link to {target}, which is no Markdown file")
     with disk.locked(target.parent):
         old = disk.read_bytes(target) or b""
-        encoding = disk.encoding_of(old)
-        errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
         try:
-            new = _with_block(old.decode(encoding, errors), markdown).encode(encoding, errors)
-        except UnicodeError:
-            raise Refused(f"{path} is not valid {encoding}, so it was left as it is") from None
+            text = disk.Text(old)
+        except UnicodeDecodeError as error:
+            raise Refused(f"{path} is not valid {error.encoding}, so it was left alone") from None
+        new = text.encode(_with_block(text.content, markdown))
         if new != old and not disk.replace_file(target, new, if_still=old):
             raise Refused(f"{path} was changed just now, so it was left as it is; try again")
     return path
@@ -38,7 +37,7 @@ def _with_block(text: str, markdown: str) -> str:
     above, begin, _ = upto.rpartition(_BEGIN)
     if begin and end and _END not in upto[len(above) :]:
         return above + block + below
-    if text.lstrip("\ufeff"):
+    if text:
         text += newline * (1 if text.endswith("\n") else 2)
     return text + block + newline
 

@@ -12,9 +12,9 @@ from thrice.pipeline.rules.hand_changes import Change
 from thrice.pipeline.rules.outline import split_lines
 from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.settings import Folder
+from thrice.producers.hooks.instructions import CODEX_BYTES
 
 MAX_BYTES = 4 * 1024 * 1024
-CODEX_BYTES = 32 * 1024
 
 _CURSOR_HEAD = "---\ndescription: Lessons from repeated agent failures\nalwaysApply: true\n---\n"
 _PROSE_SUFFIXES = (".md", ".mdc", ".markdown", ".mdx", ".rst", ".txt", "rules", "hints")
@@ -38,7 +38,7 @@ class RuleFile:
 
     def changes(self, rules: list[Rule]) -> list[Change]:
         """The deletions and edits by hand that the rules have yet to take."""
-        block = blocks.find(_Text(self._read()).lines)
+        block = blocks.find(split_lines(_text(self._read()).content))
         return hand_changes.changes(block, rules) if block else []
 
     def write(self, wanted: Wanted, *, dry_run: bool = False) -> Written:
@@ -49,17 +49,18 @@ class RuleFile:
             raise Untouchable(f"{real} does not look like a rule file; use a name ending in .md")
         while True:
             old = self._read()
-            text = _Text(_CURSOR_HEAD.encode() if not old and self.path.suffix == ".mdc" else old)
-            block = blocks.find(text.lines)
+            text = _text(_CURSOR_HEAD.encode() if not old and self.path.suffix == ".mdc" else old)
+            lines = split_lines(text.content)
+            block = blocks.find(lines)
             if block and (unheard := hand_changes.changes(block, wanted.rules)):
                 return Written(unheard=unheard)
-            composed = compose(text.lines, self.format, wanted)
-            written = Written(composed.lines != text.lines, composed.placed, composed.left_out)
+            composed = compose(lines, self.format, wanted)
+            written = Written(composed.lines != lines, composed.placed, composed.left_out)
             if composed.placed:
-                written.warning = self._warning(
-                    len(text.encode(composed.lines[: composed.block_end]))
-                )
-            if dry_run or not written.changed or self._replace(old, text.encode(composed.lines)):
+                up_to_block_end = "".join(composed.lines[: composed.block_end])
+                written.warning = self._warning(len(text.encode(up_to_block_end)))
+            new = text.encode("".join(composed.lines))
+            if dry_run or not written.changed or self._replace(old, new):
                 return written
 
     def _replace(self, old: bytes | None, new: bytes) -> bool:
@@ -96,20 +97,11 @@ def rule_files(folder: Folder) -> list[RuleFile]:
     return list(unique.values())
 
 
-class _Text:
-    """A file's lines, which encode back to the very same bytes."""
-
-    def __init__(self, data: bytes | None) -> None:
-        self._encoding = disk.encoding_of(data or b"")
-        self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
-        try:
-            text = (data or b"").decode(self._encoding, self._errors)
-        except UnicodeDecodeError:
-            raise Untouchable(f"it is not valid {self._encoding}. Save it as UTF-8") from None
-        if "\0" in text:
-            raise Untouchable("it holds NUL bytes, so it is not text. Save it as UTF-8")
-        self._mark = "\ufeff" if text.startswith("\ufeff") else ""
-        self.lines = split_lines(text.removeprefix(self._mark))
-
-    def encode(self, lines: list[str]) -> bytes:
-        return (self._mark + "".join(lines)).encode(self._encoding, self._errors)
+def _text(data: bytes | None) -> disk.Text:
+    try:
+        text = disk.Text(data)
+    except UnicodeDecodeError as error:
+        raise Untouchable(f"it is not valid {error.encoding}. Save it as UTF-8") from None
+    if "\0" in text.content:
+        raise Untouchable("it holds NUL bytes, so it is not text. Save it as UTF-8")
+    return text

@@ -15,7 +15,6 @@ from thrice.workers.agents.entries import Entry, Passage
 
 FORMAT = 1
 MAX_BYTES = 16 * 2**20
-_MARK = "\ufeff"
 _LEFTOVERS = ("", "{}", '{"version":1}')
 
 
@@ -34,7 +33,7 @@ class Change:
     @property
     def diff(self) -> list[str]:
         """Changed lines only, and redacted: settings hold other programs' keys."""
-        old, new = (_decoded(data).splitlines() for data in (self.before, self.after))
+        old, new = (disk.decode(data).splitlines() for data in (self.before, self.after))
         lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
         return [clean_text(line, 2000) for line in lines if not line.startswith("@@")]
 
@@ -71,7 +70,7 @@ class Plan:
         """Remove those that `init` made, unless someone has put something in them."""
         for path in paths:
             change = self._edit(path, str, "") if str(path) in self._created else None
-            if change and "".join(_decoded(change.after).split()) in _LEFTOVERS:
+            if change and "".join(disk.decode(change.after).split()) in _LEFTOVERS:
                 change.after = None
 
     def hide_from_git(self, folder: Path, shared: Iterable[Path] = ()) -> None:
@@ -106,11 +105,9 @@ class Plan:
                 data = _read(path)
                 self._changes[path] = Change(path, data, data)
             change = self._changes[path]
-            encoding = disk.encoding_of(change.after or b"")
-            text = (change.after or b"").decode(encoding, _errors(encoding))
-            mark = _MARK if text.startswith(_MARK) else ""
-            if (edited := mark + edit(text.removeprefix(mark))) != text:
-                change.after = edited.encode(encoding, _errors(encoding))
+            text = disk.Text(change.after)
+            if (edited := edit(text.content)) != text.content:
+                change.after = text.encode(edited)
                 change.notes.append(note)
         except (OSError, ValueError) as error:
             self.problems[path] = getattr(error, "strerror", None) or str(error)
@@ -142,14 +139,6 @@ def _read(path: Path) -> bytes | None:
     if path.exists() and path.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
     return disk.read_bytes(path)
-
-
-def _errors(encoding: str) -> str:
-    return "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-
-
-def _decoded(data: bytes | None) -> str:
-    return (data or b"").decode(disk.encoding_of(data or b""), "replace").removeprefix(_MARK)
 
 
 def _read_receipt(path: Path) -> set[str]:

@@ -78,8 +78,7 @@ class Folders:
             paths = [file.path for file in rule_files(folder)]
             for path in (*paths, *checkout.learnings_of(folder).rglob("*")):
                 with suppress(OSError):
-                    data = path.read_bytes()
-                    if change(text := data.decode(disk.encoding_of(data), "replace")) != text:
+                    if change(text := disk.decode(path.read_bytes())) != text:
                         self._left.append(f"{path} still has it, in lines that are not thrice's")
 
     @contextmanager
