@@ -1,17 +1,24 @@
 """Which checkout a folder belongs to, and which project that is."""
 
-import hashlib
 import os
 import re
-import tomllib
 from pathlib import Path
 
 from thrice.producers.events import BadEvent, check_project
+
+TRIAL_PROJECT = "thrice-doctor"
+"""Where `doctor` sends its sample, so that no real project gains a rule. No list shows it."""
 
 
 def checkout(folder: str | Path = ".") -> Path:
     """The folder's git root (for a worktree, the main checkout), else the folder itself."""
     return _locate(Path(folder).resolve())[0]
+
+
+def worktree() -> Path:
+    """The top of this very working tree. Unlike `checkout`, a linked one is its own."""
+    here, main = Path.cwd().resolve(), checkout()
+    return next((f for f in (here, *here.parents) if f == main or (f / ".git").is_file()), here)
 
 
 def current_project(folder: str | Path = ".") -> str:
@@ -59,8 +66,12 @@ def _read(path: Path) -> str:
 
 
 def _configured(path: Path) -> str | None:
+    if not (text := _read(path)):
+        return None
+    import tomllib  # few folders have the file, and every hook call comes here
+
     try:
-        return tomllib.loads(_read(path)).get("project")
+        return tomllib.loads(text).get("project")
     except tomllib.TOMLDecodeError as error:
         raise BadEvent(f"{path} is not valid TOML: {error}") from None
 
@@ -84,5 +95,7 @@ def _as_name(text: str) -> str:
     name = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("._-")
     if text.isascii() and len(name) <= 100:
         return name or "default"
+    import hashlib
+
     # Names in other scripts would all shrink to the same few characters.
     return f"{name[:80] or 'project'}-{hashlib.sha256(os.fsencode(text)).hexdigest()[:8]}"

@@ -60,12 +60,6 @@ def used_in(folder: Path) -> list[str]:
     return found or own or [OTHER]
 
 
-def working_root() -> Path:
-    """Where agents look for settings. Unlike `checkout`, a worktree is its own root."""
-    here, main = Path.cwd().resolve(), checkout()
-    return next((f for f in (here, *here.parents) if f == main or (f / ".git").is_file()), here)
-
-
 def missing_rule_file(folder: Path, agents: list[str]) -> str | None:
     """The one file to create, if the rule files that are there leave out any of the agents."""
     paths = [target.path for target in default_targets(folder) if (folder / target.path).exists()]

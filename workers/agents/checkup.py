@@ -8,7 +8,7 @@ from pathlib import Path
 
 from thrice.pipeline import disk
 from thrice.pipeline.errors import Unavailable
-from thrice.producers.project import checkout
+from thrice.producers.project import checkout, worktree
 from thrice.workers.agents import catalogue
 from thrice.workers.agents.catalogue import Scope, Setup
 from thrice.workers.agents.entries import Hooks
@@ -21,7 +21,7 @@ _SCOPES: tuple[Scope, ...] = ("personal", "shared", "global")
 def checkup(
     open_session: Callable[[], AbstractContextManager[Session]], seconds: float
 ) -> Iterator[Check]:
-    yield from _agents(catalogue.working_root())
+    yield from _agents(worktree())
     with ExitStack() as cleanup:
         try:
             stack = cleanup.enter_context(open_session())
@@ -45,8 +45,7 @@ def _agents(folder: Path) -> Iterator[Check]:
 def _hook(agent: str, places_to_look: list[Hooks]) -> Check:
     for hooks in places_to_look:
         try:
-            data = disk.read_bytes(hooks.path) or b""
-            programs = hooks.programs(data.decode(disk.encoding_of(data)).lstrip("\ufeff"))
+            programs = hooks.programs(disk.decode(disk.read_bytes(hooks.path)))
         except (OSError, ValueError) as error:
             return Check(agent, "failed", f"{hooks.path}: {error}", "Repair that file.")
         if missing := [program for program in programs if not shutil.which(program)]:

@@ -7,12 +7,11 @@ from typing import Literal, NamedTuple
 from thrice.pipeline.errors import Refused, Unavailable
 from thrice.producers import places
 from thrice.producers.events import BadEvent, clean
+from thrice.producers.project import TRIAL_PROJECT
 from thrice.workers.cli.session import Session
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.stack import locks
 
-PROJECT = "thrice-doctor"
-"""The trial has a project of its own, so that no real one gains a rule."""
 TROUBLE = (Refused, Unavailable, BadEvent, OSError)
 
 _CAUSE = "The sample report has no heading"
@@ -28,12 +27,12 @@ class Check(NamedTuple):
 
 def trial(own: Session, seconds: float) -> Iterator[Check]:
     """A token for one project can reach no other, so it sends an event that is no failure."""
-    name, stack = "publish", Session(PROJECT)
+    name, stack = "publish", Session(TRIAL_PROJECT)
     try:
         if _is_open(stack):
             report = {"kind": "failure", "type": "ERROR", "cause": _CAUSE, "lesson": _LESSON}
             stack.send(events := [clean(report) for _ in range(3)])
-            yield Check(name, "ok", f"a sample failure was sent three times, to {PROJECT}")
+            yield Check(name, "ok", f"a sample failure was sent three times, to {TRIAL_PROJECT}")
         else:
             (stack := own).send(events := [clean({"kind": "message", "role": "assistant"})])
             detail = f"the token is for {own.project} alone, so only an empty message was sent"

@@ -9,6 +9,7 @@ from thrice.pipeline.choices import Choices, apply, folder_for
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.project import project_names
+from thrice.producers.project import TRIAL_PROJECT
 from thrice.workers.context import Context, Keeper
 
 
@@ -21,6 +22,7 @@ def projects(context: Context, project: str, confined: bool = False) -> list[dic
             "folders": [folder.path for folder in store.folders()],
         }
         for name in ([project] if confined else project_names(context.redis))
+        if name != TRIAL_PROJECT or name == project
         for store in (context.project(name),)
     ]
 

@@ -18,6 +18,7 @@ def test_a_healthy_stack_passes_every_stage_and_the_project_gains_nothing(projec
     assert report["ok"]
     assert passed >= {"publish", "drain", *STAGES, "rule", "guard", "project"}
     assert (project.records(), project.read()) == ([], "")
+    assert "thrice-doctor" not in [each["project"] for each in project.call("projects")]
 
 
 def test_a_hook_whose_program_has_gone_is_named(project):

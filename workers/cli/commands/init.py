@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from thrice.producers import places
-from thrice.producers.project import checkout
+from thrice.producers.project import checkout, worktree
 from thrice.workers.agents import catalogue
 from thrice.workers.agents.catalogue import Scope, Setup
 from thrice.workers.agents.changes import Plan
@@ -90,7 +90,7 @@ def _add_options(parser: ArgumentParser, default: str) -> None:
 
 
 def _setup(args: Namespace, scope: Scope) -> Setup:
-    folder = catalogue.working_root()
+    folder = worktree()
     if scope != "global" and folder in (Path.home().resolve(), Path(folder.anchor)):
         raise WrongUsage("run this in a project's folder, or add --global")
     options = ("--project", args.project) if args.project else ()

@@ -16,6 +16,7 @@ from thrice.pipeline.rules import checkout
 from thrice.pipeline.rules.checkout import Update
 from thrice.pipeline.rules.compose import Wanted
 from thrice.pipeline.settings import Folder
+from thrice.producers.project import worktree
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
 from thrice.workers.config import choices
@@ -25,7 +26,7 @@ _ROUNDS = 5
 
 
 def pull(args: Namespace) -> int:
-    root = _worktree()
+    root = worktree()
     if root in (Path.home().resolve(), Path(root.anchor)) and not args.target:
         raise Refused(f"{root} is not a checkout; run this in one, or give --target")
     folder = folder_at(root, target_flags(args))
@@ -92,11 +93,3 @@ def _news(result: Update, check: bool) -> list[str]:
     lines = [f"{path} is behind." if check else f"Wrote {path}." for path in result.changed]
     lines += [f"{path} has changes by hand that were not sent." for path in result.unheard]
     return lines + result.notices
-
-
-def _worktree() -> Path:
-    """The top of this very working tree, which for a linked one is not the main checkout."""
-    here = Path.cwd().resolve()
-    tops = (each for each in (here, *here.parents) if (each / ".git").exists())
-    top = next(tops, here)
-    return here if top == Path.home().resolve() else top
