@@ -6,26 +6,33 @@ of one project's points is quick enough.
 
 import shutil
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import qdrant_edge as q
+import structlog
 
 from thrice.pipeline.errors import Refused
 from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vector, Where, point_id
 
 FORMAT = 1
+FLUSH_POINTS = 10_000
+"""Only a flush shortens Edge's write-ahead log, and one is slow, so it follows this many writes."""
+
+log = structlog.get_logger()
 
 
 class EdgeVectors:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._shards: dict[str, q.EdgeShard] = {}
+        self._unflushed: Counter[str] = Counter()
         self._opening = threading.RLock()
 
     def exists(self, collection: Collection) -> bool:
-        """The stamp is written last, so a collection whose making was cut short does not exist."""
+        """One that is damaged does not, nor one whose making was cut short before its stamp."""
         stamp = self._stamp(collection)
         found = int(stamp.read_text() or 0) if stamp.exists() else 0
         if found > FORMAT:
@@ -33,7 +40,14 @@ class EdgeVectors:
                 f"{stamp.parent} has format {found}, and this release reads up to {FORMAT}; "
                 "upgrade thrice"
             )
-        return found == FORMAT
+        if found < FORMAT:
+            return False
+        try:
+            self._shard(collection)
+        except Exception as error:  # Edge has no kinds of error
+            log.warning("damaged", collection=collection.name, error=str(error))
+            return False
+        return True
 
     def create(self, collection: Collection) -> None:
         distance = q.Distance.Dot if collection.dot else q.Distance.Cosine
@@ -68,15 +82,15 @@ class EdgeVectors:
             for key, vectors, payload in points
         ]
         if made:
-            self._shard(collection).update(q.UpdateOperation.upsert_points(made))
+            self._update(collection, q.UpdateOperation.upsert_points(made), len(made))
 
     def set_payload(self, collection: Collection, project: str, key: str, fields: Payload) -> None:
         only = _filter(project, {"key": [key]})
-        self._shard(collection).update(q.UpdateOperation.set_payload_by_filter(only, fields))
+        self._update(collection, q.UpdateOperation.set_payload_by_filter(only, fields))
 
     def delete(self, collection: Collection, project: str, where: Where | None = None) -> None:
         operation = q.UpdateOperation.delete_points_by_filter(_filter(project, where))
-        self._shard(collection).update(operation)
+        self._update(collection, operation)
 
     def get(
         self, collection: Collection, project: str, keys: Sequence[str], vectors: bool = False
@@ -118,6 +132,14 @@ class EdgeVectors:
         with self._opening:
             while self._shards:
                 self._shards.popitem()[1].close()
+
+    def _update(self, collection: Collection, change: q.UpdateOperation, points: int = 1) -> None:
+        shard = self._shard(collection)
+        shard.update(change)
+        self._unflushed[collection.name] += points
+        if self._unflushed[collection.name] >= FLUSH_POINTS:
+            self._unflushed[collection.name] = 0
+            shard.flush()
 
     def _shard(self, collection: Collection) -> q.EdgeShard:
         with self._opening:

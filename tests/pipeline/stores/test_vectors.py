@@ -131,6 +131,28 @@ def test_edge_keeps_its_points_and_refuses_a_newer_format(tmp_path):
         EdgeVectors(tmp_path).exists(collection)
 
 
+def test_a_damaged_edge_collection_counts_as_missing(tmp_path):
+    """As after a power cut. It is then made again from the archive."""
+    collection, store = Collection("torn", {"v": 2}), EdgeVectors(tmp_path)
+    store.create(collection)
+    store.close()
+    (tmp_path / "torn/edge_config.json").write_text("")
+    assert not store.exists(collection)
+    store.create(collection)
+    assert store.count(collection, "p") == 0
+    store.close()
+
+
+def test_edges_log_stays_short_while_it_runs(tmp_path):
+    collection, store = Collection("busy", {"v": 384}), EdgeVectors(tmp_path)
+    store.create(collection)
+    points = [Point(str(n), {"v": [0.1] * 384}, {}) for n in range(100)]
+    for _ in range(700):  # about 130 MB
+        store.upsert(collection, "p", points)
+    assert sum(path.stat().st_blocks * 512 for path in tmp_path.glob("busy/wal/*")) < 80e6
+    store.close()
+
+
 def test_a_server_that_is_away_is_named():
     from thrice.pipeline.stores.vectors.server import ServerVectors
 
