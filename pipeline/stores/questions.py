@@ -26,10 +26,7 @@ def ask(redis: Redis, operation: str, args: dict[str, Any], seconds: float) -> A
     if not keeper:
         raise Unavailable("no keeper is running; start one with `thrice keeper` or `thrice up`")
     question = Question(operation, args, keys.answer(os.urandom(12).hex()), time.time() + seconds)
-    try:
-        redis.rpush(keys.QUESTIONS, json.encode(question))
-    except UnicodeEncodeError:
-        raise Refused(f"{operation}: a name or a path is not valid Unicode") from None
+    redis.rpush(keys.QUESTIONS, json.encode(question))
     while not (popped := redis.blpop([question.answer], min(seconds, _BLOCK_SECONDS))):
         if time.time() >= question.deadline:
             raise Unavailable(f"the keeper did not answer in {seconds:g} s")

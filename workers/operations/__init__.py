@@ -111,10 +111,13 @@ def find(name: str) -> Operation:
 def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
     """Run an operation here or in the keeper. `args` holds `project`, or the default applies."""
     operation = find(name)
-    if operation.keeper and not isinstance(context, Keeper):
-        # A question waits in Redis, so it is redacted as an event is.
-        return questions.ask(context.redis, name, _redacted(args), operation.seconds)
-    return run(context, name, args)
+    try:
+        if operation.keeper and not isinstance(context, Keeper):
+            # A question waits in Redis, so it is redacted as an event is.
+            return questions.ask(context.redis, name, _redacted(args), operation.seconds)
+        return run(context, name, args)
+    except UnicodeEncodeError:
+        raise Refused(f"{name}: an argument is not valid Unicode") from None
 
 
 def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:

@@ -9,7 +9,7 @@ from starlette.routing import BaseRoute, Route
 
 from thrice.pipeline.errors import Overloaded, Refused, Unavailable
 from thrice.pipeline.stores.intake import Limits
-from thrice.producers.events import BadEvent
+from thrice.producers.events import BadEvent, clean_text
 from thrice.workers.context import Context
 from thrice.workers.service import dashboard, headers, health, hooks
 from thrice.workers.service.body import reply
@@ -53,7 +53,7 @@ async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return reply({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, Refused | BadEvent):
-        return reply({"error": str(error)}, 400)
+        return reply({"error": clean_text(str(error))}, 400)
     if isinstance(error, Overloaded):
         return reply({"error": str(error)}, 429, {"Retry-After": "1"})
     # An error in a pipeline quotes its command, and with it the event.

@@ -153,3 +153,6 @@ def test_a_lone_surrogate_in_a_question_is_mended_or_named(project):
     assert project.call("guard", task="a\ud800") == []
     with pytest.raises(Refused, match="not valid Unicode"):
         project.call("guard", task="a", episode="b\ud800")
+    for operation, args in (("rules.retire", {"rule": "\ud800"}), ("wait", {"timeout": "\ud800"})):
+        with pytest.raises(Refused):
+            project.call(operation, **args)
