@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from thrice.producers import harness
+from thrice.producers import machine_text
 from thrice.producers.client.episode import OPEN
 from thrice.producers.client.sync import Client
 from thrice.producers.readers.dialogue import Turn
@@ -22,7 +22,7 @@ class Observer:
     """Follows runs by their ids. A run is forgotten when it ends."""
 
     def __init__(self, client: Client | None, user_role: str | None, agent: str) -> None:
-        self._role = harness.user_role(user_role)
+        self._role = machine_text.user_role(user_role)
         self._client = client or Client()
         self._agent = agent
         self._runs: dict[str, _Run] = {}
@@ -49,7 +49,7 @@ class Observer:
     def step(self, id: str, tool: str, arguments: object, output: str, error: str | None) -> None:
         if not (run := self._runs.get(id)):
             return
-        if error and harness.never_ran(error):
+        if error and machine_text.never_ran(error):
             self._publish(run, run.turn.unrun(id, error))
             return
         # Many tools return their errors as text, which a framework takes for success.
