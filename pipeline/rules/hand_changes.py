@@ -93,6 +93,8 @@ def taken(rule: Rule, change: Change) -> Rule | None:
         current = _screened(lifecycle.edit(current, change.text), rule)
     elif not rule.dismissed:
         return None
+    else:
+        current = _screened(current, rule)
     if is_teammates:
         return replace(current, revision=change.revision)
     return replace(current, heard=[*rule.heard, change.name][-_REMEMBERED_EDITS:])
@@ -101,7 +103,7 @@ def taken(rule: Rule, change: Change) -> Rule | None:
 def _screened(edited: Rule, before: Rule) -> Rule:
     """Any agent or branch can edit a file, so a new danger waits for review before it spreads."""
     danger = risk(edited.text)
-    if not danger or danger == risk(before.text):
+    if not danger or (before.approved and danger == risk(before.text)):
         return edited
     return replace(edited, status="held", approved=False, why=f"as edited by hand, {danger}")
 

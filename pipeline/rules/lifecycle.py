@@ -18,10 +18,19 @@ from thrice.producers.events import clean_text
 MAX_TEXT = 2000
 DELETED_BY_HAND = "its line was deleted by hand"
 
+_TIDYING_ROUNDS = 8
+
 
 def tidy(text: str) -> str:
-    """A person's words as one safe line without secrets."""
-    return plain(clean_text(text, MAX_TEXT))[:MAX_TEXT]
+    """A person's words as one safe line without secrets.
+
+    Tidying twice must change nothing, since that is how a line edited by hand is known again.
+    """
+    for _ in range(_TIDYING_ROUNDS):  # a cut can open a code mark, and closing it adds length
+        text, before = plain(clean_text(text, MAX_TEXT))[:MAX_TEXT], text
+        if text == before:
+            break
+    return text
 
 
 def told(project: str, text: str, now: float) -> Pattern:
