@@ -16,6 +16,7 @@ from thrice.pipeline.choices import (
     settings_for,
 )
 from thrice.pipeline.errors import Refused
+from thrice.pipeline.settings import Folder
 
 MAX_FILE_BYTES = 2**20
 
@@ -33,7 +34,22 @@ def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
                 given |= _checked(folder, {name: value}, variable)
     flagged = {name: value for name, value in (flags or {}).items() if value is not None}
     given |= _checked(folder, flagged, "the command line")
+    if "target_file" in from_file.keys() - given.keys():
+        _keep_out_of_home(folder_for(folder, Choices(from_file)))
     return Choices(from_file | given, sorted(from_file.keys() - given.keys()))
+
+
+def _keep_out_of_home(folder: Folder) -> None:
+    """A settings file may be a stranger's, and the rules in `~/.claude` reach every project."""
+    root, home = Path(folder.path).resolve(), Path.home().resolve()
+    for target in folder.targets:
+        path = Path(os.path.abspath(root / target.path))
+        inside = path.relative_to(home).parts if path.is_relative_to(home) else ()
+        if inside[:1] and inside[0].startswith(".") and not path.is_relative_to(root):
+            raise Refused(
+                f"the settings in {root} aim rules at {path}, which is not this folder's; "
+                "if you want that, set THRICE_TARGET_FILE"
+            )
 
 
 def _read(path: Path, parse: Callable[[str], Any], strict: bool) -> dict[str, Any]:

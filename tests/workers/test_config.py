@@ -42,7 +42,7 @@ def test_a_choice_stays_unless_its_file_drops_it(tmp_path):
     ("text", "cause"),
     [
         ("min_count = 0", "min_count must be 1 or more"),
-        ('min_count = "few"', "min_count"),
+        ('min_count = "few"', "min_count must be a whole number"),
         ('format = "html"', "format must be one of"),
         ("min_count", "cannot be read"),
     ],
@@ -68,3 +68,11 @@ def test_a_deleted_folder_is_not_made_again(project):
     project.publish(*(missing_command() for _ in range(3)))
     assert not project.folder.exists()
     assert "pytest" in (project.stack.data / "projects" / project.name / "AGENTS.md").read_text()
+
+
+def test_a_cloned_settings_file_cannot_aim_rules_at_an_agents_home(tmp_path, monkeypatch):
+    (tmp_path / "thrice.toml").write_text('target_file = ["AGENTS.md", "~/.claude/CLAUDE.md"]')
+    with pytest.raises(Refused, match="THRICE_TARGET_FILE"):
+        choices(tmp_path)
+    monkeypatch.setenv("THRICE_TARGET_FILE", "~/.claude/CLAUDE.md")
+    assert choices(tmp_path).values == {"target_file": "~/.claude/CLAUDE.md"}
