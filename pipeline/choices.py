@@ -5,6 +5,7 @@ unless it came from the folder's settings file and has now been taken out of it.
 """
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ from thrice.pipeline.settings import FORMATS, Folder, Settings, Target
 
 FOLDER_CHOICES = ("target_file", "format", "failures_dir", "learnings_dir")
 PROJECT_CHOICES = Settings.__struct_fields__
+
+_MISMATCH = re.compile(r"Expected `(\w+)`, got `\w+` - at `\$\.([^`]+)`")
+_KINDS = {"int": "a whole number", "bool": "true or false", "str": "text", "array": "a list"}
 
 
 class Choices(Struct, omit_defaults=True):
@@ -73,4 +77,6 @@ def _convert(values: dict[str, Any], kind: type) -> Any:
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
+        if (found := _MISMATCH.fullmatch(str(error))) and found[1] in _KINDS:
+            raise Refused(f"{found[2]} must be {_KINDS[found[1]]}") from None
         raise Refused(f"a setting is wrong: {error}".replace("`$.", "`")) from None

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from thrice.pipeline.errors import Refused, Unavailable
 from thrice.producers.events import BadEvent, check_project
 from thrice.workers.cli.commands import COMMANDS
+from thrice.workers.cli.output import emit, has_emitted
 from thrice.workers.lazy import resolve
 
 Run = Callable[[Namespace], int | None]
@@ -31,6 +32,7 @@ def dispatch(words: list[str]) -> int:
         return _without_command(name, words)
     parser, run = parser_for(name)
     args = parser.parse_args(words, Namespace(project=None, json=False))
+    has_emitted.set(False)
     try:
         code = run(args) or 0
         sys.stdout.flush()
@@ -41,10 +43,19 @@ def dispatch(words: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (Refused, Unavailable, BadEvent, OSError) as error:
-        print(f"thrice: {error}", file=sys.stderr)
+        _fail(error, args.json)
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _fail(error: Exception, as_json: bool) -> None:
+    reason = str(error)
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        reason = f"{error.filename}: {error.strerror.lower()}"
+    print(f"thrice: {reason}", file=sys.stderr)
+    if as_json and not has_emitted.get():
+        emit({"error": reason})
 
 
 def parser_for(name: str) -> tuple[ArgumentParser, Run]:

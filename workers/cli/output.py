@@ -6,10 +6,13 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LONG_TABLE = 300
+
+has_emitted: ContextVar[bool] = ContextVar("has_emitted", default=False)
 
 
 def inert(text: object) -> str:
@@ -19,6 +22,7 @@ def inert(text: object) -> str:
 
 def emit(value: object) -> None:
     """The one JSON value of `--json`."""
+    has_emitted.set(True)
     print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
 
 

@@ -40,6 +40,12 @@ class Session:
             after = page["next"]
         return items
 
+    def lack_of(self, things: str) -> str:
+        """Why a list is empty, in words."""
+        if any(each["project"] == self.project for each in self.call("projects")):
+            return f"Project {self.project} has no {things} yet."
+        return f"There is no project {self.project} yet, so no {things}; see `thrice projects`."
+
     def attach(
         self, flags: Mapping[str, Any] | None = None, default: bool = False
     ) -> dict[str, Any] | None:
@@ -62,6 +68,8 @@ class Session:
         folder: dict[str, Any] = attached["folder"]
         files = ", ".join(str(root / target["path"]) for target in folder["targets"])
         remark(f"Project {self.project} is attached to {root}; rules go to {files}.")
+        if flagged := [name for name, value in (flags or {}).items() if value is not None]:
+            remark(f"Kept until given again: {', '.join(flagged)}.")
         return folder
 
     def send(self, events: list[Event]) -> None:

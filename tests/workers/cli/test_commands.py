@@ -30,7 +30,24 @@ def test_wrong_usage_exits_2(capsys):
 
 def test_a_missing_file_is_named_before_anything_starts(capsys):
     assert dispatch(["publish", "nowhere.jsonl"]) == 1
-    assert "nowhere.jsonl" in capsys.readouterr().err
+    assert capsys.readouterr() == ("", "thrice: nowhere.jsonl: no such file or directory\n")
+
+
+@pytest.mark.parametrize("words", [["publish", "nowhere.jsonl"], ["status"]])
+def test_a_command_that_fails_still_prints_one_json_value(words, capsys):
+    assert dispatch([*words, "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["error"]
+
+
+def test_an_empty_list_says_whether_the_project_exists(project):
+    assert "has no records yet" in project.run("records").stderr
+    assert "There is no project typo" in project.run("rules", "--project", "typo").stderr
+
+
+def test_a_project_with_no_folder_is_listed_with_its_own(project):
+    name = f"{project.name}-unattached"
+    project.publish(missing_command(project=name))
+    assert str(project.stack.data / "projects" / name) in project.run("projects").stdout
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

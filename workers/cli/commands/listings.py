@@ -1,7 +1,9 @@
 """`thrice records` and `thrice projects`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
+from thrice.pipeline.errors import Unavailable
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, table
 from thrice.workers.cli.session import session
@@ -11,11 +13,12 @@ def records(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         with session(args) as stack:
             found = stack.pages("records")
+            empty = "" if found else stack.lack_of("records")
         if args.json:
             return emit(found)
         rows = [item | {"time": item["time"][:16].replace("T", " ")} for item in found]
         columns = ("time", "type", "pattern", "title")
-        return table(rows, columns, f"Project {stack.project} has no records yet.")
+        return table(rows, columns, empty)
 
     return run
 
@@ -24,6 +27,11 @@ def projects(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         with session(args) as stack:
             found = stack.call("projects")
+            with suppress(Unavailable):  # only the keeper knows where its own folders are
+                for item in found:
+                    if not (item["folders"] or args.json):
+                        own = stack.call("folders", project=item["project"])
+                        item["folders"] = [folder["path"] for folder in own]
         if args.json:
             return emit(found)
         return table(found, ("project", "rules", "min_count", "folders"), "There are no projects.")

@@ -31,10 +31,11 @@ def patterns(parser: ArgumentParser) -> Run:
 def _list(args: Namespace) -> None:
     with session(args) as stack:
         found = stack.pages("patterns")
+        empty = "" if found else stack.lack_of("patterns")
     if args.json:
         return emit(found)
     columns = ("id", "count", "type", "reason", "title")
-    return table(found, columns, f"Project {stack.project} has no patterns yet.")
+    return table(found, columns, empty)
 
 
 def _act(args: Namespace) -> None:

@@ -85,6 +85,7 @@ def _list(args: Namespace) -> None:
         # What was just changed by hand should show, but a stack that is behind must not hold it up.
         stack.tell(stack.call("wait", timeout=1, stages=["write"])["notices"])
         found = stack.call("rules")
+        empty = "" if found else stack.lack_of("rules")
     if args.json:
         return emit(found)
     rows = []
@@ -94,7 +95,7 @@ def _list(args: Namespace) -> None:
         verdict = rule["effect"] and rule["effect"]["verdict"]
         rows.append(rule | {"effect": verdict, "text": rule["text"] + note})
     columns = ("id", "count", "status", "in_file", "effect", "text")
-    return table(rows, columns, f"Project {stack.project} has no rules yet.")
+    return table(rows, columns, empty)
 
 
 def _change(args: Namespace) -> None:
