@@ -1,4 +1,7 @@
-"""What no hook is told, read from the end of the agent's own log."""
+"""What no hook is told, read from the end of the agent's own log.
+
+Most calls read no log, so the readers are imported only by those that do.
+"""
 
 import json
 import os
@@ -10,8 +13,6 @@ from thrice.producers.events import BadEvent, clean
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.notes import Notes
 from thrice.producers.identity import prompt_id
-from thrice.producers.readers.claude_code import ClaudeCode
-from thrice.producers.readers.codex import Codex
 from thrice.producers.readers.reader import Json
 
 TAIL_BYTES = 2 * 2**20
@@ -26,6 +27,8 @@ class Unread:
         """Whether the person stopped the agent, and has typed nothing since."""
         if call.agent != "claude-code" or call.payload.get("agent_id"):
             return
+        from thrice.producers.readers.claude_code import ClaudeCode
+
         path = Path(call.text("transcript_path"))
         lines, notes["read"] = _tail(path, notes["read"])
         # The reader marks the first prompt after an interruption, so it is shown one more.
@@ -72,6 +75,8 @@ def codex_exit_code(call: Call) -> int | None:
     path, call_id = Path(call.text("transcript_path")), call.text("tool_use_id")
     if not call_id:
         return None
+    from thrice.producers.readers.codex import Codex
+
     needle = json.dumps(call_id).encode()
     reader = Codex(path)
     records = _records(line for line in _tail(path, 0)[0] if needle in line)
