@@ -142,3 +142,10 @@ def test_the_longest_event_is_quick_whatever_it_repeats():
                 Learner().run(sh(text, text, 1), sh(text[7:]), said, report)
         except TooSlow:
             pytest.fail(f"a text that repeats {pump!r} took too long")
+
+
+def test_no_group_is_possessive():
+    """Python before 3.11.5 matches `(?:...)*+` wrongly. The atomic form `(?>(?:...)*)` is safe."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    files = [*SOURCES, *ROOT.glob("pipeline/**/*.toml")]
+    assert [str(path) for path in files if possessive.search(path.read_text())] == []

@@ -18,7 +18,7 @@ _TERM = re.compile(
     r"(?<![\w.])(?:class (?=\w+:))?[A-Za-z_][\w.-]{2,60}+(?=[\"']? ?(?:\(|=(?!=)|:(?!:)))"
     r"|(?<=['\"])[a-z]\w{1,30}+(?:\.\w{2,30}+){2,5}(?=['\"])"
 )
-_SUBSTITUTION = re.compile(r"s([/|#])((?:[^/|#\\]|\\.){0,400}+)\1(.{0,2000})\1")
+_SUBSTITUTION = re.compile(r"s([/|#])((?>(?:[^/|#\\]|\\.){0,400}))\1(.{0,2000})\1")
 _INSERTION = re.compile(r"""-i ++(?:-e )?['"](?:/.{1,200}?/|\d++|\$) ?[aic][ \\]*+""")
 _INCIDENTAL = ("#", "//", "*", "-", "print", "console.", "assert", "def ", "if ", "fmt.", "echo ")
 _COMMON = frozenset(
@@ -28,7 +28,7 @@ _COMMON = frozenset(
     traceback.print_exc""".split()  # noqa: SIM905
 )
 _CLOSERS = {"(": "…)", "[": "…]", "{": "…}"}
-_NAME = re.compile(r"\w++(?:[.:-]\w++)*+")
+_NAME = re.compile(r"\w++(?>(?:[.:-]\w++)*)")
 _DECLARED = re.compile(r"class (\w{1,60})\(")
 _ARGUMENT = re.compile(r"""(?<=[(=, ])(['"]?)(\w{1,60}+)\1(?=[,)]|$)""")
 _ORIGIN = re.compile(r"https?://[^/]++/")

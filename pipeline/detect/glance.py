@@ -7,9 +7,9 @@ from thrice.producers.events import Event
 
 _LOOK = (
     r"(?:grep|cat|ls|sed -n|nl|find|head|tail|rg|wc|echo|sort|git (?:diff|status|log|show))"
-    r"""(?: (?:[^'"\\;&|<>\n]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|(?<=2)>(?:&1|/dev/null))*+)?"""
+    r"""(?: (?>(?:[^'"\\;&|<>\n]++|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|(?<=2)>(?:&1|/dev/null))*))?"""
 )
-_ONLY_LOOKS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_LOOK}(?:(?:\|\|?|&&|;|\n) *+{_LOOK})*+")
+_ONLY_LOOKS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_LOOK}(?>(?:(?:\|\|?|&&|;|\n) *+{_LOOK})*)")
 
 
 def is_glance(event: Event) -> bool:

@@ -15,18 +15,18 @@ _VOLATILE = re.compile(
     r"|(?P<email>(?<![\w.+-])[\w.+-]{1,64}@[a-z][\w-]{0,60}\.[a-z.]{2,20}\b(?![:/])))"
 )
 # The folders above a file differ between machines and checkouts.
-_FOLDERS = re.compile(r"(?<![\w./:~>-])(?:[A-Z]:|~)?(?:[/\\][\w.@+~-]{1,80}){2,30}+")
+_FOLDERS = re.compile(r"(?<![\w./:~>-])(?:[A-Z]:|~)?(?>(?:[/\\][\w.@+~-]{1,80}){2,30})")
 _HOMES = ("/home", "/Users", "/root", "/work", "/opt", "/usr", "/mnt", "/srv", "/private", "~")
 _NUMBER = re.compile(
     r"(?<![A-Za-z0-9])(?:(?P<kept>(?i:(?:status|code|http|http/[\d.]{1,3}|error|errno|sqlstate|returned|signal)"
     r"[\"':= \[(]{1,4}[A-Z]{0,4}-?\d{1,5}\b|\bport[ =]\d{2,4}\b|localhost:\d{2,4}\b)"
     r"|(?<![\d.:])[45]\d\d(?= [A-Z(])|^[45]\d\d\b|\b(?:TS|CS|E|ORA-|P)\d{4,5}\b)"
-    r"|(?P<word>[A-Za-z]*+\d[A-Za-z0-9]*+(?:[.,]\d++)*+))"
+    r"|(?P<word>[A-Za-z]*+\d[A-Za-z0-9]*+(?>(?:[.,]\d++)*)))"
 )
 _NAME_WITH_DIGITS = re.compile(r"[A-Za-z]+\d{1,2}[A-Za-z]*|(?i:sha|x|aes|rsa)\d+")
 _MEASURE = re.compile(r"[\d.,]+([A-Za-z]{0,3})")
 _CODE_NAME = re.compile(
-    r"(?<![\w.])(?=[A-Z]{5}|[\w.]{0,80}?(?:_|[a-z][A-Z]|\w\.\w))[A-Za-z_]\w*+(?:\.\w++)*+"
+    r"(?<![\w.])(?=[A-Z]{5}|[\w.]{0,80}?(?:_|[a-z][A-Z]|\w\.\w))[A-Za-z_]\w*+(?>(?:\.\w++)*)"
 )
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z][a-z']*+[.,]?(?!\S)")
 _SENTENCE = 10

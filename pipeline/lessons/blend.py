@@ -9,9 +9,9 @@ from thrice.pipeline.detect.clues import alike
 BLANK = "…"
 
 _QUOTED = r"""(?<!\w)'[^']{0,200}'|"[^"]{0,200}\""""
-_PIECE = re.compile(rf"{_QUOTED}|[\w/<>@~+-]++(?:[.:]\w[\w/-]*+)*+|\s++|.")
+_PIECE = re.compile(rf"{_QUOTED}|[\w/<>@~+-]++(?>(?:[.:]\w[\w/-]*+)*)|\s++|.")
 _ORIGIN = re.compile(r"https?://[^/]++/")
-_WORD = re.compile(rf"(?:{_QUOTED}|\S)++")
+_WORD = re.compile(rf"(?>(?:{_QUOTED}|\S)+)")
 
 
 def blend_lines(lines: list[str]) -> str | None:

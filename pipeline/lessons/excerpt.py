@@ -13,7 +13,7 @@ _MIN_ERROR = 40
 # Where an error was raised, or that it is one, adds nothing to a rule.
 _PREAMBLE = re.compile(
     r"(?:(?:…?/[\w./-]{1,80}|bash|sh|zsh|\(eval\)): ?(?:(?:line )?(?:\d+|N|…): )?"
-    r"|(?:[a-z_]\w*+\.)++(?=[A-Z])|(?i:(?:fatal )?error|fatal)(?: executing \w++)?: "
+    r"|(?>(?:[a-z_]\w*+\.)+)(?=[A-Z])|(?i:(?:fatal )?error|fatal)(?: executing \w++)?: "
     r"|\S{1,200}+ (?:\*\*\* |(?<=: )(?:fatal )?error: )|remote: |…: |in prepare, |[✖✗×] ++"
     r"|[^\s:]{1,200}+:\(\.text\S{0,20} ){1,3}"
 )
@@ -21,7 +21,9 @@ _POSITION = re.compile(
     r"(?<=codec can't ..code) .*| at (?:\S{1,200} )?line (?:\d+|N|…)\.?$| in '[^']{1,30}'$"
     r"|\. {1,2}Stop\.$| -> \[Help \d\]$"
 )
-_MASKED = re.compile(r"<(?:id|time|tmp|email|value)>|(?<![A-Za-z0-9])N(?:[/:.-]N)*+(?![A-Za-z0-9])")
+_MASKED = re.compile(
+    r"<(?:id|time|tmp|email|value)>|(?<![A-Za-z0-9])N(?>(?:[/:.-]N)*)(?![A-Za-z0-9])"
+)
 _BREAK = re.compile(r"[.;,] | (?:\(|which |because |and )")
 
 

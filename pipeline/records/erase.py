@@ -12,7 +12,7 @@ from thrice.producers.readers.failure_journal import own_mark
 _OWN_ENTRY = re.compile(
     r"(?P<gap>^\r?\n)?^(?P<heading>## [^\r\n]*+)\r?\n"
     r"(?P<mark><!-- thrice:record v\d++ (?P<id>\S++) \S++ -->)\r?\n"
-    r"(?:\r?\n)?(?:- \*\*(?:Type|Situation|Cause|Lesson|Cumulative):\*\*[^\n]*+\n?)*+",
+    r"(?:\r?\n)?(?>(?:- \*\*(?:Type|Situation|Cause|Lesson|Cumulative):\*\*[^\n]*+\n?)*)",
     re.MULTILINE,
 )
 _ONLY_TITLE = re.compile(r"\s*+# [\d-]++ Failure Records\s*+")

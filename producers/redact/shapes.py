@@ -22,13 +22,13 @@ _SHAPES = (
     r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?)"
 )
 _PEM_MARK = r"-----(begin|end) [a-z0-9 ]{0,20}private key(?: block)?-----"
-_PEM_GAP = r"(?:\s|\\[nr]|\d{1,6}[?\t])*+"  # also escaped breaks and a viewer's line numbers
-_PEM_ROW = r"[a-z0-9+/=]++(?:\s|\\[nr])*+"
+_PEM_GAP = r"(?>(?:\s|\\[nr]|\d{1,6}[?\t])*)"  # also escaped breaks and a viewer's line numbers
+_PEM_ROW = r"[a-z0-9+/=]++(?>(?:\s|\\[nr])*)"
 _PEM_LINE = (
     r"(?:(?:proc-type|dek-info|version|comment):[^\n\\]{0,200}+|[a-z0-9+/=]{16,}+"
     rf"|[a-z0-9+/=]++(?={_PEM_GAP}(?:-----|\[\.\.\.|$)))"
 )
-_PEM_BODY = rf"{_PEM_GAP}({_PEM_LINE}(?:{_PEM_GAP}{_PEM_LINE})*+)"
+_PEM_BODY = rf"{_PEM_GAP}({_PEM_LINE}(?>(?:{_PEM_GAP}{_PEM_LINE})*))"
 
 
 def tokens(text: str, lower: str) -> Spans:

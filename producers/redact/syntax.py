@@ -47,7 +47,7 @@ def in_flags(text: str, lower: str) -> Spans:
     for program, flags in CLIENT_FLAGS.items():
         if program not in text:
             continue
-        for command in compiled(program + r"(?:[^\n|;&\\]|\\\n?)*+&?\S*+").finditer(text):
+        for command in compiled(program + r"(?>(?:[^\n|;&\\]|\\\n?)*)&?\S*+").finditer(text):
             for flag in compiled(flags + VALUE).finditer(text, *command.span()):
                 group = flag.lastindex or 0
                 start, end = flag.span(group)

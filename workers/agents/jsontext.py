@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/"
-_TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|"(?:[^"\\\n]|\\.)*+"|[\w.+-]++|\S')
+_COMMENT = r"//[^\n]*+|/\*(?>(?:[^*]|\*(?!/))*)\*/"
+_TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|"(?>(?:[^"\\\n]|\\.)*)"|[\w.+-]++|\S')
 _CLOSERS = {"{": "}", "[": "]"}
 _MAX_DEPTH = 100
 
