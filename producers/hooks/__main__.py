@@ -27,7 +27,8 @@ def main() -> int:
     args = parser.parse_args()
     if args.command == "settings":
         command = shlex.join([sys.executable, os.path.abspath(sys.argv[0]), args.agent])
-        print(json.dumps(hook_settings(args.agent, command), indent=2))
+        # If the file is gone, Python exits with 2, which to an agent means "block this call".
+        print(json.dumps(hook_settings(args.agent, f"{command} || true"), indent=2))
         return 0
     try:
         if args.command == "outcome":

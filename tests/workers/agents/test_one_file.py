@@ -76,7 +76,7 @@ def test_a_service_that_never_answers_costs_no_event(container, tmp_path):
 def test_it_prints_the_settings_that_call_it(container, tmp_path):
     hooks = json.loads(container("settings", "claude-code").stdout)["hooks"]
     command = hooks["PostToolUseFailure"][0]["hooks"][0]["command"]
-    assert shlex.split(command)[1:] == [str(tmp_path / "thrice-hook.pyz"), "claude-code"]
+    assert shlex.split(command)[1:3] == [str(tmp_path / "thrice-hook.pyz"), "claude-code"]
 
 
 def test_without_an_address_it_says_so_and_blocks_no_agent(container):
@@ -84,3 +84,10 @@ def test_without_an_address_it_says_so_and_blocks_no_agent(container):
     assert (done.returncode, done.stdout) == (0, "")
     assert "THRICE_URL" in done.stderr
     assert container("flush").returncode == 1
+
+
+def test_once_the_file_is_deleted_its_settings_block_no_call(container, tmp_path):
+    hooks = json.loads(container("settings", "claude-code").stdout)["hooks"]
+    (tmp_path / "thrice-hook.pyz").unlink()
+    command = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    assert subprocess.run(command, shell=True, capture_output=True).returncode == 0
