@@ -7,7 +7,7 @@ from msgspec import DecodeError, Struct, json, msgpack
 
 from thrice.pipeline.detect.episode import Episode
 from thrice.pipeline.detect.findings import Finding
-from thrice.pipeline.records.trail import Chunk
+from thrice.pipeline.records.chunk import Chunk
 from thrice.pipeline.stores import agenda, keys, latency, lua
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys

@@ -4,7 +4,7 @@ import time
 
 from msgspec import msgpack
 
-from thrice.pipeline.records.trail import Chunk
+from thrice.pipeline.records.chunk import Chunk
 from thrice.pipeline.stores import agenda, cold
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Keeper

@@ -10,7 +10,7 @@ from redis import RedisError
 
 from thrice.pipeline.detect.episode import Episode, observe
 from thrice.pipeline.ids import mark
-from thrice.pipeline.records import trail
+from thrice.pipeline.records import chunk
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.inbox import Entry, Harvest
@@ -138,7 +138,7 @@ def _harvest(
             episodes[event["episode"]].append(event)
     tables = context.project(project).settings().detect
     states = inbox.episode_states(context.redis, project, episodes)
-    harvest = Harvest(project, len(arrivals), [], [], states, [], trail.chunks(episodes))
+    harvest = Harvest(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
     for entry, event, marks in arrivals:
         episode = event.get("episode")
         try:

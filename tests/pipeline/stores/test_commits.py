@@ -8,7 +8,7 @@ from msgspec import msgpack
 
 from tests.harness import missing_command
 from thrice.pipeline.errors import Refused
-from thrice.pipeline.records import trail
+from thrice.pipeline.records import chunk
 from thrice.pipeline.stores import agenda, inbox, keys
 from thrice.pipeline.stores.connection import check_format
 from thrice.pipeline.stores.keys import ProjectKeys
@@ -120,12 +120,12 @@ def test_an_episode_whose_state_cannot_be_read_begins_afresh(redis):
 
 
 def test_an_event_that_cannot_be_stored_holds_up_no_other(redis, monkeypatch):
-    def chunks(episodes, real=trail.chunks):
+    def chunks(episodes, real=chunk.chunks):
         if "odd" in episodes:
             raise OverflowError
         return real(episodes)
 
-    monkeypatch.setattr(trail, "chunks", chunks)
+    monkeypatch.setattr(chunk, "chunks", chunks)
     publish(redis, [missing_command(name) for name in ("one", "odd", "two", "three")])
     assert [pattern.count for pattern in drain_and_count(Context(redis))] == [3]
     [(_, letter)] = redis.xrange(keys.DEAD_LETTERS)
