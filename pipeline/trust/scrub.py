@@ -95,5 +95,5 @@ class Scrubber:
 def _own_words() -> str:
     """Field names and fixed values must survive, and the source is the one full list of them."""
     root = Path(__file__).parents[2]
-    files = (*root.glob("pipeline/**/*.py"), root / "producers/events.py")
+    files = (*root.glob("pipeline/**/*.py"), *root.glob("producers/events/*.py"))
     return "\n".join(file.read_text(encoding="utf-8") for file in files).lower()
