@@ -1,8 +1,10 @@
 """Holding the whole pipeline still, so that Redis and the archive agree. Events go on arriving."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+
+from redis import RedisError
 
 from thrice.pipeline.errors import Unavailable
 from thrice.pipeline.stores import agenda
@@ -17,13 +19,22 @@ PATIENCE_SECONDS = 120
 
 
 @contextmanager
-def paused(keeper: Keeper) -> Iterator[None]:
-    """No stage runs, and whatever has left the event streams is counted and archived."""
+def paused(keeper: Keeper, needs: Callable[[str], bool] = lambda _: False) -> Iterator[None]:
+    """No stage runs, and whatever has left the event streams is counted and archived.
+
+    A project that is stuck stays as it is, unless `needs` says that the work depends on it.
+    """
     with keeper.lock("pause"), _stages_locked(keeper), keeper.leases.seize(list(STREAM_OF_LEASE)):
         for project in project_names(keeper.redis):
-            while count(keeper, project, patience=10):
-                pass
-            flush(keeper, project)
+            try:
+                while count(keeper, project, patience=10):
+                    pass
+                flush(keeper, project)
+            except (RedisError, Unavailable):
+                raise
+            except Exception as error:
+                if needs(project):
+                    raise Unavailable(f"project {project} is stuck; see `thrice status`") from error
         yield
     agenda.wake(keeper.redis)
 

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from thrice.pipeline.errors import Refused
+from thrice.pipeline.stores import agenda, keys, snapshot
 from thrice.pipeline.stores import backup as backups
-from thrice.pipeline.stores import keys, snapshot
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.project import project_names
@@ -42,7 +42,7 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> d
     with TemporaryDirectory("", "restore-", keeper.home) as name:
         folder = Path(name)
         manifest = backups.unpack(Path(path), folder)
-        with paused(keeper):
+        with paused(keeper, needs=lambda _: not replace):
             if not replace and (used := _projects_in_use(keeper)):
                 raise Refused(
                     f"this stack has data already, as in project {used[0]}; "
@@ -52,6 +52,8 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> d
                 keeper.watcher.follow(earlier, [])
             upkeep.replace(keeper.archive.database, folder / backups.ARCHIVE)
             _replace_keys(keeper.redis, folder)
+            for restored in manifest.projects:  # one that was stuck has findings that wait
+                agenda.mark(keeper.redis, restored, "count")
             drop_index(keeper)
     return {"projects": manifest.projects, "created": manifest.created}
 

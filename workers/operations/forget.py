@@ -26,7 +26,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
     """Its events' ids stay known, so importing it again does not bring its failures back."""
     left: list[str] = []
     database, rows = keeper.archive.database, 0
-    with paused(keeper):
+    with paused(keeper, needs=lambda name: name == project):
         if project in project_names(keeper.redis):
             ids = upkeep.values(database, "records", "id", project=project, episode=episode)
             records = [item.record for item in keeper.archive.records.with_ids(project, ids)]
@@ -72,7 +72,7 @@ def text(keeper: Keeper, project: str, leaked: str) -> dict[str, Any]:
     """In every project. Counts stay as they are."""
     scrubber = Scrubber(leaked)
     left: list[str] = []
-    with paused(keeper):
+    with paused(keeper, needs=lambda _: True):
         stores = [keeper.project(name) for name in project_names(keeper.redis)]
         for store in stores:
             names = [store.name, *(folder.path for folder in keeper.folders(store.name))]
