@@ -48,7 +48,10 @@ def llm_calls(day: int) -> str:
 
 
 def lease(name: str) -> str:
-    """String that expires in seconds: the token of whoever holds `name`."""
+    """String that expires in seconds: the token of whoever holds `name`.
+
+    Names are `shard:N` for a stream, `stage:NAME`, `project:NAME` for a ledger, and processes' ids.
+    """
     return f"thrice:lease:{name}"
 
 
