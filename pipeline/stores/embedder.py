@@ -117,6 +117,8 @@ def fetch(name: str) -> Path:
     """The folder that holds the model. The network is used only if the cache lacks it."""
     if os.path.isdir(name):
         return Path(name)
+    if name.startswith((".", "/", "~")):
+        raise FileNotFoundError("there is no such folder")
     folder = Path(places.cache(), "models", name.replace("/", "--"))
     for file in _FILES:
         if not (folder / file).exists():

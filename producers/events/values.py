@@ -116,6 +116,8 @@ def moment(field: str, value: object) -> float:
             pass
     if type(seconds) in (int, float) and 0 <= cast(float, seconds) < _LAST_SECOND:
         return float(cast(float, seconds))
+    if isinstance(value, int | float) and value >= _LAST_SECOND:
+        raise BadEvent(f"{field} is too large for Unix seconds; is it in milliseconds?")
     raise BadEvent(f"{field} must be ISO 8601 or Unix seconds, not {shown(value)}")
 
 

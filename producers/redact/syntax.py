@@ -9,7 +9,7 @@ _HEADER = (
 )
 _COOKIE = r"""cookie: ?([\w.-]{1,80}+=[^\n"'\\]++)"""
 _BEARER = r"bearer (?![a-z_.-]{1,23}+(?![\w~+/=]))([\w.~+/=-]{8,}+)"
-_SQL_PASSWORD = r"identified (?:with \w{1,40} )?by '([^'\n]{1,200}+)'"
+_SQL_PASSWORD = r"identified (?:with \w{1,40} )?by '((?>(?:[^'\n]|''){1,200}))'"
 _SIGNED_URL = r"(?:[?&](?:sig|key)|[?&-]signature)=([\w%+/=-]{16,}+)"
 CLIENT_FLAGS = {
     "mysql": r" -p",
@@ -39,7 +39,7 @@ def in_headers(text: str, lower: str) -> Spans:
 
 def in_sql(text: str, lower: str) -> Spans:
     yield from matching(_SQL_PASSWORD, lower)
-    yield from matching(r"PASSWORD '([^'\n]{1,200}+)'", text)
+    yield from matching(r"PASSWORD '((?>(?:[^'\n]|''){1,200}))'", text)
 
 
 def in_flags(text: str, lower: str) -> Spans:

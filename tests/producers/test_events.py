@@ -41,6 +41,7 @@ def test_any_value_is_refused_or_made_storable(fields):
         ({"kind": "outcome"}, "needs success"),
         ({"kind": "outcome", "success": "yes"}, "true, false or null"),
         ({"kind": "task", "goal": "g", "time": "yesterday"}, "ISO 8601"),
+        ({"kind": "task", "goal": "g", "time": 1766665000000}, "milliseconds"),
         ({"kind": "task", "goal": "g", "project": "a/b"}, "project must be"),
     ],
 )

@@ -153,3 +153,7 @@ def test_a_new_process_and_a_busy_one_choose_the_same_finders(place, monkeypatch
 @pytest.mark.parametrize("unit", ["sk-", "eyJaaaaaaaaa-", "://a:", 'password="', "mysql ", BEGIN])
 def test_a_secret_is_found_behind_a_long_run_of_false_starts(unit):
     assert SECRET not in redact(f"{unit * 20_000}\nPGPASSWORD={SECRET}")
+
+
+def test_a_doubled_quote_does_not_end_an_sql_password():
+    assert redact("CREATE USER a WITH PASSWORD 'Zq7''sekrit9';").endswith("'[REDACTED]';")

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from thrice.pipeline.errors import Unavailable
-from thrice.producers import links, places
+from thrice.producers import links, places, spool
 from thrice.producers.events import Event
 from thrice.producers.project import checkout, current_project
 from thrice.workers.cli.output import remark
 from thrice.workers.cli.transport import transport
 from thrice.workers.stack import control
 
+SPOOL_SECONDS = 5
 PATIENCE_SECONDS = 30
 """How long a stack that was answering may be away before a command gives up."""
 
@@ -68,6 +69,10 @@ class Session:
         folder: dict[str, Any] = attached["folder"]
         files = ", ".join(str(root / target["path"]) for target in folder["targets"])
         remark(f"Project {self.project} is attached to {root}; rules go to {files}.")
+        if shared := [path for path in attached["other_folders"] if os.path.isdir(path)][:3]:
+            remark(f"It shares them with {', '.join(shared)}; THRICE_PROJECT can part them.")
+        for other in attached["other_projects"][:3]:
+            remark(f"Project {other} has this folder too. To use it, set `project` in thrice.toml.")
         if flagged := [name for name, value in (flags or {}).items() if value is not None]:
             remark(f"Kept until given again: {', '.join(flagged)}.")
         return folder
@@ -152,5 +157,8 @@ def session(args: Namespace, workers: int = 1) -> Iterator[Session]:
         with suppress(Unavailable):  # what is left is in Redis, and the next start goes on with it
             stack.settle(everything=True)
 
+    has_spooled = places.is_embedded() and spool.pending()
     with control.using(drain, workers) if places.is_embedded() else nullcontext():
+        if has_spooled:  # what was published while the stack was down belongs in the answer
+            stack.wait(SPOOL_SECONDS, stages=["count", "archive"])
         yield stack

@@ -50,7 +50,20 @@ def attach(
             ledger.writes.hset(ledger.keys.folders, folder.path, json.encode(folder))
         if folder:  # a file may have been deleted since, or come from an older branch
             ledger.due |= {"write", "journal", "summarise"}
-    return {"folder": folder and structs.asdict(folder), "settings": structs.asdict(settings)}
+    return {
+        "folder": folder and structs.asdict(folder),
+        "settings": structs.asdict(settings),
+        "other_folders": [other.path for other in ledger.store.folders() if other.path != path],
+        "other_projects": [name for name in _projects_of(context, path) if name != project],
+    }
+
+
+def _projects_of(context: Context, path: str) -> list[str]:
+    names = project_names(context.redis)
+    with context.redis.pipeline(transaction=False) as reads:
+        for name in names:
+            reads.hexists(context.project(name).keys.folders, path)
+        return [name for name, has in zip(names, reads.execute(), strict=True) if has]
 
 
 def detach(context: Context, project: str, path: str) -> None:

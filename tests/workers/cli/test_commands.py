@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.harness import missing_command
+from tests.harness import Stack, missing_command
+from thrice.producers import Client
 from thrice.workers.cli.commands import COMMANDS
 from thrice.workers.cli.dispatch import dispatch
 
@@ -77,3 +78,17 @@ def test_commands_use_the_stack_that_a_variable_names(project, variable, tmp_pat
     project.run("wait", "--project", project.name, **elsewhere)
     assert len(project.json("records", **elsewhere)) == 1
     assert not (tmp_path / "unused/run").exists()
+
+
+def test_attaching_says_what_else_has_the_project_or_the_folder(project, tmp_path):
+    assert f"shares them with {project.folder}" in project.run("publish", cwd=tmp_path).stderr
+    renamed = project.run("publish", "--project", f"{project.name}-new").stderr
+    assert f"Project {project.name} has this folder too" in renamed
+
+
+def test_a_command_that_starts_the_stack_sees_what_was_spooled(tmp_path, monkeypatch):
+    stack = Stack(tmp_path)
+    monkeypatch.setenv("THRICE_HOME", str(stack.data))
+    with Client("shop") as client:
+        client.publish(missing_command())
+    assert len(stack.json("records", "--project", "shop")) == 1

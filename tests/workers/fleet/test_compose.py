@@ -113,6 +113,7 @@ def test_the_documented_query_finds_the_guardrail(up):
     page = (ROOT / "docs/operations.md").read_text()
     [example] = [code for code in re.findall(r"(?s)```python\n(.*?)```", page) if "Qdrant" in code]
     env = up.operator.env | {"THRICE_QDRANT_URL": up.qdrant.url, "THRICE_QDRANT_API_KEY": API_KEY}
+    env["FASTEMBED_CACHE_PATH"] = f"{env['XDG_CACHE_HOME']}/fastembed"
     done = subprocess.run([sys.executable, "-c", example], env=env, capture_output=True, text=True)
     [rule] = up.agent.get("/v1/rules").json()
     assert rule["text"] in done.stdout, done.stderr
