@@ -58,3 +58,9 @@ def test_a_reader_that_leaves_ends_the_command(tmp_path):
     script = f"{THRICE} run -- yes | head -1"
     done = subprocess.run(script, shell=True, env=Stack(tmp_path).env, capture_output=True)
     assert (done.stdout, done.stderr) == (b"y\n", b"")
+
+
+def test_a_command_that_removes_its_own_folder_keeps_its_exit_code(stack, tmp_path):
+    done = stack.run("run", "--", "sh", "-c", 'rmdir "$PWD"; exit 7', cwd=tmp_path, check=False)
+    assert done.returncode == 7
+    assert "Traceback" not in done.stderr

@@ -19,7 +19,7 @@ def run(parser: ArgumentParser) -> Run:
         ran = command.run(words)
         try:
             _report(ran, args)
-        except ValueError as error:  # the exit code is the command's, whatever happens here
+        except (ValueError, OSError) as error:  # the exit code stays the command's
             remark(f"thrice: {error}")
         return ran.exit_code
 
