@@ -65,6 +65,8 @@ class Watcher:
         self._link = RedisLink(places.redis_url(), timeout=5)
         self._watched: dict[str, list[_Watched]] = {}
         self._looking = threading.Lock()
+        self.drifted: set[str] = set()
+        """Projects whose rule files changed with no edit to take, as at a checkout."""
 
     def follow(self, project: str, folders: list[Folder]) -> None:
         """Watch just these folders for the project."""
@@ -111,6 +113,8 @@ class Watcher:
         changed = [f for f in watched.files if stamps[f.path] != watched.stamps.get(f.path)]
         if changed and self._calls_for_writing(watched.project, changed):
             agenda.mark(self._redis, watched.project, "write")
+        elif changed:
+            self.drifted.add(watched.project)
         watched.stamps |= stamps  # last, so that an edit made while Redis is away is not missed
 
     def _calls_for_writing(self, project: str, files: list[RuleFile]) -> bool:

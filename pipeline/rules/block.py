@@ -111,9 +111,11 @@ def create(lines: list[str], format: str) -> Block:
         return Block(lines[:start], lines[end:], OWNERS_TABLE, newline, rows)
     if format == "claude-md" and (place := outline.rule_section_end(lines)):
         return Block(lines[:place], lines[place:], format, newline)
-    gap = [newline] if lines and lines[-1].strip() else []
+    fence = outline.unclosed_fence(lines)
+    before, after = (lines, []) if fence is None else (lines[:fence], lines[fence:])
+    gap = [newline] if before and before[-1].strip() and not after else []
     frame = [line + newline for line in _FRAMES.get(format, [])]
-    return Block(lines + gap, [], format, newline, items(frame, format))
+    return Block(before + gap, after, format, newline, items(frame, format))
 
 
 def _read_marker(line: str, number: int) -> tuple[str, list[Claim]]:

@@ -9,6 +9,7 @@ from thrice.pipeline.rules import git, promoted_keys
 from thrice.pipeline.rules.block import Untouchable
 from thrice.pipeline.rules.compose import ALREADY_SAID, Wanted
 from thrice.pipeline.rules.hand_changes import Change
+from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.rules.rule_file import rule_files
 from thrice.pipeline.settings import Folder
 
@@ -59,6 +60,14 @@ def update(folder: Folder, wanted: Wanted, *, dry_run: bool = False) -> Update:
         result.in_file |= written.placed | said
         result.left_out |= written.left_out
     return result
+
+
+def standing_ids(folder: Folder, rules: list[Rule]) -> set[str] | None:
+    """The ids of the rules that the folder's files have now; None if one cannot be read."""
+    try:
+        return {id for file in rule_files(folder) for id in file.holds(rules)}
+    except (Untouchable, OSError):
+        return None
 
 
 def learnings_of(folder: Folder) -> Path:

@@ -20,6 +20,17 @@ def split_lines(text: str) -> list[str]:
 
 def prose(lines: list[str]) -> Prose:
     """A fence that is never closed hides nothing, or a block after it could not be found again."""
+    found, unclosed = _scan(lines)
+    return found | unclosed
+
+
+def unclosed_fence(lines: list[str]) -> int | None:
+    """The line that opens code which runs to the end of the file."""
+    unclosed = _scan(lines)[1]
+    return min(unclosed) - 1 if unclosed else None
+
+
+def _scan(lines: list[str]) -> tuple[Prose, Prose]:
     found: Prose = {}
     fenced: Prose = {}
     fence = ""
@@ -34,7 +45,7 @@ def prose(lines: list[str]) -> Prose:
             fence = marks[0]
         else:
             found[index] = raw.rstrip()
-    return found | fenced
+    return found, fenced
 
 
 def rule_table(lines: list[str]) -> tuple[int, int] | None:

@@ -10,6 +10,7 @@ from thrice.pipeline.rules.block import Untouchable
 from thrice.pipeline.rules.compose import Wanted, compose
 from thrice.pipeline.rules.hand_changes import Change
 from thrice.pipeline.rules.outline import split_lines
+from thrice.pipeline.rules.owners_words import OwnersWords
 from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.settings import Folder
 from thrice.producers.hooks.instructions import CODEX_BYTES
@@ -41,6 +42,14 @@ class RuleFile:
         block = blocks.find(split_lines(_text(self._read()).content))
         return hand_changes.changes(block, rules) if block else []
 
+    def holds(self, rules: list[Rule]) -> set[str]:
+        """The ids of the rules that it has now, those that `rules` lacks included."""
+        lines = split_lines(_text(self._read()).content)
+        block, known, words = blocks.find(lines), hand_changes.by_id(rules), OwnersWords(lines)
+        claims = hand_changes.owners(block, known).values() if block else ()
+        ids = {known[claim.id].id if claim.id in known else claim.id for claim in claims}
+        return ids | {rule.id for rule in rules if rule.in_file and words.say(rule.text)}
+
     def write(self, wanted: Wanted, *, dry_run: bool = False) -> Written:
         """Bring thrice's lines up to date. Raises `Untouchable` or `OSError`."""
         real = disk.real(self.path)
@@ -66,6 +75,8 @@ class RuleFile:
     def _replace(self, old: bytes | None, new: bytes) -> bool:
         """False if someone changed the file meanwhile."""
         real = disk.real(self.path)
+        if old is not None and not real.stat().st_mode & 0o222:
+            raise Untouchable("it is read-only")
         real.parent.mkdir(parents=True, exist_ok=True)
         with disk.locked(real.parent):
             return disk.replace_file(real, new, if_still=old or b"")

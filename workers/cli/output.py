@@ -34,6 +34,10 @@ def remark(text: str) -> None:
     print(inert(text), file=sys.stderr)
 
 
+def some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], empty: str) -> None:
     """The last column takes the room that is left, and wraps."""
     if not rows:

@@ -37,6 +37,7 @@ def write(keeper: Keeper, project: str) -> bool:
     for folder, update in zip(folders, updates, strict=True):
         for path in update.changed:
             log.info("rules written", file=str(path))
+            keeper.watcher.drifted.add(project)  # it may be gone again before it is seen
         if update.awaits_git:
             keeper.watcher.resume_after_git(project, folder)
         else:
@@ -64,6 +65,24 @@ def hear(context: Context, project: str, changes: Iterable[Change], source: str)
                 log.info("changed by hand", rule=rule.id, action=action, file=source)
                 news += 1
     return news
+
+
+def note_drift(keeper: Keeper, project: str) -> None:
+    """Keep `in_file` true of files that were deleted or are from another branch, writing none."""
+    if project not in keeper.watcher.drifted or not keeper.lock("write").acquire(timeout=0.2):
+        return
+    try:
+        keeper.watcher.drifted.discard(project)
+        rules = [r for r in keeper.project(project).rules().values() if r.status == "active"]
+        found = [checkout.standing_ids(folder, rules) for folder in keeper.folders(project)]
+        standing = {id for ids in found for id in ids or ()}
+        moved = [rule.pattern for rule in rules if rule.in_file != (rule.id in standing)]
+        if moved and None not in found:
+            with keeper.ledger(project) as ledger:
+                for rule in ledger.store.rules(moved).values():
+                    ledger.annotate(replace(rule, in_file=rule.id in standing))
+    finally:
+        keeper.lock("write").release()
 
 
 def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[Update]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from thrice.workers.cli.output import say
+from thrice.workers.cli.output import say, some
 from thrice.workers.learning.reading import MAX_REMARKS, Reading
 
 MAX_RULES = 25
@@ -62,22 +62,22 @@ def as_json(reading: Reading, learned: list[Learned]) -> dict[str, Any]:
 
 
 def tell_reading(reading: Reading) -> None:
-    files = ", ".join(_some(count, name) for name, count in reading.formats.most_common())
-    episodes = _some(len(reading.episodes), "episode")
-    say(f"Read {files or 'nothing'}: {episodes}, {_some(reading.events, 'event')}.")
+    files = ", ".join(some(count, name) for name, count in reading.formats.most_common())
+    episodes = some(len(reading.episodes), "episode")
+    say(f"Read {files or 'nothing'}: {episodes}, {some(reading.events, 'event')}.")
     if reading.skipped > MAX_REMARKS:
-        say(f"Skipped {_some(reading.skipped, 'file')} in all.")
+        say(f"Skipped {some(reading.skipped, 'file')} in all.")
     if reading.refused:
-        say(f"Left out {_some(reading.refused, 'line')} that could not be read.")
+        say(f"Left out {some(reading.refused, 'line')} that could not be read.")
 
 
 def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
     """`option` is what a command needs in order to reach this project."""
-    failures = _some(learned.failures, "failure")
+    failures = some(learned.failures, "failure")
     if learned.new_failures != learned.failures:
         failures += f" ({learned.new_failures or 'none'} new)"
     has = "would have" if dry_run else "has"
-    say(f"\nProject {learned.project} {has} {failures} and {_some(len(learned.active), 'rule')}.")
+    say(f"\nProject {learned.project} {has} {failures} and {some(len(learned.active), 'rule')}.")
     rules = sorted(learned.active, key=lambda r: (r["id"] not in learned.new_rules, -r["count"]))
     where = f" in {', '.join(learned.files)}" if any(r["in_file"] for r in rules) else ""
     _section(
@@ -99,7 +99,7 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
     if offers and not dry_run:
         say(f"Make one a rule with: thrice patterns promote {offers[0]['id']}{option}")
     if held := sum(pattern["reason"] == "held" for pattern in learned.patterns):
-        say(f"\n{_some(held, 'cause')} held for review.")
+        say(f"\n{some(held, 'cause')} held for review.")
 
 
 def _section(heading: str, rows: Iterable[tuple[str, str]], more: int) -> None:
@@ -111,7 +111,3 @@ def _section(heading: str, rows: Iterable[tuple[str, str]], more: int) -> None:
         say(textwrap.TextWrapper(width, *indents, break_on_hyphens=False).fill(text))
     if more > 0:
         say(f"  and {more:,} more")
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -19,6 +19,7 @@ def look(keeper: Keeper, project: str, everything: bool = False) -> None:
         if keeper.project(name).folders():
             keeper.watcher.follow(name, keeper.folders(name))
         keeper.watcher.look(name, thorough=True)
+        write.note_drift(keeper, name)
 
 
 def wanted(context: Context, project: str) -> Wanted:

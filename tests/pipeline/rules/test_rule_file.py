@@ -93,6 +93,22 @@ def test_bullets_end_the_rules_section_and_not_one_in_a_fence(path):
     assert text.index("- mine") < text.index(A.text) < text.index("\n---")
 
 
+def test_rules_stay_out_of_a_fence_that_is_never_closed(path):
+    path.write_text(original := "# Shop\n\n```sh\nmake test\n")
+    settle(path, "agents-md", [A])
+    assert "<code>bin/test</code>" in html(path)
+    settle(path, "agents-md", [replace(A, status="held")])
+    assert path.read_text() == original
+
+
+def test_a_read_only_file_is_left_alone(path):
+    path.write_text("# Shop\n")
+    path.chmod(0o444)
+    with pytest.raises(Untouchable, match="read-only"):
+        settle(path, "agents-md", [A])
+    assert path.read_text() == "# Shop\n"
+
+
 def test_a_new_cursor_rule_is_always_applied(tmp_path):
     path = tmp_path / ".cursor/rules/thrice.mdc"
     settle(path, "cursorrules", [A])

@@ -86,6 +86,16 @@ def test_an_older_branch_is_left_clean_and_retires_nothing(project):
     assert git(project.folder, "status", "--porcelain") == ""
 
 
+def test_a_deleted_file_shows_in_the_list_and_sync_writes_it_again(project):
+    project.publish(*reports(DATABASE))
+    (project.folder / "AGENTS.md").unlink()
+    eventually(lambda: "`thrice sync` writes it" in project.run("rules").stdout, 10)
+    assert project.read() == ""
+    project.run("sync")
+    assert [rule["in_file"] for rule in project.rules()] == [True]
+    assert "1 rule from another store" in project.run("rules", "--project", "elsewhere").stderr
+
+
 def test_writing_waits_for_the_end_of_a_merge(project):
     git(project.folder, "init")
     commit(project.folder)

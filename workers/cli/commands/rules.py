@@ -4,8 +4,10 @@ import getpass
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from thrice.pipeline.errors import Refused
+from thrice.producers.project import worktree
 from thrice.workers.cli.dispatch import Run, add_common
-from thrice.workers.cli.output import emit, say, table
+from thrice.workers.cli.output import emit, remark, say, some, table
 from thrice.workers.cli.session import session
 
 _CHANGES = {
@@ -72,7 +74,7 @@ def standing(rule: dict[str, Any]) -> str:
         return f"{rule['status']}: {rule['why']}"
     notes = [
         "in the file" if rule["in_file"] else "not in the file",
-        rule["left_out"],
+        rule["left_out"] or ("" if rule["in_file"] else "`thrice sync` writes it"),
         rule["pinned"] and "pinned",
         rule["enforced"] and f"hooks deny `{rule['enforced']}`",
         rule["flag"],
@@ -95,7 +97,23 @@ def _list(args: Namespace) -> None:
         verdict = rule["effect"] and rule["effect"]["verdict"]
         rows.append(rule | {"effect": verdict, "text": rule["text"] + note})
     columns = ("id", "count", "status", "in_file", "effect", "text")
-    return table(rows, columns, empty)
+    table(rows, columns, empty)
+    if strangers := _in_files_here() - {rule["id"] for rule in found}:
+        remark(
+            f"The files here also have {some(len(strangers), 'rule')} from another store or "
+            "project. Such lines are kept, but not listed or looked up."
+        )
+    return None
+
+
+def _in_files_here() -> set[str]:
+    from thrice.pipeline.rules.checkout import standing_ids
+    from thrice.workers.cli.commands.pull import folder_at
+
+    try:
+        return standing_ids(folder_at(worktree(), {}), []) or set()
+    except Refused:  # wrong settings are named by the commands that need them
+        return set()
 
 
 def _change(args: Namespace) -> None:
