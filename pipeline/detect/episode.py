@@ -11,7 +11,7 @@ from thrice.pipeline.detect.diagnosis import Diagnosis, Setting, diagnose
 from thrice.pipeline.detect.findings import Finding, Sample
 from thrice.pipeline.detect.glance import is_glance
 from thrice.pipeline.detect.output import read_output
-from thrice.pipeline.detect.reports import reported
+from thrice.pipeline.detect.reports import reported, title_of
 from thrice.pipeline.detect.result import complaint, result_of
 from thrice.pipeline.detect.speech import Conversation, hear
 from thrice.pipeline.detect.tables import Tables, line_with
@@ -162,7 +162,7 @@ def _record(event: Event, call: Call, found: Diagnosis, goal: str, own: str) -> 
         episode=event.get("episode"),
         time=event["time"],
         type="ERROR",
-        title=found.line[:80],
+        title=title_of(found.line),
         situation=action,
         cause=found.line,
         fingerprint=found.fingerprint,
@@ -184,7 +184,7 @@ def _retry_record(error: Record) -> Record:
         error,
         id=digest(error.project, error.event, "RETRY_EXCEEDED"),
         type="RETRY_EXCEEDED",
-        title=f"Tried {RETRY_LIMIT} times unchanged: {error.action}"[:80],
+        title=title_of(f"Tried {RETRY_LIMIT} times unchanged: {error.action}"),
         fingerprint=digest("retry", error.fingerprint),
         nature="work",
         diagnosis="loop",

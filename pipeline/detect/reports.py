@@ -29,7 +29,7 @@ def reported(event: Event, goal: str) -> list[Record]:
         episode=event.get("episode"),
         time=event["time"],
         type=type,
-        title=(event.get("title", "").strip() or cause.partition("\n")[0][:80])[:MAX_TITLE],
+        title=(event.get("title", "").strip() or title_of(cause))[:MAX_TITLE],
         situation=cut(event.get("situation", ""), MAX_FIELD),
         cause=cut(cause, MAX_FIELD),
         lesson=cut(event.get("lesson", "").strip(), MAX_FIELD),
@@ -39,3 +39,8 @@ def reported(event: Event, goal: str) -> list[Record]:
         goal=goal,
     )
     return [record]
+
+
+def title_of(text: str) -> str:
+    line = text.partition("\n")[0]
+    return line if len(line) <= 80 else line[:79].rstrip() + "…"

@@ -25,7 +25,7 @@ def shortfall(outcomes: Sequence[bool]) -> str | None:
     if len(outcomes) >= MIN_ATTEMPTS and min(successes, failures) >= MIN_OF_EACH:
         return None
     return (
-        f"too little data: {successes} successes and {failures} failures; a prediction needs "
+        f"too little data: {successes} succeeded and {failures} failed; a prediction needs "
         f"{MIN_ATTEMPTS} outcomes, with at least {MIN_OF_EACH} of each"
     )
 

@@ -16,6 +16,19 @@ TROUBLE = (Refused, Unavailable, BadEvent, OSError)
 
 _CAUSE = "The sample report has no heading"
 _LESSON = "Give the sample report a heading."
+_DUTIES = {
+    DRAIN: "events are read for failures",
+    "count": "failures are counted",
+    "archive": "records are kept on disk",
+    "reweigh": "changed settings are applied to patterns",
+    "group": "like causes are merged",
+    "write": "rule files are written",
+    "word": "lessons are reworded, if a language model is named",
+    "journal": "memory/failures is written",
+    "summarise": ".learnings is written",
+    "index": "lessons and examples are made searchable",
+    "steps": "the steps of examples are made searchable",
+}
 
 
 class Check(NamedTuple):
@@ -75,7 +88,7 @@ def _stage(stack: Session, name: str, seconds: float) -> Check:
         remedy = "Nothing is lost: the stage goes on by itself once that is mended."
         return Check(name, "failed", state["stuck"][0]["problem"], remedy)
     if not state["stage"]:
-        return Check(name, "ok", "passed")
+        return Check(name, "ok", _DUTIES.get(name, "passed"))
     if not state["served"]:
         return _absent(name, "keeper" if name in STAGES and STAGES[name].keeper else "worker")
     if all(process["role"] != "dispatcher" for process in stack.call("status")["processes"]):

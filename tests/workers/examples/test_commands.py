@@ -55,7 +55,7 @@ def test_the_finetuning_file_has_each_tasks_best_example_and_no_secret(project):
 
 
 def test_a_prediction_needs_data_and_then_tells_easy_from_hard(project):
-    assert "too little data: 0 successes" in project.run("predict", "list the orders").stdout
+    assert "too little data: 0 succeeded" in project.run("predict", "list the orders").stdout
     kinds = {"list the orders of customer": True, "prove the prime conjecture number": False}
     events = [
         event | {"agent": "small"}

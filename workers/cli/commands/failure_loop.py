@@ -18,8 +18,8 @@ from thrice.producers.readers.lines import checked
 from thrice.producers.readers.refusal import Refusal
 from thrice.workers.cli.commands.pull import folder_at, pulled, target_flags
 from thrice.workers.cli.commands.rules import add_target, standing, user
-from thrice.workers.cli.dispatch import Run
-from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.dispatch import Run, WrongUsage
+from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
 
 BATCH = 500
@@ -40,9 +40,9 @@ def sync(parser: ArgumentParser) -> Run:
             is_done = stack.settle()
             totals = stack.call("totals")
         say(
-            f"{len(journal.by_hand)} hand-written records in {folder.failures_dir}. "
-            f"Project {stack.project} has {totals['records']} records, "
-            f"{totals['patterns']} patterns and {totals['rules']} rules."
+            f"{some(len(journal.by_hand), 'hand-written record')} in {folder.failures_dir}. "
+            f"Project {stack.project} has {some(totals['records'], 'record')}, "
+            f"{some(totals['patterns'], 'pattern')} and {some(totals['rules'], 'rule')}."
         )
         return 0 if is_done and not journal.refused else 1
 
@@ -56,6 +56,8 @@ def promote(parser: ArgumentParser) -> Run:
     parser.add_argument("--force", action="store_true", help="add rules that were deleted again")
 
     def run(args: Namespace) -> int:
+        if args.min_count is not None and args.min_count < 1:
+            raise WrongUsage("--min-count must be 1 or more")
         flags = _folder_flags(args) | target_flags(args) | {"min_count": args.min_count}
         if args.dry_run:
             from thrice.workers.cli.commands.preview import preview_promote
@@ -81,7 +83,8 @@ def promote(parser: ArgumentParser) -> Run:
         else:
             for rule in rules:
                 say(f"[{rule['type']}] {rule['count']}x {rule['text']}\n    {standing(rule)}")
-            say(f"{sum(rule['in_file'] for rule in rules)} of {len(rules)} rules are in the file.")
+            placed = sum(rule["in_file"] for rule in rules)
+            say(f"The file has {placed} of {some(len(rules), 'rule')}.")
         return 0 if is_done and not journal.refused else 1
 
     return run

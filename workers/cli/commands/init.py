@@ -48,7 +48,13 @@ def init(parser: ArgumentParser) -> Run:
         if plan.changes and not args.dry_run:
             for agent in sorted(_NEXT_STEPS.keys() & agents):
                 remark(_NEXT_STEPS[agent])
-            remark("New conversations are connected. `thrice doctor` checks every stage.")
+            if agents == [catalogue.OTHER]:
+                remark(
+                    "No agent with hooks was found, so AGENTS.md says how to ask and report. "
+                    "For hooks, add --agent claude-code, cursor or codex."
+                )
+            else:
+                remark("New conversations are connected. `thrice doctor` checks every stage.")
         return 1 if plan.problems else 0
 
     return run

@@ -21,7 +21,7 @@ from thrice.producers.events import Event
 from thrice.producers.project import checkout, current_project
 from thrice.workers.cli.commands.failure_loop import Journal
 from thrice.workers.cli.commands.pull import folder_at
-from thrice.workers.cli.output import emit, remark, say
+from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session
 from thrice.workers.config import choices
 
@@ -36,7 +36,8 @@ def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
         for key, pattern in report["repeated_patterns"].items():
             say(f"{key} {pattern['count']}x {pattern['cause']}")
         say(
-            f"{report['total_entries']} records, {len(report['patterns'])} patterns, "
+            f"{some(report['total_entries'], 'record')}, "
+            f"{some(len(report['patterns']), 'pattern')}, "
             f"{len(report['repeated_patterns'])} repeated. Nothing was written."
         )
     return 1 if journal.refused else 0
