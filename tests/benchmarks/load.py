@@ -43,7 +43,7 @@ def episodes(data):
 
 
 def fleet(data, events, seed=0):
-    """Events of 200 agents at once, each replaying real runs under new ids and at the present time."""
+    """Events of 200 agents at once, each replaying real runs under new ids and with no times."""
     rng, runs, numbers = random.Random(seed), episodes(data), count()
 
     def agent():

@@ -14,7 +14,7 @@ def kill(role, stack, qdrant, rng):
 
 
 def pause(role, stack, qdrant, rng):
-    """Most pauses outlast a lease, so that the process wakes with work that is no longer its own."""
+    """Most pauses outlast a lease, so the process wakes with work that is no longer its own."""
     pid = qdrant.pid if role == "qdrant" else rng.choice(stack.pids(role))
     os.kill(pid, signal.SIGSTOP)
     try:
