@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from thrice.pipeline.guardrails.invocation import SQL, Invocation, invocations
-from thrice.pipeline.guardrails.purposes import purposes, with_purposes
+from thrice.pipeline.guardrails.purposes import languages, purposes, with_purposes
 from thrice.pipeline.patterns.concepts import concepts, names
 from thrice.pipeline.patterns.kinship import meaning
 from thrice.pipeline.patterns.pattern import Pattern
@@ -69,7 +69,10 @@ class Guardrail:
         for variant in self.pattern.variants:
             shapes.update(variant.evidence.commands)
         # A shape's placeholder would be read as a redirection.
-        typed = [shape.replace("<path>", "a/b") for shape, _ in shapes.most_common(MAX_CALLS)]
+        typed = [
+            shape.replace("<path>", "a/b").replace("<url>", "a://b")
+            for shape, _ in shapes.most_common(MAX_CALLS)
+        ]
         if not any(typed):
             return [call for call in invocations(self.pattern.first.action) if call.program == SQL]
         return [call for text in typed for call in invocations(text)]
@@ -77,6 +80,10 @@ class Guardrail:
     @cached_property
     def topics(self) -> frozenset[str]:
         return with_purposes(concepts(self._wording))
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return languages(self._wording)
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -18,6 +18,7 @@ _SUBCOMMAND_LAUNCHERS = frozenset(
 _MANY_PURPOSES = frozenset(
     {"git", "gh", "go", "cargo", "make", "just", "mise", "npm", "pnpm", "yarn", "bun", "uv"}
 )
+_SHORT_FORMS = {"i": "install", "t": "test"}
 _TAKES_A_NAME = frozenset({"run", "exec", "compose"})
 
 
@@ -32,6 +33,8 @@ class Invocation(NamedTuple):
     looks: bool = False
     """It only reads, as `grep` does, so its arguments are mentioned and not used."""
     text: str = ""
+    targets: tuple[str, ...] = ()
+    """The plain words after the head, such as a remote and a branch."""
 
     @property
     def purpose(self) -> frozenset[str]:
@@ -66,6 +69,8 @@ def _invocation(command: Command) -> Invocation:
         words = _interpreted(words)
     program = basename(words[0]) if words else ""
     plain = [word for word in words[1:] if word[0].isalpha() and not is_path(word)]
+    if plain and program in programs.PACKAGE_MANAGERS:
+        plain[0] = _SHORT_FORMS.get(plain[0], plain[0])
     depth = 2 if plain and plain[0] in _TAKES_A_NAME else 1
     return Invocation(
         program,
@@ -74,6 +79,7 @@ def _invocation(command: Command) -> Invocation:
         () if command.program == program else (command.program, basename(command.words[0])),
         command.role == "read",
         " ".join(word for word in command.words if word[0] not in "'\""),
+        tuple(plain[depth:]),
     )
 
 

@@ -1,6 +1,9 @@
 """What tools are for. A small model does not know that installing a package means npm."""
 
+import re
+
 from thrice.pipeline.patterns.concepts import concepts
+from thrice.pipeline.words import words
 
 _PURPOSES = {
     "npm pnpm yarn bun pip uv poetry conda lockfile venv": "installing dependencies",
@@ -14,6 +17,22 @@ _PURPOSES = {
     "selector dom xpath playwright selenium puppeteer": "scraping or clicking in a browser",
 }
 _BY_TOOL = {tool: use for tools, use in _PURPOSES.items() for tool in concepts(tools)}
+_LANGUAGES = (
+    "python pytest pip uv poetry tox django flask mypy ruff",
+    "javascript typescript js nodejs npm npx pnpm yarn jest vitest mocha eslint tsc",
+    "java kotlin maven mvn mvnw gradle gradlew junit",
+    "golang gofmt",
+    "rust cargo clippy",
+    "ruby rails rspec rake rubocop",
+    "php phpunit",
+)
+_BY_WORD = {word: group.partition(" ")[0] for group in _LANGUAGES for word in group.split()}
+_GO = re.compile(r"\bgo (?=test|build|mod|vet|run|generate)|(?<=\w )Go\b")
+
+
+def languages(text: str) -> set[str]:
+    """The programming languages that a text names, or whose tools it names."""
+    return {_BY_WORD[word] for word in words(_GO.sub("golang ", text)) if word in _BY_WORD}
 
 
 def purposes(topics: frozenset[str]) -> list[str]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from thrice.pipeline.guardrails.guardrail import Guardrail
 from thrice.pipeline.guardrails.invocation import Invocation
+from thrice.pipeline.guardrails.purposes import languages
 from thrice.pipeline.guardrails.query import Query
 from thrice.pipeline.patterns.concepts import concepts, notions
-from thrice.pipeline.patterns.wording import differ, name_different_things
+from thrice.pipeline.patterns.paraphrase import differ, name_different_things
 from thrice.pipeline.trust.conflict import conflicts
 from thrice.pipeline.trust.stance import stance
 from thrice.pipeline.words import is_english, words
@@ -84,6 +85,9 @@ def _standing(advice: Advice) -> tuple[bool, int, float]:
 
 def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     by_goal = near.goals if near.goals >= (SAME_GOAL if guardrail.rule else GLIMPSED.none) else 0.0
+    if query.languages and guardrail.languages and query.languages.isdisjoint(guardrail.languages):
+        # One project may mix languages, so a goal that named the same one still counts.
+        return by_goal if query.languages & languages(" ".join(guardrail.goals)) else 0.0
     for goal in map(concepts, guardrail.goals):
         shared = len(goal & query.topics)
         if shared >= 2 and shared >= 0.6 * len(goal | query.topics):
@@ -155,7 +159,7 @@ def _repeats(call: Invocation, guardrail: Guardrail) -> float:
     if guardrail.missing in (call.program.lower(), *call.launchers):
         return SAME_CALL
     failed = [known for known in guardrail.calls if known.program == call.program]
-    if not call.program or not failed or _is_spared(call, guardrail):
+    if not call.program or not failed or _is_spared(call, failed, guardrail):
         return 0.0
     alike = any(known.shape == call.shape for known in failed)
     if not guardrail.rule:
@@ -173,10 +177,15 @@ def _imports(query: Query, guardrail: Guardrail) -> float:
     return SAME_COMMAND if guardrail.missing in query.imports else 0.0
 
 
-def _is_spared(call: Invocation, guardrail: Guardrail) -> bool:
+def _is_spared(call: Invocation, failed: list[Invocation], guardrail: Guardrail) -> bool:
     """Whether the failure takes an option or a name that this call does not have."""
-    named = guardrail.pattern.first.diagnosis in ("unknown option", "missing task")
-    return named and guardrail.subject not in call.text.lower()
+    first = guardrail.pattern.first
+    if first.diagnosis in ("unknown option", "missing task"):
+        return guardrail.subject not in call.text.lower()
+    # The error names what every failed call was aimed at, and this one is aimed elsewhere.
+    blamed = set(words(first.cause)).intersection(*(known.targets for known in failed))
+    aimed = len(call.targets) >= len(failed[0].targets)
+    return bool(blamed) and aimed and blamed.isdisjoint(words(call.text))
 
 
 def _follows(query: Query, fix: str) -> bool:

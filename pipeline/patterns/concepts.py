@@ -9,9 +9,10 @@ from thrice.pipeline.words import terms
 _SYNONYMS = (
     "database db", "postgres postgresql psql", "kubernetes k8s", "javascript js", "typescript ts",
     "directory folder dir cwd", "environment env", "variable var", "configuration config settings",
-    "dependency dep deps package library lib", "repository repo", "documentation docs doc",
-    "venv virtualenv", "lint linter", "format formatter fmt", "tls ssl", "certificate cert",
-    "authentication auth login authorization unauthenticated unauthorized",
+    "dependency dep deps package library lib", "documentation docs doc",
+    "venv virtualenv", "lint linter", "format formatter fmt", "log logger",
+    "tls ssl", "certificate cert",
+    "authentication auth login authorization unauthenticated unauthorized bearer",
     "permission scope privilege", "expired stale outdated",
     "edit modify change alter touch", "delete remove erase", "argument arg parameter param",
     "check verify validate inspect confirm", "manually hand", "directly straight",
@@ -46,8 +47,8 @@ _EMPTY = frozenset(
         took taken give gave fail failure error mistake problem issue broke broken break cause
         result lead led due trigger happen occur forgot forget forgotten actual real proper correct
         right finish complete hit agent one way many much sure want prefer avoid remember project
-        repository codebase automatically auto entirely exist although between contain require
-        kept"""
+        repo repository codebase automatically auto entirely exist although between contain
+        require kept"""
     )
 )
 # Too common to show that two sentences agree, though "read" for "write" shows that they differ.
@@ -55,7 +56,7 @@ _WEAK = frozenset(
     terms(
         """add write send start stop set read open parse missing wrong different another first later
         earlier prior new exceed reject script code file value process command time find server
-        update fix create work implement look see"""
+        update fix create work implement look see statement"""
     )
 )
 _CANON = {term: terms(group)[0] for group in _SYNONYMS for term in terms(group)}

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
 
+from thrice.pipeline.detect.known import recognise
 from thrice.pipeline.ids import digest
 from thrice.pipeline.patterns.concepts import concepts, names, notions
+from thrice.pipeline.patterns.paraphrase import alike, differ
 from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.patterns.wording import alike, differ
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.trust.conflict import conflicts
 from thrice.pipeline.words import is_english, terms
@@ -24,13 +25,8 @@ CAUSE_AND_LESSON = 1.2
 """The sum of the two cosines at which reports in different words are one."""
 SAME_MESSAGE = 0.85
 
-_SUBJECT = r"[`'\"]?([\w@][\w@./+-]{0,80})[`'\"]?"
-_MISSING = re.compile(
-    rf"No module named {_SUBJECT}|Cannot find (?:module|package) {_SUBJECT}"
-    rf"|(?:zsh(?::\d+)?|bash): command not found: {_SUBJECT}|Unknown command: {_SUBJECT}$"
-    rf"|(?<![\w@./+-]){_SUBJECT}(?:: command not found|: executable file not found"
-    r"| is not recognized as| (?:is|was)(?: not|n't) installed)"
-    rf"|\bsh: \d+: {_SUBJECT}: not found"
+_NOT_INSTALLED = re.compile(
+    r"(?<![\w@./+-])([\w@][\w@./+-]{0,80})[`'\"]? (?:is|was)(?: not|n't) installed"
 )
 _SEARCH_PATH = re.compile(r"^[A-Z_]{0,20}PATH$|^-I.|/activate$|env/bin/python")
 _RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "conda", "bundle")
@@ -180,8 +176,8 @@ def _missing(pattern: Pattern) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _missing_in(cause: str) -> str:
-    match = _MISSING.search(cause)
-    subject = match[match.lastindex or 0].rstrip(".").lower() if match else ""
+    quoted = [subject for known, _, subject in recognise([cause]) if known.name == "missing"]
+    subject = next(iter(quoted or _NOT_INSTALLED.findall(cause)), "").rstrip(".").lower()
     return "" if _UNNAMED.issuperset(terms(subject)) else subject
 
 

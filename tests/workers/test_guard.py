@@ -90,6 +90,21 @@ def test_an_unrelated_query_returns_nothing(taught, query):
     assert texts(taught, **query) == []
 
 
+def test_a_rule_keeps_to_its_language_and_its_target(project):
+    for run in "abc":
+        project.publish(
+            failed("go test ./...", "go: updates to go.mod needed", run),
+            failed("npm install", 'npm error Unsupported URL Type "workspace:"', run),
+            failed("git push origin main", "remote: error: the branch main is protected", run),
+        )
+    assert texts(project, task="run the java tests") == []
+    assert "go.mod" in texts(project, task="run the Go tests")[0]
+    assert texts(project, action="git push origin feat") == []
+    assert "protected" in texts(project, action="git push")[0]
+    assert "protected" in texts(project, action="git push -u origin HEAD:main")[0]
+    assert "workspace" in texts(project, action="npm i lodash")[0]
+
+
 def test_the_answer_names_the_rule_or_null(taught):
     [rule] = [rule for rule in taught.rules() if "pytest" in rule["text"]]
     [found] = taught.json("guard", "--error", NO_PYTEST)

@@ -71,7 +71,7 @@ def test_a_missing_program_is_one_cause_however_it_was_run(kin, cause):
         ("No module named 'shop.cart'", "No module named 'shop.tax'"),
         ("Unknown column 'name' in 'field list'", "Unknown column 'age' in 'field list'"),
         ("HTTP 401 from /v1/orders", "HTTP 403 from /v1/orders"),
-        ("gift card balance is not enough", "certificate balance is not enough"),
+        ("storage quota is used up", "compute quota is used up"),
         ("cannot convert 'str' to 'int'", "cannot convert 'int' to 'str'"),
     ],
 )

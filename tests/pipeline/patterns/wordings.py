@@ -145,6 +145,7 @@ CORRECTIONS = [
         "Stop pushing straight to main.",
     ],
     ["Don't push to staging."],
+    ["Don't use print, use the logger.", "No print statements, use logging."],
     [
         "Don't mock the database in tests.",
         "Use a real database in tests, not mocks.",
@@ -154,7 +155,7 @@ CORRECTIONS = [
     ["Write commit messages in English.", "Commit messages should be in English."],
     ["Write commit messages in Korean."],
     ["Keep commit messages short.", "Write shorter commit messages."],
-    ["Use tabs, not spaces.", "Indent with tabs instead of spaces."],
+    ["Use tabs, not spaces.", "Indent with tabs instead of spaces.", "We use tabs in this repo."],
     ["Use spaces, not tabs."],
     ["Put it under src/."],
     ["Put it under lib/."],

@@ -72,6 +72,8 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
         return bool(terms(a)) and terms(a) == terms(b)
     if not (shared := concepts(a) & concepts(b)):
         return False
+    if instructions and _same_wish(a, b):
+        return cosine >= SAME_CONCEPTS
     fewer, more = sorted((len(concepts(a) - shared), len(concepts(b) - shared)))
     # An exact name in common is worth two ordinary words.
     common = len(shared) + bool(names(a) & names(b))
@@ -87,6 +89,12 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
     if cosine < (PARAPHRASE if common > 1 and fewer <= common + 1 else CLOSE):
         return False
     return not (instructions and common == 1) and (fewer == 1 or not _one_mould(a, b))
+
+
+def _same_wish(a: str, b: str) -> bool:
+    """Both ask for the very same, and only one of them says what it replaces."""
+    one, other = stance(a), stance(b)
+    return bool(one.asks) and one.asks == other.asks and not (one.forbids and other.forbids)
 
 
 def _one_mould(a: str, b: str) -> bool:
