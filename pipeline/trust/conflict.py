@@ -34,7 +34,12 @@ RIVALS = tuple(
     )
 )
 _ORDER = re.compile(r"\b(before|after)\b")
-_REPORT = re.compile(r"`[^`]*` (?:fails|failed)\b[^.]{0,300}|\(`[^`]*`\)|; that worked in.*")
+_REPORT = re.compile(
+    r"(?:`[^`]*`|^\w+(?: calls)?) fail(?:s|ed)?\b(?: with `[^`]*`)?[^.]{0,300}|\(`[^`]*`\)"
+    r"|^Known cause of failure: .*"
+)
+# Only a setting has one right number. Two ports can both be freed.
+_SETS = re.compile(r"(?i)\b(?:use|set|indent|keep|limit|wrap|pin|target|must|should)\b(?!\W*$)")
 
 
 def conflicts(a: str, b: str) -> bool:
@@ -43,7 +48,7 @@ def conflicts(a: str, b: str) -> bool:
         _forbids(first, second)
         or _forbids(second, first)
         or _swapped(first, second)
-        or _rivals(first, second)
+        or _rivals(first, second, settings=all(_SETS.search(text[:600]) for text in (a, b)))
         or (order is not None and order[0] != order[1] and order[::-1] == other_order)
     )
 
@@ -72,13 +77,13 @@ def _swapped(one: Stance, other: Stance) -> bool:
     return bool(mine and theirs) and (not rest or not other_rest or bool(rest & other_rest))
 
 
-def _rivals(one: Stance, other: Stance) -> bool:
+def _rivals(one: Stance, other: Stance, *, settings: bool) -> bool:
     """They ask for the same but for one choice, or one number."""
     mine, theirs = one.asks - other.asks, other.asks - one.asks
     if len(mine) != 1 or len(theirs) != 1:
         return False
     choices = mine | theirs
-    numbers = all(term.isdigit() for term in choices) and bool(one.asks & other.asks)
+    numbers = settings and all(term.isdigit() for term in choices) and bool(one.asks & other.asks)
     return numbers or any(choices <= group for group in RIVALS)
 
 

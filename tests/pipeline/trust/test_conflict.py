@@ -29,6 +29,10 @@ def test_opposites_conflict(a, b):
     [
         ("Use pnpm, not npm.", "Use pnpm, not npm."),
         ("Use pnpm, not npm.", "Never use npm."),
+        ("Known cause of failure: Port 3000 in use.", "Known cause of failure: Port 80 in use."),
+        ("Known cause of failure: npm was slow.", "Known cause of failure: yarn was slow."),
+        ("Free port 3000 first.", "Free port 8080 first."),
+        ("Scripts fail with `no sync driver`.", "Scripts fail with `no async driver`."),
         ("Use pnpm, not npm.", "Use ruff, not flake8."),
         ("Never skip the tests.", "Always run the tests."),
         ("Never commit without running the tests.", "Run the tests."),
