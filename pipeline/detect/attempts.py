@@ -73,6 +73,15 @@ class Failed(NamedTuple):
         flags = [word for word in added if word[0] == "-" and word not in _NOISE]
         return [Clue("instead", word[:MAX_QUOTE], shape(tried)) for word in (*tried.env, *flags)]
 
+    def other_task_in(self, tried: Command) -> list[Clue] | None:
+        """For a task that does not exist: the one that `tried` gives the same runner instead."""
+        old, new = ({*each.operands} - {"run"} for each in (self.command, tried))
+        if tried.program != self.command.program or _installs(tried):
+            return None
+        if old - new != {self.subject} or len(new - old) != 1:
+            return None
+        return [Clue("instead", min(new - old)[:MAX_QUOTE], shape(tried))]
+
     @property
     def _lacks_program(self) -> bool:
         return self.missing and self.subject in map(basename, self.command.words)
@@ -152,7 +161,8 @@ def _label(command: Command) -> str:
 
 
 def _installs(command: Command) -> bool:
-    return not {*_ADDS, "show", "list", "get"}.isdisjoint(command.words)
+    asks = not {*_ADDS, "show", "list", "get"}.isdisjoint(command.words)
+    return asks or command.words[:2] == ("npm", "ci")
 
 
 def _is_test_file(command: Command) -> bool:

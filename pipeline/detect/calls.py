@@ -134,12 +134,14 @@ def shape_of(action: str) -> str:
 
 
 def shape(command: Command) -> str:
-    """The command without its paths and quoted values."""
+    """The command without its paths, addresses and quoted values."""
     words = [*command.env, command.words[0]]
     script = command.script
     for word in command.words[1 : 2 * _SHAPE_WORDS]:
         if word[0] in "'\"" or len(word) > 100:
             word = "…"
+        elif "://" in word and word[0] != "-":
+            word = "<url>"
         elif is_path(word) and basename(word) != script:
             word = "<path>"
         if word != words[-1]:

@@ -44,6 +44,7 @@ class Diagnosis(NamedTuple):
     gist: str
     identity: tuple[str, ...]
     subject: str = ""
+    loader: str = ""
 
     @property
     def fingerprint(self) -> str:
@@ -89,17 +90,16 @@ def _diagnose(
         return _unless_setup("red test", lines, output, call, setting)
     if not output.exceptions and (finding := signs.finding_in(output.text)):
         return _unless_setup("compile error", [finding, *lines], output, call, setting)
-    status = status if status and status >= 400 else status_in(lines[:3])
-    recognised = next(recognise(lines), None)
-    if status and not (recognised and recognised[0].name == "shortage" and status < 500):
+    if status := (status if status and status >= 400 else status_in(lines[:3])):
         return _refused_request(status, lines, call)
-    if recognised:
+    if recognised := next(recognise(lines), None):
         return _known(*recognised, output, call, setting)
     if code == _TIMED_OUT and not setting.own_script:
         return Diagnosis("time-out", "transient", "timed out", "", ("time-out", call.shape()))
     if not lines:
         line = f"exit code {code}" if code else "no message"
-        nature: Nature = "work" if setting.own_script or _is_utility(call) else "mistake"
+        idle = setting.own_script or _is_utility(call) or signs.gives_verdict(call.shape())
+        nature: Nature = "work" if idle or _judges_code(call) else "mistake"
         return Diagnosis("silent", nature, line, line, (line, call.shape()))
     return _unknown(lines[0], output, call, setting)
 
@@ -135,16 +135,19 @@ def _known(
     chosen = setting.own_script or any(
         f"{word}.".startswith(f"{subject}.") for word in call.text.split()[:40]
     )
+    identity: tuple[str, ...]
     # A name that the agent made up differs each time. What tried to load it does not.
     if known.name == "missing" and chosen and (loader := _loader(output.text)):
         gist = line.replace(subject, "<name>")
-        return Diagnosis("unloadable", "mistake", line, gist, ("unloadable", loader), subject)
+        path, function = loader
+        identity = ("unloadable", path.rpartition("/")[2], function)
+        return Diagnosis("unloadable", "mistake", line, gist, identity, subject, path)
     if known.name == "missing" and setting.own_script and is_scratch(f"{subject}."):
         return _by_line("bug", "work", line)
     if known.name == "unknown column" and setting.own_script and output.exceptions:
         return _by_line("bug", "work", line)
     gist = gist_of(line, call) if known.by == "line" else mask(line)
-    identity: tuple[str, ...] = (known.name,)
+    identity = (known.name,)
     if known.by == "line":
         identity = (gist,)
     elif known.by == "subject":
@@ -158,13 +161,14 @@ def _known(
     return Diagnosis(known.name, known.nature, line, gist, identity, subject[:80])
 
 
-def _loader(text: str) -> str:
-    """The function that asked for a module by name, or nothing after an import statement."""
+def _loader(text: str) -> tuple[str, str] | None:
+    """The file and function that asked for a module by name; None after an import statement."""
     frames = _LOADER.findall(text[-2000:])
     if not frames or not re.search(r"import_module\(|__import__\(", frames[-1][2]):
-        return ""
+        return None
     path, function, _ = frames[-1]
-    return "" if "optional" in function else f"{path.rpartition('/')[2]} {function}"
+    parts = path.rpartition("-packages/")[2].strip("/").split("/")
+    return None if "optional" in function else ("/".join(parts[-3:]), function)
 
 
 def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnosis:
@@ -172,7 +176,8 @@ def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnos
         return _by_line("red test", "work", line)
     if signs.is_bug(line) and call.kind != "function" and (setting.own_script or setting.edited):
         return _by_line("bug", "work", line)
-    if signs.is_lint_report(output.text):
+    judged = _judges_code(call) and not (output.exceptions or signs.blames_setup(line))
+    if judged or signs.is_lint_report(output.text):
         return _by_line("compile error", "work", line)
     if any(words in line.lower() for words in _NO_FILE) and _names_own_path(line, call, setting):
         return _by_line("wrong path", "work", line)
@@ -193,6 +198,11 @@ def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnos
 def _names_own_path(line: str, call: Call, setting: Setting) -> bool:
     """A path that the agent guessed in order to look at it, or a scratch file that is gone."""
     return _is_utility(call) or (bool(setting.own_script) and "can't open file" in line)
+
+
+def _judges_code(call: Call) -> bool:
+    command = call.main()
+    return command is not None and command.judges_code
 
 
 def _is_utility(call: Call) -> bool:

@@ -11,10 +11,11 @@ from thrice.pipeline.detect.diagnosis import Diagnosis, Setting, diagnose
 from thrice.pipeline.detect.findings import Finding, Sample
 from thrice.pipeline.detect.glance import is_glance
 from thrice.pipeline.detect.output import read_output
-from thrice.pipeline.detect.reports import reported, title_of
+from thrice.pipeline.detect.reports import reported
 from thrice.pipeline.detect.result import complaint, result_of
 from thrice.pipeline.detect.speech import Conversation, hear
 from thrice.pipeline.detect.tables import Tables, line_with
+from thrice.pipeline.detect.titles import error_title, title_of
 from thrice.pipeline.detect.trail import Ending, Trail
 from thrice.pipeline.detect.workspace import Workspace
 from thrice.pipeline.ids import digest
@@ -162,7 +163,7 @@ def _record(event: Event, call: Call, found: Diagnosis, goal: str, own: str) -> 
         episode=event.get("episode"),
         time=event["time"],
         type="ERROR",
-        title=title_of(found.line),
+        title=error_title(found.name, found.line, action),
         situation=action,
         cause=found.line,
         fingerprint=found.fingerprint,
@@ -173,6 +174,7 @@ def _record(event: Event, call: Call, found: Diagnosis, goal: str, own: str) -> 
         command="" if own else call.shape(found.subject),
         diagnosis=found.name,
         subject=found.subject,
+        loader=found.loader,
         gist=found.gist,
         goal=goal,
     )

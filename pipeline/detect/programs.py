@@ -18,10 +18,25 @@ READERS = PROBES | _names(
     """cat bat head tail less more nl ls dir tree find stat file wc du df pwd echo printf sort uniq
     cut tr awk sed jq yq xargs column od xxd hexdump strings rev paste comm basename dirname
     realpath readlink printenv whoami id uname date ps sleep true : cd pushd popd md5sum sha256sum
-    zcat tee man open goto scroll_up scroll_down search_dir search_file find_file Get-Content
-    Get-ChildItem Select-String for do done if then else fi while read set"""
+    zcat journalctl dmesg tee man open goto scroll_up scroll_down search_dir search_file find_file
+    Get-Content Get-ChildItem Select-String for do done if then else fi while read set"""
 )
 GIT_READERS = GIT_PROBES | _names("status log show blame branch ls-files rev-parse remote reflog")
+
+# They reach into containers, machines and pipelines, where they may only read a log or a file.
+REMOTES = _names("docker docker-compose podman kubectl oc ssh gh heroku fly pm2")
+REMOTE_READS = _names("logs --log --log-failed cat tail head")
+
+# Asked to do one of these, a program only shows what there is.
+LISTINGS = _names("help tasks list ls ps images status info inspect --list --list-all --tasks")
+# They ask whether a service is up, and answer with one of several exit codes.
+STATE_PROBES = _names("pg_isready is-active is-enabled is-failed")
+
+# They judge the code, so their failure is a finding. So is any program's, given such a word.
+CHECKERS = _names(
+    """lint audit --check -check --check-only --verify-no-changes eslint stylelint markdownlint
+    yamllint hadolint shellcheck flake8 pylint mypy pyright rubocop clippy golangci-lint tflint"""
+)
 
 EDITORS = _names("apply_patch applypatch patch edit create insert str_replace_editor")
 
@@ -61,7 +76,7 @@ READ_TOOLS = _names(
     exitplanmode enterplanmode askuserquestion taskcreate taskupdate tasklist"""
 )
 # The first word of a function that only fetches.
-FETCH_VERBS = _names("get list search find read show describe lookup fetch query check calculate")
+FETCH_VERBS = _names("get list search find read show describe lookup fetch query check")
 
 SQL_VERBS = _names(
     "select insert update delete create alter drop with show describe desc explain pragma use"

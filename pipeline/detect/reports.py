@@ -2,6 +2,7 @@
 
 from thrice.pipeline.detect.diagnosis import FINGERPRINT_VERSION
 from thrice.pipeline.detect.masks import mask_volatile
+from thrice.pipeline.detect.titles import title_of
 from thrice.pipeline.ids import digest
 from thrice.pipeline.records.record import Record
 from thrice.pipeline.trust.screen import is_own_text
@@ -39,8 +40,3 @@ def reported(event: Event, goal: str) -> list[Record]:
         goal=goal,
     )
     return [record]
-
-
-def title_of(text: str) -> str:
-    line = text.partition("\n")[0]
-    return line if len(line) <= 80 else line[:79].rstrip() + "…"

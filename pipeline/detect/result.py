@@ -39,7 +39,7 @@ _LAST_WORDS = (
 )  # fmt: skip
 _SATISFIED = re.compile(
     r"(?im)^\W{0,60}+(?:ok\b|pass(?:ed)?\b|done\b|success|finished |build success|all .{0,20}passed"
-    r"|(?:tests?(?: result| finished)?: ++)?(?:ok\b|[1-9]\d*+ (?:tests )?pass))"
+    r"|(?:tests?(?: [a-z]{1,12})?: ++)?(?:ok\b|[1-9]\d*+ (?:tests )?pass))"
 )
 _SOME_FAILED = re.compile(r"FAIL|\nnot ok |[1-9] (?:fail|error|exception)|(?:ailures:|fail) [1-9]")
 _TAIL = 1200
@@ -92,7 +92,8 @@ def _is_answer(call: Call, code: int | None, text: str) -> bool:
         if _OPENS_WITH_ERROR.match(text):
             return False
     # `xargs grep` turns grep's 1 into 123.
-    if code not in (1, 123) or _complains(call, text):
+    answers = (1, 2, 3, 4) if commands[-1].asks_state else (1, 123)
+    if code not in answers or _complains(call, text):
         return False
     if call.only_reads:
         return not text.strip() or any(c.is_probe or "grep" in c.words for c in commands)

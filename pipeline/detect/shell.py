@@ -25,6 +25,7 @@ _SPECIAL = re.compile(r"""['"\\;&|<>()#\n]""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w{0,60}=")
 _VERSIONED = re.compile(r"(python|pip)[\d.]*(?:\.exe)?")
 _DURATION = re.compile(r"[\d.]{1,9}[smh]?|-\S*")
+_ASKS_STATE = (("nc", "-z"), ("nc", "-zv"), ("systemctl", "status"))
 _BODY = "\0"
 """Stands for a here-document while the line around it is split."""
 
@@ -58,7 +59,26 @@ class Command(Struct, frozen=True, gc=False):
             return (
                 not programs.PACKAGE_PROBES.isdisjoint(self.words[1:3]) and "run" not in self.words
             )
-        return self.role == "read" and self.program in programs.PROBES
+        return self.asks_state or (self.role == "read" and self.program in programs.PROBES)
+
+    @property
+    def asks_state(self) -> bool:
+        words = self.words[:3]
+        return not programs.STATE_PROBES.isdisjoint(words) or words[:2] in _ASKS_STATE
+
+    @property
+    def only_lists(self) -> bool:
+        """Whether it shows what there is, as `docker ps` and a bare `npm run` do."""
+        given = self.words[1:]
+        if self.program == "kubectl":
+            return "get" in given or "describe" in given
+        if given in (("run",), ("run-script",)):
+            return self.program in programs.PACKAGE_MANAGERS
+        return self.asks_state or not programs.LISTINGS.isdisjoint(given[:2])
+
+    @property
+    def judges_code(self) -> bool:
+        return not programs.CHECKERS.isdisjoint((self.program, *self.words))
 
     @property
     def asks_version(self) -> bool:
@@ -185,6 +205,8 @@ def _role(program: str, words: list[str]) -> Role:
         if not programs.GIT_CHORES.isdisjoint(verbs):
             return "chore"
         return "run" if programs.GIT_READERS.isdisjoint(verbs) else "read"
+    if program in programs.REMOTES and not programs.REMOTE_READS.isdisjoint(words[1:6]):
+        return "read"
     if program in programs.EDITORS:
         return "read" if words[1:2] == ["view"] else "edit"
     return "chore" if program in programs.CHORES else "run"

@@ -6,10 +6,10 @@ _SUMMARY = 2000
 _RED = re.compile(
     r"\n(?:FAILED[ (]|--- FAIL|FAIL[:\s]|(?:test r|R)esult: FAIL|not ok \d|  \d+ failing|Failures:"
     r"|(?:\[\w+\] )?Tests run: (?!\d+, Failures: 0, Errors: 0)"
-    r"|[ =]{0,60}+(?:Tests?|Test Files)?:? {0,9}"
+    r"|[ =]{0,60}+(?i:tests?(?: [a-z]{1,12})?)?:? {0,9}"
     r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)"
     r"|\d+ (?:examples|runs|tests)\b(?! passed|, (?:\d+ assertions, )?0 failures)"
-    r"| ?=*+ ?tests finished: |Failed! |[#ℹ] fail [1-9]\d*\n"
+    r"|Failed! |[#ℹ] fail [1-9]\d*\n"
     r"|\W{0,4}(?i:(?:some |the following |[1-9]\d* (?:of \d+ )?)?tests? failed))"
 )
 _ASSERTED = ("AssertionError", "\nE       assert", "assertion `left", "Expected:", "(failures=")
@@ -41,6 +41,9 @@ _BUG = re.compile(
     r"|.{0,80}Segmentation fault"
 )
 _CHECK = re.compile(r"test|spec\b|lint|check|verify|compile|build|fmt|format")
+_FAULT = re.compile(r"(?i)error|exception|fail|assert|expect|panic|not ok|\w: \w")
+_VERDICT = re.compile(r"\b(?:check|verify|validate)")
+_SETUP = re.compile(r"(?i)config|plugin|install|version|usage|command|lock ?file|requires|\brun ")
 _OWN_RAISE = re.compile(r'File "([^"<\n]{1,300})", line \d+, in \S+\n +raise [^\n]*+\n(?! +File)')
 
 
@@ -83,6 +86,20 @@ def is_source(name: str) -> bool:
 
 def is_check(command: str) -> bool:
     return _CHECK.search(command) is not None
+
+
+def states_fault(line: str) -> bool:
+    return _FAULT.search(line) is not None
+
+
+def gives_verdict(command: str) -> bool:
+    """Whether its name says that its exit code is a yes or a no."""
+    return _VERDICT.search(command) is not None
+
+
+def blames_setup(line: str) -> bool:
+    """Whether a linter speaks of how it was run, and not of the code."""
+    return _SETUP.search(line) is not None
 
 
 def is_raised_by(script: str, text: str) -> bool:

@@ -19,7 +19,7 @@ _NEXT_STEPS = 3
 _PENDING = 2 * clues.MAX_CLUES
 
 # The error names a word of the call, so that changing this word alone is a fix.
-_MISNAMED = ("missing task", "unknown branch", "unknown table", "unknown column")
+_MISNAMED = ("unknown branch", "unknown table", "unknown column")
 
 Ending = Literal["worked", "went further", "failed"]
 """A step that went further failed too, but later and for another reason."""
@@ -94,6 +94,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
             is_look = command.role == "read" and command.program != "cd"
             if command.role == "edit" or command.asks_version or (is_look and not self.heeds_looks):
                 continue
+            if command.only_lists and not (failed and failed.only_lists):
+                continue
             changes = self._changes(failed, command, own) if failed else None
             if changes is None and self.diagnosis in _MISNAMED:
                 changes = clues.swap(self.call, command.text, self.subject) or None
@@ -128,7 +130,12 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
         attempt = Failed(
             failed, self.error, self.subject, self.diagnosis == "missing", self._made_up
         )
-        return attempt.conditions_in(command) if self.work else attempt.changes_in(command)
+        if self.work:
+            return attempt.conditions_in(command)
+        changes = attempt.changes_in(command)
+        if changes is None and self.diagnosis == "missing task":
+            return attempt.other_task_in(command)
+        return changes
 
     def _prepares(self, command: Command) -> bool:
         if command.text in self.beside or command.body:
@@ -139,6 +146,8 @@ class Trail(Struct, omit_defaults=True, kw_only=True):
 
     def _may_replace(self, failed: Command | None, command: Command, habits: list[str]) -> bool:
         if self.work or self.script or self.steps > _NEXT_STEPS or command.role != "run":
+            return False
+        if command.only_lists:
             return False
         if failed and failed.program == command.program:
             return bool(command.operands) and not command.script and command.text in self.error

@@ -62,7 +62,7 @@ def _common_line(variant: Variant) -> str:
 
 
 def _without_figures(line: str) -> str:
-    """Closing clauses that only gave one run's figures, as in ", you paid …", say nothing."""
+    """Closing clauses that only gave one run's figures, as in ", got …", say nothing."""
     clauses = line.split(", ")
     while len(clauses) > 1 and clauses[-1].rstrip(".").endswith(f" {BLANK}"):
         clauses.pop()

@@ -48,8 +48,6 @@ def _typical(pattern: Pattern) -> Variant:
 def _standing_advice(record: Record) -> str:
     if record.diagnosis == "loop":
         return "Do not repeat the call unchanged."
-    if record.diagnosis == "unloadable":
-        return "Name only a module or folder that exists and is importable."
     if _names_system_program(record):
         return "Try the one on PATH, not the system's."
     if _asks_for_unknown_record(record):
@@ -75,14 +73,14 @@ def _fact(variant: Variant, fix: Fix | None) -> str:
     error = first.cause if first.diagnosis == "silent" else quote(excerpt(variant), MAX_ERROR)
     if first.diagnosis == "group":
         error += f" ({plain(first.subject)})"
+    if first.loader:
+        return f"{quote(first.loader, 60)} imports modules by name, so each must exist ({error})."
     known = known_errors().get(first.diagnosis)
     if known and known.says and not _contradicts(fix, first):
         return f"{known.says.format(subject=quote(first.subject, 60))} ({error})."
     if len({shape.partition(" ")[0] for shape in variant.evidence.commands}) >= _MANY_PROGRAMS:
         return f"Various calls fail with {error}."
     command = blend_commands(variant.evidence.shapes or [first.command])
-    if first.diagnosis == "unloadable":
-        command = command.replace(first.subject, "<name>")
     if command:
         return f"{quote(clipped(command, _CALL_LENGTH), _CALL_LENGTH)} fails with {error}."
     return f"{'Queries' if is_query(first.action) else 'Scripts'} fail with {error}."
@@ -105,10 +103,6 @@ def _contradicts(fix: Fix | None, record: Record) -> bool:
 def _advice(record: Record, fix: Fix) -> str:
     if fix.way == "swap":
         wrong, _, right = fix.quotes[0].partition(" ")
-        if record.diagnosis == "missing task":
-            return _ADVICE["instead"].format(
-                quote(record.command.replace(f" {wrong}", f" {right}"))
-            )
         return f"Use {quote(right, 60)}, not {quote(wrong, 60)}."
     quotes = " and ".join(quote(text, 100) for text in fix.quotes)
     if fix.way == "first" and record.command == record.tool:

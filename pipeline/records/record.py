@@ -35,6 +35,8 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     """The name of the known error that it is; empty for one that thrice knows nothing about."""
     subject: str = ""
     """What is missing or refused, such as a module."""
+    loader: str = ""
+    """The file that failed to import a module by name."""
     gist: str = ""
     """The cause with what varies masked."""
     forged: bool = False

@@ -9,6 +9,7 @@ from thrice.pipeline.detect.speech.lesson import is_lasting, lesson
 from thrice.pipeline.detect.speech.objection import Objection, objection
 from thrice.pipeline.detect.speech.openings import CONCESSION
 from thrice.pipeline.detect.speech.typed import typed
+from thrice.pipeline.detect.titles import title_of
 from thrice.pipeline.ids import digest
 from thrice.pipeline.records.record import Record
 from thrice.producers.events import Event
@@ -107,7 +108,7 @@ def _record(conversation: Conversation, event: Event, text: str, said: Objection
         episode=event.get("episode"),
         time=event["time"],
         type=type_,
-        title=_title(instruction or cause),
+        title=title_of(instruction or cause).rstrip("."),
         situation=_situation(conversation, event),
         cause=cause,
         lesson=instruction,
@@ -120,10 +121,6 @@ def _record(conversation: Conversation, event: Event, text: str, said: Objection
         goal=conversation.goal,
         lasting=is_lasting(said, instruction) and len(text) <= LONG,
     )
-
-
-def _title(text: str) -> str:
-    return text.rstrip(".") if len(text) <= 80 else text[:79].rsplit(" ", 1)[0] + "…"
 
 
 def _situation(conversation: Conversation, event: Event) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from thrice.pipeline.detect.speech.objection import Objection, Sentence
+from thrice.pipeline.detect.speech.openings import DIRECTION
 from thrice.pipeline.words import terms
 
 MAX_LESSON = 280
@@ -46,6 +47,7 @@ _POINTS_AT_THE_WORK = re.compile(
     r"|\bline \d|\b(?:called|named|rename|here)\b|\"|\w\.(?:py|go|[jt]sx?|rs|java|rb)\b|[그이저]거",
     re.IGNORECASE,
 )
+_PRONOUN = re.compile(r"\b(?:it|that|these|those|them|they|one)\b", re.IGNORECASE)
 _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")
 
 
@@ -57,6 +59,8 @@ def lesson(objection: Objection) -> str:
     start = cued[0] if cued and not objection.denies else 0
     if start and _POINTS_AT_THE_WORK.match(telling[start].text):
         start -= 1
+    elif _is_reproach(telling[start : start + 2]):
+        start += 1
     text = ""
     for sentence in telling[start : start + 2]:
         if text and "new request" in sentence.cues:
@@ -77,7 +81,8 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
     if objection.has("misunderstood", "undoing") or lesson.endswith("?"):
         return False
     instruction = re.split(r"[.;] |, (?=it|that|they)| because ", lesson)[0]
-    if "?" in instruction or _POINTS_AT_THE_WORK.search(instruction):
+    # "Not there, but…" does not say what it is about.
+    if "?" in instruction or instruction[:4] == "Not " or _POINTS_AT_THE_WORK.search(instruction):
         return False
     return instruction.startswith(("Use ", "Reuse ")) or objection.has(*_PREFERENCES)
 
@@ -86,6 +91,15 @@ def _tells(sentence: Sentence) -> bool:
     """Whether it says more than that something is wrong, and is more than a plain question."""
     asks = sentence.text.endswith("?") and not (_REQUEST.match(sentence.text) or _objects(sentence))
     return not asks and not _PROTEST.issuperset(terms(sentence.text))
+
+
+def _is_reproach(sentences: list[Sentence]) -> bool:
+    """Whether a "why did you…?" only leads up to an instruction that can stand without it."""
+    if len(sentences) < 2 or "blame" not in sentences[0].cues or sentences[0].text[-1] != "?":
+        return False
+    then = sentences[1]
+    instructs = _objects(then) or DIRECTION.match(then.text) is not None
+    return instructs and not _PRONOUN.search(then.text)
 
 
 def _objects(sentence: Sentence) -> bool:

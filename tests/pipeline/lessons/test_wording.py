@@ -36,6 +36,12 @@ RULES = {
         lambda *_: [sh("npm test", tap("  error: 'DATABASE_URL is not defined'"), 1), sh("DATABASE_URL=sqlite:x npm test")],
     '`npm test` fails with `Use "pnpm test" in this project`. Use `pnpm test` instead.':
         lambda *_: [sh("npm test", '╔════╗\n║    ║\n║  Use "pnpm test" in this project.  ║\n╚════╝', 1), sh("pnpm test")],
+    "`psql <url>` fails with `password authentication failed`.":
+        lambda name, _: [sh(f"psql postgres://db/{name}", "psql: error: password authentication failed", 2)],
+    "`npm run lint` fails with `ESLint couldn't find a configuration file`.":
+        lambda *_: [sh("npm run lint", "ESLint couldn't find a configuration file", 2)],
+    "`web/apps/loader.py` imports modules by name, so each must exist (`ModuleNotFoundError: No module named '<name>'`). Run `mkdir <name>` first.":
+        lambda name, _: [write("try.py", f"setup('{name}')"), sh("python try.py", f"""Traceback (most recent call last):\n  File "/venv/site-packages/web/apps/loader.py", line 9, in load\n    import_module(entry)\nModuleNotFoundError: No module named '{name}'""", 1), sh(f"mkdir {name}"), sh("python try.py")],
     "`git push` fails with `Direct pushes are disabled`.":
         lambda *_: [sh("git push", "remote: Direct pushes are disabled.   \nTo r.git\n ! [remote rejected] main -> main (pre-receive hook declined)\nerror: failed to push some refs to 'r.git'", 1)],
     "Scripts fail with `NoOwner: the class … has been declared, but it does not say which part of the shop owns it`. Adding `own(…, '…')` fixed it.":
@@ -50,8 +56,8 @@ RULES = {
         lambda name, _: [call("refund", {"order": name}, f"1 validation error for Refund\nreason\n  Field required [type=missing, input_value='{name}']", error=True)],
     "`ticket` fails with `'…' is not a priority`. It worked with `priority: P1`.":
         lambda name, _: [call("ticket", {"priority": name}, f"Error: '{name}' is not a priority"), call("ticket", {"priority": "P1"})],
-    "`pay` fails with `the amounts do not add up`.":
-        lambda _, sum: [call("pay", {"sum": sum}, f"Error: the amounts do not add up, the price is {sum + 9}, but paid {sum}")],
+    "`upload` fails with `the length is wrong`.":
+        lambda _, size: [call("upload", {"size": size}, f"Error: the length is wrong, expected {size + 9}, got {size}")],
     "`track` fails with `parcel … not found`. Look it up first, and do not guess it.":
         lambda _, id: [call("track", {"id": id}, f"Error: parcel {id} not found")],
     "`go build ./...` fails with `pattern dist/*: no matching files found`. Run `make assets` first.":
@@ -69,8 +75,9 @@ RULES = {
 }  # fmt: skip
 
 NO_RULE = {
-    "sold out": lambda _, id: [call("order", {"sku": id}, f"Error: item {id} is out of stock")],
-    "no seats": lambda *_: [request("POST", "/book", 409, '{"error": "not enough seats left"}')],
+    "a formatter's verdict": lambda name, _: [sh("terraform fmt -check", "main.tf", 3), sh("black --check .", "Oh no! 1 file would be reformatted.", 1)],
+    "a linter's findings": lambda *_: [sh("npm run lint", "a.css\n 1:1 ✖ Unexpected unit", 1), sh("yamllint .", "1:1 missing document start", 1)],
+    "a silent check": lambda *_: [sh("./check.sh", "", 1)],
     "a script's verdict": lambda *_: [write("try.py", "raise Exception('seen')"), sh("python try.py", '''Traceback (most recent call last):\n  File "/a/try.py", line 1, in <module>\n    raise Exception('seen')\nException: seen''', 1)],
     "a bug that a script shows": lambda name, _: [write("try.py", "f('')"), sh("python try.py", traceback("ValueError: empty"), 1), sh(f"sed -i 's/a/b/' {name}.py")],
     "a bug that an edit mends": lambda name, _: [sh(f"node {name}.js", "TypeError: Cannot read properties of undefined", 1), sh(f"sed -i 's/a/b/' {name}.js"), sh(f"node {name}.js")],
@@ -98,7 +105,7 @@ def test_varied_runs_make_one_rule_without_their_own_names(rule, steps):
 
 
 @pytest.mark.parametrize("steps", NO_RULE.values(), ids=list(NO_RULE))
-def test_work_and_circumstance_make_no_rule(steps):
+def test_ordinary_work_makes_no_rule(steps):
     assert learned(steps).rules == []
 
 

@@ -133,6 +133,11 @@ def test_machine_text_is_not_a_person(text):
     assert heard(STEP, user(text, interrupted=True)) == []
 
 
+@pytest.mark.parametrize("text", ["tests not passing", "button not visible", "no rush please"])
+def test_a_terse_report_is_no_choice_between_two_things(text):
+    assert heard(STEP, user(text)) == []
+
+
 def test_typed_words_beside_machine_text_are_heard():
     text = "<ide_selection>x = 1</ide_selection>\n<user_query>no, use pnpm</user_query>"
     assert [record.lesson for record in heard(STEP, user(text))] == ["Use pnpm."]
@@ -188,6 +193,11 @@ def test_a_task_corrects_nothing_but_may_state_a_rule():
             "Run the linter first.",
             True,
         ),
+        ("Please stop adding comments to every line", "Stop adding comments to every line.", True),
+        ("tabs not spaces pls", "tabs not spaces.", True),
+        ("no emojis please", "No emojis.", True),
+        ("why did you use requests? we use httpx here", "We use httpx here.", True),
+        ("Not in a table, but as a list", "Not in a table, but as a list.", False),
         ("don't push yet", "Don't push yet.", False),
         ("no, call it cart_total", "Call it cart_total.", False),
         ("npm 말고 pnpm 써줘", "npm 말고 pnpm 써줘.", True),
