@@ -11,7 +11,20 @@ from thrice.pipeline.stores.connection import Pipeline, Redis
 
 
 def mark(redis: Redis | Pipeline, project: str, *stages: str) -> None:
-    lua.run(redis, "mark_due", [keys.TICKET, keys.WAKE, *map(keys.due, stages)], [project])
+    names = [key(stage) for stage in stages for key in (keys.due, keys.stage_lease, keys.bell)]
+    lua.run(redis, "mark_due", [keys.TICKET, keys.WAKE, *names], [project])
+
+
+def await_work(redis: Redis, stage: str, seconds: float) -> bool:
+    """Whether the stage's bell rang in time. Only the job that holds the stage may wait."""
+    return bool(redis.blpop([keys.bell(stage)], seconds))
+
+
+def ring(redis: Redis, stages: Sequence[str]) -> None:
+    with redis.pipeline() as writes:
+        for stage in stages:
+            writes.rpush(keys.bell(stage), "").expire(keys.bell(stage), 2)
+        writes.execute()
 
 
 def due(redis: Redis, stage: str) -> dict[str, int]:

@@ -15,7 +15,8 @@ from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import clean_text
 from thrice.producers.wire import as_text
 
-ENTRIES_PER_STREAM = 128
+ENTRIES_PER_STREAM = 240
+"""With their aliases, a batch's ids must stay under the 8,000 values that Lua can unpack."""
 MAX_IDS = 250_000
 """A project remembers at least this many of its latest event ids, and at most twice as many."""
 MAX_EPISODES = 10_000
@@ -26,7 +27,7 @@ DEAD_LETTER_TEXT = 32_000
 _EPISODE = msgpack.Decoder(Episode)
 
 
-class Entry(NamedTuple):
+class Entry(Struct, gc=False):
     stream: str
     id: str
     data: bytes | None
@@ -167,10 +168,7 @@ def after(entry: str) -> str:
 
 def backlog(redis: Redis) -> int:
     """How many events wait to be read."""
-    with redis.pipeline(transaction=False) as reads:
-        for stream in keys.EVENTS:
-            reads.xlen(stream)
-        return sum(reads.execute())
+    return int(lua.run(redis, "lengths", keys.EVENTS))
 
 
 def newest(redis: Redis) -> dict[str, bytes]:

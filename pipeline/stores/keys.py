@@ -60,6 +60,16 @@ def due(stage: str) -> str:
     return f"thrice:due:{stage}"
 
 
+def stage_lease(stage: str) -> str:
+    """Lease: held by the one job of a stage."""
+    return lease(f"stage:{stage}")
+
+
+def bell(stage: str) -> str:
+    """List that expires in seconds: an entry tells the stage's waiting job to look for work."""
+    return f"thrice:bell:{stage}"
+
+
 def done(stage: str) -> str:
     """Hash: project to the last ticket whose work the stage has finished."""
     return f"thrice:done:{stage}"

@@ -1,5 +1,6 @@
 """Changing one project's patterns and rules: one writer at a time, and all changes or none."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from functools import cached_property
 
 import structlog
 from msgspec import json
+from msgspec.structs import replace
 from redis import RedisError, WatchError
 
 from thrice.pipeline.ids import mark
@@ -144,10 +146,12 @@ class Ledger:
         before = self.rules.get(pattern.id)
         if before is None and pattern.reason == "below_threshold":
             return
-        stored = json.encode(before)
         others = [rule for rule in self.rules.values() if rule is not before]
         rule = promotion.promote(pattern, before, others, self.settings, time.time())
-        if rule is not None and json.encode(rule) != stored:
+        if rule is not None and before is not None and _only_recounted(before, rule):
+            self.rules[rule.pattern] = rule
+            self.annotate(rule)
+        elif rule is not None and rule != before:
             self.save_rule(rule)
             if before is None:
                 self.writes.hincrby(keys.COUNTERS, "promotions")
@@ -162,6 +166,12 @@ class Ledger:
         """Whether nothing would be missed if only the archive had it for a while."""
         marked = pattern.ignored or pattern.accepted or pattern.apart
         return not (marked or len(pattern.variants) > 1 or pattern.id in self.rules)
+
+
+def _only_recounted(before: Rule, rule: Rule) -> bool:
+    """The budget goes by counts, so the files are looked at again each time one grows a tenth."""
+    steps = {int(math.log(each.count + 1, 1.1)) for each in (before, rule)}
+    return len(steps) == 1 and replace(before, count=rule.count) == rule
 
 
 @contextmanager

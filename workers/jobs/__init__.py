@@ -25,13 +25,13 @@ class Stage(NamedTuple):
 DRAIN = "drain"
 
 STAGES = {
-    "count": Stage("count:count", keeper=False),
-    "archive": Stage("archive:archive", pause=0.05),
+    "count": Stage("count:count", keeper=False, rest=2),
+    "archive": Stage("archive:archive", pause=0.05, rest=4),
     "reweigh": Stage("reweigh:reweigh"),
     "group": Stage("group:group", behind=(DRAIN,)),
     "write": Stage("write:write", pause=0.005, rest=1),
     "word": Stage("word:word", keeper=False, pause=0.5, behind=(DRAIN, "group")),
-    "journal": Stage("journal:journal", pause=0.05),
+    "journal": Stage("journal:journal", pause=0.05, rest=4),
     "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN,)),
     "index": Stage("index:index", pause=0.02, behind=(DRAIN, "group")),
     "steps": Stage("steps:steps", behind=(DRAIN, "group", "index"), awaited=False),

@@ -3,9 +3,9 @@
 import time
 from collections import defaultdict
 from contextlib import suppress
-from typing import NamedTuple
 
 import structlog
+from msgspec import Struct
 from redis import RedisError
 
 from thrice.pipeline.detect.episode import Episode, observe
@@ -18,7 +18,7 @@ from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import BadEvent, Event, clean
 from thrice.producers.wire import parse
 from thrice.workers.context import Context
-from thrice.workers.jobs.count import count
+from thrice.workers.jobs.count import BATCHES, count
 
 TURN_SECONDS = 3.0
 """How long a job keeps its streams. They are then shared out again among the live workers."""
@@ -30,7 +30,7 @@ STREAM_OF_LEASE = {keys.lease(f"shard:{n}"): stream for n, stream in enumerate(k
 log = structlog.get_logger()
 
 
-class _Arrival(NamedTuple):
+class _Arrival(Struct):
     entry: Entry
     event: Event
     marks: tuple[str, ...]
@@ -44,9 +44,10 @@ def drain(context: Context, lease: Lease) -> None:
         if not (entries := inbox.read(context.redis, streams, LINGER_SECONDS)):
             return
         for harvest in take(context, lease, entries):
-            if harvest.findings:
-                # Counting here saves a hop. If that fails, the count stage has it on its agenda.
-                with suppress(Exception):
+            # The count stage has one job. When a project outruns that, its events' workers help.
+            findings = context.project(harvest.project).keys.findings
+            if harvest.findings and context.redis.xlen(findings) >= BATCHES:
+                with suppress(Exception):  # it stays on that stage's agenda
                     count(context, harvest.project, patience=0)
 
 
@@ -133,19 +134,20 @@ def _harvest(
     context: Context, project: str, arrivals: list[_Arrival], broken: list[tuple[Entry, str]]
 ) -> Harvest:
     episodes: dict[str, list[Event]] = defaultdict(list)
-    for _, event, _ in arrivals:
-        if "episode" in event:
-            episodes[event["episode"]].append(event)
+    for arrival in arrivals:
+        if episode := arrival.event.get("episode"):
+            episodes[episode].append(arrival.event)
     tables = context.project(project).settings().detect
     states = inbox.episode_states(context.redis, project, episodes)
     harvest = Harvest(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
-    for entry, event, marks in arrivals:
+    for arrival in arrivals:
+        event, marks = arrival.event, arrival.marks
         episode = event.get("episode")
         try:
             findings = observe(states[episode] if episode else Episode(), event, tables)
         except Exception as error:
             log.exception("detection failed", project=project, episode=episode, id=event["id"])
-            broken.append((entry, f"detection failed on it ({type(error).__name__})"))
+            broken.append((arrival.entry, f"detection failed on it ({type(error).__name__})"))
             continue
         harvest.ids.extend(marks)
         harvest.findings.extend(findings)

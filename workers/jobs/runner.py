@@ -18,6 +18,7 @@ from thrice.workers.lazy import resolve
 
 CONTEXT: ContextVar[Context] = ContextVar("context")
 
+_LINGER_SECONDS = 1.0  # a new job costs milliseconds in three processes
 _LONGEST_RETRY = 3.0
 _LONGEST_YIELD = 5.0
 _BUSY_BACKLOG = 1000
@@ -43,7 +44,11 @@ def run(stage: str, leases: list[str], reservation: str) -> None:
 def _work(context: Context, name: str, lease: Lease) -> None:
     stage, checked = STAGES[name], time.monotonic()
     retries: dict[str, tuple[float, float]] = {}  # when, and the delay that led to it
-    while not context.stopping.is_set() and (due := agenda.due(context.redis, name)):
+    while not context.stopping.is_set():
+        if not (due := agenda.due(context.redis, name)):
+            if agenda.await_work(context.redis, name, _LINGER_SECONDS):
+                continue
+            return
         if time.monotonic() > checked + RENEW_SECONDS:
             if not context.leases.retake(lease):  # it lapsed, and the next job waits behind this
                 return
@@ -95,10 +100,11 @@ def _report(context: Context, stage: str, project: str, error: Exception, first:
 
 
 def _give_way(context: Context, stages: tuple[str, ...]) -> None:
-    deadline = time.monotonic() + _LONGEST_YIELD
+    deadline, pause = time.monotonic() + _LONGEST_YIELD, 0.02
     while any(_is_busy(context, stage) for stage in stages) and time.monotonic() < deadline:
-        if context.stopping.wait(0.05):
+        if context.stopping.wait(pause):
             return
+        pause = min(2 * pause, 0.25)
 
 
 def _is_busy(context: Context, stage: str) -> bool:

@@ -21,7 +21,7 @@ _IDLE_SECONDS = 5.0
 _JOB_SECONDS = 60
 _MEASURE_SECONDS = 1.0
 
-_STAGE_OF_LEASE = {keys.lease(f"stage:{name}"): name for name in STAGES}
+_STAGE_OF_LEASE = {keys.stage_lease(name): name for name in STAGES}
 
 
 def run() -> None:

@@ -41,6 +41,8 @@ def working(context: Context, role: str, names: list[str]) -> Iterator[None]:
             yield
         finally:
             context.stopping.set()
+            with suppress(RedisError):
+                agenda.ring(context.redis, names)
             for lane in lanes:
                 lane.finish()
 

@@ -20,20 +20,24 @@ _WRITTEN_BY_A_PROGRAM = re.compile(
     r"\A(?:#{1,3} .*\n|---\n|[{\[]\s*[\"{]|This session is being continued|Caveat: "
     r"|Contents of \S+|Base directory for this skill|Implement the following plan"
     r"|[\w: ]{1,30} hook (?:feedback|error)|Traceback \(|exitcode: )"
-    r"|\b\d{1,6}x repeat\b"
 )
+_RULE_ROW = re.compile(r"\b\d{1,6}x repeat\b")
+_PASTE_SIGNS = ("\n", "```", '"""', "[")
 
 
 def typed(text: str) -> str:
     """The person's own words; empty if there are none."""
-    text = _TYPED_INSIDE.sub("", text.replace("\r\n", "\n").lstrip("\ufeff"))
+    text = text.replace("\r\n", "\n").lstrip("\ufeff")
     if "<" in text:
-        text = _without_elements(text, _OPENING_TAG, unclosed_too=True)
+        text = _without_elements(_TYPED_INSIDE.sub("", text), _OPENING_TAG, unclosed_too=True)
         text = _without_elements(text, _INLINE_TAG, unclosed_too=False)
-    text = _HOOK_TEXT.sub("", text).strip()
-    if is_own_text(text) or _WRITTEN_BY_A_PROGRAM.search(text):
+    text = (_HOOK_TEXT.sub("", text) if "[thrice]" in text else text).strip()
+    quotes_a_rule = "x repeat" in text and _RULE_ROW.search(text)
+    if quotes_a_rule or is_own_text(text) or _WRITTEN_BY_A_PROGRAM.match(text):
         return ""
-    return _PASTE.sub("", text).strip()[:MAX_HEARD].replace("’", "'")
+    if any(sign in text for sign in _PASTE_SIGNS) or _PASTE.match(text):
+        text = _PASTE.sub("", text).strip()
+    return text[:MAX_HEARD].replace("’", "'")
 
 
 def _without_elements(text: str, tags: re.Pattern[str], *, unclosed_too: bool) -> str:

@@ -1,10 +1,18 @@
--- Give stages work for the project ARGV[1], and wake the dispatchers if any had none for it.
--- KEYS: the ticket counter, the wake stream, then each stage's `due` hash.
+-- Give stages work for the project ARGV[1]. If a stage had none for it, tell the job that holds the
+-- stage, or if there is none the dispatchers.
+-- KEYS: the ticket counter, the wake stream, then for each stage its `due` hash, lease and bell.
 local ticket = redis.call('INCR', KEYS[1])
-local fresh = 0
-for i = 3, #KEYS do
-  fresh = fresh + redis.call('HSET', KEYS[i], ARGV[1], ticket)
+local unattended = false
+for i = 3, #KEYS, 3 do
+  if redis.call('HSET', KEYS[i], ARGV[1], ticket) == 1 then
+    if redis.call('EXISTS', KEYS[i + 1]) == 0 then
+      unattended = true
+    elseif redis.call('EXISTS', KEYS[i + 2]) == 0 then
+      redis.call('RPUSH', KEYS[i + 2], '')
+      redis.call('EXPIRE', KEYS[i + 2], 2)
+    end
+  end
 end
-if fresh > 0 then
-  redis.call('XADD', KEYS[2], 'MAXLEN', 1, '*', 'due', ARGV[1])
+if unattended then
+  redis.call('XADD', KEYS[2], 'MAXLEN', 1, '*', 'due', '')
 end
