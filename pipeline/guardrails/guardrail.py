@@ -1,11 +1,12 @@
 """Layer 4: a lesson that may be served, and all by which it can be found."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from thrice.pipeline.guardrails.invocation import SQL, Invocation, invocations
-from thrice.pipeline.guardrails.purposes import languages, purposes, with_purposes
+from thrice.pipeline.guardrails.purposes import languages, purposes
 from thrice.pipeline.patterns.concepts import concepts, names
 from thrice.pipeline.patterns.kinship import meaning
 from thrice.pipeline.patterns.pattern import Pattern
@@ -16,6 +17,7 @@ MAX_KEYS = 32
 MAX_GOALS = 4
 MAX_CALLS = 6
 _READ = 400
+_PLACEHOLDER = re.compile(r"<\w+>")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Guardrail:
         if not self.established:
             return meaning(self.pattern)
         cause = meaning(self.pattern) if self.source == "report" else ""
-        uses = ", ".join(purposes(concepts(self._wording)))
+        uses = ", ".join(self.uses)
         return f"{cause} {self.text}".strip()[:_READ] + (f" For {uses}." if uses else "")
 
     @cached_property
@@ -79,7 +81,13 @@ class Guardrail:
 
     @cached_property
     def topics(self) -> frozenset[str]:
-        return with_purposes(concepts(self._wording))
+        return concepts(self._wording).union(*map(concepts, self.uses))
+
+    @cached_property
+    def uses(self) -> list[str]:
+        """What its tools are for. `uv run` as the fix for pytest is not about installing."""
+        fix = concepts(self.pattern.fix) - concepts(self.pattern.first.command)
+        return purposes(concepts(self._wording) - fix)
 
     @cached_property
     def languages(self) -> set[str]:
@@ -105,7 +113,7 @@ class Guardrail:
             parts += [first.cause, first.title, first.situation]
         elif self.source == "tool" and not (self.rule and self.rule.edited):
             # Without thrice's own phrases, which every such rule shares.
-            parts = [meaning(self.pattern), first.command, self.pattern.fix]
+            parts = [meaning(self.pattern), _PLACEHOLDER.sub("", first.command), self.pattern.fix]
         return ". ".join(part[:_READ] for part in dict.fromkeys(parts))
 
 

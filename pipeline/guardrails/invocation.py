@@ -5,7 +5,7 @@ from typing import NamedTuple
 from thrice.pipeline.detect import programs
 from thrice.pipeline.detect.calls import is_path, shape, typed_call
 from thrice.pipeline.detect.shell import Command, basename
-from thrice.pipeline.guardrails.purposes import with_purposes
+from thrice.pipeline.guardrails.purposes import TESTING, purposes, with_purposes
 from thrice.pipeline.patterns.concepts import concepts
 from thrice.pipeline.words import terms
 
@@ -18,6 +18,7 @@ _SUBCOMMAND_LAUNCHERS = frozenset(
 _MANY_PURPOSES = frozenset(
     {"git", "gh", "go", "cargo", "make", "just", "mise", "npm", "pnpm", "yarn", "bun", "uv"}
 )
+_INSTALLS = frozenset({"install", "add", "ci", "sync"})
 _SHORT_FORMS = {"i": "install", "t": "test"}
 _TAKES_A_NAME = frozenset({"run", "exec", "compose"})
 
@@ -43,6 +44,16 @@ class Invocation(NamedTuple):
         if program in _MANY_PURPOSES and subcommand:
             return concepts(subcommand)
         return with_purposes(concepts(self.head.removesuffix(".py").removesuffix(".sh")))
+
+    @property
+    def jobs(self) -> list[str]:
+        """What it is for. That of `npm` depends on its subcommand."""
+        program, *subcommand = self.head.split(" ")
+        if "test" in (program, *subcommand):
+            return [TESTING]
+        if program in programs.PACKAGE_MANAGERS and not _INSTALLS.intersection(subcommand):
+            return []
+        return purposes(concepts(program))
 
     @property
     def terms(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from thrice.pipeline.detect.output import read_output
 from thrice.pipeline.guardrails.invocation import Invocation, invocations
-from thrice.pipeline.guardrails.purposes import languages, with_purposes
+from thrice.pipeline.guardrails.purposes import intents, languages, with_purposes
 from thrice.pipeline.patterns.concepts import concepts, names
 from thrice.pipeline.words import is_english
 
@@ -47,6 +47,10 @@ class Query:
         if self.kind == "action":
             return with_purposes(concepts(" ".join(call.head for call in self.calls)))
         return concepts(self.gist)
+
+    @cached_property
+    def intents(self) -> set[str]:
+        return intents(self.gist)
 
     @cached_property
     def languages(self) -> set[str]:

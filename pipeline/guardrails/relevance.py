@@ -23,6 +23,7 @@ SAME_COMMAND = 0.85
 SAME_PROGRAM = 0.7
 SAME_GOAL = 0.4
 """The cosine with the mean of the goals under which it struck."""
+SAME_JOB = 0.35
 LIKE_ERROR = 0.65
 TERM_BONUS = 0.1
 LONG_QUERY = 12
@@ -92,7 +93,9 @@ def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
         shared = len(goal & query.topics)
         if shared >= 2 and shared >= 0.6 * len(goal | query.topics):
             by_goal = max(by_goal, SAME_GOAL)
-    return max(by_goal, _by_meaning(query, guardrail, near))
+    jobs = (job for call in guardrail.calls for job in call.jobs)
+    same_job = guardrail.rule and query.intents and not query.intents.isdisjoint(jobs)
+    return max(by_goal, SAME_JOB if same_job else 0.0, _by_meaning(query, guardrail, near))
 
 
 def _bar(guardrail: Guardrail) -> Bar:

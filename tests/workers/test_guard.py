@@ -47,6 +47,7 @@ def texts(project, **query):
     ("query", "expected"),
     [
         ({"task": "run the unit tests"}, "pytest"),
+        ({"task": "write tests for the checkout flow"}, "pytest"),
         ({"task": "install the dependencies"}, "pnpm"),
         ({"task": "migrate the production db"}, "DATABASE_URL"),
         ({"task": "Email this month's bills to our clients"}, "Round only"),
@@ -73,6 +74,7 @@ def test_what_applies_comes_first(taught, query, expected):
         {},
         {"task": "bake a chocolate cake"},
         {"task": "add a dark mode toggle to the settings page"},
+        {"task": "test the new recipe for bread"},
         {"task": "cart_total"},
         {"task": "로그인 화면 만들기"},
         {"action": "ls -la"},
