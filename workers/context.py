@@ -12,14 +12,11 @@ from thrice.pipeline.ids import digest
 from thrice.pipeline.rules.targets import default_targets
 from thrice.pipeline.settings import Folder
 from thrice.pipeline.stores import agenda, cold
-from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.connection import Redis
-from thrice.pipeline.stores.embedder import Embedder
 from thrice.pipeline.stores.leases import Leases
 from thrice.pipeline.stores.ledger import Ledger, open_ledger
 from thrice.pipeline.stores.project import ProjectStore, project_names
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, server_url
-from thrice.workers.watcher import Watcher
 
 log = structlog.get_logger()
 
@@ -43,6 +40,11 @@ class Keeper(Context):
     """The one role with a disk: it also has the archive, the folders, the model and Qdrant."""
 
     def __init__(self, redis: Redis, home: Path) -> None:
+        # No other role should load NumPy, least of all the supervisor, which forks.
+        from thrice.pipeline.stores.archive import Archive
+        from thrice.pipeline.stores.embedder import Embedder
+        from thrice.workers.watcher import Watcher
+
         super().__init__(redis)
         self.home = home
         self.archive = Archive(home / "archive.db")

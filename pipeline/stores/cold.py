@@ -5,17 +5,22 @@ them. Counting never asks the archive. If a cold pattern does recur, it is count
 and the keeper adds its past a moment later.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
 from thrice.pipeline.patterns.pattern import Pattern
 from thrice.pipeline.patterns.tally import Tallied
-from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.ledger import Ledger
 from thrice.pipeline.stores.project import ProjectStore
+
+if TYPE_CHECKING:
+    from thrice.pipeline.stores.archive import Archive
 
 HOT_PATTERNS = 10_000
 """How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""

@@ -5,6 +5,7 @@ One at a time, because a quantized model's vector for a text depends on the rest
 
 import hashlib
 import json
+import math
 import os
 import threading
 import time
@@ -12,6 +13,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from thrice.pipeline.errors import Unavailable
 from thrice.pipeline.stores.vectors import Vector
@@ -37,6 +40,7 @@ class Embedder:
     def __init__(self) -> None:
         self.name = os.environ.get("THRICE_MODEL") or DEFAULT_MODEL
         self._model: Any = None
+        self._inputs: list[str] = []
         self._size = 0
         self._identity = ""
         self._loading = threading.Lock()
@@ -94,8 +98,14 @@ class Embedder:
             )
 
     def _compute(self, text: str) -> Any:
+        """fastembed's tokenizer and session, without its batching, which costs a tenth more."""
         self.load()
-        return next(iter(self._model.embed([text], batch_size=1)))
+        model = self._model.model
+        ids = np.array([model.tokenizer.encode(text).ids])
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
+        tokens = model.model.run(None, {name: given[name] for name in self._inputs})[0][0]
+        total = tokens.sum(axis=0)
+        return total / math.sqrt(total @ total)
 
     def _open(self, folder: Path) -> None:
         from fastembed import TextEmbedding
@@ -110,6 +120,7 @@ class Embedder:
         )
         model: Any = TextEmbedding(label, str(folder), 1, specific_model_path=str(folder))
         model.model.tokenizer.enable_truncation(MAX_TOKENS)
+        self._inputs = [each.name for each in model.model.model.get_inputs()]
         self._model = model
 
 

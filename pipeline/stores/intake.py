@@ -54,9 +54,9 @@ def admit(redis: Redis, project: str, limits: Limits) -> None:
 
 
 def put(redis: Redis, entries: list[tuple[str, str, bytes]]) -> None:
-    """Publish entries, each a project, a stream and an encoded event."""
+    """Publish entries, each a project, a stream and an encoded event: all or none."""
     sizes: dict[str, list[int]] = {}
-    with redis.pipeline(transaction=False) as writes:
+    with redis.pipeline() as writes:
         for project, stream, entry in entries:
             writes.xadd(stream, {"event": entry})
             sizes.setdefault(project, []).append(len(entry))

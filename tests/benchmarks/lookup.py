@@ -16,6 +16,7 @@ from pathlib import Path
 from tests.benchmarks.load import arguments, batched, episodes, percentile, scratch_stack, show
 from tests.harness import CACHE
 from thrice.pipeline.stores.embedder import DEFAULT_MODEL, fetch
+from thrice.producers import Client
 
 PEERS = Path(sys.prefix, "peers/bin/python")
 
@@ -55,6 +56,18 @@ def look_up(stack, project, queries):
     return times
 
 
+def look_up_from_python(stack, project, queries):
+    """The same with `Client`, as a program that would otherwise call mem0 has it."""
+    times, answers = [], 0
+    with Client(project, url=stack.redis_url) as client:
+        for query in queries:
+            started = time.perf_counter()
+            answers += len(client.guard(query))
+            times.append((time.perf_counter() - started) * 1000)
+    assert answers  # a client that gets no answer returns nothing at once
+    return times
+
+
 def mem0(causes, queries):
     os.environ["XDG_CACHE_HOME"] = CACHE
     job = {"model": str(fetch(DEFAULT_MODEL)), "causes": causes, "queries": queries}
@@ -74,10 +87,11 @@ def run(data, quick):
     with scratch_stack() as stack:
         store(stack, "warm", take(5))
         rate = store(stack, "p0", causes)
-        median = percentile(look_up(stack, "p0", queries), 50)
+        over_http = percentile(look_up(stack, "p0", take(300)), 50)
+        median = percentile(look_up_from_python(stack, "p0", queries), 50)
         patterns = stack.call("totals", project="p0")["patterns"]
         show("new causes stored and searchable a second", f"{rate:.0f}", f"{patterns} patterns")
-        show("guard at 2,000 causes, p50", f"{median:.1f} ms")
+        show("guard at 2,000 causes, p50", f"{median:.1f} ms", f"over HTTP: {over_http:.1f} ms")
         if PEERS.exists():
             peer = mem0(causes, queries)
             searches = percentile(peer["searches"], 50)

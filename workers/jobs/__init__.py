@@ -32,7 +32,7 @@ STAGES = {
     "write": Stage("write:write", pause=0.005, rest=1),
     "word": Stage("word:word", keeper=False, pause=0.5, behind=(DRAIN, "group")),
     "journal": Stage("journal:journal", pause=0.05, rest=4),
-    "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN,)),
+    "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN, "group")),
     "index": Stage("index:index", pause=0.02, behind=(DRAIN, "group")),
     "steps": Stage("steps:steps", behind=(DRAIN, "group", "index"), awaited=False),
 }

@@ -10,8 +10,9 @@ from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.offer import guardrails, offer
 
-ROUND = 50
-EMBEDDERS = 2
+ROUND = 200
+PART = 25
+EMBEDDERS = 3
 NEIGHBOURS = 6
 NEAR = 0.4
 """Below this cosine, a pattern is considered only if it shares an exact key."""
@@ -35,15 +36,20 @@ def group(keeper: Keeper, project: str) -> bool:
         keeper.vectors.delete(collection, project, {"pattern": outdated})
     # Most changes move only a count, and need nothing here.
     unindexed = states.keys() - (indexed.keys() - outdated)
-    due = [pattern for id, pattern in patterns.items() if pattern and id in unindexed]
     # The model releases the interpreter, so it works ahead on other cores.
     with ThreadPoolExecutor(EMBEDDERS) as ahead:
-        for pattern, points in zip(due, ahead.map(partial(_points, keeper), due), strict=True):
-            _merge_with_kin(keeper, pattern, points[0])
-            # Indexed last, so that a job that was cut short looks for kin again.
-            keeper.vectors.upsert(collection, project, points)
-    offer(keeper, project, patterns)
-    keeper.archive.patterns.set_indexed(project, changes)
+        due = [(id, pattern) for id, pattern in patterns.items() if pattern and id in unindexed]
+        embedded = {id: ahead.submit(_points, keeper, pattern) for id, pattern in due}
+        for start in range(0, len(changes), PART):
+            part = changes[start : start + PART]
+            for id, _, pattern in part:
+                if pattern and id in embedded:
+                    points = embedded[id].result()
+                    _merge_with_kin(keeper, pattern, points[0])
+                    # Indexed last, so that a job that was cut short looks for kin again.
+                    keeper.vectors.upsert(collection, project, points)
+            offer(keeper, project, {id: pattern for id, _, pattern in part})
+            keeper.archive.patterns.set_indexed(project, part)
     return len(changes) == ROUND
 
 

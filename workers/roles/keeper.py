@@ -1,5 +1,6 @@
 """The keeper: the worker with a disk. It runs the stages that need one, and answers questions."""
 
+import os
 import sys
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -27,6 +28,7 @@ log = structlog.get_logger()
 def run() -> None:
     # A question should not wait 5 ms for its turn each time that a busy stage has the interpreter.
     sys.setswitchinterval(0.0005)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
     home = Path(places.home())
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with election.owning(home), ExitStack() as stack:
