@@ -12,7 +12,7 @@ from thrice.workers.jobs.offer import guardrails, offer
 
 ROUND = 200
 PART = 25
-EMBEDDERS = 3
+EMBEDDERS = 2
 NEIGHBOURS = 6
 NEAR = 0.4
 """Below this cosine, a pattern is considered only if it shares an exact key."""
