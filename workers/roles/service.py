@@ -1,6 +1,8 @@
 """The HTTP service."""
 
+import asyncio
 import os
+import signal
 import socket
 from collections.abc import Sequence
 
@@ -37,4 +39,14 @@ def run(sockets: Sequence[socket.socket]) -> None:
     url = os.environ.get("THRICE_PUBLIC_URL") or url_of(sockets[0])
     if not context.stopping.is_set():
         with life.present(context, Process("service", url=url)):
-            uvicorn.Server(config).run(list(sockets))
+            _Server(config).run(list(sockets))
+
+
+class _Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """Sleep until told to stop. uvicorn looks ten times a second, which an idle stack feels."""
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        if not self.should_exit:
+            await stop.wait()
