@@ -21,6 +21,10 @@ class Stage(NamedTuple):
     awaited: bool = True
     """Whether `wait` waits for it without being told to."""
 
+    def rest_after(self, seconds: float) -> float:
+        """A round may have been long only because Redis or the disk stalled, hence the limit."""
+        return self.pause + min(self.rest * seconds, 1.0)
+
 
 DRAIN = "drain"
 

@@ -69,7 +69,7 @@ def _work(context: Context, name: str, lease: Lease) -> None:
                 _report(context, name, project, error, first=project not in retries)
                 retries[project] = time.monotonic() + delay, min(delay * 2, _LONGEST_RETRY)
         if not more:
-            rest = stage.pause + stage.rest * (time.monotonic() - started)
+            rest = stage.rest_after(time.monotonic() - started)
             context.stopping.wait(rest if tried else 0.05)
 
 

@@ -10,6 +10,7 @@ import pytest
 from tests.harness import Stack, eventually, missing_command
 from thrice.pipeline.stores import inbox
 from thrice.pipeline.stores.keys import ProjectKeys
+from thrice.workers.jobs import STAGES
 
 TOOLS = ("yarn", "cargo", "gradle", "poetry")
 
@@ -115,3 +116,7 @@ def test_a_fix_that_comes_with_a_cold_patterns_return_is_kept(forgetful):
         texts += [rule["text"] for rule in project.rules()]
     assert "bin/test" in texts[0]
     assert texts == [texts[0]] * 2
+
+
+def test_a_round_that_an_outage_made_long_earns_no_long_rest():
+    assert max(stage.rest_after(60) for stage in STAGES.values()) < 2
