@@ -129,10 +129,6 @@ def typed_call(action: str) -> Call:
     return call_of({"tool": "", "input": action, "exit_code": 0})
 
 
-def shape_of(action: str) -> str:
-    return typed_call(action).shape()
-
-
 def shape(command: Command) -> str:
     """The command without its paths, addresses and quoted values."""
     words = [*command.env, command.words[0]]

@@ -77,7 +77,7 @@ class Ledger:
 
     def save_rule(self, rule: Rule) -> None:
         self.rules[rule.pattern] = rule
-        self.writes.hset(self.keys.rules, rule.pattern, json.encode(rule))
+        self.annotate(rule)
         self.writes.zrem(self.keys.minor, rule.pattern)
         self._touch(rule.pattern)
         self.due.add("write")

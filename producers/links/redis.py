@@ -69,6 +69,10 @@ class RedisLink:
         return reply["result"]
 
 
+def reason_of(error: Exception) -> str:
+    """The message alone: an error in a pipeline quotes the command, and with it the event."""
+    return str(error).rpartition("caused error: ")[2]
+
+
 def _away(error: RedisError) -> Away:
-    # An error in a pipeline quotes the command, and with it the event.
-    return Away("Redis: " + str(error).rpartition("caused error: ")[2])
+    return Away(f"Redis: {reason_of(error)}")

@@ -30,7 +30,7 @@ def catch_up(keeper: Keeper, project: str) -> None:
     """Bring the archive up to date before reading it. Under a flood, a second's worth will do."""
     deadline = time.monotonic() + 1
     with keeper.lock("archive"):
-        while project in agenda.due(keeper.redis, "archive"):
+        while agenda.is_due(keeper.redis, "archive", project):
             if not archive(keeper, project) or time.monotonic() > deadline:
                 return
 

@@ -10,6 +10,7 @@ from starlette.routing import BaseRoute, Route
 from thrice.pipeline.errors import Overloaded, Refused, Unavailable
 from thrice.pipeline.stores.intake import Limits
 from thrice.producers.events import BadEvent, clean_text
+from thrice.producers.links.redis import reason_of
 from thrice.workers.context import Context
 from thrice.workers.service import dashboard, headers, health, hooks
 from thrice.workers.service.body import reply
@@ -56,7 +57,6 @@ async def _error(request: Request, error: Exception) -> Response:
         return reply({"error": clean_text(str(error))}, 400)
     if isinstance(error, Overloaded):
         return reply({"error": str(error)}, 429, {"Retry-After": "1"})
-    # An error in a pipeline quotes its command, and with it the event.
-    reason = str(error).rpartition("caused error: ")[2]
+    reason = reason_of(error)
     reason = f"Redis cannot be used: {reason}" if isinstance(error, RedisError) else reason
     return reply({"error": reason}, 503, {"Retry-After": "1"})
