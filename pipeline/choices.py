@@ -12,10 +12,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from thrice.pipeline.errors import Refused
 from thrice.pipeline.examples.contest import MAX_DATABASES
-from thrice.pipeline.rules.targets import default_targets, format_for
-from thrice.pipeline.settings import FORMATS, Folder, Settings, Target
+from thrice.pipeline.files.rule_files.targets import default_targets, format_for
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import FORMATS, Folder, Settings, Target
 
 FOLDER_CHOICES = ("target_file", "format", "failures_dir", "learnings_dir")
 PROJECT_CHOICES = Settings.__struct_fields__

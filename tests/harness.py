@@ -13,7 +13,7 @@ from unittest import mock
 
 import redis
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.producers import places
 from thrice.producers.wire import encode
 

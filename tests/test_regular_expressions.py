@@ -16,7 +16,7 @@ from re import _parser
 import pytest
 
 from tests.pipeline.learner import Learner, sh
-from thrice.pipeline.detect.known import known_errors
+from thrice.pipeline.detection.catalog import known_errors
 from thrice.producers.events import MAX_TEXT
 
 ROOT = Path(__file__).parents[1]

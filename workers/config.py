@@ -15,8 +15,8 @@ from thrice.pipeline.choices import (
     folder_for,
     settings_for,
 )
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.settings import Folder
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import Folder
 
 MAX_FILE_BYTES = 2**20
 

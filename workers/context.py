@@ -8,14 +8,14 @@ from pathlib import Path
 
 import structlog
 
-from thrice.pipeline.ids import digest
-from thrice.pipeline.rules.targets import default_targets
-from thrice.pipeline.settings import Folder
+from thrice.pipeline.files.rule_files.targets import default_targets
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.stores import agenda, cold
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.leases import Leases
-from thrice.pipeline.stores.ledger import Ledger, open_ledger
 from thrice.pipeline.stores.project import ProjectStore, project_names
+from thrice.pipeline.stores.transaction import ProjectTransaction, open_transaction
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, server_url
 
 log = structlog.get_logger()
@@ -32,8 +32,8 @@ class Context:
     def project(self, name: str) -> ProjectStore:
         return ProjectStore(self.redis, name)
 
-    def ledger(self, project: str) -> AbstractContextManager[Ledger]:
-        return open_ledger(self.redis, self.leases, project)
+    def transaction(self, project: str) -> AbstractContextManager[ProjectTransaction]:
+        return open_transaction(self.redis, self.leases, project)
 
 
 class Keeper(Context):
@@ -102,13 +102,13 @@ class Keeper(Context):
         return [Folder(str(own), default_targets(own))]
 
     @contextmanager
-    def editing(self, project: str, *patterns: str) -> Iterator[Ledger]:
-        """The ledger, with these patterns in Redis and every counted record in the archive."""
+    def editing(self, project: str, *patterns: str) -> Iterator[ProjectTransaction]:
+        """The transaction, with these patterns in Redis and every counted record in the archive."""
         with self.lock("archive"):
-            cold.thaw(self.ledger, self.archive, project, patterns)
-            with self.ledger(project) as ledger:
-                cold.archive_records(ledger.store, self.archive)
-                yield ledger
+            cold.thaw(self.transaction, self.archive, project, patterns)
+            with self.transaction(project) as transaction:
+                cold.archive_records(transaction.store, self.archive)
+                yield transaction
 
     def close(self) -> None:
         if self._vectors:

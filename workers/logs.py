@@ -8,7 +8,7 @@ from contextlib import suppress
 import structlog
 from structlog.typing import Processor
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 
 class _Lines:

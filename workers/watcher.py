@@ -13,14 +13,14 @@ import structlog
 from msgspec import json
 from redis import RedisError
 
-from thrice.pipeline import disk
-from thrice.pipeline.records.collect import day_files, entries_of
-from thrice.pipeline.records.day_file import Stamp, stamp
-from thrice.pipeline.records.journal import day_file
-from thrice.pipeline.rules import git
-from thrice.pipeline.rules.block import Untouchable
-from thrice.pipeline.rules.rule_file import RuleFile, rule_files
-from thrice.pipeline.settings import Folder
+from thrice.pipeline.files import disk
+from thrice.pipeline.files.journal.collect import day_files, entries_of
+from thrice.pipeline.files.journal.day_file import Stamp, stamp
+from thrice.pipeline.files.journal.journal import day_file
+from thrice.pipeline.files.rule_files import git
+from thrice.pipeline.files.rule_files.block import Untouchable
+from thrice.pipeline.files.rule_files.rule_file import RuleFile, rule_files
+from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.connection import Redis

@@ -1,0 +1,1 @@
+"""Successful episodes in; the examples worth imitating out."""

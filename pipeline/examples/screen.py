@@ -7,7 +7,7 @@ may stand in it. Text that speaks to whoever reads it may not, nor output that s
 from msgspec import structs
 
 from thrice.pipeline.examples.trajectory import Step, Trajectory
-from thrice.pipeline.trust.screen import hijack, risk
+from thrice.pipeline.safety.screen import hijack, risk
 
 WITHHELD = "[withheld: "
 

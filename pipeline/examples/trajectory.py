@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from thrice.pipeline.detect.calls import call_of
-from thrice.pipeline.detect.result import complaint
+from thrice.pipeline.detection.outcome import complaint
+from thrice.pipeline.parsing.calls import call_of
 from thrice.producers.events import BARE_TOOL, Event, cut
 
 MAX_STEPS = 100

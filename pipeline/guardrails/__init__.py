@@ -1,0 +1,1 @@
+"""A task, a command or an error in; the lessons that apply out."""

@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from thrice.pipeline.grouping.merge import meaning
 from thrice.pipeline.guardrails.invocation import SQL, Invocation, invocations
 from thrice.pipeline.guardrails.purposes import languages, purposes
-from thrice.pipeline.patterns.concepts import concepts, names
-from thrice.pipeline.patterns.kinship import meaning
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.records.record import Source
-from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Source
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.text.concepts import concepts, names
 
 MAX_KEYS = 32
 MAX_GOALS = 4

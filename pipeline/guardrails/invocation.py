@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from thrice.pipeline.detect import programs
-from thrice.pipeline.detect.calls import is_path, shape, typed_call
-from thrice.pipeline.detect.shell import Command, basename
 from thrice.pipeline.guardrails.purposes import TESTING, purposes, with_purposes
-from thrice.pipeline.patterns.concepts import concepts
-from thrice.pipeline.words import terms
+from thrice.pipeline.parsing import programs
+from thrice.pipeline.parsing.calls import is_path, shape, typed_call
+from thrice.pipeline.parsing.shell import Command, basename
+from thrice.pipeline.text.concepts import concepts
+from thrice.pipeline.text.words import terms
 
 SQL = "<sql>"
 

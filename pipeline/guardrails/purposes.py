@@ -2,8 +2,8 @@
 
 import re
 
-from thrice.pipeline.patterns.concepts import concepts
-from thrice.pipeline.words import words
+from thrice.pipeline.text.concepts import concepts
+from thrice.pipeline.text.words import words
 
 TESTING = "running tests"
 

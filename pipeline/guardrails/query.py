@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from thrice.pipeline.detect.output import read_output
+from thrice.pipeline.detection.output import read_output
 from thrice.pipeline.guardrails.invocation import Invocation, invocations
 from thrice.pipeline.guardrails.purposes import intents, languages, with_purposes
-from thrice.pipeline.patterns.concepts import concepts, names
-from thrice.pipeline.words import is_english
+from thrice.pipeline.text.concepts import concepts, names
+from thrice.pipeline.text.words import is_english
 
 MAX_QUERY = 20_000
 _READ = 1000

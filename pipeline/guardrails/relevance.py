@@ -11,11 +11,11 @@ from thrice.pipeline.guardrails.guardrail import Guardrail
 from thrice.pipeline.guardrails.invocation import Invocation
 from thrice.pipeline.guardrails.purposes import languages
 from thrice.pipeline.guardrails.query import Query
-from thrice.pipeline.patterns.concepts import concepts, notions
-from thrice.pipeline.patterns.paraphrase import differ, name_different_things
-from thrice.pipeline.trust.conflict import conflicts
-from thrice.pipeline.trust.stance import stance
-from thrice.pipeline.words import is_english, words
+from thrice.pipeline.text.concepts import concepts, notions
+from thrice.pipeline.text.conflict import conflicts
+from thrice.pipeline.text.paraphrase import differ, name_different_things
+from thrice.pipeline.text.stance import stance
+from thrice.pipeline.text.words import is_english, words
 
 SAME_ERROR = 1.0
 SAME_CALL = 0.95

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.model.rule import Rule
 
 # A newcomer must be clearly better, or two close rules would swap places with every repeat.
 _INCUMBENT = 1.25

@@ -2,9 +2,9 @@
 
 from itertools import takewhile
 
-from thrice.pipeline.detect.shell import Command, parse, unquoted
-from thrice.pipeline.lessons.fixes import Fix
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.fixes.scoring import Fix
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.parsing.shell import Command, parse, unquoted
 
 _SHELLS = ("sh", "bash", "zsh")
 _BLANKS = ("<path>", "…")

@@ -1,18 +1,15 @@
 """What a person can do to a rule. Each function returns the rule as it then is."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
-from thrice.pipeline.detect.reports import report_fingerprint
-from thrice.pipeline.detect.shell import parse
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.patterns.tally import begin
-from thrice.pipeline.records.record import Record
-from thrice.pipeline.rules.promoted_keys import PROMOTED_BEFORE, PromotedKeys
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.trust.screen import plain
+from thrice.pipeline.detection.reports import report_fingerprint
+from thrice.pipeline.grouping.counting import begin
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.parsing.shell import parse
+from thrice.pipeline.safety.screen import plain
 from thrice.producers.events import clean_text
 
 MAX_TEXT = 2000
@@ -102,17 +99,6 @@ def restore(rule: Rule) -> Rule:
         revision=revision,
         restored=revision,
     )
-
-
-def readmitted(rules: Iterable[Rule], lists: Iterable[PromotedKeys], force: bool) -> list[Rule]:
-    """Restored, the deleted rules whose keys a person took out of a list, or with `force` all."""
-    lists = list(lists)
-    return [
-        restore(rule)
-        for rule in rules
-        if (rule.why == DELETED_BY_HAND and (force or any(each.released(rule) for each in lists)))
-        or (force and rule.left_out == PROMOTED_BEFORE)
-    ]
 
 
 def pin(rule: Rule, pinned: bool = True) -> Rule:

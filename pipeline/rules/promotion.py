@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
-from thrice.pipeline.ids import digest
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.records.key import pattern_keys
-from thrice.pipeline.records.record import Record
-from thrice.pipeline.rules.rule import Rule, Status
-from thrice.pipeline.settings import Settings
-from thrice.pipeline.trust.conflict import conflicts
-from thrice.pipeline.trust.screen import plain, quote, risk
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule, Status
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.rules.pattern_keys import pattern_keys
+from thrice.pipeline.safety.screen import plain, quote, risk
+from thrice.pipeline.text.conflict import conflicts
 
 LABEL_LENGTH = 60
 _COMPARED = 50

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from msgspec import DecodeError, Struct, field, json, msgpack
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import connection
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.snapshot import Part

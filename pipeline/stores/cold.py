@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.patterns.tally import Tallied
-from thrice.pipeline.stores.ledger import Ledger
+from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.transaction import ProjectTransaction
 
 if TYPE_CHECKING:
     from thrice.pipeline.stores.archive import Archive
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 HOT_PATTERNS = 10_000
 """How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""
 
-OpenLedger = Callable[[str], AbstractContextManager[Ledger]]
+OpenTransaction = Callable[[str], AbstractContextManager[ProjectTransaction]]
 
 _TALLIED = msgpack.Decoder(list[Tallied])
 
@@ -42,33 +42,35 @@ def archive_records(store: ProjectStore, archive: Archive) -> bool:
     return moved
 
 
-def freeze(open_ledger: OpenLedger, archive: Archive, store: ProjectStore) -> None:
+def freeze(open_transaction: OpenTransaction, archive: Archive, store: ProjectStore) -> None:
     """Let the minor patterns that changed longest ago go cold, if there are too many."""
     room = int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
     if (excess := store.redis.zcard(store.keys.minor) - room) <= 0:
         return
-    with open_ledger(store.name) as ledger:
+    with open_transaction(store.name) as transaction:
         oldest = store.redis.zrange(store.keys.minor, 0, min(excess + room // 10, 5000) - 1)
         pending = store.redis.hmget(store.keys.changed, oldest)
         if ids := [id.decode() for id, change in zip(oldest, pending, strict=True) if not change]:
             archive.patterns.set_cold(store.name, ids)
-            ledger.unload(*ids)
+            transaction.unload(*ids)
 
 
-def thaw(open_ledger: OpenLedger, archive: Archive, project: str, ids: Iterable[str]) -> None:
+def thaw(
+    open_transaction: OpenTransaction, archive: Archive, project: str, ids: Iterable[str]
+) -> None:
     """Bring those of the patterns that are cold back into Redis. It is safe to do twice."""
     if not (patterns := archive.patterns.get(project, ids, cold=True)):
         return
-    with open_ledger(project) as ledger:
-        archive_records(ledger.store, archive)
-        live = ledger.store.patterns(patterns)
+    with open_transaction(project) as transaction:
+        archive_records(transaction.store, archive)
+        live = transaction.store.patterns(patterns)
         for id, pattern in patterns.items():
             if id in live and live[id].first.id == pattern.first.id:
                 patterns[id] = live[id]  # a freeze or a thaw was cut short: it has its past
             else:
                 _continue(archive, pattern, live.get(id))
-                recount(ledger, archive, pattern)
-        ledger.save(*patterns.values())
+                recount(transaction, archive, pattern)
+        transaction.save(*patterns.values())
     archive.patterns.put(project, patterns)
 
 
@@ -81,7 +83,7 @@ def _continue(archive: Archive, cold: Pattern, recurred: Pattern | None) -> None
         variant.evidence.add_sequels(recurred.variants[0].evidence)
 
 
-def recount(ledger: Ledger, archive: Archive, pattern: Pattern) -> None:
+def recount(transaction: ProjectTransaction, archive: Archive, pattern: Pattern) -> None:
     """Set a pattern's counts and dates from the archive, which must have all of its records."""
     runs: set[str] = set()
     for variant in pattern.variants:
@@ -91,4 +93,4 @@ def recount(ledger: Ledger, archive: Archive, pattern: Pattern) -> None:
             variant.first_seen = min(record.time for record in records)
             variant.last_seen = max(record.time for record in records)
         runs.update(record.run for record in records)
-    ledger.set_runs(pattern, runs)
+    transaction.set_runs(pattern, runs)

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys
 from thrice.producers import places
 from thrice.producers.links.failover import open_redis

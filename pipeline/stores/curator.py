@@ -11,8 +11,8 @@ from thrice.pipeline.examples.curation import Curation
 from thrice.pipeline.examples.exemplars import EVERY_DATABASE, elect
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import Trajectory, trajectories
-from thrice.pipeline.ids import digest
-from thrice.pipeline.settings import Settings
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.archive.attempts import Retrieval
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.vectors import Vector
 from thrice.producers import places
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from redis import ResponseError
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import keys, lua, snapshot
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
@@ -33,7 +33,7 @@ def edit_streams(redis: Redis, edit: Edit) -> None:
 
 
 def rewrite(redis: Redis, project: str, change: Callable[[Any], Any]) -> None:
-    """Pass the project's keys, but for streams, through `change`. Hold its ledger."""
+    """Pass the project's keys, but for streams, through `change`. Hold its transaction."""
     for key, type in snapshot.lasting_keys(redis, ProjectKeys(project).prefix).items():
         old = [] if type == "stream" else list(snapshot.read(redis, key, type))
         if (new := [Part(key, part.type, change(part.items)) for part in old]) != old:

@@ -2,7 +2,7 @@
 
 from redis import AuthenticationError
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.connection import Redis, check_format
 
 OLDEST = (7, 0)

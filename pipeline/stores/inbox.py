@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec import DecodeError, Struct, json, msgpack
 
-from thrice.pipeline.detect.episode import Episode
-from thrice.pipeline.detect.findings import Finding
-from thrice.pipeline.records.chunk import Chunk
+from thrice.pipeline.model.chunk import Chunk
+from thrice.pipeline.model.findings import Finding
+from thrice.pipeline.observer import Episode
 from thrice.pipeline.stores import agenda, keys, latency, lua
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys

@@ -7,7 +7,7 @@ held to a share of the backlog, which is small while anyone else is publishing.
 import time
 from typing import NamedTuple, Self
 
-from thrice.pipeline.errors import Overloaded
+from thrice.pipeline.model.errors import Overloaded
 from thrice.pipeline.stores import keys, lua
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys

@@ -50,7 +50,7 @@ def llm_calls(day: int) -> str:
 def lease(name: str) -> str:
     """String that expires in seconds: the token of whoever holds `name`.
 
-    Names are `shard:N` for a stream, `stage:NAME`, `project:NAME` for a ledger, and processes' ids.
+    Names are `shard:N` for a stream, `stage:NAME`, `project:NAME`, and processes' ids.
     """
     return f"thrice:lease:{name}"
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from redis import RedisError
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import keys, lua
 from thrice.pipeline.stores.connection import Redis
 

@@ -7,7 +7,7 @@ counted piles up behind them. Workers need room to write, so publishers are stop
 
 import os
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import agenda, keys
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys

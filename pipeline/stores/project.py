@@ -1,13 +1,13 @@
-"""Reading one project's live state. To change it, open a `Ledger`."""
+"""Reading one project's live state. To change it, open a `ProjectTransaction`."""
 
 from collections.abc import Iterable
 from typing import TypeVar
 
 from msgspec import json, msgpack
 
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.settings import Folder, Settings
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Folder, Settings
 from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, json
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.connection import Redis
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from redis import RedisError
 
-from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.stores.project import ProjectStore
 
 

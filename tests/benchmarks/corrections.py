@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.pipeline.detect.speech import Conversation, hear
+from thrice.pipeline.detection.corrections import Conversation, hear
 from thrice.producers.events import clean
 from thrice.producers.readers import Refusal, read
 

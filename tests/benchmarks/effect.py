@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.harness import Stack
-from tests.pipeline.effect.fleets import crossing, effect_of, fleet, verdicts
+from tests.pipeline.rules.effect.fleets import crossing, effect_of, fleet, verdicts
 from thrice.producers.readers import read
 
 SEED = 2026

@@ -25,7 +25,7 @@ COLUMNS = (
 REPEATS = 5
 
 
-def survey(folder):
+def offline_report(folder):
     counts, events = Counter(), []
     started = time.process_time()
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
@@ -72,7 +72,7 @@ def redaction_seconds(texts):
 def main(data):
     print(f"{'':24}", *(f"{name:>8}" for name in (*COLUMNS, "events/s", "chars", "redact µs")))
     for folder in sorted(filter(Path.is_dir, Path(data).iterdir())):
-        counts, events, seconds = survey(folder)
+        counts, events, seconds = offline_report(folder)
         row = [counts[name] for name in COLUMNS]
         if events:
             texts = [text for event in events for text in free_text(event)]

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tests.pipeline.rules.samples import NOON, only_gained, rule, settle, without_line
-from thrice.pipeline.settings import FORMATS
+from tests.pipeline.files.samples import NOON, only_gained, rule, settle, without_line
+from thrice.pipeline.model.settings import FORMATS
 
 RULES = [rule(f"Run step {n} with `make s{n} | tee log`.", promoted=NOON + n) for n in range(20)]
 

@@ -19,9 +19,9 @@ from tests.benchmarks.load import (
     scratch_stack,
     show,
 )
-from thrice.pipeline.detect.episode import Episode, observe
-from thrice.pipeline.detect.tables import Tables
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.model.overrides import Overrides
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.observer import Episode, observe
 from thrice.producers.events import clean
 from thrice.producers.wire import encode
 
@@ -70,7 +70,7 @@ def bare_loop(data, events):
 
 def one_event(entry):
     """The least that a job for each event could do: no episode, no pattern, no file."""
-    for finding in observe(Episode(), clean(orjson.loads(entry)), Tables()):
+    for finding in observe(Episode(), clean(orjson.loads(entry)), Overrides()):
         if isinstance(finding, Record):
             get_current_job().connection.hincrby("counts", finding.fingerprint)
 

@@ -14,7 +14,7 @@ from tests.chaos.faults import FAULTS, ROLES
 from tests.chaos.traffic import PROJECTS, Traffic
 from tests.harness import Stack, eventually
 from tests.qdrant_http import QdrantHttp
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 
 SECONDS_FOR_EACH = 3
 

@@ -5,13 +5,13 @@ from itertools import count
 
 import msgspec
 
-from thrice.pipeline.detect.episode import Episode, observe
-from thrice.pipeline.detect.findings import Finding, Sample
-from thrice.pipeline.lessons.evidence import Background
-from thrice.pipeline.patterns.pattern import Pattern, Variant
-from thrice.pipeline.patterns.weigh import weigh
-from thrice.pipeline.records.record import Record
-from thrice.pipeline.settings import Settings
+from thrice.pipeline.model.evidence import Background
+from thrice.pipeline.model.findings import Finding, Sample
+from thrice.pipeline.model.pattern import Pattern, Variant
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.observer import Episode, observe
+from thrice.pipeline.rules.eligibility import weigh
 from thrice.producers.events import clean
 
 

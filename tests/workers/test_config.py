@@ -6,8 +6,8 @@ import pytest
 
 from tests.harness import missing_command
 from thrice.pipeline.choices import Choices, apply, folder_for
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.settings import Settings, Target
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import Settings, Target
 from thrice.workers.config import choices
 
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from tests.harness import missing_command
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 WORDINGS = [
     "Forgot to run database migrations before starting the tests",

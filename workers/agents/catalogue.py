@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from thrice.pipeline.rules.targets import CURSOR_RULE, default_targets
+from thrice.pipeline.files.rule_files.targets import CURSOR_RULE, default_targets
 from thrice.producers.hooks.wiring import hook_settings
 from thrice.producers.project import checkout
 from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Passage, TomlServer

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thrice.pipeline import disk
+from thrice.pipeline.files import disk
 from thrice.producers import places
 from thrice.producers.events import clean_text
 from thrice.producers.project import checkout

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
-from thrice.pipeline import disk
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.files import disk
+from thrice.pipeline.model.errors import Unavailable
 from thrice.producers.project import checkout, worktree
 from thrice.workers.agents import catalogue
 from thrice.workers.agents.catalogue import Scope, Setup

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.producers import places
 from thrice.producers.events import BadEvent, clean
 from thrice.producers.project import TRIAL_PROJECT

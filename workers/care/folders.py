@@ -7,14 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from thrice.pipeline import disk
-from thrice.pipeline.patterns import learnings
-from thrice.pipeline.records import erase
-from thrice.pipeline.review import candidates_file
-from thrice.pipeline.rules import checkout, promoted_keys
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.rules.rule_file import rule_files
-from thrice.pipeline.settings import Folder
+from thrice.pipeline.files import disk, learnings
+from thrice.pipeline.files.journal import erase
+from thrice.pipeline.files.rule_files import checkout, promoted_keys
+from thrice.pipeline.files.rule_files.rule_file import rule_files
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Folder
+from thrice.pipeline.reports import candidates_file
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.summarise import TOTALS, summarise
 from thrice.workers.jobs.write import wanted_in, write

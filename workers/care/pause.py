@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from redis import RedisError
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.project import project_names
 from thrice.workers.context import Keeper

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from thrice.pipeline import disk
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.files import disk
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import erasure
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.erasure import Edit

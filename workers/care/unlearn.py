@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from thrice.pipeline.detect.episode import Episode, observe
-from thrice.pipeline.detect.findings import Finding, Sample, Sequel
-from thrice.pipeline.patterns.pattern import Pattern, Variant
-from thrice.pipeline.patterns.tally import begin, tally
-from thrice.pipeline.patterns.weigh import weigh
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.grouping.counting import begin, tally
+from thrice.pipeline.model.findings import Finding, Sample, Sequel
+from thrice.pipeline.model.pattern import Pattern, Variant
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.observer import Episode, observe
+from thrice.pipeline.rules.eligibility import weigh
 from thrice.pipeline.rules.promotion import draft
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.stores.ledger import Ledger
+from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.workers.context import Keeper
 
 REPLAYED_EPISODES = 200
@@ -23,16 +23,18 @@ REPLAYED_EPISODES = 200
 def unlearn(keeper: Keeper, project: str, episode: str, touched: set[str]) -> None:
     """`touched` has the fingerprints of the episode's records. The pipeline must be paused."""
     for id in sorted(set(keeper.project(project).resolve(touched).values())):
-        with keeper.editing(project, id) as ledger:
-            for pattern in ledger.store.patterns([id]).values():
-                _rebuild(keeper, ledger, pattern, episode, touched)
-    with keeper.ledger(project) as ledger:
-        _forget_habits(ledger, list(_findings(keeper, project, episode)))
-        for generation in ledger.keys.episodes:
-            ledger.writes.hdel(generation, episode)
+        with keeper.editing(project, id) as transaction:
+            for pattern in transaction.store.patterns([id]).values():
+                _rebuild(keeper, transaction, pattern, episode, touched)
+    with keeper.transaction(project) as transaction:
+        _forget_habits(transaction, list(_findings(keeper, project, episode)))
+        for generation in transaction.keys.episodes:
+            transaction.writes.hdel(generation, episode)
 
 
-def _rebuild(keeper: Keeper, ledger: Ledger, old: Pattern, episode: str, touched: set[str]) -> None:
+def _rebuild(
+    keeper: Keeper, transaction: ProjectTransaction, old: Pattern, episode: str, touched: set[str]
+) -> None:
     variants, runs = [], set()
     for variant in old.variants:
         found = keeper.archive.records.of(old.project, [variant.fingerprint])
@@ -40,22 +42,26 @@ def _rebuild(keeper: Keeper, ledger: Ledger, old: Pattern, episode: str, touched
             runs |= {record.run for record in left}
             is_touched = variant.fingerprint in touched
             variants.append(_relearned(keeper, variant, left) if is_touched else variant)
-    rule = ledger.rules.get(old.id)
-    ledger.remove(old.id)
-    ledger.writes.hdel(ledger.keys.merged, *(variant.fingerprint for variant in old.variants))
+    rule = transaction.rules.get(old.id)
+    transaction.remove(old.id)
+    transaction.writes.hdel(
+        transaction.keys.merged, *(variant.fingerprint for variant in old.variants)
+    )
     if not variants:
         return
     # A pattern is named for its first variant, which may be the one that went.
     variants[0].joined = ""
     pattern = replace(old, id=variants[0].fingerprint, variants=variants, worded="", worded_from="")
     for variant in variants[1:]:
-        ledger.writes.hset(ledger.keys.merged, variant.fingerprint, pattern.id)
-    ledger.set_runs(pattern, runs)
-    pattern.count = pattern.occurrences if ledger.settings.count_every_occurrence else pattern.runs
-    weigh(pattern, ledger.background, ledger.settings)
-    if rule and _stands(rule, pattern, ledger.settings.min_count):
-        ledger.save_rule(_reworded(rule, pattern))
-    ledger.save(pattern)
+        transaction.writes.hset(transaction.keys.merged, variant.fingerprint, pattern.id)
+    transaction.set_runs(pattern, runs)
+    pattern.count = (
+        pattern.occurrences if transaction.settings.count_every_occurrence else pattern.runs
+    )
+    weigh(pattern, transaction.background, transaction.settings)
+    if rule and _stands(rule, pattern, transaction.settings.min_count):
+        transaction.save_rule(_reworded(rule, pattern))
+    transaction.save(pattern)
 
 
 def _relearned(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
@@ -102,11 +108,11 @@ def _reworded(rule: Rule, pattern: Pattern) -> Rule:
     )
 
 
-def _forget_habits(ledger: Ledger, findings: list[Finding]) -> None:
-    habits = ledger.background.habits
+def _forget_habits(transaction: ProjectTransaction, findings: list[Finding]) -> None:
+    habits = transaction.background.habits
     for sample in findings:
         if isinstance(sample, Sample) and (habit := habits.get(sample.command)):
             habit.runs -= 1
             if habit.runs <= 0:
                 del habits[sample.command]
-    ledger.save_background()
+    transaction.save_background()

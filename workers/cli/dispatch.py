@@ -7,7 +7,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from difflib import get_close_matches
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.producers.events import BadEvent, check_project
 from thrice.workers.cli.commands import COMMANDS
 from thrice.workers.cli.output import emit, has_emitted

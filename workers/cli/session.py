@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.producers import links, places, spool
 from thrice.producers.events import Event
 from thrice.producers.project import checkout, current_project

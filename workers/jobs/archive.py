@@ -4,7 +4,7 @@ import time
 
 from msgspec import msgpack
 
-from thrice.pipeline.records.chunk import Chunk
+from thrice.pipeline.model.chunk import Chunk
 from thrice.pipeline.stores import agenda, cold
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Keeper
@@ -22,7 +22,7 @@ def archive(keeper: Keeper, project: str) -> bool:
     more = _episodes(keeper, store)
     if changes:
         _patterns(keeper, store, changes)
-    cold.freeze(keeper.ledger, keeper.archive, store)
+    cold.freeze(keeper.transaction, keeper.archive, store)
     return more or len(changes) >= PATTERNS
 
 
@@ -53,7 +53,7 @@ def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
 
 
 def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) -> None:
-    cold.thaw(keeper.ledger, keeper.archive, store.name, changes)
+    cold.thaw(keeper.transaction, keeper.archive, store.name, changes)
     patterns = store.patterns(changes)
     keeper.archive.patterns.put(store.name, {id: patterns.get(id) for id in changes})
     with store.redis.pipeline() as writes:

@@ -5,13 +5,13 @@ from collections import defaultdict
 import structlog
 from msgspec import msgpack
 
-from thrice.pipeline.detect.findings import Finding, Sample
-from thrice.pipeline.ids import mark
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.patterns.tally import begin, tally, variant_of
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.grouping.counting import begin, tally, variant_of
+from thrice.pipeline.model.findings import Finding, Sample
+from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
 from thrice.pipeline.stores import keys
-from thrice.pipeline.stores.ledger import Ledger, open_ledger
+from thrice.pipeline.stores.transaction import ProjectTransaction, open_transaction
 from thrice.workers.context import Context
 
 BATCHES = 20
@@ -25,23 +25,23 @@ def count(context: Context, project: str, patience: float = 1.0) -> bool:
     store = context.project(project)
     if not context.redis.xlen(store.keys.findings):
         return False
-    with open_ledger(context.redis, context.leases, project, patience) as ledger:
+    with open_transaction(context.redis, context.leases, project, patience) as transaction:
         findings, until, more = store.batches(store.keys.findings, _FINDINGS, BATCHES)
         if until:
-            _apply(ledger, findings)
-            ledger.writes.xtrim(store.keys.findings, minid=until, approximate=False)
+            _apply(transaction, findings)
+            transaction.writes.xtrim(store.keys.findings, minid=until, approximate=False)
     return more
 
 
-def _apply(ledger: Ledger, findings: list[Finding]) -> None:
-    ids = ledger.store.resolve({f.fingerprint for f in findings if not isinstance(f, Sample)})
-    patterns = ledger.store.patterns(set(ids.values()))
-    counted = _counted_runs(ledger, findings, ids, patterns)
+def _apply(transaction: ProjectTransaction, findings: list[Finding]) -> None:
+    ids = transaction.store.resolve({f.fingerprint for f in findings if not isinstance(f, Sample)})
+    patterns = transaction.store.patterns(set(ids.values()))
+    counted = _counted_runs(transaction, findings, ids, patterns)
     new_runs: dict[str, list[str]] = defaultdict(list)
     tallied = []
     for finding in findings:
         if isinstance(finding, Sample):
-            ledger.background.note(finding)
+            transaction.background.note(finding)
             continue
         id = ids[finding.fingerprint]
         if isinstance(finding, Record):
@@ -51,33 +51,36 @@ def _apply(ledger: Ledger, findings: list[Finding]) -> None:
             if is_new := (id, run) not in counted:
                 counted.add((id, run))
                 new_runs[id].append(run)
-            ledger.episodes[id] = finding.episode
+            transaction.episodes[id] = finding.episode
             log.debug("failure", project=finding.project, episode=finding.episode, pattern=id)
             tallied.append(tally(patterns[id], finding, is_new))
         elif id in patterns:
             variant_of(patterns[id], finding.fingerprint).evidence.note(finding)
 
-    ledger.save(*patterns.values())
+    transaction.save(*patterns.values())
     if Sample in map(type, findings):
-        ledger.save_background()
+        transaction.save_background()
     for id, runs in new_runs.items():
-        ledger.writes.sadd(ledger.keys.runs(id), *runs)
+        transaction.writes.sadd(transaction.keys.runs(id), *runs)
     if tallied:
-        ledger.writes.xadd(ledger.keys.records, {"batch": msgpack.encode(tallied)})
-        ledger.writes.hincrby(keys.COUNTERS, "records", len(tallied))
+        transaction.writes.xadd(transaction.keys.records, {"batch": msgpack.encode(tallied)})
+        transaction.writes.hincrby(keys.COUNTERS, "records", len(tallied))
 
 
 def _counted_runs(
-    ledger: Ledger, findings: list[Finding], ids: dict[str, str], patterns: dict[str, Pattern]
+    transaction: ProjectTransaction,
+    findings: list[Finding],
+    ids: dict[str, str],
+    patterns: dict[str, Pattern],
 ) -> set[tuple[str, str]]:
     """Which of the records' runs their patterns have counted already."""
     asked: dict[str, list[str]] = defaultdict(list)
     for finding in findings:
         if isinstance(finding, Record) and ids[finding.fingerprint] in patterns:
             asked[ids[finding.fingerprint]].append(mark(finding.run))
-    with ledger.store.redis.pipeline(transaction=False) as reads:
+    with transaction.store.redis.pipeline(transaction=False) as reads:
         for id, runs in asked.items():
-            reads.smismember(ledger.keys.runs(id), runs)
+            reads.smismember(transaction.keys.runs(id), runs)
         answers = reads.execute()
     return {
         (id, run)

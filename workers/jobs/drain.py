@@ -8,10 +8,10 @@ import structlog
 from msgspec import Struct
 from redis import RedisError
 
-from thrice.pipeline.detect.episode import Episode, observe
-from thrice.pipeline.ids import mark
-from thrice.pipeline.records import chunk
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.model import chunk
+from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.observer import Episode, observe
 from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.inbox import Entry, Harvest
 from thrice.pipeline.stores.leases import Fenced, Lease

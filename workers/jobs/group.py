@@ -3,9 +3,15 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from thrice.pipeline.ids import digest
-from thrice.pipeline.patterns.kinship import family, kin_keys, kinship, may_have_kin, meanings
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.grouping.merge import (
+    blocking_keys,
+    may_merge,
+    meanings,
+    merge_partition,
+    merge_reason,
+)
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.offer import guardrails, offer
@@ -29,7 +35,7 @@ def group(keeper: Keeper, project: str) -> bool:
     collection, _ = causes(keeper), guardrails(keeper)
     changes = keeper.archive.patterns.unindexed(project, ROUND)
     patterns = {id: pattern for id, _, pattern in changes}
-    states = {id: _state(p) for id, p in patterns.items() if p and may_have_kin(p)}
+    states = {id: _state(p) for id, p in patterns.items() if p and may_merge(p)}
     indexed = keeper.vectors.get(collection, project, list(patterns))
     outdated = [id for id, point in indexed.items() if point.payload["state"] != states.get(id)]
     if outdated:
@@ -56,14 +62,16 @@ def group(keeper: Keeper, project: str) -> bool:
 def _state(pattern: Pattern) -> str:
     """Changes whenever the pattern may have gained or lost kin."""
     confirmed = str(bool(pattern.fix) and pattern.runs > 1)
-    return digest(family(pattern), confirmed, *meanings(pattern).values(), *kin_keys(pattern))
+    return digest(
+        merge_partition(pattern), confirmed, *meanings(pattern).values(), *blocking_keys(pattern)
+    )
 
 
 def _points(keeper: Keeper, pattern: Pattern) -> list[Point]:
     payload = {
         "pattern": pattern.id,
-        "family": family(pattern),
-        "kin": kin_keys(pattern),
+        "family": merge_partition(pattern),
+        "kin": blocking_keys(pattern),
         "state": _state(pattern),
     }
     return [
@@ -74,7 +82,7 @@ def _points(keeper: Keeper, pattern: Pattern) -> list[Point]:
 
 def _merge_with_kin(keeper: Keeper, pattern: Pattern, point: Point) -> None:
     for other, cosine in _candidates(keeper, pattern.project, point):
-        if kinship(pattern, other, cosine, keeper.embedder.similarity):
+        if merge_reason(pattern, other, cosine, keeper.embedder.similarity):
             pattern = _merge(keeper, pattern, other, cosine) or pattern
 
 
@@ -105,7 +113,7 @@ def _merge(keeper: Keeper, pattern: Pattern, other: Pattern, cosine: float) -> P
     ids = set(store.resolve([pattern.id, other.id]).values())
     if len(ids) < 2:
         return None
-    with keeper.editing(pattern.project, *ids) as ledger:
-        live = list(ledger.store.patterns(ids).values())
-        why = len(live) == 2 and kinship(live[0], live[1], cosine, keeper.embedder.similarity)
-        return ledger.merge(live[0], live[1], why) if why else None
+    with keeper.editing(pattern.project, *ids) as transaction:
+        live = list(transaction.store.patterns(ids).values())
+        why = len(live) == 2 and merge_reason(live[0], live[1], cosine, keeper.embedder.similarity)
+        return transaction.merge(live[0], live[1], why) if why else None

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from thrice.pipeline.records.journal import append
-from thrice.pipeline.rules import git
+from thrice.pipeline.files.journal.journal import append
+from thrice.pipeline.files.rule_files import git
 from thrice.workers.context import Keeper
 
 RECORDS = 2000

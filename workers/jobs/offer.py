@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
-from thrice.pipeline.ids import digest
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.vectors import Collection, Payload, Point, Vector
 from thrice.workers.context import Keeper
 

@@ -13,6 +13,6 @@ def reweigh(keeper: Keeper, project: str) -> bool:
         if keeper.stopping.is_set():
             return True
         page = ids[start : start + PAGE]
-        with keeper.editing(project, *page) as ledger:
-            ledger.save(*ledger.store.patterns(page).values())
+        with keeper.editing(project, *page) as transaction:
+            transaction.save(*transaction.store.patterns(page).values())
     return False

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import agenda, inbox
 from thrice.pipeline.stores.leases import RENEW_SECONDS, Busy, Fenced, Lease
 from thrice.producers.events import clean_text

@@ -3,12 +3,12 @@
 from msgspec import json
 from msgspec.structs import replace
 
-from thrice.pipeline.patterns import learnings
-from thrice.pipeline.records.record import Totals
-from thrice.pipeline.rules import git
-from thrice.pipeline.rules.checkout import learnings_of
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.settings import Settings
+from thrice.pipeline.files import learnings
+from thrice.pipeline.files.rule_files import git
+from thrice.pipeline.files.rule_files.checkout import learnings_of
+from thrice.pipeline.model.record import Totals
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Settings
 from thrice.producers.events import FAILURE_TYPES
 from thrice.workers.context import Keeper
 from thrice.workers.operations.effects import measure
@@ -60,6 +60,8 @@ def _note_prevented(keeper: Keeper, project: str, rules: list[Rule], settings: S
     if moved := [
         r.pattern for r in rules if abs(prevented.get(r.id, r.prevented) - r.prevented) >= 1
     ]:
-        with keeper.ledger(project) as ledger:
-            for rule in ledger.store.rules(moved).values():
-                ledger.annotate(replace(rule, prevented=prevented.get(rule.id, rule.prevented)))
+        with keeper.transaction(project) as transaction:
+            for rule in transaction.store.rules(moved).values():
+                transaction.update_metadata(
+                    replace(rule, prevented=prevented.get(rule.id, rule.prevented))
+                )

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import structlog
 
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.lessons import rewording
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.rules import rewording
 from thrice.pipeline.stores import agenda, keys
 from thrice.pipeline.stores.pressure import limit
 from thrice.pipeline.stores.project import project_names
@@ -38,11 +38,11 @@ def word(context: Context, project: str) -> bool:
         return False
     if why := rewording.objection(pattern, reply):
         log.info("wording refused", pattern=pattern.id, why=why)
-    with context.ledger(project) as ledger:
+    with context.transaction(project) as transaction:
         # Counting went on meanwhile. If the draft has changed, `weigh` passes these words over.
-        for current in ledger.store.patterns([pattern.id]).values():
+        for current in transaction.store.patterns([pattern.id]).values():
             current.worded, current.worded_from = "" if why else reply, pattern.text
-            ledger.save(current)
+            transaction.save(current)
     return True
 
 

@@ -7,12 +7,12 @@ import structlog
 from msgspec import json
 from msgspec.structs import replace
 
-from thrice.pipeline.rules import checkout, promoted_keys
-from thrice.pipeline.rules.checkout import Update
-from thrice.pipeline.rules.compose import Wanted
-from thrice.pipeline.rules.hand_changes import Change, by_id, taken
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.settings import Folder
+from thrice.pipeline.files.rule_files import checkout, promoted_keys
+from thrice.pipeline.files.rule_files.checkout import Update
+from thrice.pipeline.files.rule_files.compose import Wanted
+from thrice.pipeline.files.rule_files.manual_edits import Change, by_id, taken
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Context, Keeper
 
@@ -56,12 +56,12 @@ def wanted_in(store: ProjectStore) -> Wanted:
 def hear(context: Context, project: str, changes: Iterable[Change], source: str) -> int:
     """Take changes by hand into the rules, and return how many were news."""
     news = 0
-    with context.ledger(project) as ledger:
+    with context.transaction(project) as transaction:
         for change in changes:
-            before = by_id(list(ledger.rules.values())).get(change.rule)
+            before = by_id(list(transaction.rules.values())).get(change.rule)
             if before and (rule := taken(before, change)):
                 action = "retire" if rule.dismissed else "restore" if before.dismissed else "edit"
-                ledger.save_rule(rule.noting(action, f"by hand in {source}", time.time()))
+                transaction.save_rule(rule.noting(action, f"by hand in {source}", time.time()))
                 log.info("changed by hand", rule=rule.id, action=action, file=source)
                 news += 1
     return news
@@ -78,9 +78,9 @@ def note_drift(keeper: Keeper, project: str) -> None:
         standing = {id for ids in found for id in ids or ()}
         moved = [rule.pattern for rule in rules if rule.in_file != (rule.id in standing)]
         if moved and None not in found:
-            with keeper.ledger(project) as ledger:
-                for rule in ledger.store.rules(moved).values():
-                    ledger.annotate(replace(rule, in_file=rule.id in standing))
+            with keeper.transaction(project) as transaction:
+                for rule in transaction.store.rules(moved).values():
+                    transaction.update_metadata(replace(rule, in_file=rule.id in standing))
     finally:
         keeper.lock("write").release()
 
@@ -99,9 +99,9 @@ def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[
         return replace(rule, in_file=False, left_out=reasons.get(rule.id, ""))
 
     if moved := [rule.pattern for rule in rules if placed(rule) != rule]:
-        with keeper.ledger(project) as ledger:
-            for rule in ledger.store.rules(moved).values():
-                ledger.annotate(placed(rule))
+        with keeper.transaction(project) as transaction:
+            for rule in transaction.store.rules(moved).values():
+                transaction.update_metadata(placed(rule))
 
 
 def _post(store: ProjectStore, notices: list[str]) -> None:

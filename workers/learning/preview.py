@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from thrice.pipeline.detect.episode import Episode, observe
-from thrice.pipeline.detect.findings import Finding, Sample
-from thrice.pipeline.lessons.evidence import Background
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.patterns.tally import begin, tally
-from thrice.pipeline.patterns.weigh import weigh
-from thrice.pipeline.records.record import Record
-from thrice.pipeline.settings import Settings
+from thrice.pipeline.grouping.counting import begin, tally
+from thrice.pipeline.model.evidence import Background
+from thrice.pipeline.model.findings import Finding, Sample
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.observer import Episode, observe
+from thrice.pipeline.rules.eligibility import weigh
 from thrice.producers.events import Event
 from thrice.workers.learning.summary import Learned
 from thrice.workers.operations.listings import pattern_view

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.producers.project import checkout
 from thrice.producers.readers import UnknownFormat
 from thrice.producers.readers.files import Source, describe

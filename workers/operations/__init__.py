@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import inbox, questions
 from thrice.producers.events import BadEvent, check_project, clean_text
 from thrice.workers.context import Context, Keeper

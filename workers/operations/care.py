@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import agenda, keys, snapshot
 from thrice.pipeline.stores import backup as backups
 from thrice.pipeline.stores.archive import upkeep

@@ -4,9 +4,9 @@ import time
 
 from msgspec.structs import replace
 
-from thrice.pipeline.rules import checkout, lifecycle, promoted_keys
-from thrice.pipeline.rules.compose import Wanted
-from thrice.pipeline.rules.hand_changes import Change
+from thrice.pipeline.files.rule_files import checkout, promoted_keys
+from thrice.pipeline.files.rule_files.compose import Wanted
+from thrice.pipeline.files.rule_files.manual_edits import Change
 from thrice.pipeline.stores.project import project_names
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
@@ -38,9 +38,9 @@ def readmit(
 ) -> list[str]:
     """Bring back the deleted rules whose keys were taken out of `promoted.json`, or else all."""
     lists = [promoted_keys.read(checkout.learnings_of(each)) for each in keeper.folders(project)]
-    with keeper.ledger(project) as ledger:
-        back = lifecycle.readmitted(ledger.rules.values(), filter(None, lists), force)
+    with keeper.transaction(project) as transaction:
+        back = promoted_keys.readmitted(transaction.rules.values(), filter(None, lists), force)
         for rule in back:
-            ledger.save_rule(rule.noting("restore", clean_text(by, 100), time.time()))
-        ledger.due.add("write")
+            transaction.save_rule(rule.noting("restore", clean_text(by, 100), time.time()))
+        transaction.due.add("write")
     return [rule.id for rule in back]

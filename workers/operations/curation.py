@@ -3,10 +3,10 @@
 from typing import Any
 
 from thrice.pipeline.choices import Choices
-from thrice.pipeline.errors import Refused
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import trajectories
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.curator import curating, curation_of
 from thrice.workers.context import Keeper

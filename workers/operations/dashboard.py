@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, structs
 
-from thrice.pipeline.effect.verdict import CAVEAT
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.records.record import Record
-from thrice.pipeline.rules.rule import Rule, Status
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule, Status
+from thrice.pipeline.rules.effect.verdict import CAVEAT
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.operations.effects import Measured, measure_with_plots

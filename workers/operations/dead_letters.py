@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys, snapshot
 from thrice.producers.events import BadEvent, clean, clean_text
 from thrice.producers.wire import encode, parse

@@ -3,9 +3,9 @@
 import time
 from typing import Any, NamedTuple
 
-from thrice.pipeline.effect.timeline import Periods, Slice, slices
-from thrice.pipeline.effect.verdict import Effect, judge
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.rules.effect.timeline import Periods, Slice, slices
+from thrice.pipeline.rules.effect.verdict import Effect, judge
 from thrice.pipeline.stores import served
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers import operations

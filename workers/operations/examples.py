@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from thrice.pipeline.errors import Refused
 from thrice.pipeline.examples import retrieval
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.trajectory import MAX_GOAL, MAX_STATE, Step
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.pipeline.stores.curator import curation_of, database_for
 from thrice.pipeline.stores.vectors import Vector

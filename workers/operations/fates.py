@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from thrice.pipeline.ids import digest
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.patterns.tally import Tallied
-from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.rule import Rule
 from thrice.producers.events import FAILURE_TYPES
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up

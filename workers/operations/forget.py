@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec import json
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.safety.scrub import Scrubber
 from thrice.pipeline.stores import erasure, inbox, tokens
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
 from thrice.pipeline.stores.project import project_names
-from thrice.pipeline.trust.scrub import Scrubber
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import flush, paused
 from thrice.workers.care.sweep import dropping, sweep
@@ -83,7 +83,7 @@ def text(keeper: Keeper, project: str, leaked: str) -> dict[str, Any]:
             rules = {json.encode(rule): rule for rule in store.rules().values()}
             folders = Folders(keeper, store.name, left)
             folders.withdraw([rule for data, rule in rules.items() if scrubber.data(data) != data])
-            with keeper.ledger(store.name):
+            with keeper.transaction(store.name):
                 erasure.rewrite(keeper.redis, store.name, scrubber.value)
             folders.scrub(scrubber.text)
             folders.refresh()

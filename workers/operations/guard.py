@@ -9,8 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from thrice.pipeline.detect.lookup import fingerprints
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.detection.lookup import fingerprints
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.guardrails.query import Query
 from thrice.pipeline.guardrails.relevance import (
@@ -22,6 +21,7 @@ from thrice.pipeline.guardrails.relevance import (
     best,
     relevance,
 )
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import served
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events import clean_text

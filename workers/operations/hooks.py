@@ -1,8 +1,8 @@
 """What hooks ask for besides guardrails. Both answer in the shape of `guard`."""
 
+from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.budget import ranked
 from thrice.pipeline.rules.enforcement import forbids
-from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.stores import served
 from thrice.workers.context import Context
 

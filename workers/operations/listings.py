@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 

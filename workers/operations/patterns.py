@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.patterns import split as splitting
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.grouping import split as splitting
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.promotion import rule_id
-from thrice.pipeline.rules.rule import Rule
 from thrice.pipeline.stores import cold
-from thrice.pipeline.stores.ledger import Ledger
+from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
@@ -54,45 +54,45 @@ def merge(keeper: Keeper, project: str, ids: list[str]) -> View:
         raise Refused("give two or more different patterns; these are one already")
     survivor = found[0]
     for other in found[1:]:
-        with _editing(keeper, project, survivor, other) as (ledger, pair):
+        with _editing(keeper, project, survivor, other) as (transaction, pair):
             together = {variant.fingerprint for pattern in pair for variant in pattern.variants}
             for pattern in pair:
                 pattern.apart = sorted(set(pattern.apart) - together)
-            survivor = ledger.merge(pair[0], pair[1], "a person merged them").id
+            survivor = transaction.merge(pair[0], pair[1], "a person merged them").id
     return show(keeper, project, survivor)
 
 
 def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = None) -> list[View]:
     """Take variants out of a pattern for good; by default, take it wholly apart."""
-    with _editing(keeper, project, _find(keeper, project, id)) as (ledger, [pattern]):
+    with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         parts = splitting.split(pattern, _leaving(pattern, variants))
-        rule = ledger.rules.get(pattern.id)
-        ledger.remove(pattern.id)
+        rule = transaction.rules.get(pattern.id)
+        transaction.remove(pattern.id)
         for part in parts:
-            ledger.writes.hset(
-                ledger.keys.merged, mapping={v.fingerprint: part.id for v in part.variants}
+            transaction.writes.hset(
+                transaction.keys.merged, mapping={v.fingerprint: part.id for v in part.variants}
             )
-            ledger.writes.hdel(ledger.keys.merged, part.id)
-            cold.recount(ledger, keeper.archive, part)
+            transaction.writes.hdel(transaction.keys.merged, part.id)
+            cold.recount(transaction, keeper.archive, part)
         if rule:
-            _bequeath(ledger, rule, pattern, parts)
-        ledger.save(*parts)
+            _transfer_rule(transaction, rule, pattern, parts)
+        transaction.save(*parts)
     return [show(keeper, project, part.id) for part in parts]
 
 
 def ignore(keeper: Keeper, project: str, id: str, undo: bool = False) -> View:
     """Go on counting a pattern, but give it no rule and never serve it."""
-    with _editing(keeper, project, _find(keeper, project, id)) as (ledger, [pattern]):
+    with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         pattern.ignored = not undo
-        ledger.save(pattern)
+        transaction.save(pattern)
     return show(keeper, project, pattern.id)
 
 
 def promote(keeper: Keeper, project: str, id: str) -> View:
     """Give a pattern its rule now, whatever its count. A risky text is still held for review."""
-    with _editing(keeper, project, _find(keeper, project, id)) as (ledger, [pattern]):
+    with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         pattern.accepted, pattern.ignored = True, False
-        ledger.save(pattern)
+        transaction.save(pattern)
     return show(keeper, project, pattern.id)
 
 
@@ -115,12 +115,14 @@ def _unknown(project: str, id: str) -> Refused:
 
 
 @contextmanager
-def _editing(keeper: Keeper, project: str, *ids: str) -> Iterator[tuple[Ledger, list[Pattern]]]:
-    with keeper.editing(project, *ids) as ledger:
-        patterns = ledger.store.patterns(ids)
+def _editing(
+    keeper: Keeper, project: str, *ids: str
+) -> Iterator[tuple[ProjectTransaction, list[Pattern]]]:
+    with keeper.editing(project, *ids) as transaction:
+        patterns = transaction.store.patterns(ids)
         if gone := set(ids) - patterns.keys():
             raise Refused(f"pattern {gone.pop()} was merged or removed just now; try again")
-        yield ledger, list(patterns.values())
+        yield transaction, list(patterns.values())
 
 
 def _leaving(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
@@ -139,11 +141,13 @@ def _leaving(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
     return leaving
 
 
-def _bequeath(ledger: Ledger, rule: Rule, pattern: Pattern, parts: list[Pattern]) -> None:
+def _transfer_rule(
+    transaction: ProjectTransaction, rule: Rule, pattern: Pattern, parts: list[Pattern]
+) -> None:
     """The rule goes to the part that it was made for. The other parts may earn theirs again."""
     ids = {rule_id(rule.project, v.fingerprint): part for part in parts for v in part.variants}
     heir = ids.get(rule.id, parts[0])
     heir.accepted = pattern.accepted
     rule.pattern = heir.id
     rule.absorbed = [id for id in rule.absorbed if ids.get(id, heir) is heir]
-    ledger.save_rule(rule)
+    transaction.save_rule(rule)

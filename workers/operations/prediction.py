@@ -3,8 +3,8 @@
 import threading
 from typing import Any, NamedTuple
 
-from thrice.pipeline.errors import Refused, Unavailable
 from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, situation
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.archive.attempts import Attempt
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.workers.context import Keeper

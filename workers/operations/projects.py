@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import json, structs
 
 from thrice.pipeline.choices import Choices, apply, folder_for
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.project import project_names
 from thrice.producers.project import TRIAL_PROJECT
@@ -33,27 +33,29 @@ def attach(
     """Attach a folder, if one is given, and take its settings. `default` is for `thrice up`."""
     if path and not Path(path).is_absolute():
         raise Refused(f"a folder's path must be absolute, not {path}")
-    with context.ledger(project) as ledger:
-        earlier = context.redis.hget(ledger.keys.choices, path)
+    with context.transaction(project) as transaction:
+        earlier = context.redis.hget(transaction.keys.choices, path)
         kept, settings = apply(
-            ledger.settings, json.decode(earlier or b"{}", type=Choices), choices
+            transaction.settings, json.decode(earlier or b"{}", type=Choices), choices
         )
-        ledger.writes.sadd(keys.PROJECTS, project)
-        ledger.writes.hset(ledger.keys.choices, path, json.encode(kept))
+        transaction.writes.sadd(keys.PROJECTS, project)
+        transaction.writes.hset(transaction.keys.choices, path, json.encode(kept))
         if default:
-            ledger.writes.set(keys.DEFAULT_PROJECT, project)
-        if settings != ledger.settings:
-            ledger.writes.set(ledger.keys.settings, json.encode(settings))
-            ledger.due |= {"reweigh", "write", "summarise", "index"}
+            transaction.writes.set(keys.DEFAULT_PROJECT, project)
+        if settings != transaction.settings:
+            transaction.writes.set(transaction.keys.settings, json.encode(settings))
+            transaction.due |= {"reweigh", "write", "summarise", "index"}
         folder = folder_for(Path(path), kept) if path else None
-        if folder and folder not in ledger.store.folders():
-            ledger.writes.hset(ledger.keys.folders, folder.path, json.encode(folder))
+        if folder and folder not in transaction.store.folders():
+            transaction.writes.hset(transaction.keys.folders, folder.path, json.encode(folder))
         if folder:  # a file may have been deleted since, or come from an older branch
-            ledger.due |= {"write", "journal", "summarise"}
+            transaction.due |= {"write", "journal", "summarise"}
     return {
         "folder": folder and structs.asdict(folder),
         "settings": structs.asdict(settings),
-        "other_folders": [other.path for other in ledger.store.folders() if other.path != path],
+        "other_folders": [
+            other.path for other in transaction.store.folders() if other.path != path
+        ],
         "other_projects": [name for name in _projects_of(context, path) if name != project],
     }
 
@@ -68,9 +70,9 @@ def _projects_of(context: Context, path: str) -> list[str]:
 
 def detach(context: Context, project: str, path: str) -> None:
     """Write nothing more in a folder. What is there stays."""
-    with context.ledger(project) as ledger:
-        ledger.writes.hdel(ledger.keys.folders, path)
-        ledger.writes.hdel(ledger.keys.choices, path)
+    with context.transaction(project) as transaction:
+        transaction.writes.hdel(transaction.keys.folders, path)
+        transaction.writes.hdel(transaction.keys.choices, path)
 
 
 def folders(keeper: Keeper, project: str) -> list[dict[str, Any]]:

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, structs
 
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.review import markdown, skills
-from thrice.pipeline.review.review import SECONDS, PatternLine, Review, RuleLine, Span
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.reports import markdown, skills
+from thrice.pipeline.reports.review import SECONDS, PatternLine, Review, RuleLine, Span
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.dashboard import nearing

@@ -6,12 +6,12 @@ from typing import Any
 
 import structlog
 
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.lessons.fixes import mined_fix
+from thrice.pipeline.fixes.scoring import mined_fix
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules import lifecycle, promotion
 from thrice.pipeline.rules.enforcement import failing_starts
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.stores.ledger import Ledger
+from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
 from thrice.workers.operations.rules import find, rule_view
@@ -24,17 +24,19 @@ log = structlog.get_logger()
 
 def approve(context: Context, project: str, rule: str, seen: str = "", by: str = SOMEONE) -> View:
     """Release a held rule. The rules that say the opposite retire, and `replaced` names them."""
-    with context.ledger(project) as ledger:
-        held = find(ledger.store, ledger.rules, rule)
+    with context.transaction(project) as transaction:
+        held = find(transaction.store, transaction.rules, rule)
         if seen and seen != held.text:
             raise Refused(f"the text of rule {held.id} has changed since you read it")
-        approved = _save(ledger, lifecycle.approve(held, time.time()), "approve", by)
+        approved = _save(transaction, lifecycle.approve(held, time.time()), "approve", by)
         rivals = (
-            promotion.rivals(held, list(ledger.rules.values())) if held.status == "held" else []
+            promotion.rivals(held, list(transaction.rules.values()))
+            if held.status == "held"
+            else []
         )
         for rival in rivals:
             why = f"rule {held.id}, which says the opposite, was approved"
-            _save(ledger, lifecycle.retire(rival, why), "retire", by)
+            _save(transaction, lifecycle.retire(rival, why), "retire", by)
     return approved | {"replaced": [rival.id for rival in rivals]}
 
 
@@ -56,11 +58,11 @@ def pin(context: Context, project: str, rule: str, off: bool = False, by: str = 
 
 
 def restore(context: Context, project: str, rule: str, by: str = SOMEONE) -> View:
-    with context.ledger(project) as ledger:
-        retired = find(ledger.store, ledger.rules, rule)
-        if any(each.ignored for each in ledger.store.patterns([retired.pattern]).values()):
+    with context.transaction(project) as transaction:
+        retired = find(transaction.store, transaction.rules, rule)
+        if any(each.ignored for each in transaction.store.patterns([retired.pattern]).values()):
             raise Refused(f"its pattern is ignored; see `thrice patterns show {retired.pattern}`")
-        return _save(ledger, lifecycle.restore(retired), "restore", by)
+        return _save(transaction, lifecycle.restore(retired), "restore", by)
 
 
 def enforce(
@@ -72,11 +74,11 @@ def enforce(
     by: str = SOMEONE,
 ) -> View:
     """Have hooks deny `command`: by default, calls that start as the failing ones did."""
-    with context.ledger(project) as ledger:
-        found = find(ledger.store, ledger.rules, rule)
-        command = "" if off else command or _failing_command(ledger, found)
+    with context.transaction(project) as transaction:
+        found = find(transaction.store, transaction.rules, rule)
+        command = "" if off else command or _failing_command(transaction, found)
         action = "stop enforcing" if off else "enforce"
-        return _save(ledger, lifecycle.enforce(found, command), action, by)
+        return _save(transaction, lifecycle.enforce(found, command), action, by)
 
 
 def add(keeper: Keeper, project: str, text: str, by: str = SOMEONE) -> View:
@@ -84,32 +86,34 @@ def add(keeper: Keeper, project: str, text: str, by: str = SOMEONE) -> View:
     now = time.time()
     told = lifecycle.told(project, text, now)
     id = keeper.project(project).resolve([told.id])[told.id]
-    with keeper.editing(project, id) as ledger:
-        pattern = ledger.store.patterns([id]).get(id, told)
+    with keeper.editing(project, id) as transaction:
+        pattern = transaction.store.patterns([id]).get(id, told)
         pattern.accepted, pattern.ignored = True, False
-        rule = ledger.rules.get(id) or promotion.draft(pattern, now)
+        rule = transaction.rules.get(id) or promotion.draft(pattern, now)
         rule = lifecycle.restore(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
-        _save(ledger, lifecycle.edit(rule, text), "add", by)
-        ledger.save(pattern)
-        return rule_view(ledger.rules[id])
+        _save(transaction, lifecycle.edit(rule, text), "add", by)
+        transaction.save(pattern)
+        return rule_view(transaction.rules[id])
 
 
 def _change(
     context: Context, project: str, name: str, action: str, by: str, change: Callable[[Rule], Rule]
 ) -> View:
-    with context.ledger(project) as ledger:
-        return _save(ledger, change(find(ledger.store, ledger.rules, name)), action, by)
+    with context.transaction(project) as transaction:
+        return _save(
+            transaction, change(find(transaction.store, transaction.rules, name)), action, by
+        )
 
 
-def _save(ledger: Ledger, rule: Rule, action: str, by: str) -> View:
+def _save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> View:
     rule = rule.noting(action, clean_text(by, 100), time.time())
-    ledger.save_rule(rule)
+    transaction.save_rule(rule)
     log.info("rule changed", project=rule.project, rule=rule.id, action=action)
     return rule_view(rule)
 
 
-def _failing_command(ledger: Ledger, rule: Rule) -> str:
-    pattern = ledger.store.patterns([rule.pattern])[rule.pattern]
-    if start := failing_starts(pattern, mined_fix(pattern, ledger.background)):
+def _failing_command(transaction: ProjectTransaction, rule: Rule) -> str:
+    pattern = transaction.store.patterns([rule.pattern])[rule.pattern]
+    if start := failing_starts(pattern, mined_fix(pattern, transaction.background)):
         return start
     raise Refused(f"no one command is always wrong under rule {rule.id}; name it with --command")

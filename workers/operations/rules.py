@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec import json, structs
 
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.lessons.evidence import Background
-from thrice.pipeline.lessons.fixes import mined_fix
-from thrice.pipeline.lessons.recovery import recovered
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.rules.rule import Rule
+from thrice.pipeline.fixes.scoring import mined_fix
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.evidence import Background
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules.obsolescence import recovered
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, structs
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import tokens
 from thrice.pipeline.stores.tokens import Grant, Token
 from thrice.producers.events import clean_text

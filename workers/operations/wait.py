@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import agenda, inbox, keys, presence
 from thrice.producers import places, spool
 from thrice.producers.links import Away

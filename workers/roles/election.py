@@ -9,7 +9,7 @@ from pathlib import Path
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.leases import Busy, Lease
 from thrice.workers.context import Keeper

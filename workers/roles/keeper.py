@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import questions
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.leases import RENEW_SECONDS

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from thrice.pipeline.errors import Overloaded, Refused, Unavailable
+from thrice.pipeline.model.errors import Overloaded, Refused, Unavailable
 from thrice.pipeline.stores.intake import Limits
 from thrice.producers.events import BadEvent, clean_text
 from thrice.producers.links.redis import reason_of

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-from thrice.pipeline.errors import Overloaded
+from thrice.pipeline.model.errors import Overloaded
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import os
 import socket
 from contextlib import suppress
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 7333

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.producers import places
 from thrice.workers.stack import locks
 

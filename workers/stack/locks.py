@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import IO
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.producers import places
 
 

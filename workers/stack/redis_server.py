@@ -11,7 +11,7 @@ from pathlib import Path
 
 import structlog
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.producers import places
 
 OLDEST = (7, 0)

@@ -18,7 +18,7 @@ from typing import IO
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import fitness, leases, presence
 from thrice.pipeline.stores.connection import connect
 from thrice.producers import places, spool

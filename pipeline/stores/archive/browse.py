@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from thrice.pipeline.patterns.pattern import Pattern
-from thrice.pipeline.records.record import Record
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
 from thrice.pipeline.stores.archive.database import Database
 
 _LAST = 2**62

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 FORMAT = 1
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from thrice.pipeline.records.chunk import Chunk, unpack
+from thrice.pipeline.model.chunk import Chunk, unpack
 from thrice.pipeline.stores.archive.database import Database
 from thrice.producers.events import Event
 

@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import json
 from numpy.typing import NDArray
 
-from thrice.pipeline.effect.timeline import Timeline
-from thrice.pipeline.review.review import Activity
+from thrice.pipeline.reports.review import Activity
+from thrice.pipeline.rules.effect.timeline import Timeline
 from thrice.pipeline.stores.archive.database import Database
 
 IDLE_SECONDS = 3600

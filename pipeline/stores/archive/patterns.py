@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from thrice.pipeline.patterns.pattern import Pattern
+from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.archive.database import Database
 
 _PATTERN = json.Decoder(Pattern)

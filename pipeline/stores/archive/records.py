@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import json
 
-from thrice.pipeline.patterns.tally import Tallied
-from thrice.pipeline.records.record import Record, Totals
+from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.model.record import Record, Totals
 from thrice.pipeline.stores.archive.database import Database
 
 _RECORD = json.Decoder(Record)

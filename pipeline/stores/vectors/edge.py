@@ -14,7 +14,7 @@ from typing import Any
 import qdrant_edge as q
 import structlog
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vector, Where, point_id
 
 FORMAT = 1

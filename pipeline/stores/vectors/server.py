@@ -8,7 +8,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vector, Where, point_id
 
 FORMAT = 1

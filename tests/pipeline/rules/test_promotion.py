@@ -1,12 +1,12 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.pipeline.rules.samples import NOON, pattern, record, rule
-from thrice.pipeline.errors import Refused
+from tests.pipeline.files.samples import NOON, pattern, record, rule
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules import lifecycle
 from thrice.pipeline.rules.enforcement import forbids
 from thrice.pipeline.rules.promotion import merged, promote
-from thrice.pipeline.settings import Settings
 
 TOX = pattern("Run tests with tox.")
 

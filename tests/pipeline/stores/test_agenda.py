@@ -4,7 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.harness import eventually
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import agenda, keys, presence
 from thrice.pipeline.stores.presence import Process
 from thrice.workers.context import Context

@@ -7,8 +7,8 @@ import pytest
 from msgspec import msgpack
 
 from tests.harness import missing_command
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.records import chunk
+from thrice.pipeline.model import chunk
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import agenda, inbox, keys
 from thrice.pipeline.stores.connection import check_format
 from thrice.pipeline.stores.keys import ProjectKeys
@@ -60,13 +60,13 @@ def test_a_worker_that_lost_its_lease_commits_nothing(redis):
     assert redis.keys("thrice:project:*") == []
 
 
-def test_a_ledger_that_lost_its_lease_or_raised_commits_nothing(redis):
+def test_a_transaction_that_lost_its_lease_or_raised_commits_nothing(redis):
     context = Context(redis)
-    with pytest.raises(ZeroDivisionError), context.ledger("shop") as ledger:
-        ledger.writes.set("written", 1)
+    with pytest.raises(ZeroDivisionError), context.transaction("shop") as transaction:
+        transaction.writes.set("written", 1)
         raise ZeroDivisionError
-    with pytest.raises(Fenced), context.ledger("shop") as ledger:
-        ledger.writes.set("written", 1)
+    with pytest.raises(Fenced), context.transaction("shop") as transaction:
+        transaction.writes.set("written", 1)
         redis.set(keys.lease("project:shop"), "another")
     assert not redis.exists("written")
 

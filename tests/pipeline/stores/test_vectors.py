@@ -8,7 +8,7 @@ import uuid
 import numpy as np
 import pytest
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.pipeline.stores.vectors.edge import EdgeVectors
 

@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 from redis import RedisError
 
-from thrice.pipeline.settings import Folder, Target
+from thrice.pipeline.model.settings import Folder, Target
 from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.keys import ProjectKeys

@@ -15,7 +15,7 @@ from tests.qdrant_http import QdrantHttp
 from tests.workers.care import saved
 from tests.workers.care.work import knowledge, runs
 from tests.workers.fleet.servers import Fleet
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.embedder import DEFAULT_MODEL, fetch
 
 

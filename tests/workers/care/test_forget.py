@@ -11,7 +11,7 @@ import zstandard
 
 from tests.harness import Stack, missing_command
 from tests.workers.care.work import knowledge, run, runs
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys
 
 

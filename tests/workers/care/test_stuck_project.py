@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import Stack, eventually, missing_command
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.keys import ProjectKeys
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.workers.examples.runs import episodes, outcome, run
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 GOAL = "deploy the shop"
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.harness import Stack
 from tests.workers.examples.runs import episodes, outcome, run
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.embedder import Embedder
 from thrice.producers import Client
 

@@ -15,7 +15,7 @@ from tests.harness import eventually, missing_command
 from tests.producers.servers import ScriptedService
 from tests.qdrant_http import QdrantHttp
 from tests.workers.fleet.servers import Fleet, free_port
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.vectors import Collection
 from thrice.pipeline.stores.vectors.server import ServerVectors
 from thrice.producers.events import clean

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.harness import missing_command
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 
 def everything(project, view, **args):

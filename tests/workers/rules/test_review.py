@@ -3,9 +3,9 @@ import subprocess
 import pytest
 
 from tests.harness import THRICE, eventually, missing_command
-from tests.pipeline.rules.samples import without_line
+from tests.pipeline.files.samples import without_line
 from tests.workers.rules.failures import DATABASE, FONTS, reports
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 
 
 def served(project, task):

@@ -2,9 +2,9 @@ import json
 import shutil
 
 from tests.harness import eventually
-from tests.pipeline.rules.samples import without_line
+from tests.pipeline.files.samples import without_line
 from tests.workers.rules.failures import DATABASE, FONTS, commit, git, reports, write_down
-from thrice.pipeline.records.key import pattern_key
+from thrice.pipeline.rules.pattern_keys import pattern_key
 
 
 def test_the_third_report_fills_every_layer_and_the_fourth_leaves_the_rule_file_alone(project):

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from tests.harness import missing_command
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.connection import connect
 from thrice.workers.context import Context
 from thrice.workers.operations import OPERATIONS

@@ -12,7 +12,7 @@ from starlette.testclient import TestClient
 
 from tests.harness import eventually, missing_command
 from tests.producers.servers import BareRedis
-from thrice.pipeline.errors import Overloaded, Refused
+from thrice.pipeline.model.errors import Overloaded, Refused
 from thrice.pipeline.stores import inbox, keys, pressure
 from thrice.pipeline.stores.connection import connect
 from thrice.producers.events import clean

@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec import convert
 
-from thrice.pipeline.errors import Refused
-from thrice.pipeline.records import promotable
-from thrice.pipeline.records.collect import day_files, entries_of
-from thrice.pipeline.rules.checkout import learnings_of
-from thrice.pipeline.settings import Folder
+from thrice.pipeline.files.journal import promotable
+from thrice.pipeline.files.journal.collect import day_files, entries_of
+from thrice.pipeline.files.rule_files.checkout import learnings_of
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import Folder
 from thrice.producers.events import Event
 from thrice.producers.project import checkout
 from thrice.producers.readers.lines import checked

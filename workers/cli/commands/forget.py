@@ -4,7 +4,7 @@ import getpass
 import sys
 from argparse import ArgumentParser, Namespace
 
-from thrice.pipeline.trust.scrub import Scrubber
+from thrice.pipeline.safety.scrub import Scrubber
 from thrice.workers.cli.commands.care import finish
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import progress, remark

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, table
 from thrice.workers.cli.session import session

@@ -8,14 +8,15 @@ from typing import Any
 from msgspec import convert
 
 from thrice.pipeline.choices import settings_for
-from thrice.pipeline.errors import Unavailable
-from thrice.pipeline.patterns.survey import Survey, survey
-from thrice.pipeline.rules import checkout as files
-from thrice.pipeline.rules import lifecycle, promoted_keys, promotion
-from thrice.pipeline.rules.compose import Wanted
-from thrice.pipeline.rules.hand_changes import by_id, taken
-from thrice.pipeline.rules.rule import Rule
-from thrice.pipeline.settings import Settings
+from thrice.pipeline.files.rule_files import checkout as files
+from thrice.pipeline.files.rule_files import promoted_keys
+from thrice.pipeline.files.rule_files.compose import Wanted
+from thrice.pipeline.files.rule_files.manual_edits import by_id, taken
+from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.reports.offline_report import OfflineReport, offline_report
+from thrice.pipeline.rules import lifecycle, promotion
 from thrice.pipeline.stores.embedder import Embedder
 from thrice.producers.events import Event
 from thrice.producers.project import checkout, current_project
@@ -78,19 +79,19 @@ def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
     return 1 if journal.refused else 0
 
 
-def _survey(args: Namespace, events: list[Event], settings: Settings) -> Survey:
+def _survey(args: Namespace, events: list[Event], settings: Settings) -> OfflineReport:
     project = args.project or current_project()
     for event in events:
         event["project"] = project
     try:
-        return survey(events, settings, Embedder())
+        return offline_report(events, settings, Embedder())
     except Unavailable as error:
         remark(f"thrice: only exact repeats are grouped: {error}")
-        return survey(events, settings, None)
+        return offline_report(events, settings, None)
 
 
-def _rules(args: Namespace, found: Survey, settings: Settings) -> dict[str, Rule]:
-    """The rules of a stack that happens to run, and those that the survey adds."""
+def _rules(args: Namespace, found: OfflineReport, settings: Settings) -> dict[str, Rule]:
+    """The rules of a stack that happens to run, and those that the offline_report adds."""
     rules: dict[str, Rule] = {}
     with suppress(Unavailable):
         stored = convert(Session(args.project).call("rules.wanted"), Wanted)

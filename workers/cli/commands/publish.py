@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any, BinaryIO
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.producers.events import Event
 from thrice.producers.readers.lines import read_events
 from thrice.producers.readers.refusal import Refusal, UnknownFormat

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
-from thrice.pipeline.review import candidates_file
+from thrice.pipeline.reports import candidates_file
 from thrice.producers.project import checkout
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say

@@ -4,7 +4,7 @@ import getpass
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.producers.project import worktree
 from thrice.workers.cli.dispatch import Run, add_common
 from thrice.workers.cli.output import emit, remark, say, some, table
@@ -107,7 +107,7 @@ def _list(args: Namespace) -> None:
 
 
 def _in_files_here() -> set[str]:
-    from thrice.pipeline.rules.checkout import standing_ids
+    from thrice.pipeline.files.rule_files.checkout import standing_ids
     from thrice.workers.cli.commands.pull import folder_at
 
     try:

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from thrice.pipeline.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.producers import places
 from thrice.producers.hooks import errands
 from thrice.workers.cli.commands.status import report

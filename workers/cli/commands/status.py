@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from thrice.pipeline.errors import Unavailable
+from thrice.pipeline.model.errors import Unavailable
 from thrice.producers import places
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, say

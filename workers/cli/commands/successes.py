@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 
-from thrice.pipeline.errors import Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.producers.events import clean
 from thrice.producers.readers.refusal import Refusal
 from thrice.producers.readers.seeds import read_seeds

@@ -1,0 +1,1 @@
+"""A step or a message in; whether it failed, why, and its fingerprint out."""

@@ -1,0 +1,132 @@
+"""Who said what, and when: the same words object after an action and instruct before one."""
+
+import re
+
+from msgspec import Struct
+
+from thrice.pipeline.detection.corrections.cues import ENOUGH
+from thrice.pipeline.detection.corrections.lesson import is_lasting, lesson
+from thrice.pipeline.detection.corrections.objection import Objection, objection
+from thrice.pipeline.detection.corrections.openings import CONCESSION
+from thrice.pipeline.detection.corrections.typed import typed
+from thrice.pipeline.detection.titles import title_of
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.record import Record
+from thrice.producers.events import Event
+
+FINGERPRINT_VERSION = "said-1"
+SHORT, LONG = 160, 350
+CONCESSION_WEIGHT = 1
+
+
+class Conversation(Struct, omit_defaults=True):
+    goal: str = ""
+    acted: bool = False
+    """The agent has done or said something that could be corrected."""
+    asked: bool = False
+    """The last thing that it did was to ask a question."""
+    tool: str = ""
+    """The last tool that it used since a person spoke."""
+    unanswered: str = ""
+    """The fingerprint of a correction to which the agent has not yet reacted."""
+    doubtful: Record | None = None
+    """A correction only if the agent's reply admits a fault."""
+
+
+def hear(conversation: Conversation, event: Event) -> list[Record]:
+    """The corrections that an event reveals. Every event of an episode passes here, in order."""
+    kind = event["kind"]
+    if kind == "step":
+        conversation.acted, conversation.asked = True, False
+        conversation.tool, conversation.unanswered = event["tool"], ""
+    elif kind == "task":
+        conversation.goal = event["goal"][:200]
+    elif kind == "message":
+        if event["role"] == "assistant":
+            return _hear_agent(conversation, event["text"])
+        return _hear_person(conversation, event)
+    return []
+
+
+def _hear_agent(conversation: Conversation, text: str) -> list[Record]:
+    conversation.acted, conversation.asked = True, "?" in text[-200:]
+    conversation.unanswered = ""
+    doubtful, conversation.doubtful = conversation.doubtful, None
+    return [doubtful] if doubtful and CONCESSION.match(text[:100].replace("’", "'")) else []
+
+
+def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
+    text = typed(event["text"])
+    if not text:
+        return []
+    said = objection(text)
+    weight = said.weight + _circumstances(conversation, event, said, len(text))
+    record = None
+    if weight + CONCESSION_WEIGHT >= ENOUGH:
+        record = _record(conversation, event, text, said)
+        # People stop the agent in order to reword a message and send it again.
+        resent = event.get("interrupted") and record.fingerprint == conversation.unanswered
+        conversation.unanswered = record.fingerprint
+        record = None if resent else record
+    conversation.tool, conversation.asked = "", False
+    conversation.doubtful = record if weight < ENOUGH else None
+    return [record] if record and weight >= ENOUGH else []
+
+
+def _circumstances(conversation: Conversation, event: Event, said: Objection, length: int) -> int:
+    could_object = said.weight > 0 or event.get("refusal", False)
+    weight = int(conversation.acted or (could_object and _stands_alone(conversation, said, length)))
+    if event.get("refusal") and not said.content and any(each.text for each in said.sentences):
+        return weight + ENOUGH - said.has("new request")
+    if event.get("interrupted"):
+        weight += 2
+    elif said.answers and (conversation.asked or event["role"] == "customer"):
+        weight -= 2
+    # Long messages are specifications and pasted reviews, where cues turn up by chance.
+    return weight - (length > LONG) - (length > 2 * LONG)
+
+
+def _stands_alone(conversation: Conversation, said: Objection, length: int) -> bool:
+    """Whether a message with nothing before it is still about how the agent works.
+
+    What it replies to may not have been published. A task's own wording is no reply, but people
+    do open with the rule that the agent broke last time.
+    """
+    return length <= SHORT and (not conversation.goal or is_lasting(said, lesson(said)))
+
+
+def _record(conversation: Conversation, event: Event, text: str, said: Objection) -> Record:
+    type_ = "MISUNDERSTAND" if said.has("misunderstood") else "CORRECTION"
+    id_ = digest(event["project"], event["id"], type_)
+    instruction = lesson(said)
+    cause = " ".join(text.split())[:300]
+    wording = " ".join(re.findall(r"[\w/+#-]+", (instruction or cause).casefold().replace("'", "")))
+    return Record(
+        id=id_,
+        event=event["id"],
+        project=event["project"],
+        episode=event.get("episode"),
+        time=event["time"],
+        type=type_,
+        title=title_of(instruction or cause).rstrip("."),
+        situation=_situation(conversation, event),
+        cause=cause,
+        lesson=instruction,
+        # A customer's words never count towards a user's rule.
+        fingerprint=digest(FINGERPRINT_VERSION, event["role"], wording),
+        run=id_,
+        nature="mistake" if instruction else "work",
+        source="customer" if event["role"] == "customer" else "user",
+        tool=conversation.tool,
+        goal=conversation.goal,
+        lasting=is_lasting(said, instruction) and len(text) <= LONG,
+    )
+
+
+def _situation(conversation: Conversation, event: Event) -> str:
+    if event.get("refusal"):
+        return f"The {event['role']} refused a tool call"
+    did = "interrupted the agent" if event.get("interrupted") else "replied"
+    return f"The {event['role']} {did}" + (
+        f" after it used {conversation.tool}" if conversation.tool else ""
+    )

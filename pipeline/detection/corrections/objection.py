@@ -1,0 +1,70 @@
+"""How strongly a message objects, judged by its words alone."""
+
+import re
+from typing import NamedTuple
+
+from thrice.pipeline.detection.corrections.cues import cues_in
+from thrice.pipeline.detection.corrections.openings import (
+    CONTENT,
+    DENIAL,
+    DIRECTION,
+    FILLER,
+    HESITATION,
+    SIGH,
+)
+
+MAX_SENTENCES = 6
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\n\s*")
+# Quoted words are mentioned, not said: "show 'never share your code' on the login page".
+_MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|'(?<!\w')[^']{0,200}'(?!\w)")
+_ANSWERS = frozenset({"dislike", "alternative", "suggestion"})
+
+
+class Sentence(NamedTuple):
+    text: str
+    cues: frozenset[str]
+
+
+class Objection(NamedTuple):
+    weight: int
+    sentences: list[Sentence]
+    """What was said, without its opening "no" or "hmm"."""
+    denies: bool
+    content: bool
+    """The speaker accepts, declines an offer or says to go on."""
+    answers: bool
+    """It has only the kind of cue with which people also answer a question."""
+
+    def has(self, *names: str) -> bool:
+        return any(not sentence.cues.isdisjoint(names) for sentence in self.sentences)
+
+
+def objection(text: str) -> Objection:
+    sighs = SIGH.match(text) is not None
+    text, hesitates = HESITATION.subn("", FILLER.sub("", text))
+    text, denies = DENIAL.subn("", text)
+    text, hesitates_after = HESITATION.subn("", text)
+    weights: dict[str, int] = {}
+    later: dict[str, int] = {}
+    sentences = []
+    for index, sentence in enumerate(_SENTENCE_END.split(text, MAX_SENTENCES)[:MAX_SENTENCES]):
+        sentence = HESITATION.sub("", FILLER.sub("", sentence))
+        found = cues_in(_MENTIONED.sub("X", sentence.lower()))
+        if index:
+            later |= {cue.name: cue.later for cue in found if cue.name not in weights}
+        else:
+            weights = {cue.name: cue.leading for cue in found}
+        sentences.append(Sentence(sentence, frozenset(cue.name for cue in found)))
+    # Later cues do not add up, or any long request would pass for a correction.
+    if later:
+        strongest = max(later, key=lambda name: (abs(later[name]), name))
+        weights[strongest] = later[strongest]
+    content = CONTENT.match(text) is not None
+    weight = sum(weights.values()) + bool(sighs or hesitates or hesitates_after)
+    if denies and text and not content:
+        weight += 3
+    directs = DIRECTION.match(text) is not None
+    strong = {name for name in weights if weights[name] > 2}
+    answers = not (directs or sighs) and strong <= _ANSWERS
+    return Objection(weight, sentences, bool(denies), content, answers)

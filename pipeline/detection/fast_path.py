@@ -1,0 +1,23 @@
+"""Most steps only look at something and succeed. Telling so without parsing keeps the pace up."""
+
+import re
+
+from thrice.pipeline.parsing import programs
+from thrice.producers.events import Event
+
+_LOOK = (
+    r"(?:grep|cat|ls|sed -n|nl|find|head|tail|rg|wc|echo|sort|git (?:diff|status|log|show))"
+    r"""(?: (?>(?:[^'"\\;&|<>\n]++|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|(?<=2)>(?:&1|/dev/null))*))?"""
+)
+_ONLY_LOOKS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_LOOK}(?>(?:(?:\|\|?|&&|;|\n) *+{_LOOK})*)")
+
+
+def is_glance(event: Event) -> bool:
+    """True only for a successful look; False leaves the question open."""
+    if event.get("error") or event.get("exit_code") or event.get("status"):
+        return False
+    tool, given = event["tool"].lower(), event["input"]
+    if tool in programs.READ_TOOLS:
+        return event.get("error") is False
+    line = given.get("command") if isinstance(given, dict) else given
+    return "exit_code" in event and isinstance(line, str) and bool(_ONLY_LOOKS.fullmatch(line))

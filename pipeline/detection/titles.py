@@ -1,0 +1,25 @@
+"""The few words under which a record is listed."""
+
+from thrice.pipeline.detection.signatures import states_fault
+
+MAX_LENGTH = 80
+
+
+def title_of(text: str) -> str:
+    line = text.partition("\n")[0]
+    if len(line) <= MAX_LENGTH:
+        return line
+    cut = line[: MAX_LENGTH - 1]
+    words = cut.rpartition(" ")[0]
+    return (words if len(words) > MAX_LENGTH // 2 else cut).rstrip() + "…"
+
+
+def error_title(diagnosis: str, line: str, call: str) -> str:
+    """The line that states the cause, or the call where no line tells one failure from another."""
+    if diagnosis == "time-out":
+        return title_of(f"Timed out: {call}")
+    if diagnosis == "silent":
+        return title_of(f"Failed with {line}: {call}")
+    if diagnosis == "red test" and not states_fault(line):
+        return title_of(f"Tests failed: {call}")
+    return title_of(line)

@@ -1,0 +1,1 @@
+"""The files that thrice writes into a checkout."""

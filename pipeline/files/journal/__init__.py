@@ -1,0 +1,1 @@
+"""The Markdown journal of records, in agent-failure-loop's layout."""

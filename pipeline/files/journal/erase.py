@@ -1,0 +1,41 @@
+"""Taking entries, or a string, out of a failures folder."""
+
+import re
+from collections.abc import Callable, Container
+from pathlib import Path
+
+from thrice.pipeline.files import disk
+from thrice.pipeline.files.journal.collect import day_files
+from thrice.producers.readers.failure_journal import own_mark
+
+# An entry of thrice's ends with its last field. What a person wrote below that is theirs.
+_OWN_ENTRY = re.compile(
+    r"(?P<gap>^\r?\n)?^(?P<heading>## [^\r\n]*+)\r?\n"
+    r"(?P<mark><!-- thrice:record v\d++ (?P<id>\S++) \S++ -->)\r?\n"
+    r"(?:\r?\n)?(?>(?:- \*\*(?:Type|Situation|Cause|Lesson|Cumulative):\*\*[^\n]*+\n?)*)",
+    re.MULTILINE,
+)
+_ONLY_TITLE = re.compile(r"\s*+# [\d-]++ Failure Records\s*+")
+
+
+def remove(folder: Path, records: Container[str]) -> None:
+    """Delete thrice's entries for these records, and a file of which only the title is left."""
+
+    def without(text: str) -> str:
+        left = _OWN_ENTRY.sub(lambda entry: "" if entry["id"] in records else entry[0], text)
+        return "" if left != text and _ONLY_TITLE.fullmatch(left) else left
+
+    for path in day_files(folder):
+        disk.edit_text(path, without)
+
+
+def scrub(folder: Path, change: Callable[[str], str]) -> None:
+    """A changed heading gets a new mark, or its entry would be taken for a hand-written one."""
+
+    def resealed(entry: re.Match[str]) -> str:
+        if entry["mark"] != own_mark(entry["id"], entry["heading"]):
+            return entry[0]
+        return entry[0].replace(entry["mark"], own_mark(entry["id"], change(entry["heading"])))
+
+    for path in day_files(folder):
+        disk.edit_text(path, lambda text: change(_OWN_ENTRY.sub(resealed, text)))

@@ -1,0 +1,156 @@
+"""What people did to thrice's lines since it last wrote them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+from rapidfuzz import fuzz
+
+from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim
+from thrice.pipeline.files.rule_files.duplicates import OwnersWords
+from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules import lifecycle
+from thrice.pipeline.safety.screen import risk
+
+_REMEMBERED_EDITS = 50
+_LIKE_IN_PLACE, _LIKE_ELSEWHERE = 50, 75
+
+
+class Change(Struct, frozen=True):
+    """A rule's line as a person left it: with new text, or deleted if `text` is None."""
+
+    rule: str
+    text: str | None
+    revision: int
+    replaces: str = ""
+    """The hash of the text before; empty if a teammate's thrice has taken the change already."""
+
+    @property
+    def name(self) -> str:
+        return digest(str(self.revision), self.replaces, self.text or "")[:8]
+
+
+def by_id(rules: list[Rule]) -> dict[str, Rule]:
+    """Each rule under its id and under those of the rules merged into it."""
+    return {old: rule for rule in rules for old in rule.absorbed} | {r.id: r for r in rules}
+
+
+def owners(block: Block, rules: Mapping[str, Rule]) -> dict[Item, Claim]:
+    """The claim on each of thrice's items, be the item as written, moved or edited."""
+    standing = [claim for claim in block.claims if claim.hash != DELETED]
+    unclaimed: dict[str, list[Item]] = defaultdict(list)
+    for item in block.items:
+        unclaimed[item.hash].append(item)
+    # From the end, since thrice's rows follow the owner's.
+    found = {
+        unclaimed[claim.hash].pop(): index
+        for index, claim in reversed(list(enumerate(standing)))
+        if unclaimed[claim.hash]
+    }
+    claimed = {item: standing[index] for item, index in found.items()}
+    if len(found) < len(standing):
+        claimed |= _edited(block, standing, found, rules)
+    return {item: claim for item, claim in claimed.items() if claim.id}
+
+
+def changes(block: Block, rules: list[Rule]) -> list[Change]:
+    """The changes by hand that the rules have yet to take."""
+    known = by_id(rules)
+    claimed = owners(block, known)
+    item_of = {claim: item for item, claim in claimed.items()}
+    found = []
+    for claim in block.claims:
+        if not (rule := known.get(claim.id)):
+            continue
+        if item := item_of.get(claim):
+            replaces = "" if item.hash == claim.hash else claim.hash
+            found.append(Change(rule.id, lifecycle.tidy(item.text), claim.revision, replaces))
+        # A line that was moved into the owner's own text is still wanted.
+        elif not rule.dismissed and not OwnersWords.around(block, claimed).say(rule.text):
+            found.append(Change(rule.id, None, claim.revision))
+    return [change for change in found if taken(known[change.rule], change)]
+
+
+def taken(rule: Rule, change: Change) -> Rule | None:
+    """The rule after the change, or None if the change is old news."""
+    current = replace(rule, revision=max(rule.revision, change.revision))
+    if change.text is None:
+        if rule.dismissed or change.revision < rule.restored:
+            return None
+        return lifecycle.retire(current, lifecycle.DELETED_BY_HAND)
+    is_edit = change.replaces and change.name not in rule.heard and rule.status == "active"
+    is_teammates = not change.replaces and change.revision > rule.revision
+    if not change.text or not (is_edit or is_teammates):
+        return None
+    if is_teammates and rule.dismissed:
+        current = replace(lifecycle.restore(current), restored=change.revision)
+    elif rule.status != "active":
+        return None
+    if text_hash(change.text) != text_hash(rule.text):
+        current = _screened(lifecycle.edit(current, change.text), rule)
+    elif not rule.dismissed:
+        return None
+    else:
+        current = _screened(current, rule)
+    if is_teammates:
+        return replace(current, revision=change.revision)
+    return replace(current, heard=[*rule.heard, change.name][-_REMEMBERED_EDITS:])
+
+
+def _screened(edited: Rule, before: Rule) -> Rule:
+    """Any agent or branch can edit a file, so a new danger waits for review before it spreads."""
+    danger = risk(edited.text)
+    if not danger or (before.approved and danger == risk(before.text)):
+        return edited
+    return replace(edited, status="held", approved=False, why=f"as edited by hand, {danger}")
+
+
+def _edited(
+    block: Block, claims: list[Claim], found: dict[Item, int], rules: Mapping[str, Rule]
+) -> dict[Item, Claim]:
+    """Pair the claims that lost their line with new lines: by place if plain, else by likeness."""
+    # A place is named by the intact claim before it.
+    lost: dict[int, list[Claim]] = defaultdict(list)
+    new: dict[int, list[Item]] = defaultdict(list)
+    intact, place = set(found.values()), -1
+    for index, claim in enumerate(claims):
+        if index in intact:
+            place = index
+        else:
+            lost[place].append(claim)
+    place = -1
+    for item in block.items:
+        place = found.get(item, place)
+        # What stands above the owner's last line before thrice's was there all along.
+        if item not in found and item.text and (place >= 0 or claims[0].id or 0 not in intact):
+            new[place].append(item)
+    pairs: dict[Item, Claim] = {}
+    for place in list(lost):
+        if len(lost[place]) == len(new[place]) and (place >= 0 or claims[0].id):
+            pairs.update(zip(new.pop(place), lost.pop(place), strict=True))
+    likenesses = [
+        (score, item, claim)
+        for place, unplaced in lost.items()
+        for claim in unplaced
+        if claim.id in rules
+        for other, candidates in new.items()
+        for item in candidates
+        if (score := _likeness(item, rules[claim.id], block))
+        >= (_LIKE_IN_PLACE if other == place else _LIKE_ELSEWHERE)
+    ]
+    for _, item, claim in sorted(likenesses, key=lambda each: -each[0]):
+        if item not in pairs and claim not in pairs.values():
+            pairs[item] = claim
+    return pairs
+
+
+def _likeness(item: Item, rule: Rule, block: Block) -> float:
+    """From 0 to 100. A line that kept the rule's title or cause is more than half the same."""
+    score = fuzz.ratio(item.text[:2000], rule.text)
+    rest = "".join(item.lines).replace("\\|", "|").replace(item.text, "")
+    written = "".join(render(rule, block.format, "").lines).replace("\\|", "|")
+    labels = [label for label in (rule.title, rule.cause) if len(label) > 3 and label in written]
+    return 50 + score / 2 if any(label in rest for label in labels) else score

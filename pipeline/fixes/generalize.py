@@ -1,0 +1,52 @@
+"""What several runs' versions of a line have in common. The rest belongs to one run's task."""
+
+import re
+from collections import Counter
+
+from thrice.pipeline.fixes.clues import alike
+from thrice.pipeline.parsing.calls import is_path
+
+BLANK = "…"
+
+_QUOTED = r"""(?<!\w)'[^']{0,200}'|"[^"]{0,200}\""""
+_PIECE = re.compile(rf"{_QUOTED}|[\w/<>@~+-]++(?>(?:[.:]\w[\w/-]*+)*)|\s++|.")
+_ORIGIN = re.compile(r"https?://[^/]++/")
+_WORD = re.compile(rf"(?>(?:{_QUOTED}|\S)+)")
+
+
+def blend_lines(lines: list[str]) -> str | None:
+    """The line with a blank wherever any two differ; None if they do not line up."""
+    rows = [_PIECE.findall(line) for line in lines]
+    if len(set(map(len, rows))) != 1:
+        return None
+    columns = zip(*rows, strict=True)
+    return "".join(each[0] if len(set(each)) == 1 else _blank(each[0]) for each in columns)
+
+
+def blend_commands(commands: list[str], term: str = "") -> str:
+    """The commonest form of the command, with a blank where most disagree. `term` is kept."""
+    rows = [_WORD.findall(command) for command in commands]
+    lengths = Counter(map(len, rows))
+    length = len(max(rows, key=lambda row: (lengths[len(row)], "<path>" in row, -len(row))))
+    words: list[str] = []
+    for column in zip(*(row for row in rows if len(row) == length), strict=True):
+        word, count = Counter(column).most_common(1)[0]
+        agreed = count * 2 > len(column) or all(_same(word, other) for other in column)
+        if agreed or not words or (term and term in word):
+            words.append(word)
+        elif origin := _ORIGIN.match(word):
+            shared = all(other.startswith(origin[0]) for other in column)
+            words.append(origin[0] + BLANK if shared else BLANK)
+        elif word[0] != "-":
+            words.append("<path>" if is_path(word) else BLANK)
+    return " ".join(words)
+
+
+def _same(one: str, other: str) -> bool:
+    if is_path(one):
+        return one.removeprefix("./") == other.removeprefix("./")
+    return alike(one, other)
+
+
+def _blank(piece: str) -> str:
+    return piece[0] + BLANK + piece[0] if piece[0] in "'\"" and len(piece) > 1 else BLANK

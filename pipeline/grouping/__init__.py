@@ -1,0 +1,1 @@
+"""Records in, patterns out: counting them, merging and splitting."""

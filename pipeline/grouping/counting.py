@@ -1,0 +1,34 @@
+"""Counting: what one record does to its pattern."""
+
+from msgspec import Struct
+
+from thrice.pipeline.model.pattern import Pattern, Variant
+from thrice.pipeline.model.record import Record
+
+
+class Tallied(Struct, array_like=True):
+    """A record, and where its pattern stood once it had been counted."""
+
+    record: Record
+    occurrence: int
+    new_run: bool
+
+
+def begin(record: Record) -> Pattern:
+    """The pattern of a fingerprint not seen before, with nothing counted yet."""
+    variant = Variant(first=record, first_seen=record.time, last_seen=record.time)
+    return Pattern(id=record.fingerprint, project=record.project, variants=[variant])
+
+
+def variant_of(pattern: Pattern, fingerprint: str) -> Variant:
+    return next(variant for variant in pattern.variants if variant.fingerprint == fingerprint)
+
+
+def tally(pattern: Pattern, record: Record, new_run: bool) -> Tallied:
+    variant = variant_of(pattern, record.fingerprint)
+    variant.occurrences += 1
+    variant.first_seen = min(variant.first_seen, record.time)
+    variant.last_seen = max(variant.last_seen, record.time)
+    variant.evidence.note(record)
+    pattern.runs += new_run
+    return Tallied(record, pattern.occurrences, new_run)

@@ -1,0 +1,1 @@
+"""The data that the pipeline passes around and stores. Field names are the stored format."""

@@ -1,0 +1,80 @@
+"""Layer 2: a pattern is one cause; each way in which it shows itself is a variant."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from thrice.pipeline.model.evidence import Evidence
+from thrice.pipeline.model.record import Record
+
+Reason = Literal["below_threshold", "work", "transient", "held", "ignored"]
+
+
+class Variant(Struct, omit_defaults=True, kw_only=True):
+    """The records that share a fingerprint. It is never divided, so a merge can be undone."""
+
+    first: Record
+    last_seen: float
+    first_seen: float
+    occurrences: int = 0
+    joined: str = ""
+    """Why it is in this pattern, in words; empty for the variant that began it."""
+    evidence: Evidence = field(default_factory=Evidence)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.first.fingerprint
+
+
+class Pattern(Struct, omit_defaults=True, kw_only=True):
+    id: str
+    project: str
+    variants: list[Variant]
+    runs: int = 0
+    """Distinct runs over all variants."""
+    count: int = 0
+    """What the threshold sees: `runs`, unless the project counts every occurrence."""
+
+    # Decided by `weigh`.
+    text: str = ""
+    """The lesson: one or two plain sentences."""
+    fix: str = ""
+    """What identifies the fix seen in the runs, such as a command's name; empty if none is."""
+    fix_terms: list[str] = []
+    """What several runs had in common in getting past it, best first."""
+    reason: Reason | None = "below_threshold"
+    """Why it gets no rule; None if it deserves one."""
+    why: str = ""
+    """The reason in words, for people."""
+    servable: bool = False
+    """Whether lookups may return it, with or without a rule."""
+
+    # Decided by people, or by a language model.
+    ignored: bool = False
+    accepted: bool = False
+    """A person promoted it, whatever its count and nature."""
+    apart: list[str] = []
+    """Fingerprints that a person split from this pattern, never to be merged again."""
+    worded: str = ""
+    """A language model's wording of `worded_from`."""
+    worded_from: str = ""
+
+    @property
+    def first(self) -> Record:
+        return self.variants[0].first
+
+    @property
+    def type(self) -> str:
+        return self.first.type
+
+    @property
+    def occurrences(self) -> int:
+        return sum(variant.occurrences for variant in self.variants)
+
+    @property
+    def first_seen(self) -> float:
+        return min(variant.first_seen for variant in self.variants)
+
+    @property
+    def last_seen(self) -> float:
+        return max(variant.last_seen for variant in self.variants)

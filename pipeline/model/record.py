@@ -1,0 +1,55 @@
+"""Layer 1: one failure, written down."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Category = Literal["mistake", "work", "transient"]
+Source = Literal["tool", "report", "user", "customer"]
+
+
+class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only=True):
+    id: str
+    """`digest(project, event id, type)`."""
+    event: str
+    project: str
+    episode: str | None = None
+    time: float
+    type: str
+    title: str
+    situation: str = ""
+    cause: str
+    lesson: str = ""
+    fingerprint: str
+    """16 hex digits, equal for exact repeats. The first in a pattern is also the pattern's id."""
+    run: str
+    """What counts once: the episode for a detected failure, else the record's own id."""
+    nature: Category = "mistake"
+    source: Source = "tool"
+    tool: str = ""
+    action: str = ""
+    """The failing call as short text."""
+    command: str = ""
+    """The call without its paths and values; empty for a script that the agent wrote itself."""
+    diagnosis: str = ""
+    """The name of the known error that it is; empty for one that thrice knows nothing about."""
+    subject: str = ""
+    """What is missing or refused, such as a module."""
+    loader: str = ""
+    """The file that failed to import a module by name."""
+    gist: str = ""
+    """The cause with what varies masked."""
+    forged: bool = False
+    """The output imitated thrice's own markers."""
+    goal: str = ""
+    """The start of the episode's goal."""
+    lasting: bool = False
+    """For a correction: whether it would hold for later tasks."""
+
+
+class Totals(Struct):
+    """A project's records, added up as far as a place in their order of arrival."""
+
+    place: int = 0
+    newest: float = 0
+    by_type: dict[str, int] = {}

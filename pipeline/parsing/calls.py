@@ -1,0 +1,213 @@
+"""A step's call, whatever the tool: what kind it is, what it writes and what it looks like."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from thrice.pipeline.parsing import programs
+from thrice.pipeline.parsing.shell import Command, basename, parse
+from thrice.producers.events import Event
+from thrice.producers.identity import command_of
+
+Kind = Literal["shell", "code", "sql", "http", "edit", "read", "function"]
+
+INLINE = "<inline>"
+"""The name of code that is run without being saved."""
+
+_REQUEST = re.compile(r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(https?://\S+|(?<= )/\S*)")
+_PATH = re.compile(r"[/\\]|\.\w{1,4}(?:::|$)|^\w+(?:\.\w+){2}")
+_ID_SEGMENT = re.compile(r"(?<!/)/(?!v\d|\w+2/)[^/\d]{0,40}+\d[^/]*+")
+_PATH_FIELDS = ("file_path", "path", "target_file", "notebook_path", "filename", "file")
+_NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "new_source")
+_PATCH_FIELDS = ("patch", "input", "command")
+_PATCH = ("*** Begin Patch", "--- ", "diff ")
+_SHAPE_WORDS = 8
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Draft(Struct, frozen=True, gc=False):
+    """Text that the agent wrote to a file."""
+
+    name: str
+    text: str
+    replaced: str = ""
+    whole: bool = False
+
+    @property
+    def patches(self) -> bool:
+        """Whether it is a script that edits other files."""
+        rewrites = ".replace(" in self.text or ".readlines(" in self.text
+        return self.whole and rewrites and ".write" in self.text
+
+
+class Call(Struct, frozen=True):
+    kind: Kind
+    tool: str
+    text: str
+    """The command line, the query or the request; empty when only `arguments` tell."""
+    arguments: Any = None
+    commands: tuple[Command, ...] = ()
+
+    @property
+    def action(self) -> str:
+        if self.text:
+            return self.text
+        given = self.arguments
+        shown = given if isinstance(given, str) else _as_json(given)
+        return f"{self.tool} {shown}".strip()
+
+    @property
+    def only_reads(self) -> bool:
+        if self.kind == "shell":
+            commands = self.commands
+            return not commands or (
+                commands[-1].role == "read" and all(each.role == "read" for each in commands)
+            )
+        if self.kind == "sql":
+            return first_word(self.text) in ("select", "with", "show", "describe", "desc", "pragma")
+        if self.kind == "http":
+            return self.text.startswith(("GET", "HEAD"))
+        name = self.tool.rpartition("__")[2].lower()
+        return self.kind == "read" or name.partition("_")[0] in programs.FETCH_VERBS
+
+    def main(self, subject: str = "") -> Command | None:
+        """The command that a failure is most likely about."""
+        if len(self.commands) < 2:
+            return self.commands[0] if self.commands else None
+        named = [c for c in self.commands if subject in map(basename, c.words)] if subject else []
+        for candidates in (named, self.commands):
+            for role in ("run", "chore", "edit", "read"):
+                if found := [command for command in candidates if command.role == role]:
+                    return found[0 if candidates is named else -1]
+        return None
+
+    def shape(self, subject: str = "") -> str:
+        """The call without what differs from task to task."""
+        if command := self.main(subject):
+            return shape(command)
+        if self.kind == "http":
+            return route(self.text)
+        return "" if self.kind in ("sql", "code", "shell") else self.tool
+
+    def drafts(self) -> list[Draft]:
+        if self.kind == "code":
+            return [Draft(INLINE, self.text, whole=True)]
+        if self.kind == "edit":
+            return [_edited(self.arguments)]
+        return [draft for command in self.commands if (draft := draft_of(command))]
+
+
+def call_of(event: Event) -> Call:
+    tool, given = event["tool"], event["input"]
+    name = tool.lower()
+    if name in programs.READ_TOOLS:
+        return Call("read", tool, "", given)
+    if name in programs.EDIT_TOOLS:
+        viewing = isinstance(given, dict) and given.get("command") == "view"
+        return Call("read" if viewing else "edit", tool, "", given)
+    line = command_of(given)
+    if name in programs.SHELL_TOOLS and line is not None:
+        return Call("shell", tool, line, None, parse(line))
+    text = given if isinstance(given, str) else _field(given, ("query", "sql", "code", "url"))
+    if name in programs.CODE_TOOLS and not text.startswith(name):
+        return Call("code", tool, text)
+    if is_query(text) or ("sql" in name and text and "exit_code" not in event):
+        return Call("sql", tool, text.strip())
+    if request := _REQUEST.match(text):
+        method = request[1] or _field(given, ("method",)).upper() or "GET"
+        return Call("http", tool, f"{method} {request[2]}", given)
+    if line and ("exit_code" in event or isinstance(given, dict)):
+        return Call("shell", tool, line, None, parse(line))
+    return Call("function", tool, "", given)
+
+
+def typed_call(action: str) -> Call:
+    """The call in an action that is known only as text."""
+    return call_of({"tool": "", "input": action, "exit_code": 0})
+
+
+def shape(command: Command) -> str:
+    """The command without its paths, addresses and quoted values."""
+    words = [*command.env, command.words[0]]
+    script = command.script
+    for word in command.words[1 : 2 * _SHAPE_WORDS]:
+        if word[0] in "'\"" or len(word) > 100:
+            word = "…"
+        elif "://" in word and word[0] != "-":
+            word = "<url>"
+        elif is_path(word) and basename(word) != script:
+            word = "<path>"
+        if word != words[-1]:
+            words.append(word)
+    return " ".join(words[:_SHAPE_WORDS])[:160]
+
+
+def route(request: str) -> str:
+    """A request without its query and the ids in its path."""
+    return _ID_SEGMENT.sub("/<id>", request[:400].partition("?")[0])[:100]
+
+
+def is_path(word: str) -> bool:
+    return word[0] != "-" and word != "./..." and _PATH.search(word) is not None
+
+
+def draft_of(command: Command) -> Draft | None:
+    if command.role == "edit" and command.body.startswith(_PATCH):
+        return _patched(command.body)
+    if command.role == "edit":
+        return Draft(basename(command.target), command.body, whole=command.program == "cat")
+    if command.body and command.program in programs.INTERPRETERS:
+        return Draft(INLINE, command.body, whole=True)
+    return None
+
+
+def first_word(text: str) -> str:
+    return "".join(text[:40].split(None, 1)[:1]).lower()
+
+
+def is_query(text: str) -> bool:
+    if first_word(text) not in programs.SQL_VERBS:
+        return False
+    start = text[:400].lower()
+    return text.lstrip()[:3].isupper() or (start.startswith("select") and " from " in start)
+
+
+def leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """The plain values among a call's arguments, each with its name."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(str(key), item)
+    elif not isinstance(value, list) and value not in (None, ""):
+        yield name, str(value)
+
+
+def _field(arguments: object, names: tuple[str, ...]) -> str:
+    if isinstance(arguments, dict):
+        for name in names:
+            if name in arguments and isinstance(value := arguments[name], str):
+                return value
+    return ""
+
+
+def _patched(patch: str) -> Draft:
+    lines = patch.split("\n")
+    added = "\n".join(line[1:] for line in lines if line.startswith("+"))
+    context = "\n".join(line for line in lines if line.startswith((" ", "-")))
+    created = patch.partition("*** Add File: ")[2].partition("\n")[0]
+    return Draft(basename(created), added, context, whole=bool(created))
+
+
+def _edited(arguments: object) -> Draft:
+    patch = arguments if isinstance(arguments, str) else _field(arguments, _PATCH_FIELDS)
+    if patch.startswith(_PATCH) or isinstance(arguments, str):
+        return _patched(patch)
+    whole = _field(arguments, _NEW_FIELDS[:2])
+    return Draft(
+        basename(_field(arguments, _PATH_FIELDS)),
+        whole or _field(arguments, _NEW_FIELDS),
+        _field(arguments, ("old_string", "old_str")),
+        bool(whole),
+    )

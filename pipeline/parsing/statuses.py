@@ -1,0 +1,36 @@
+"""HTTP statuses, as fields of a step or in the words of a client."""
+
+import re
+
+from thrice.pipeline.parsing.calls import Call, route
+from thrice.pipeline.parsing.normalize import mask
+
+_STATUS = re.compile(
+    r"(?i:\bhttp(?:/[\d.]{1,3})?(?: ?error| status)?|\bstatus(?:[ _]?code)?|returned error"
+    r"|\berror(?: code)?|responded with)[\"':= (]{1,4}([45]\d\d)\b"
+    r"|(?<![\w.:/-])([45]\d\d):? \(?(?:Client Error|Server Error|Bad Request|Unauthori[sz]ed"
+    r"|Forbidden|Not Found|Method Not|Conflict|Unprocessable|Too Many|Internal Server|Bad Gateway"
+    r"|Service (?:Temporarily )?Unavailable|Gateway Time)"
+)
+_REASON_WORDS = 4
+_ADDRESS = re.compile(r"https?://(?:[^\s/@]{1,200}@)?([\w.:-]{1,200})([^\s?#'\"`)]{0,200})")
+
+
+def status_in(lines: list[str]) -> int | None:
+    for line in lines:
+        if ("4" in line or "5" in line) and (match := _STATUS.search(line)):
+            return int(match[1] or match[2])
+    return None
+
+
+def request_identity(status: int, gist: str, call: Call) -> tuple[str, ...]:
+    """A host is down or refuses a client as a whole; a reason holds for any of its routes."""
+    address = _ADDRESS.search(gist) or _ADDRESS.search(call.action[:2000])
+    whole_host = status >= 500 or status in (401, 407, 408, 429)
+    if address and whole_host:
+        return ("status", str(status), address[1])
+    explained = status not in (404, 405, 410) and gist.count(" ") >= _REASON_WORDS
+    if whole_host or explained:
+        return ("status", str(status), gist)
+    place = route(address[0]) if address else call.shape() if call.kind == "http" else ""
+    return ("status", str(status), mask(place), gist)

@@ -1,0 +1,118 @@
+"""A review as Markdown. Agents' text appears only in code marks, and rules only screened."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from thrice.pipeline.reports.review import Activity, Review, RuleLine
+from thrice.pipeline.rules.effect.verdict import CAVEAT, Share
+from thrice.pipeline.safety.screen import plain, quote
+from thrice.producers.events import FAILURE_TYPES
+
+MOST_ROWS = 25
+_HELD_LENGTH = 300
+
+
+def review_page(review: Review) -> str:
+    sections = {
+        "Activity": _activity(review),
+        "New rules": _list(f"{_rule(rule)} ({rule.count}x)" for rule in review.promoted),
+        "Waiting for review": _list(
+            f"`{rule.id}` {quote(rule.text, _HELD_LENGTH)} is held: {plain(rule.why)}"
+            for rule in review.held
+        ),
+        "Do the rules work?": _effects(review.active),
+        "Most frequent failures": _table(
+            ("Times", "Type", "Failure", "Rule"),
+            [
+                (f"{p.count:,}", p.type, quote(p.title), plain(p.why) or "it has one")
+                for p in review.frequent
+            ],
+        ),
+        "Close to a rule": _list(
+            f"{p.count} of {review.threshold}: {quote(p.title)} (pattern `{p.id}`)"
+            for p in review.nearing
+        ),
+        "Skill candidates": _list(
+            f"{' → '.join(map(quote, each.steps))} ({each.episodes} successful episodes)"
+            for each in review.candidates
+        ),
+    }
+    head = f"# {review.span.capitalize()} review of `{review.project}`\n\n"
+    head += f"{_moment(review.since)} to {_moment(review.until)} UTC\n"
+    return head + "".join(f"\n## {title}\n\n{body}" for title, body in sections.items() if body)
+
+
+def candidates_page(review: Review) -> str:
+    """It holds no date, so it changes only when the candidates do."""
+    page = "# Skill candidates\n\n"
+    if not review.candidates:
+        return page + (
+            f"No sequence of steps recurs in {review.threshold} or more successful episodes yet. "
+            "An episode is successful once its outcome says so.\n"
+        )
+    page += "Steps that recur in successful episodes. Each list could become a script or a skill.\n"
+    for number, candidate in enumerate(review.candidates, 1):
+        page += f"\n## {number}. In {candidate.episodes} of {review.successes} episodes\n\n"
+        page += "".join(f"{n}. {quote(step, 160)}\n" for n, step in enumerate(candidate.steps, 1))
+        if candidate.goals:
+            page += f"\nFor goals such as {', '.join(map(quote, candidate.goals))}.\n"
+    return page
+
+
+def _activity(review: Review) -> str:
+    def figures(activity: Activity) -> dict[str, int]:
+        episodes = {"Episodes": activity.episodes, "Succeeded": activity.succeeded}
+        failures = {f"{type} records": activity.failures.get(type, 0) for type in FAILURE_TYPES}
+        return episodes | {"Failed": activity.failed} | failures
+
+    now, earlier = figures(review.activity), figures(review.earlier)
+    rows = [(name, f"{n:,}", f"{earlier[name]:,}") for name, n in now.items() if n or earlier[name]]
+    unit = "day" if review.span == "daily" else "week"
+    nothing = f"Nothing happened in this {unit}. `--until DATE` reviews an earlier one.\n"
+    return _table(("", f"This {unit}", f"The {unit} before"), rows) or nothing
+
+
+def _effects(rules: list[RuleLine]) -> str:
+    rows = [
+        (_rule(rule), e.verdict, _share(e.before), _share(e.after), f"{e.served:,}")
+        for rule in rules
+        if (e := rule.effect)
+    ]
+    table = _table(("Rule", "Verdict", "Before", "After", "Served"), rows)
+    note = "Before and after are shares of episodes with the mistake, with 95% intervals."
+    return table and f"{table}\n{note} {CAVEAT}\n"
+
+
+def _rule(rule: RuleLine) -> str:
+    return f"`{rule.id}` {plain(rule.text)}"
+
+
+def _share(side: Share) -> str:
+    if side.share is None:
+        return "no episodes"
+    return f"{side.share:.0%} of {side.episodes:,} ({side.low:.0%} to {side.high:.0%})"
+
+
+def _list(lines: Iterable[str]) -> str:
+    items = list(lines)
+    return "".join(f"- {item}\n" for item in items[:MOST_ROWS]) + _more(len(items))
+
+
+def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    lines = (head, ["---"] * len(head), *rows[:MOST_ROWS])
+    return "".join(f"| {' | '.join(map(_cell, line))} |\n" for line in lines) + _more(len(rows))
+
+
+def _cell(text: str) -> str:
+    """A backslash of the text's own must not undo the one that keeps a bar inside the cell."""
+    return text.replace("\\|", "\\ |").replace("|", "\\|")
+
+
+def _more(count: int) -> str:
+    return f"\nAnd {count - MOST_ROWS:,} more.\n" if count > MOST_ROWS else ""
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(max(seconds, 0), UTC).strftime("%Y-%m-%d %H:%M")

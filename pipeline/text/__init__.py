@@ -1,0 +1,1 @@
+"""Prose in, comparisons out: its terms, its concepts, and whether two sentences agree."""

@@ -1,1 +1,0 @@
-"""What may be said to an agent, and how other people's text is made inert."""
