@@ -1,33 +1,35 @@
-"""Watching one episode: each event in, records and evidence out."""
+"""Watching one episode: each event in; records, tries and successful jobs out."""
 
 import re
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
-from thrice.pipeline.detection.classify import Diagnosis, Setting, diagnose
-from thrice.pipeline.detection.corrections import Conversation, hear
-from thrice.pipeline.detection.fast_path import is_glance
-from thrice.pipeline.detection.outcome import complaint, result_of
-from thrice.pipeline.detection.output import read_output
+from thrice.pipeline.detection.blame import blamed
+from thrice.pipeline.detection.classify import Diagnosis, FailureContext, classify, refusal
+from thrice.pipeline.detection.corrections import Conversation, detect_corrections
+from thrice.pipeline.detection.fast_path import is_successful_read
+from thrice.pipeline.detection.outcome import complaint, outcome_of
+from thrice.pipeline.detection.output import noise_in, read_output
 from thrice.pipeline.detection.reports import reported
-from thrice.pipeline.detection.titles import error_title, title_of
+from thrice.pipeline.detection.step_records import RETRY_LIMIT, job_name, loop_record, step_record
 from thrice.pipeline.detection.workspace import Workspace
-from thrice.pipeline.fixes import clues
-from thrice.pipeline.fixes.tracker import Ending, Trail
-from thrice.pipeline.model.findings import Finding, Sample
+from thrice.pipeline.fixes.failure import Failure
+from thrice.pipeline.fixes.miners.changed_request import fields
+from thrice.pipeline.fixes.miners.refusal import escalation
+from thrice.pipeline.fixes.tracker import RecoveryTracker, Step, compact
+from thrice.pipeline.model.findings import Finding, Recovery, SuccessfulCommand
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.parsing.calls import Call, call_of
-from thrice.producers.events import Event, cut
+from thrice.pipeline.parsing.shell import Command
+from thrice.producers.events import Event
+from thrice.producers.machine_text import hook_refusal
 
-RETRY_LIMIT = 3
-_GLANCE = Call("read", "", "")
-_TRAILS, _ATTEMPTS, _HABITS = 3, 8, 24
+_TRACKERS, _CALLS, _JOBS, _NOISE = 6, 8, 40, 4
 _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
-# These are no mistakes at first sight, but may need a step that agents keep forgetting.
-_FOLLOWED = ("red test", "compile error", "link error", "bug", "time-out")
+# Nothing that an agent does next could make a rule of these, or unmake one.
+_NOT_FOLLOWED = ("editing slip", "reformatting hook", "declared work", "reproduction")
 
 
 class Episode(Struct, omit_defaults=True):
@@ -37,19 +39,21 @@ class Episode(Struct, omit_defaults=True):
     goal_errors: tuple[str, ...] = ()
     conversation: Conversation = field(default_factory=Conversation)
     workspace: Workspace = field(default_factory=Workspace)
-    trails: list[Trail] = []
-    attempts: dict[str, int] = {}
+    trackers: list[RecoveryTracker] = []
+    failed_calls: dict[str, int] = field(name="attempts", default_factory=dict)
     """How often each call has failed since anything was changed."""
-    habits: list[str] = []
-    """The shapes of the commands that have worked."""
+    jobs: list[str] = field(name="habits", default_factory=list)
+    """The jobs that have worked."""
+    noise: list[str] = []
+    """Complaints that successful calls have printed, and which therefore cause nothing."""
 
 
-def observe(state: Episode, event: Event, tables: Overrides) -> list[Finding]:
+def observe(state: Episode, event: Event, overrides: Overrides) -> list[Finding]:
     """Take in an episode's next event, which is clean and has an id and a project."""
-    findings: list[Finding] = [*hear(state.conversation, event)]
+    findings: list[Finding] = [*detect_corrections(state.conversation, event)]
     kind = event["kind"]
     if kind == "step":
-        _observe_step(state, event, tables, findings)
+        _observe_step(state, event, overrides, findings)
     elif kind == "failure":
         findings += reported(event, state.goal)
     elif kind == "task":
@@ -57,155 +61,150 @@ def observe(state: Episode, event: Event, tables: Overrides) -> list[Finding]:
         state.goal_errors = tuple(
             error.strip() for error in _QUOTED_ERROR.findall(event["goal"])[:4]
         )
-        state.trails, state.attempts = [], {}
+        state.trackers, state.failed_calls = [], {}
     return findings
 
 
-def _observe_step(state: Episode, event: Event, tables: Overrides, findings: list[Finding]) -> None:
-    if not tables.errors and is_glance(event):
-        if not state.trails:
-            return
-        if not any(trail.heeds_looks for trail in state.trails):
-            _follow(state, _GLANCE, "worked", findings)
-            return
+def _observe_step(
+    state: Episode, event: Event, overrides: Overrides, findings: list[Finding]
+) -> None:
+    workspace = state.workspace
+    if cwd := event.get("cwd"):
+        workspace.enter(cwd)
+    heeds_reads = overrides.errors or any(tracker.heeds_reads for tracker in state.trackers)
+    if not heeds_reads and is_successful_read(event):
+        return
     call = call_of(event)
-    result = result_of(event, call, tables)
-    if result == "void":
+    if not workspace.root:
+        workspace.guess_root(call.text or call.path, event["project"])
+    outcome = outcome_of(event, call, overrides)
+    if outcome == "void":
         return
-    if result == "failed":
-        if not (tables.ignore and line_with(tables.ignore, f"{call.action}\n{complaint(event)}")):
-            _observe_failure(state, event, call, tables, findings)
+    if outcome in ("failed", "refused"):
+        if overrides.ignore and line_with(overrides.ignore, f"{call.action}\n{complaint(event)}"):
+            return
+        if outcome == "refused":
+            _observe_refusal(state, event, call, findings)
+            return
+        _observe_failure(state, event, call, overrides, findings)
+    else:
+        _follow(state, Step(call, outcome, event["output"], workspace), findings)
+        if not call.only_reads:
+            state.failed_calls.clear()
+            for write in call.writes():
+                workspace.note(write)
+        if outcome == "succeeded" and "episode" in event:
+            _note_success(state, event, call, findings)
+    if not cwd and "cd " in call.text:
+        workspace.folder = workspace.folder_of(call)
+
+
+def _note_success(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
+    working = [each for each in call.commands if each.role in ("run", "chore")]
+    if call.kind in ("edit", "read") or (call.commands and not working):
         return
-    prompted = False
-    if state.trails:
-        prompted = not all(trail.work for trail in state.trails)
-        _follow(state, call, "worked" if result == "succeeded" else "failed", findings)
-    if not call.only_reads:
-        state.attempts.clear()
-        for draft in call.drafts():
-            state.workspace.note(draft)
-    elif call.kind != "http":
+    if working and not working[-1].masked:
+        noise = [line for line in noise_in(event["output"]) if line not in state.noise]
+        state.noise = [*state.noise, *noise][-_NOISE:]
+    commands: list[Command | None] = [*working] or [None]
+    for command in commands:
+        job = job_name(call, command, state.workspace.own_code(command) if command else "")
+        if job and job not in state.jobs and len(state.jobs) < _JOBS:
+            state.jobs.append(job)
+            findings.append(SuccessfulCommand(event["episode"], job, event["time"]))
+
+
+def _follow(state: Episode, step: Step, findings: list[Finding]) -> None:
+    if not state.trackers:
         return
-    if result == "succeeded" and call.kind != "edit" and "episode" in event:
-        habit = _new_habit(state, call)
-        if habit and not prompted:
-            findings.append(Sample(event["episode"], habit, event["time"], len(state.habits) == 1))
+    for tracker in state.trackers:
+        if attempt := tracker.follow(step):
+            findings.append(Recovery(tracker.failure.fingerprint, tracker.failure.run, attempt))
+    state.trackers = [tracker for tracker in state.trackers if not tracker.over]
 
 
-def _new_habit(state: Episode, call: Call) -> str:
-    """The call's shape, if nothing like it has worked in this episode before."""
-    if call.commands and "run" not in [command.role for command in call.commands]:
-        return ""
-    if len(state.habits) == _HABITS or state.workspace.own_script(call):
-        return ""
-    shape = call.shape()
-    if not shape or shape in state.habits:
-        return ""
-    state.habits.append(shape)
-    return shape
+def _observe_refusal(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
+    said = complaint(event)
+    reason = said if (by_hook := hook_refusal(said)) is None else by_hook
+    output = read_output(reason)
+    command = blamed(call, "", "", output.text)
+    found = refusal(job_name(call, command, ""), output.text)
+    findings.append(
+        record := step_record(event, call, command, found, state.goal, "", output.forged)
+    )
+    if record.episode:
+        _track(state, _failure(record, call, command, found, state.workspace))
 
 
-def _follow(state: Episode, call: Call, ending: Ending, findings: list[Finding]) -> None:
-    own = state.workspace.own_script(call) if state.trails else ""
-    for trail in state.trails:
-        if sequel := trail.follow(call, ending, own, state.habits):
-            findings.append(sequel)
-    state.trails = [trail for trail in state.trails if not trail.over]
+def _track(state: Episode, failure: Failure) -> None:
+    others = [each for each in state.trackers if each.failure.fingerprint != failure.fingerprint]
+    state.trackers = [*others[1 - _TRACKERS :], RecoveryTracker(failure)]
 
 
 def _observe_failure(
-    state: Episode, event: Event, call: Call, tables: Overrides, findings: list[Finding]
+    state: Episode, event: Event, call: Call, overrides: Overrides, findings: list[Finding]
 ) -> None:
     workspace = state.workspace
-    for draft in call.drafts() if call.kind != "edit" else ():
-        workspace.note(draft)
+    for write in call.writes() if call.kind != "edit" else ():
+        workspace.note(write)
     own = workspace.own_script(call)
-    output = read_output(complaint(event))
-    setting = Setting(own, workspace.edited, state.goal_errors)
-    found = diagnose(output, call, tables, setting, event.get("exit_code"), event.get("status"))
-    record = _record(event, call, found, state.goal, own)
-    record.forged = output.forged
-    findings.append(record)
-
-    state.trails = [trail for trail in state.trails if trail.fingerprint != record.fingerprint]
-    went_further = found.name in ("red test", "bug", "reproduction") or (
-        own and found.nature == "mistake"
+    output = read_output(complaint(event), state.noise)
+    code, status = event.get("exit_code"), event.get("status")
+    context = FailureContext(workspace, own, state.goal_errors, code, status)
+    diagnoses = classify(output, call, overrides, context)
+    first = diagnoses[0]
+    command = blamed(call, first.line, first.subject, output.text)
+    own = workspace.own_code(command) if command else own
+    records = tuple(
+        step_record(event, call, command, found, state.goal, own, output.forged, nth)
+        for nth, found in enumerate(diagnoses)
     )
-    _follow(state, call, "went further" if went_further else "failed", findings)
-    if record.episode and (found.nature == "mistake" or found.name in _FOLLOWED):
-        trail = _trail(record, call, found, own)
-        if own or not trail.work:
-            trail.before, trail.stopped_at = workspace.reached(own, output.text)
-        state.trails = [*state.trails[1 - _TRAILS :], trail]
-    if _count_attempt(state.attempts, call) == RETRY_LIMIT:
-        findings.append(_retry_record(record))
+    findings += records
+
+    _follow(state, Step(call, "failed", output.text, workspace, records, command), findings)
+    for record, found in zip(records, diagnoses, strict=True):
+        if record.episode and not record.forged and found.name not in _NOT_FOLLOWED:
+            failure = _failure(record, call, command, found, workspace)
+            if own:
+                failure.script = own
+                failure.source, failure.stopped_at = workspace.reached(own, output.text)
+            _track(state, failure)
+    if _count_failed_call(state.failed_calls, call) == RETRY_LIMIT:
+        findings.append(loop_record(records[0]))
 
 
-def _count_attempt(attempts: dict[str, int], call: Call) -> int:
+def _count_failed_call(counts: dict[str, int], call: Call) -> int:
     key = digest(call.tool, " ".join(call.action.split()))
-    if key not in attempts and call.drafts() and call.kind == "shell":
-        attempts.clear()
-    attempts[key] = attempts.get(key, 0) + 1
-    if len(attempts) > _ATTEMPTS:
-        del attempts[next(iter(attempts))]
-    return attempts[key]
+    if key not in counts and call.kind == "shell" and call.writes():
+        counts.clear()
+    counts[key] = counts.get(key, 0) + 1
+    if len(counts) > _CALLS:
+        del counts[next(iter(counts))]
+    return counts[key]
 
 
-def _record(event: Event, call: Call, found: Diagnosis, goal: str, own: str) -> Record:
-    id = digest(event["project"], event["id"], "ERROR")
-    main = call.main(found.subject)
-    action = cut(main.text if main and "\n" in call.text else call.action, 200)
-    action = " ".join(action.split())
-    return Record(
-        id=id,
-        event=event["id"],
-        project=event["project"],
-        episode=event.get("episode"),
-        time=event["time"],
-        type="ERROR",
-        title=error_title(found.name, found.line, action),
-        situation=action,
-        cause=found.line,
-        fingerprint=found.fingerprint,
-        run=event.get("episode", id),
-        nature=found.nature,
-        tool=call.tool,
-        action=action,
-        command="" if own else call.shape(found.subject),
-        diagnosis=found.name,
-        subject=found.subject,
-        loader=found.loader,
-        gist=found.gist,
-        goal=goal,
-    )
-
-
-def _retry_record(error: Record) -> Record:
-    """The loop is worth a record. Any rule belongs to the error, so that there is only one."""
-    return replace(
-        error,
-        id=digest(error.project, error.event, "RETRY_EXCEEDED"),
-        type="RETRY_EXCEEDED",
-        title=title_of(f"Tried {RETRY_LIMIT} times unchanged: {error.action}"),
-        fingerprint=digest("retry", error.fingerprint),
-        nature="work",
-        diagnosis="loop",
-    )
-
-
-def _trail(record: Record, call: Call, found: Diagnosis, own: str) -> Trail:
-    main = call.main(found.subject)
-    return Trail(
+def _failure(
+    record: Record, call: Call, command: Command | None, found: Diagnosis, workspace: Workspace
+) -> Failure:
+    failure = Failure(
         fingerprint=record.fingerprint,
         run=record.run,
         kind=call.kind,
         tool=call.tool,
-        call=(main.text if main else call.text)[:400],
-        beside=[command.text[:100] for command in call.commands[:6] if command is not main],
-        fields=clues.fields(call.arguments),
+        category=found.category,
+        diagnosis=found.name,
         error=found.line[:200],
         subject=found.subject,
-        diagnosis=found.name,
-        script=own,
-        work=found.nature == "work",
+        folder=workspace.folder_of(call, command),
     )
+    if command:
+        failure.command = compact(command)
+        failure.beside = [each.text[:100] for each in call.commands[:6] if each is not command]
+        failure.moved = any(each.program == "cd" for each in call.commands)
+        failure.escalated = bool(escalation(call))
+    elif call.kind in ("read", "edit"):
+        failure.text = call.path[:400]
+    elif call.kind != "code":
+        failure.text, failure.fields = call.action[:400], fields(call.arguments)
+        failure.digest = digest(call.action)
+    return failure

@@ -32,15 +32,19 @@ _INSTRUCTION_FILE = r"Contents of [^\n]{0,999}?(?:AGENTS|CLAUDE)[\w.]{0,20}\.md"
 _IDE_REQUEST = "## My request for Codex:"
 
 _REFUSED = ("The user doesn't want to", "exec command rejected by user", "patch rejected by user")
+_BY_HOOK = (
+    r"PreToolUse:\S{1,200}+ hook (?:blocking )?error:?(?: \[[^\]]{0,500}\]:)?"
+    r"|(?:Command|Tool call) blocked by PreToolUse hook:?"
+    r"|Hook PreToolUse:\S{1,200}+ denied this tool"
+)
 _NEVER_RAN = (
+    _BY_HOOK,
     r"Sibling tool call errored",
     r"Cancelled: parallel tool call",
     r"Permission for this (?:tool use|action) (?:was|has been) denied",
     r"Permission to use [\s\S]{1,9999}? has been denied",
     r"Claude requested permissions to",
     r"This (?:Bash )?command (?:requires approval|contains multiple operations)",
-    r"PreToolUse:\S{1,200}+ hook (?:blocking )?error",
-    r"(?:Command|Tool call) blocked by PreToolUse hook",
     r"\[thrice\] This project enforces",
     r"Interrupted by user",
     r"aborted(?: by user|\s*$)",
@@ -80,6 +84,13 @@ def never_ran(result: str) -> bool:
     """Whether a result marked as an error only says that the call was refused or cancelled."""
     result = result.lstrip().removeprefix("<tool_use_error>")
     return result.startswith(_REFUSED + INTERRUPTS) or bool(re.match("|".join(_NEVER_RAN), result))
+
+
+def hook_refusal(result: str) -> str | None:
+    """What a hook said as it denied a call: maybe nothing. None if no hook denied it."""
+    result = result.lstrip().removeprefix("<tool_use_error>")
+    denial = re.match(_BY_HOOK, result)
+    return result[denial.end() :].strip() if denial else None
 
 
 def refusal_reason(result: str) -> str | None:

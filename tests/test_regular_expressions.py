@@ -15,7 +15,7 @@ from re import _parser
 
 import pytest
 
-from tests.pipeline.learner import Learner, sh
+from tests.pipeline.learner import Team, sh
 from thrice.pipeline.detection.catalog import known_errors
 from thrice.producers.events import MAX_TEXT
 
@@ -139,7 +139,7 @@ def test_the_longest_event_is_quick_whatever_it_repeats():
         report = {"kind": "failure", "type": "ERROR", "cause": text, "lesson": text}
         try:
             with within(2):
-                Learner().run(sh(text, text, 1), sh(text[7:]), said, report)
+                Team().run(sh(text, text, 1), sh(text[7:]), said, report)
         except TooSlow:
             pytest.fail(f"a text that repeats {pump!r} took too long")
 

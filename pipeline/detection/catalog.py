@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 from ahocorasick_rs import AhoCorasick
 
-from thrice.pipeline.model.findings import Way
+from thrice.pipeline.model.findings import FixKind
 from thrice.pipeline.model.record import Category
 
 
@@ -19,16 +19,19 @@ class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     cues: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
-    nature: Category = "mistake"
+    patterns_beside: dict[str, str] = {}
+    category: Category = "mistake"
     by: Literal["line", "subject", "name", "call"] = "line"
     setup: bool = False
+    certain: bool = False
     says: str = ""
     advice: str = ""
-    yields_to: tuple[Way, ...] | None = None
+    yields_to: tuple[FixKind, ...] | None = None
 
-    def subject_in(self, line: str) -> str | None:
+    def subject_in(self, line: str, output: str = "") -> str | None:
         """What a cued line is about: empty if it names nothing, None if it is another error."""
-        for pattern in _compiled(self.patterns):
+        beside = (pattern for cue, pattern in self.patterns_beside.items() if cue in output)
+        for pattern in _compiled((*self.patterns, *beside)):
             if match := pattern.search(line):
                 return match[1] if match.re.groups else ""
         return None if self.patterns else ""
@@ -41,7 +44,7 @@ def known_errors() -> dict[str, Known]:
     return {entry.name: entry for entry in entries}
 
 
-def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
+def recognise(lines: list[str], output: str = "") -> Iterator[tuple[Known, str, str]]:
     """Each known error among the lines, in the table's order, with its line and subject."""
     search, entries = _cues()
     cued = {
@@ -51,7 +54,7 @@ def recognise(lines: list[str]) -> Iterator[tuple[Known, str, str]]:
     }
     table = list(known_errors().values())
     for rank, place in sorted(cued):
-        if (subject := table[rank].subject_in(lines[place])) is not None:
+        if (subject := table[rank].subject_in(lines[place], output)) is not None:
             yield table[rank], lines[place], subject
 
 

@@ -1,48 +1,55 @@
-"""What a failure is: the line that states its cause, what identifies it, and its nature."""
+"""What a failure is: the line that states its cause, what identifies it, and a first category."""
 
 import re
 from typing import NamedTuple
 
 from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.catalog import Known, recognise
+from thrice.pipeline.detection.checks import CheckFinding, findings_in, general_message
 from thrice.pipeline.detection.output import MAX_LINE, Output
-from thrice.pipeline.detection.workspace import is_scratch
+from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.model.record import Category
 from thrice.pipeline.parsing import programs
 from thrice.pipeline.parsing.calls import INLINE, Call
+from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.normalize import mask, wording
-from thrice.pipeline.parsing.replies import gist_of
+from thrice.pipeline.parsing.replies import template_of
+from thrice.pipeline.parsing.shell import basename, unquoted
 from thrice.pipeline.parsing.statuses import request_identity, status_in
 
 FINGERPRINT_VERSION = "1"
-"""Raise it when a change would give an old error a new fingerprint."""
+"""Part of every fingerprint, and so of rules' ids. Raise `LEARNER_VERSION`, not this."""
+MAX_CHECKS = 8
 
 _TIMED_OUT = 124
+_REPORT_LINES = 4
 _LOADER = re.compile(r'File "(?![^"\n]{0,200}importlib)([^"\n]{1,300})", line \d+, in (\w+)\n(.*)')
 _FORBIDDEN = re.compile(
     r"(?i)permission denied|eacces|read-only|not (?:allowed|permitted)|blocked|protected"
     r"|(?:do not|don't|never) (?:edit|modify)|is (?:auto-?)?generated"
 )
-_NO_FILE = ("no such file", "does not exist", "not a directory", "is a directory", "file not found")
+_NO_FILE = re.compile(r"(?i)no such file|does not exist|(?:file|path) not found")
 
 
-class Setting(NamedTuple):
-    """What the episode adds to the understanding of a failure."""
+class FailureContext(NamedTuple):
+    """What the step and its episode add to the output."""
 
+    workspace: Workspace
     own_script: str = ""
     """The name of the agent's own code, if the call runs some."""
-    edited: bool = False
     reported: tuple[str, ...] = ()
     """The errors that the goal quotes."""
+    code: int | None = None
+    status: int | None = None
 
 
 class Diagnosis(NamedTuple):
     name: str
-    nature: Category
+    category: Category
     line: str
-    gist: str
+    template: str
     identity: tuple[str, ...]
     subject: str = ""
     loader: str = ""
@@ -52,69 +59,93 @@ class Diagnosis(NamedTuple):
         return digest(FINGERPRINT_VERSION, *(part.lower() for part in self.identity))
 
 
-def diagnose(
-    output: Output,
-    call: Call,
-    tables: Overrides,
-    setting: Setting,
-    code: int | None = None,
-    status: int | None = None,
-) -> Diagnosis:
-    for group, phrases in tables.groups.items():
+def classify(
+    output: Output, call: Call, overrides: Overrides, context: FailureContext
+) -> list[Diagnosis]:
+    """One diagnosis, or one for each named check that the agent's new code failed."""
+    for group, phrases in overrides.groups.items():
         if line := line_with(phrases, output.text):
-            return _by_line("group", "mistake", line[:MAX_LINE])._replace(
-                identity=("group", group), subject=group
-            )
-    if line := line_with(tables.errors, output.text):
-        return _by_line("", "mistake", line[:MAX_LINE])
-    found = _diagnose(output, call, setting, code, status)
-    if line_with(tables.work, f"{call.text}\n{output.text}"):
-        return found._replace(name="declared work", nature="work")
-    if any(error in found.line for error in setting.reported):
-        return found._replace(name="reproduction", nature="work")
-    return found
+            found = _by_line("group", "mistake", line[:MAX_LINE])
+            return [found._replace(identity=("group", group), subject=group)]
+    if line := line_with(overrides.errors, output.text):
+        return [_by_line("", "mistake", line[:MAX_LINE])]
+    every = _named_checks(output, call, context) or [_classify(output, call, context)]
+    if overrides.work and line_with(overrides.work, f"{call.text}\n{output.text}"):
+        return [found._replace(name="declared work", category="work") for found in every]
+    if any(error in every[0].line for error in context.reported):
+        return [every[0]._replace(name="reproduction", category="work")]
+    return every
 
 
-def _diagnose(
-    output: Output, call: Call, setting: Setting, code: int | None, status: int | None
-) -> Diagnosis:
-    lines = output.exceptions or output.troubles()
-    if output.exceptions and code == 127:
-        lines = output.troubles()
+def refusal(job: str, reason: str) -> Diagnosis:
+    line = reason.strip().partition("\n\n")[0][:MAX_LINE]
+    line = " ".join(line.split())
+    return Diagnosis("refusal", "mistake", line, mask(line), ("refusal", job), job)
+
+
+def named_check(finding: CheckFinding) -> Diagnosis:
+    category: Category = "mistake" if finding.file or finding.rewrote else "work"
+    name = "compiler check" if finding.compiler else "check" if finding.file else "hook"
+    name = "reformatting hook" if finding.rewrote else name
+    line = f"{finding.message} ({finding.id})".strip()[-MAX_LINE:]
+    return Diagnosis(name, category, line, general_message(finding), (name, finding.id), finding.id)
+
+
+def _named_checks(output: Output, call: Call, context: FailureContext) -> list[Diagnosis]:
+    changed = context.workspace.changed
+    if call.kind != "shell" or call.only_reads or context.own_script:
+        return []
+    if not changed and "- hook id: " not in output.text:
+        return []
+    found: dict[str, CheckFinding] = {}
+    for finding in findings_in(output.text):
+        if not finding.file or finding.file in changed:
+            found.setdefault(finding.id, finding)
+    return [named_check(finding) for finding in found.values()][:MAX_CHECKS]
+
+
+def _classify(output: Output, call: Call, context: FailureContext) -> Diagnosis:
+    code, status = context.code, context.status
+    lines = output.exceptions if output.exceptions and code != 127 else output.troubles()
     if call.kind in ("edit", "read"):
         opening = output.text.strip().partition("\n")[0][:MAX_LINE] or "no message"
+        if call.path and _NO_FILE.search(opening):
+            return _wrong_path(opening, context.workspace.relative(call.path))
         if not _FORBIDDEN.search(opening):
-            return _by_line(
-                "editing slip" if call.kind == "edit" else "wrong path", "work", opening
-            )
-    if signatures.is_red(output.text):
-        return _unless_setup("red test", lines, output, call, setting)
+            return _by_line("editing slip", "work", opening)
+    if signatures.is_red(output.text) and not signatures.ran_no_tests(output.text):
+        return _unless_setup("red test", lines, output, call, context)
     if not output.exceptions and (finding := signatures.finding_in(output.text)):
-        return _unless_setup("compile error", [finding, *lines], output, call, setting)
+        return _unless_setup("compile error", [finding, *lines], output, call, context)
     if status := (status if status and status >= 400 else status_in(lines[:3])):
         return _refused_request(status, lines, call)
-    if recognised := next(recognise(lines), None):
-        return _known(*recognised, output, call, setting)
-    if code == _TIMED_OUT and not setting.own_script:
+    recognised = next(recognise(lines, output.text), None)
+    if recognised and recognised[0].name != "no tests":
+        return _known(*recognised, output, call, context)
+    if empty := (
+        recognised[1] if recognised else not code and signatures.ran_no_tests(output.text)
+    ):
+        tests = (job.text for job in map(job_of, call.commands) if job.purpose == "test")
+        return _by_line("no tests", "work", empty)._replace(identity=("no tests", next(tests, "")))
+    if code == _TIMED_OUT and not context.own_script:
         return Diagnosis("time-out", "transient", "timed out", "", ("time-out", call.shape()))
     if not lines:
         line = f"exit code {code}" if code else "no message"
-        idle = setting.own_script or _is_utility(call) or signatures.gives_verdict(call.shape())
-        nature: Category = "work" if idle or _judges_code(call) else "mistake"
-        return Diagnosis("silent", nature, line, line, (line, call.shape()))
-    return _unknown(lines[0], output, call, setting)
+        idle = context.own_script or _is_utility(call) or _judges_code(call)
+        return Diagnosis("silent", "work" if idle else "mistake", line, line, (line, call.shape()))
+    return _unknown(lines[0], output, call, context)
 
 
 def _unless_setup(
-    name: str, lines: list[str], output: Output, call: Call, setting: Setting
+    name: str, lines: list[str], output: Output, call: Call, context: FailureContext
 ) -> Diagnosis:
     """Work, unless no assertion failed and the environment is to blame."""
     found = _by_line(name, "work", signatures.without_place(lines[0]) if lines else "a test failed")
     if signatures.has_failed_assertion(output.text):
         return found
-    for known, line, subject in recognise(lines):
+    for known, line, subject in recognise(lines, output.text):
         if known.setup and "expected" not in line.lower():
-            return _known(known, line, subject, output, call, setting)
+            return _known(known, line, subject, output, call, context)
         if known.by == "name" and line == lines[0]:
             found = found._replace(identity=(name, known.name))
     return found
@@ -123,43 +154,39 @@ def _unless_setup(
 def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:
     said = next((line for line in lines if str(status) in line), "")
     line = said or f"HTTP {status} {lines[0] if lines else ''}".strip()
-    passing = status >= 500 or status in (408, 429)
-    gist = gist_of(line, call)
-    identity = request_identity(status, gist, call)
-    nature: Category = "transient" if passing else "mistake"
-    return Diagnosis("status", nature, line, gist, identity, str(status))
+    category: Category = "transient" if status >= 500 or status in (408, 429) else "mistake"
+    template = template_of(line, call)
+    identity = request_identity(status, template, call)
+    return Diagnosis("status", category, line, template, identity, str(status))
 
 
 def _known(
-    known: Known, line: str, subject: str, output: Output, call: Call, setting: Setting
+    known: Known, line: str, subject: str, output: Output, call: Call, context: FailureContext
 ) -> Diagnosis:
-    chosen = setting.own_script or any(
-        f"{word}.".startswith(f"{subject}.") for word in call.text.split()[:40]
-    )
+    own = context.own_script
+    chosen = own or any(f"{word}.".startswith(f"{subject}.") for word in call.text.split()[:40])
     identity: tuple[str, ...]
     # A name that the agent made up differs each time. What tried to load it does not.
     if known.name == "missing" and chosen and (loader := _loader(output.text)):
-        gist = line.replace(subject, "<name>")
         path, function = loader
         identity = ("unloadable", path.rpartition("/")[2], function)
-        return Diagnosis("unloadable", "mistake", line, gist, identity, subject, path)
-    if known.name == "missing" and setting.own_script and is_scratch(f"{subject}."):
+        template = line.replace(subject, "<name>")
+        return Diagnosis("unloadable", "mistake", line, template, identity, subject, path)
+    if own and known.name == "unknown column" and output.exceptions:
         return _by_line("bug", "work", line)
-    if known.name == "unknown column" and setting.own_script and output.exceptions:
-        return _by_line("bug", "work", line)
-    gist = gist_of(line, call) if known.by == "line" else mask(line)
+    template = template_of(line, call) if known.by == "line" else mask(line)
     identity = (known.name,)
     if known.by == "line":
-        identity = (gist,)
+        identity = (template,)
     elif known.by == "subject":
         identity = (known.name, subject)
     elif known.by == "call":
         identity = (known.name, mask(call.shape()))
     elif subject:
-        gist = mask(line.replace(subject, "<name>", 1))
-    if known.name == "time-out" and setting.own_script:
-        return Diagnosis("bug", "work", line, gist, identity)
-    return Diagnosis(known.name, known.nature, line, gist, identity, subject[:80])
+        template = mask(line.replace(subject, "<name>", 1))
+    if known.name == "time-out" and own:
+        return Diagnosis("bug", "work", line, template, identity)
+    return Diagnosis(known.name, known.category, line, template, identity, subject[:80])
 
 
 def _loader(text: str) -> tuple[str, str] | None:
@@ -172,44 +199,56 @@ def _loader(text: str) -> tuple[str, str] | None:
     return None if "optional" in function else ("/".join(parts[-3:]), function)
 
 
-def _unknown(line: str, output: Output, call: Call, setting: Setting) -> Diagnosis:
-    if signatures.is_failed_assertion(line) or signatures.is_raised_by(
-        setting.own_script, output.text
-    ):
+def _unknown(line: str, output: Output, call: Call, context: FailureContext) -> Diagnosis:
+    own, edited = context.own_script, bool(context.workspace.changed)
+    if signatures.is_failed_assertion(line):
         return _by_line("red test", "work", line)
-    if (
-        signatures.is_bug(line)
-        and call.kind != "function"
-        and (setting.own_script or setting.edited)
-    ):
+    if signatures.is_bug(line) and call.kind != "function" and (own or edited):
         return _by_line("bug", "work", line)
     judged = _judges_code(call) and not (output.exceptions or signatures.blames_setup(line))
     if judged or signatures.is_lint_report(output.text):
         return _by_line("compile error", "work", line)
-    if any(words in line.lower() for words in _NO_FILE) and _names_own_path(line, call, setting):
-        return _by_line("wrong path", "work", line)
+    if _NO_FILE.search(line) and not output.exceptions and (path := _missing(line, call, context)):
+        return _wrong_path(line, path)
     speaker = line.partition(":")[0].partition(" ")[0]
     if speaker in programs.READERS or speaker in programs.FILE_UTILITIES:
         return _by_line("typing slip", "work", line)
     if output.exceptions:
         name, colon, message = line.partition(": ")
-        message = gist_of(message, call)
+        message = template_of(message, call)
         identity = name.rpartition(".")[2] + colon + wording(message)
+        if own and own != INLINE:
+            return Diagnosis("own script", "mistake", line, name + colon + message, (identity,))
         return Diagnosis("", "mistake", line, name + colon + message, (identity,))
-    if setting.own_script and (setting.own_script != INLINE or setting.edited):
+    if own and (own != INLINE or edited):
         return _by_line("bug", "work", line)
-    gist = gist_of(line, call)
-    return Diagnosis("", "mistake", line, gist, (gist,))
+    if (
+        call.commands
+        and output.text.strip().count("\n") >= _REPORT_LINES
+        and not output.has_trouble
+    ):
+        return _by_line("report", "work", line)
+    template = template_of(line, call)
+    return Diagnosis("", "mistake", line, template, (template,))
 
 
-def _names_own_path(line: str, call: Call, setting: Setting) -> bool:
-    """A path that the agent guessed in order to look at it, or a scratch file that is gone."""
-    return _is_utility(call) or (bool(setting.own_script) and "can't open file" in line)
+def _missing(line: str, call: Call, context: FailureContext) -> str:
+    """The path that a command was given and did not find, from the root."""
+    for command in call.commands:
+        for word in map(unquoted, command.operands):
+            if ("/" in word or "." in word) and basename(word) and word in line:
+                folder = context.workspace.folder_of(call, command)
+                return context.workspace.relative(word, folder)
+    return ""
+
+
+def _wrong_path(line: str, path: str) -> Diagnosis:
+    return Diagnosis("wrong path", "work", line, mask(line), ("wrong path", path), path[-200:])
 
 
 def _judges_code(call: Call) -> bool:
     command = call.main()
-    return command is not None and command.judges_code
+    return command is not None and job_of(command).purpose in ("check", "format")
 
 
 def _is_utility(call: Call) -> bool:
@@ -219,6 +258,6 @@ def _is_utility(call: Call) -> bool:
     )
 
 
-def _by_line(name: str, nature: Category, line: str) -> Diagnosis:
-    gist = mask(line)
-    return Diagnosis(name, nature, line, gist, (gist,))
+def _by_line(name: str, category: Category, line: str) -> Diagnosis:
+    template = mask(line)
+    return Diagnosis(name, category, line, template, (template,))

@@ -10,9 +10,10 @@ _LOOK = (
     r"""(?: (?>(?:[^'"\\;&|<>\n]++|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|(?<=2)>(?:&1|/dev/null))*))?"""
 )
 _ONLY_LOOKS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_LOOK}(?>(?:(?:\|\|?|&&|;|\n) *+{_LOOK})*)")
+_COMPLAINT = re.compile(r"[\w/()-]{1,40}+:(?:\d{1,3}:)? ")
 
 
-def is_glance(event: Event) -> bool:
+def is_successful_read(event: Event) -> bool:
     """True only for a successful look; False leaves the question open."""
     if event.get("error") or event.get("exit_code") or event.get("status"):
         return False
@@ -20,4 +21,6 @@ def is_glance(event: Event) -> bool:
     if tool in programs.READ_TOOLS:
         return event.get("error") is False
     line = given.get("command") if isinstance(given, dict) else given
-    return "exit_code" in event and isinstance(line, str) and bool(_ONLY_LOOKS.fullmatch(line))
+    if "exit_code" not in event or not isinstance(line, str) or _COMPLAINT.match(event["output"]):
+        return False
+    return bool(_ONLY_LOOKS.fullmatch(line))

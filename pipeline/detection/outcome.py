@@ -1,15 +1,20 @@
-"""How a step ended. Exit codes are often absent, and sometimes only an answer."""
+"""How a step ended. Exit codes are often absent or hidden, and sometimes only an answer."""
 
 import re
 from typing import Literal
 
-from thrice.pipeline.detection.signatures import is_red
+from thrice.pipeline.detection import signatures
+from thrice.pipeline.detection.checks import has_findings
+from thrice.pipeline.detection.output import speaks_of_trouble, without_colours
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.parsing.calls import Call
+from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.shell import Command, unquoted
 from thrice.producers.events import Event
+from thrice.producers.machine_text import hook_refusal
 
-Result = Literal["succeeded", "failed", "unknown", "void"]
-"""A void step is neither: it was refused, cancelled or only asked a question."""
+Outcome = Literal["succeeded", "failed", "refused", "unknown", "void"]
+"""A policy `refused` it. A `void` step was cancelled, or only asked a question."""
 
 _INTERRUPTED = (130, -2)
 _BROKEN_PIPE = 141
@@ -30,39 +35,47 @@ _OPENS_WITH_ERROR = re.compile(
     r"""|(?:ok|success)["']: ?[Ff]alse|status["']: ?["']error))"""
 )
 # What only a shell, an interpreter or a package manager says, and only when it gives up.
-_LAST_WORDS = (
-    "command not found", ": not found", "No module named", "Traceback (most recent call last)",
-    "npm ERR!", "npm error", "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ",
-    "make: ***", "is not recognized as", "BUILD FAILURE", "BUILD FAILED", "no matches found:",
-    "\nNode.js v", ": error: ", ": *** ", "\nerror[E", "--compilation aborted",
-    ": Permission denied\n", "Exception in thread \"main\"", "ERR_PNPM_",
-)  # fmt: skip
+_LAST_WORDS = re.compile(
+    r"command not found|\d: [\w.+-]{1,60}: not found|No module named|Traceback \(most recent call"
+    r"|npm (?:ERR!|error)|Cannot find module|\n(?:error|fatal|panic): |: \*\*\* |: error: "
+    r"|is not recognized as|BUILD FAIL|no matches found:|\nNode\.js v|\nerror\[E|ERR_PNPM_"
+    r"""|--compilation aborted|: Permission denied\n|Exception in thread "main"|\(HTTP [45]\d\d\)"""
+    r"|ELIFECYCLE|\nunknown (?:flag|command)"
+)
+# Said of a program by name, these show a failure wherever they stand and whatever else ran.
+_CANNOT_START = re.compile(
+    r"(?:([\w.+-]{1,60}+): (?:command not found|(?:illegal|invalid|unrecognized) option)"
+    r"|command not found: ([\w.+-]{1,60}+))"
+)
 _SATISFIED = re.compile(
     r"(?im)^\W{0,60}+(?:ok\b|pass(?:ed)?\b|done\b|success|finished |build success|all .{0,20}passed"
     r"|(?:tests?(?: [a-z]{1,12})?: ++)?(?:ok\b|[1-9]\d*+ (?:tests )?pass))"
 )
 _SOME_FAILED = re.compile(r"FAIL|\nnot ok |[1-9] (?:fail|error|exception)|(?:ailures:|fail) [1-9]")
-_TAIL = 1200
+_WANTS_ANSWER = re.compile(r"(?<!\S)-\S{0,20}exit-?(?:code|status)")
+_HEAD, _TAIL = 600, 1200
 
 
-def result_of(event: Event, call: Call, tables: Overrides) -> Result:
+def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
     output, error = event["output"], event.get("error")
     code, status = event.get("exit_code"), event.get("status")
-    if event.get("unsure"):
+    if event.get("refused") or (error and hook_refusal(complaint(event)) is not None):
+        return "void" if "[thrice]" in complaint(event) else "refused"
+    if event.get("unsure") or _is_left_running(call, output):
         return "unknown"
-    if tables.errors and line_with(tables.errors, output):
+    if overrides.errors and line_with(overrides.errors, output):
         return "failed"
     if error or code or (status and status >= 400):
         return "void" if _is_void(call, code, complaint(event)) else "failed"
     if call.kind == "read" or call.kind == "edit":
         return "failed" if error is None and output.startswith("Error") else "succeeded"
     if code == 0 or status or error is False:
-        return "failed" if _hides_failure(call, output) else "succeeded"
+        return "failed" if call.commands and _hides_failure(call, output) else "succeeded"
     if call.kind not in ("shell", "code"):
         return "failed" if _OPENS_WITH_ERROR.match(output) else "succeeded"
     if call.commands and call.only_reads:
         return "failed" if _complains(call, output) else "unknown"
-    if _OPENS_WITH_ERROR.match(output) or _gave_up(output):
+    if _OPENS_WITH_ERROR.match(output) or _gave_up(output) or _ran_no_tests(call, output):
         return "failed"
     return "succeeded" if _is_satisfied(output) else "unknown"
 
@@ -71,6 +84,12 @@ def complaint(event: Event) -> str:
     """All that a failed step said."""
     error, output = event.get("error"), event["output"]
     return f"{output}\n{error}" if isinstance(error, str) and error not in output else output
+
+
+def _is_left_running(call: Call, output: str) -> bool:
+    options = call.options
+    asked = options.get("run_in_background") or options.get("is_background")
+    return bool(asked) or output.startswith("Command running in background")
 
 
 def _is_void(call: Call, code: int | None, text: str) -> bool:
@@ -91,13 +110,22 @@ def _is_answer(call: Call, code: int | None, text: str) -> bool:
             return not text.strip()
         if _OPENS_WITH_ERROR.match(text):
             return False
+    if _reports_by_code(commands[-1], code, text):
+        return True
     # `xargs grep` turns grep's 1 into 123.
     answers = (1, 2, 3, 4) if commands[-1].asks_state else (1, 123)
     if code not in answers or _complains(call, text):
         return False
     if call.only_reads:
         return not text.strip() or any(c.is_probe or "grep" in c.words for c in commands)
-    return commands[-1].is_probe and not _gave_up(text) and "rror" not in text[-_TAIL:]
+    return commands[-1].is_probe and not _hides_failure(call, text) and "rror" not in text[-_TAIL:]
+
+
+def _reports_by_code(command: Command, code: int | None, text: str) -> bool:
+    """Asked for its exit code, or checking with one of its own, it reports and complains not."""
+    checks = job_of(command).purpose == "check" and code not in (None, 1, 126, 127)
+    asked = checks or _WANTS_ANSWER.search(command.text) is not None
+    return asked and bool(text.strip()) and not speaks_of_trouble(text[-_HEAD:])
 
 
 def _complains(call: Call, text: str) -> bool:
@@ -108,23 +136,64 @@ def _complains(call: Call, text: str) -> bool:
 
 
 def _hides_failure(call: Call, output: str) -> bool:
-    """In `pytest | tail` or `make || true`, the exit code is not that of the program."""
-    commands = call.commands
-    if len(commands) < 2 or commands[-1].program not in ("tail", "head", "tee", "true"):
+    """In `pytest | tail` or `make; echo done`, the exit code is not that of the program."""
+    masked = [c for c in call.commands if c.masked and not (c.asks_version or c.is_probe)]
+    if masked and _could_not_start(masked, output):
+        return True
+    if _ran_no_tests(call, output):
+        return True
+    working = [c for c in masked if c.role != "read" and c.role != "edit" and not c.only_lists]
+    if not working:
         return False
-    if "|" not in call.text or commands[-2].role != "run" or commands[-2].asks_version:
+    if (code := _echoed_code(call, output)) is not None:
+        return code != 0
+    if any(_shows_content(command) for command in call.commands):
         return False
-    return "log" not in commands[-2].text and _gave_up(output)
+    output = without_colours(output)
+    return _gave_up(output) or bool(_OPENS_WITH_ERROR.match(output)) or has_findings(output)
+
+
+def _could_not_start(commands: list[Command], output: str) -> bool:
+    ends = output if len(output) <= _HEAD + _TAIL else f"{output[:_HEAD]}\n{output[-_TAIL:]}"
+    if "not found" not in ends and " option" not in ends:
+        return False
+    named = {match[1] or match[2] for match in _CANNOT_START.finditer(ends)}
+    return any(command.words[0] in named for command in commands)
+
+
+def _echoed_code(call: Call, output: str) -> int | None:
+    """The exit code that `make; echo "exit=$?"` prints."""
+    *_, before, last = call.commands
+    label, sign, _ = unquoted(" ".join(last.words[1:])).partition("$?")
+    if last.program != "echo" or not sign or before.role == "read":
+        return None
+    line = output[-200:].rstrip().rpartition("\n")[2]
+    digits = line.removeprefix(label)[:3].partition(" ")[0]
+    return int(digits) if line.startswith(label) and digits.isdecimal() else None
+
+
+def _shows_content(command: Command) -> bool:
+    """Whether it prints some file, whose errors are not the call's."""
+    if command.role != "read" or command.filters:
+        return False
+    if command.program == "git":
+        return "status" not in command.words and "branch" not in command.words
+    return command.program not in ("cd", "echo", "true", "ls", "pwd") and bool(command.operands)
+
+
+def _ran_no_tests(call: Call, output: str) -> bool:
+    tests = any(c.role == "run" and job_of(c).purpose == "test" for c in call.commands)
+    return tests and len(output) < 4000 and bool(signatures.ran_no_tests(without_colours(output)))
 
 
 def _gave_up(output: str) -> bool:
-    tail = "\n" + output[-_TAIL:]
-    return any(words in tail for words in _LAST_WORDS) or _ends_red(tail)
+    tail = "\n" + output[-_TAIL:] + "\n"
+    return _LAST_WORDS.search(tail) is not None or _ends_red(tail)
 
 
 def _ends_red(tail: str) -> bool:
     """Some runners close a green run with the same words as a red one."""
-    return _SOME_FAILED.search(tail) is not None and is_red(tail)
+    return _SOME_FAILED.search(tail) is not None and signatures.is_red(tail)
 
 
 def _is_satisfied(output: str) -> bool:

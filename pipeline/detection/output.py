@@ -1,6 +1,7 @@
 """Finding, in all that a failed step printed, the few lines that may state the cause."""
 
 import re
+from collections.abc import Container
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick
 
 from thrice.pipeline.detection.catalog import known_errors
+from thrice.pipeline.parsing.normalize import mask
 from thrice.pipeline.parsing.replies import message_in
 from thrice.pipeline.safety.screen import is_own_text
 
@@ -42,13 +44,13 @@ _BOILERPLATE = re.compile(
     r"traceback \(|file \"|at \S+(?: \(|:\d|\()|raise |throw |during handling of|the above exc"
     r"|ok\s|pass\b|\?\s|warn|hint:|note:|help:|info\b|debug\b|usage:|try '|see |for more info"
     r"|\$ |> \S+@|exit (?:code|status):? \d+$|g?make(?:\[\d+\])?: (?:\*\*\* \[|leaving|entering)"
-    r"|npm (?:warn|notice)|elifecycle|error task failed|error command failed with exit"
+    r"|npm (?:warn|notice)|elifecycle|error task failed|(?:\[?error\]? )?command failed with exit"
     r"|npm (?:err!|error)(?:$| (?:code|errno|syscall|path|a complete log|command|lifecycle|in ))"
     r"|error: (?:aborting due|subprocess-exited|script \S+ exited|recipe \S+ failed)"
     r"|fail(?:ed|ure)?$|failure: build failed|build fail|\* what went wrong|\[info\]|\[warn"
     r"|\[error\](?:$| (?:to see the full|re-run maven|-> \[help|\[help|for more info))"
     r"|\S{1,200} \w{0,40}warning:|collect2: |\S*+ error: linker command|error: failed to push"
-    r"|begin failed|node\.js v|to \S++$|! \[remote rejected|[\W_]++$"
+    r"|shell cwd was reset|\[rerun: |begin failed|node\.js v|to \S++$|! \[remote rejected|[\W_]++$"
 )
 _TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
 # The line after one of these says why.
@@ -69,6 +71,11 @@ class Output(NamedTuple):
     exceptions: list[str]
     """The lines that state an exception, the decisive one first."""
     forged: bool
+
+    @property
+    def has_trouble(self) -> bool:
+        """Whether any word of it speaks of a fault."""
+        return bool(self.exceptions) or speaks_of_trouble(self.text)
 
     def troubles(self) -> list[str]:
         """The lines that report trouble, the likeliest cause first."""
@@ -100,18 +107,40 @@ class Output(NamedTuple):
         return [_bare(line) for line in dict.fromkeys(found)]
 
 
-def read_output(text: str) -> Output:
+def read_output(text: str, noise: Container[str] = ()) -> Output:
+    """`noise` has masked lines that are printed whatever happens, which are left out."""
     forged = False
     if is_own_text(text):
         text, forged = _without_own_text(text)
     if len(text) > _HEAD + _TAIL:
         text = text[:_HEAD].rpartition("\n")[0] + "\n" + text[-_TAIL:]
-    if "\x1b" in text:
-        text = _ESCAPE.sub("", text)
+    text = without_colours(text)
     if " validation error" in text:
         text = _INVALID.sub(r"validation error for \1: \2: \3", text)
     text = _TASK_PREFIX.sub("\n", "\n" + text.replace("\r", "\n") + "\n")
+    if noise:
+        for line in _outer_lines(text):
+            if mask(line) in noise and len(line) < len(text.strip()):
+                text = text.replace(line, "")
     return Output(text, _exceptions(text), forged)
+
+
+def noise_in(text: str) -> list[str]:
+    """Masked, the complaints with which a successful call's output starts or ends."""
+    return [mask(line) for line in _outer_lines(text) if ": " in line and speaks_of_trouble(line)]
+
+
+def speaks_of_trouble(text: str) -> bool:
+    return bool(_signs_of_trouble().find_matches_as_indexes(text.lower()))
+
+
+def without_colours(text: str) -> str:
+    return _ESCAPE.sub("", text) if "\x1b" in text else text
+
+
+def _outer_lines(text: str) -> set[str]:
+    first, last = text[:MAX_LINE].strip(), text[-MAX_LINE:].strip()
+    return {first.partition("\n")[0], last.rpartition("\n")[2]} - {""}
 
 
 @cache

@@ -7,7 +7,7 @@ _RED = re.compile(
     r"\n(?:FAILED[ (]|--- FAIL|FAIL[:\s]|(?:test r|R)esult: FAIL|not ok \d|  \d+ failing|Failures:"
     r"|(?:\[\w+\] )?Tests run: (?!\d+, Failures: 0, Errors: 0)"
     r"|[ =]{0,60}+(?i:tests?(?: [a-z]{1,12})?)?:? {0,9}"
-    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|exceptions|errors? in)"
+    r"(?:\d+ \w+, ){0,3}[1-9]\d* (?:failed|fail\n|exceptions|errors? in)"
     r"|\d+ (?:examples|runs|tests)\b(?! passed|, (?:\d+ assertions, )?0 failures)"
     r"|Failed! |[#ℹ] fail [1-9]\d*\n"
     r"|\W{0,4}(?i:(?:some |the following |[1-9]\d* (?:of \d+ )?)?tests? failed))"
@@ -23,14 +23,13 @@ _LINTED = re.compile(
     r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues|Failed to compile"
     r"|In \S{1,200} line \d+:\n|- hook id: |\d+ (?:\w+ severity )?vulnerabilit)"
 )
-_SOURCE = r"\.(?:go|rs|cc?|cpp|h|hpp|java|kt|scala|swift|cs|[cm]?[jt]sx?|vue|pyi?|php|rb|p[lm])"
+_SOURCE = r"\.[A-Za-z]{1,6}"
 # What a compiler or a linter says about a place in the source.
 _FINDING = re.compile(
     rf"\n {{0,4}}(?:\[ERROR\] |vet: |e: |\[)?(?=[\w./@:\\-]{{1,200}}?{_SOURCE}"
     r"(?::\d+:\d+(?!\d*\)?\n)|:\d+: error|:\d+\] -|:\[\d+,|\(\d+,\d+\):))([^\n]{1,400})"
 )
 _PLACE = re.compile(rf"[^\s:(]{{1,200}}{_SOURCE}[:(\[][\d:,\[\]()]++(?: -)? ")
-_SOURCE_FILE = re.compile(rf"{_SOURCE}$")
 # What a program raises when its own logic is wrong.
 _BUG = re.compile(
     r"(?:java\.lang\.)?(?:(?:Name|Attribute|Type|Index|Key|ZeroDivision|Recursion|UnboundLocal"
@@ -40,11 +39,19 @@ _BUG = re.compile(
     r"|(?:Error: )?Cannot find module '\.|[\w.]{0,60}(?:IntegrityError|Warning)\b"
     r"|.{0,80}Segmentation fault"
 )
-_CHECK = re.compile(r"test|spec\b|lint|check|verify|compile|build|fmt|format")
 _FAULT = re.compile(r"(?i)error|exception|fail|assert|expect|panic|not ok|\w: \w")
-_VERDICT = re.compile(r"\b(?:check|verify|validate)")
-_SETUP = re.compile(r"(?i)config|plugin|install|version|usage|command|lock ?file|requires|\brun ")
-_OWN_RAISE = re.compile(r'File "([^"<\n]{1,300})", line \d+, in \S+\n +raise [^\n]*+\n(?! +File)')
+_SETUP = re.compile(
+    r"(?i)config|plugin|install|version|usage|command|lock ?file|requires|\brun |not found"
+)
+_NO_TESTS = re.compile(
+    r"(?i)\bno tests? (?:ran|to run|matche[sd]|(?:files? |were |suites? )?(?:found|executed|run))"
+    r"|\[no test files\]|\b(?:ran|running|executed|collected) 0 (?:tests?|items)|\btests run: 0\b"
+    r"|(?<![\w,] )(?<![\d.])0 (?:tests|examples|passing|runs)\b|[#ℹ] tests 0\b"
+)
+_SOME_TESTS = re.compile(
+    r"(?i)\b[1-9]\d{0,9} (?:pass|tests?\b|examples?\b)|\b(?:passed:|run:|tests) {1,9}[1-9]"
+    r"|\nok\s++\S++\s++\S++\n|--- PASS"
+)
 
 
 def is_red(text: str) -> bool:
@@ -80,21 +87,8 @@ def is_bug(line: str) -> bool:
     return _BUG.match(line) is not None
 
 
-def is_source(name: str) -> bool:
-    return _SOURCE_FILE.search(name) is not None
-
-
-def is_check(command: str) -> bool:
-    return _CHECK.search(command) is not None
-
-
 def states_fault(line: str) -> bool:
     return _FAULT.search(line) is not None
-
-
-def gives_verdict(command: str) -> bool:
-    """Whether its name says that its exit code is a yes or a no."""
-    return _VERDICT.search(command) is not None
 
 
 def blames_setup(line: str) -> bool:
@@ -102,7 +96,10 @@ def blames_setup(line: str) -> bool:
     return _SETUP.search(line) is not None
 
 
-def is_raised_by(script: str, text: str) -> bool:
-    """Whether a traceback ends at a `raise` in the script: its verdict, not its accident."""
-    frame = _OWN_RAISE.match(text, max(0, text.rfind('File "')))
-    return frame is not None and frame[1].rpartition("/")[2] == script
+def ran_no_tests(text: str) -> str:
+    """The line that says so, unless another shows that some did run."""
+    match = _NO_TESTS.search(text)
+    if not match or _SOME_TESTS.search(text + "\n"):
+        return ""
+    start = text.rfind("\n", 0, match.start()) + 1
+    return " ".join(text[start : match.end() + 200].partition("\n")[0].split())

@@ -75,7 +75,7 @@ class Summary(Struct, frozen=True):
     def screened(cls, pattern: Pattern) -> "Summary":
         """Agents read the files, and a pattern is not held until it would have become a rule."""
         summary = cls.of(pattern)
-        untrusted = (v.first.source == "customer" or v.evidence.forged for v in pattern.variants)
+        untrusted = (v.first.source == "customer" or v.first.forged for v in pattern.variants)
         if any(untrusted) and not pattern.accepted:
             return summary._withheld()
         titles = (variant.first.title for variant in pattern.variants[:_LISTED_VARIANTS])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from thrice.pipeline.fixes.clues import alike
+from thrice.pipeline.fixes.same_job import alike
 from thrice.pipeline.parsing.calls import is_path
 
 BLANK = "…"
@@ -14,7 +14,7 @@ _ORIGIN = re.compile(r"https?://[^/]++/")
 _WORD = re.compile(rf"(?>(?:{_QUOTED}|\S)+)")
 
 
-def blend_lines(lines: list[str]) -> str | None:
+def common_line(lines: list[str]) -> str | None:
     """The line with a blank wherever any two differ; None if they do not line up."""
     rows = [_PIECE.findall(line) for line in lines]
     if len(set(map(len, rows))) != 1:
@@ -23,7 +23,7 @@ def blend_lines(lines: list[str]) -> str | None:
     return "".join(each[0] if len(set(each)) == 1 else _blank(each[0]) for each in columns)
 
 
-def blend_commands(commands: list[str], term: str = "") -> str:
+def common_command(commands: list[str], term: str = "") -> str:
     """The commonest form of the command, with a blank where most disagree. `term` is kept."""
     rows = [_WORD.findall(command) for command in commands]
     lengths = Counter(map(len, rows))

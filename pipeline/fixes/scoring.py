@@ -1,129 +1,180 @@
-"""Finding the fix: what several runs did to get past a failure, and rarely do otherwise."""
+"""Which candidates are remedies: those seen to work, and more often than a plain retry does."""
 
-from typing import NamedTuple
+from collections import Counter
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import NamedTuple, get_args
 
 from thrice.pipeline.detection.catalog import known_errors
-from thrice.pipeline.fixes.generalize import BLANK, blend_commands, blend_lines
-from thrice.pipeline.model.evidence import Background
-from thrice.pipeline.model.findings import Clue, Way
+from thrice.pipeline.fixes.fix import Fix
+from thrice.pipeline.fixes.generalize import BLANK, common_command, common_line
+from thrice.pipeline.model.evidence import Observation
+from thrice.pipeline.model.findings import FixCandidate, FixKind
 from thrice.pipeline.model.pattern import Pattern
 
-# A changed command that worked shows more than something done along the way.
-_WEIGHT: dict[Way, float] = {
-    "instead": 1.3,
-    "without": 1.2,
-    "swap": 1.2,
-    "argument": 1.1,
-    "first": 1.0,
-    "code": 1.0,
-    "then": 0.6,
-}
-_MIN_SHARE: dict[Way, float] = {"then": 0.5, "swap": 0.3, "argument": 0.3}
-_FEW_RUNS = 4
+MIN_SHARE = 0.25
+"""Of the runs that got past the failure, this share must have done so by the remedy."""
+_Z = 1.28
+"""One-sided 90%: the counts are small, and a rule is withdrawn if later runs refute it."""
 _INCUMBENT = 1.4
-_COMPANION = 0.5
+_SAMPLES = 3
+_CHANGED_CALL = ("instead", "runner", "without")
+_ORDER = {kind: -rank for rank, kind in enumerate(get_args(FixKind))}
 
 
-class Fix(NamedTuple):
-    way: Way
-    quotes: list[str]
-    """One command or line, or two that go together, in the order of their use."""
-    terms: list[str]
-    """What the runs have in common, best first."""
+class Tally(NamedTuple):
+    """How the observed runs went. Every count is of runs."""
+
     runs: int
-    early: bool
-    """For a call: most runs put it above the line that had failed."""
+    passed: int
+    edited: int
+    """They passed after an edit to the project."""
+    retried: int
+    """They made a plain retry."""
+    passed_on_retry: int
+    noise: int
+    unaided: float
+    """Of the runs that tried again with no candidate and no edit, the share that passed so."""
 
 
-class _Candidate(NamedTuple):
-    clue: Clue
-    runs: int
-    early: int
-    order: int
-    quotes: list[str]
-
-    @property
-    def quote(self) -> str:
-        """The clue as the runs that left it would all write it."""
-        clue = self.clue
-        if clue.way == "code":
-            shortest = min(self.quotes, key=len)
-            return blend_lines(self.quotes) or (
-                f"{clue.term}({BLANK})" if clue.is_call else shortest
-            )
-        if clue.way == "argument":
-            commonest = max(self.quotes, key=self.quotes.count)
-            return commonest if self.quotes.count(commonest) * 2 > len(self.quotes) else clue.term
-        return blend_commands(self.quotes, clue.term)
+@dataclass
+class FixSupport:
+    tried: int = 0
+    worked: list[FixCandidate] = field(default_factory=list)
+    """As each run that it worked in wrote it."""
 
 
-def mined_fix(pattern: Pattern, background: Background) -> Fix | None:
-    runs = min(pattern.count, sum(variant.evidence.runs for variant in pattern.variants))
+def tally(observations: list[Observation]) -> Tally:
+    passed = edited = retried = passed_on_retry = noise = tries = passes = 0
+    for observation in observations:
+        if not (attempts := observation.attempts):
+            continue
+        unaided = [each for each in attempts if not (each.candidates or each.edited)]
+        plain = [each.result for each in unaided if not each.varied]
+        passed += any(each.result != "failed" for each in attempts)
+        edited += _is_work(observation)
+        noise += any(each.result == "noise" for each in attempts)
+        retried += bool(plain)
+        passed_on_retry += "passed" in plain
+        tries += bool(unaided)
+        passes += any(each.result == "passed" for each in unaided)
+    # The extra try keeps one lucky retry from outweighing everything.
+    return Tally(
+        len(observations), passed, edited, retried, passed_on_retry, noise, passes / (tries + 1)
+    )
+
+
+def remedies(pattern: Pattern, observations: list[Observation], seen: Tally) -> list[Fix]:
+    """Best first. The one in use stays first until another is clearly better."""
+    if not seen.passed:
+        return []
     known = known_errors().get(pattern.first.diagnosis)
-    ways = known.yields_to if known else None
-    # Once the rule is followed its fix is a habit too, which must not count against it.
-    candidates = [
-        each
-        for each in _candidates(pattern)
-        if (ways is None or each.clue.way in ways)
-        and _recurs(each, runs)
-        and (each.clue.term in pattern.fix_terms or _stands_out(each, runs, background))
+    kinds = known.yields_to if known else None
+    proven = [
+        support
+        for (kind, _), support in supports(observations).items()
+        if (kinds is None or kind in kinds) and _is_proven(support, seen)
     ]
-    if not candidates:
-        return None
 
-    def strength(candidate: _Candidate) -> float:
-        clue = candidate.clue
-        # The fix in use stays until another is clearly better, so that the rule does not flicker.
-        bonus = _INCUMBENT if clue.term == pattern.fix else 1
-        named = 1.2 if clue.term.rpartition(".")[2] in pattern.first.cause else 1
-        called = 1.3 if clue.is_call else 1
-        return candidate.runs * _WEIGHT[clue.way] * bonus * named * called
+    def rank(support: FixSupport) -> tuple[float, bool, bool, int]:
+        first = support.worked[0]
+        runs = len(support.worked) * (_INCUMBENT if first.term == pattern.fix else 1)
+        named = first.kind == "code" and first.term.rpartition(".")[2] in pattern.first.cause
+        # A rewritten script gains many settings that have nothing to do with the failure.
+        return (
+            runs * (1.5 if first.is_call or named else 1),
+            named,
+            first.direct,
+            _ORDER[first.kind],
+        )
 
-    candidates.sort(key=strength, reverse=True)
-    best = candidates[0]
-    chosen = [best]
-    if best.clue.way in ("first", "code"):
-        chosen += [each for each in candidates[1:] if _accompanies(each, best, pattern.text)][:1]
-    quotes = [each.quote for each in sorted(chosen, key=lambda each: each.order)]
-    # A rewritten script gains many settings that have nothing to do with the failure.
-    telling = (each.clue for each in candidates if each.clue.way != "code" or each.clue.is_call)
-    terms = list(dict.fromkeys(clue.term for clue in (best.clue, *telling)))[:4]
-    early = best.clue.is_call and best.early * 2 > best.runs
-    return Fix(best.clue.way, quotes, terms, best.runs, early)
+    ranked = sorted(proven, key=rank, reverse=True)
+    fixes = [_fix(support, [support]) for support in ranked[1:4]]
+    if ranked:
+        best = ranked[0]
+        second = next((each for each in ranked[1:] if _accompanies(each, best)), None)
+        fixes.insert(0, _fix(best, [each for each in proven if each is best or each is second]))
+    return fixes
 
 
-def _candidates(pattern: Pattern) -> list[_Candidate]:
-    pooled: dict[str, _Candidate] = {}
-    for variant in pattern.variants:
-        for key, lead in variant.evidence.leads.items():
-            seen = pooled.get(key) or _Candidate(
-                lead.clue, 0, 0, len(pooled), [lead.clue.quote, *lead.quotes]
-            )
-            pooled[key] = seen._replace(runs=seen.runs + lead.runs, early=seen.early + lead.early)
-    return list(pooled.values())
+def supports(observations: list[Observation]) -> dict[tuple[FixKind, str], FixSupport]:
+    found: dict[tuple[FixKind, str], FixSupport] = {}
+    for observation in observations:
+        tried: dict[tuple[FixKind, str], FixCandidate | None] = {}
+        for attempt in observation.attempts:
+            for each in attempt.candidates:
+                # Where an edit then mended the first call, a changed one had only avoided it.
+                avoided = each.kind in _CHANGED_CALL and _is_work(observation)
+                if tried.get((each.kind, each.term)) is None:
+                    worked = attempt.result == "passed" and not avoided
+                    tried[each.kind, each.term] = each if worked else None
+        for key, candidate in tried.items():
+            support = found.setdefault(key, FixSupport())
+            support.tried += 1
+            if candidate:
+                support.worked.append(candidate)
+    return found
 
 
-def _recurs(candidate: _Candidate, runs: int) -> bool:
-    way = candidate.clue.way
-    if candidate.runs == 1:
-        return way in ("instead", "without") and runs <= _FEW_RUNS
-    return candidate.runs >= runs * _MIN_SHARE.get(way, 0.15)
+def _is_work(observation: Observation) -> bool:
+    return any(each.edited and each.result == "passed" for each in observation.attempts)
 
 
-def _stands_out(candidate: _Candidate, runs: int, background: Background) -> bool:
-    """Whether runs do it more after this failure than they do anyway."""
-    clue, share = candidate.clue, candidate.runs / max(runs, 1)
-    if clue.way == "then":
-        return share > 2 * background.share(clue.quote)
-    return clue.way != "first" or share >= min(0.5, background.share(clue.quote))
-
-
-def _accompanies(candidate: _Candidate, best: _Candidate, text: str) -> bool:
-    clue = candidate.clue
-    if clue.way != best.clue.way or clue.quote == best.clue.quote:
+def _is_proven(support: FixSupport, seen: Tally) -> bool:
+    worked = len(support.worked)
+    if worked * 2 <= support.tried or worked < MIN_SHARE * seen.passed:
         return False
-    if best.clue.is_call and not clue.is_call:
-        return False  # likely one of that call's arguments
-    in_use = clue.term in text
-    return candidate.runs >= best.runs * _COMPANION / (_INCUMBENT if in_use else 1)
+    if worked == 1 and not (support.worked[0].direct and seen.passed <= 3):
+        return False
+    return _lower_bound(worked, support.tried) > seen.unaided
+
+
+def _lower_bound(worked: int, tried: int) -> float:
+    """Wilson's, on the share of tries that work."""
+    spread = _Z * sqrt(worked * (tried - worked) / tried + _Z**2 / 4)
+    return (worked + _Z**2 / 2 - spread) / (tried + _Z**2)
+
+
+def _accompanies(support: FixSupport, best: FixSupport) -> bool:
+    """Whether it is a second line or preparation that goes with the best."""
+    other, first = support.worked[0], best.worked[0]
+    if (
+        first.kind not in ("first", "code")
+        or other.kind != first.kind
+        or other.quote == first.quote
+    ):
+        return False
+    is_argument = first.is_call and not other.is_call
+    return not is_argument and len(support.worked) * 2 >= len(best.worked)
+
+
+def _fix(best: FixSupport, stated: list[FixSupport]) -> Fix:
+    worked, first = best.worked, best.worked[0]
+    early = first.is_call and sum(each.early for each in worked) * 2 > len(worked)
+    quotes = [_quote(support.worked) for support in stated]
+    if first.kind == "runner":
+        jobs = Counter(each.quote for each in worked).most_common(2)
+        quotes = quotes if len(jobs) == 1 else [quote for quote, _ in jobs]
+    detail = Counter(each.detail for each in worked).most_common(1)[0][0]
+    return Fix(first.kind, first.term, quotes, len(worked), best.tried, first.direct, early, detail)
+
+
+def _quote(worked: list[FixCandidate]) -> str:
+    """The candidate as the runs would all write it."""
+    first, quotes = worked[0], [each.quote for each in worked[:_SAMPLES]]
+    if first.kind == "code":
+        fallback = f"{first.term}({BLANK})" if first.is_call else min(quotes, key=len)
+        return common_line(quotes) or fallback
+    commonest = max(quotes, key=quotes.count)
+    if first.kind == "argument":
+        return commonest if quotes.count(commonest) * 2 > len(quotes) else first.term
+    if first.kind == "without" and len({each.quote for each in worked}) > 1:
+        return ""
+    if first.kind == "folder":
+        return commonest
+    if first.kind == "path":
+        return commonest if len(set(quotes)) == 1 else first.term
+    agreed = len(worked) > 1 and first.kind in _CHANGED_CALL and first.detail
+    if agreed and all(each.detail == first.detail for each in worked):
+        return first.detail
+    return common_command(quotes, first.term)

@@ -1,223 +1,197 @@
-"""Following an agent for a few steps after a failure, to see how it gets past.
+"""Following an agent after a failure, to see each try at the same job and how it ended."""
 
-Clues are held back until the failing thing works, so that what merely came next is not taken for
-a fix.
-"""
-
-from typing import Literal
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from thrice.pipeline.detection import signatures
-from thrice.pipeline.fixes import clues
-from thrice.pipeline.fixes.attempts import Failed, is_inspection
-from thrice.pipeline.model.findings import Clue, Sequel
-from thrice.pipeline.parsing.calls import INLINE, Call, Draft, draft_of, first_word, route, shape
-from thrice.pipeline.parsing.shell import Command, basename, parse
+from thrice.pipeline.detection.outcome import Outcome
+from thrice.pipeline.detection.workspace import Workspace
+from thrice.pipeline.fixes import miners
+from thrice.pipeline.fixes.failure import Failure, Retry
+from thrice.pipeline.fixes.miners import added_code, changed_request, preparation, wrong_path
+from thrice.pipeline.fixes.same_job import does_same_job
+from thrice.pipeline.model.findings import Attempt, FixCandidate, Result
+from thrice.pipeline.model.record import NAMED_CHECKS, Record
+from thrice.pipeline.parsing.calls import INLINE, Call, FileWrite, write_of
+from thrice.pipeline.parsing.shell import Command
 
-STEPS = 10
-_NEXT_STEPS = 3
-_PENDING = 2 * clues.MAX_CLUES
+STEPS = 30
+"""How many steps that do more than read it follows."""
+NEAR = 10
+"""A change is taken for a remedy only so soon after the failure."""
+_READS = 8
+_MAX_BETWEEN = 3
+_MAX_ADDED = 32
+_RAN = ("red test", "bug", "own script", "reproduction", "compile error", "check", "compiler check")
+"""A job that fails in one of these ways did at least start."""
 
-# The error names a word of the call, so that changing this word alone is a fix.
-_MISNAMED = ("unknown branch", "unknown table", "unknown column")
 
-Ending = Literal["worked", "went further", "failed"]
-"""A step that went further failed too, but later and for another reason."""
+class Step(NamedTuple):
+    call: Call
+    outcome: Outcome
+    output: str
+    workspace: Workspace
+    records: tuple[Record, ...] = ()
+    blamed: Command | None = None
 
 
-class Trail(Struct, omit_defaults=True, kw_only=True):
-    fingerprint: str
-    run: str
-    kind: str
-    tool: str
-    call: str = ""
-    """The failing command or query."""
-    beside: list[str] = []
-    """The other commands of the failing call."""
-    fields: dict[str, str] = {}
-    error: str = ""
-    subject: str = ""
-    script: str = ""
-    """The agent's own script, if that is what failed."""
-    before: str = ""
-    """What the script held up to the failure."""
-    stopped_at: str = ""
-    diagnosis: str = ""
-    work: bool = False
-    """It looks like ordinary work, so a change to the code explains any later success."""
+class RecoveryTracker(Struct, omit_defaults=True):
+    failure: Failure
     steps: int = 0
-    looks: int = 0
-    """How many of the steps only read."""
-    mended: bool = False
-    """The project's source has been edited since."""
-    studied: bool = False
-    pending: list[Clue] = []
+    reads: int = 0
+    edited: bool = False
+    """The project has been edited since the failure."""
+    between: list[Command] = []
+    lookups: list[str] = []
+    added: list[FixCandidate] = []
+    bypassed: bool = False
+    """A changed call has passed. If an edit now mends the first call, it was only a diagnosis."""
     over: bool = False
 
     @property
-    def heeds_looks(self) -> bool:
-        """A look matters only where it may stand in for a command that failed."""
-        return not (self.work or self.script) and self.kind == "shell"
+    def heeds_reads(self) -> bool:
+        """A read matters where it may be the try: for a path, a reader or a missing program."""
+        failure = self.failure
+        reader = failure.command is not None and failure.command.role == "read"
+        wanted = reader or failure.diagnosis == "wrong path" or failure.lacks_program
+        return wanted and self.reads < _READS and not self.bypassed
 
-    def follow(self, call: Call, ending: Ending, own: str, habits: list[str]) -> Sequel | None:
-        """Take in a step, where `own` names the agent's script if the step runs one."""
-        self.steps += 1
-        if ending == "went further" and self.work and not self.script:
-            ending = "failed"  # one red test after another shows nothing
-        found: list[Clue] = []
-        if call.kind == "shell" and self.kind in ("shell", "code"):
-            found = self._follow_shell(call, ending, own, habits)
-        elif call.kind in ("edit", "code"):
-            self._note_draft(call.drafts()[0])
-            found = self._proven([]) if call.kind == self.kind and ending != "failed" else []
-        elif self.work:
-            self.over = not call.only_reads
-        elif ending == "worked" and call.kind != "read":
-            found = self._follow_tool(call)
-        self.looks += call.only_reads
-        studied = not (self.studied or self.diagnosis) and self._shows_a_bug()
-        self.studied = self.studied or studied
-        self.over = self.over or self.steps == STEPS
-        return Sequel(self.fingerprint, self.run, found, studied) if found or studied else None
-
-    def _shows_a_bug(self) -> bool:
-        """Whether the agent takes an unknown error for a fault in the project's code."""
-        if self.script:
-            return self.mended or self.looks == self.steps == _NEXT_STEPS
-        return (
-            self.mended
-            and self.over
-            and (signatures.is_bug(self.error) or signatures.is_check(self.call))
-        )
-
-    def _follow_shell(self, call: Call, ending: Ending, own: str, habits: list[str]) -> list[Clue]:
-        failed = next(iter(parse(self.call)), None)
-        for command in call.commands:
-            if draft := draft_of(command):
-                self._note_draft(draft)
-            is_look = command.role == "read" and command.program != "cd"
-            if command.role == "edit" or command.asks_version or (is_look and not self.heeds_looks):
-                continue
-            if command.only_lists and not (failed and failed.only_lists):
-                continue
-            changes = self._changes(failed, command, own) if failed else None
-            if changes is None and self.diagnosis in _MISNAMED:
-                changes = clues.swap(self.call, command.text, self.subject) or None
-            if changes is not None:
-                return [] if ending == "failed" else self._proven(changes)
-            if ending != "failed" and self._prepares(command):
-                self._hold([clues.preparation(command, self._made_up)])
-        main = call.main()
-        if ending == "worked" and main and not own and self._may_replace(failed, main, habits):
-            return [Clue("then", shape(main), shape(main))]
-        return []
-
-    @property
-    def _made_up(self) -> str:
-        return self.subject if self.diagnosis == "unloadable" else ""
-
-    @property
-    def _has_moved(self) -> bool:
-        return any(clue.term.startswith("cd ") for clue in self.pending)
-
-    def _changes(self, failed: Command, command: Command, own: str) -> list[Clue] | None:
-        """What is different about this attempt at the same job; None if it is no such attempt."""
-        if (command.env, command.words) == (failed.env, failed.words):
-            return []
-        if self._has_moved and _names(command) == _names(failed):
-            return []
-        if own and command.role == "run" and (command.script == own or command.body):
-            if not self.script:
+    def follow(self, step: Step) -> Attempt | None:
+        call = step.call
+        if call.only_reads and call.kind in ("shell", "read"):
+            heeds = self.heeds_reads
+            self.reads += 1
+            if not heeds:
+                self.over = self.failure.kind == "read"
                 return None
-            if (command.env, command.words[0]) == (failed.env, failed.words[0]):
-                return []
-        attempt = Failed(
-            failed, self.error, self.subject, self.diagnosis == "missing", self._made_up
-        )
-        if self.work:
-            return attempt.conditions_in(command)
-        changes = attempt.changes_in(command)
-        if changes is None and self.diagnosis == "missing task":
-            return attempt.other_task_in(command)
-        return changes
+        else:
+            self.steps += 1
+        self.over = self.steps >= STEPS
+        if self.failure.diagnosis == "refusal":
+            return self._follow_refused(step)
+        if self.failure.diagnosis == "wrong path" and (found := self._follow_path(step)):
+            return found
+        if call.kind == "shell" and self.failure.command:
+            return self._follow_shell(step)
+        for write in call.writes():
+            self._note_write(write)
+        if call.kind == self.failure.kind == "code":
+            return self._attempt(step, Retry(call), varied=True)
+        if self.failure.kind in ("sql", "http", "function") and call.kind not in ("edit", "read"):
+            return self._follow_tool(step)
+        return None
 
-    def _prepares(self, command: Command) -> bool:
-        if command.text in self.beside or command.body:
-            return False
-        if self.work and (command.program == "git" or is_inspection(command)):
-            return False
-        return command.role == "run" or command.program == "cd"
+    def _follow_refused(self, step: Step) -> Attempt | None:
+        """Only the very same call counts: a hook that lets it pass next time only warns."""
+        failure, call = self.failure, step.call
+        if failure.command:
+            same = any(compact(each).text == failure.command.text for each in call.commands)
+        else:
+            same = call.tool == failure.tool and failure.text in (call.path, call.action[:400])
+        is_retry = same and step.outcome == "succeeded" and self.steps <= 2
+        self.over = is_retry or self.steps > 2
+        return Attempt("passed") if is_retry else None
 
-    def _may_replace(self, failed: Command | None, command: Command, habits: list[str]) -> bool:
-        if self.work or self.script or self.steps > _NEXT_STEPS or command.role != "run":
-            return False
-        if command.only_lists:
-            return False
-        if failed and failed.program == command.program:
-            return bool(command.operands) and not command.script and command.text in self.error
-        return shape(command) not in habits and not command.asks_version
+    def _follow_path(self, step: Step) -> Attempt | None:
+        if step.outcome != "succeeded" or self.steps + self.reads > NEAR:
+            return None
+        path = wrong_path.found_instead(self.failure, step.call, step.workspace)
+        return self._attempt(step, Retry(step.call, path=path), varied=True) if path else None
 
-    def _follow_tool(self, call: Call) -> list[Clue]:
-        if call.kind == "sql" and self.kind == "sql":
-            if lookup := _schema_lookup(call.text):
-                self._hold([Clue("first", lookup, lookup)])
-                return []
-            return self._proven(clues.swap(self.call, call.text, self.subject))
-        if call.tool == self.tool and call.kind == self.kind and self._is_retry(call):
-            if call.kind == "http" and route(call.text) != route(self.call):
-                return self._proven([clues.rerouted(route(self.call), route(call.text))])
-            worked = clues.fields(call.arguments)
-            return self._proven(clues.argument_clues(self.fields, worked, self.error))
-        if (call.kind != "shell" or not call.only_reads) and (done := call.shape()):
-            self._hold([Clue("first", done, done)])
-        return []
+    def _follow_shell(self, step: Step) -> Attempt | None:
+        failure, workspace = self.failure, step.workspace
+        went_well = step.outcome == "succeeded" or step.blamed is not None
+        for command in step.call.commands:
+            went_well = went_well and command is not step.blamed
+            if write := write_of(command):
+                self._note_write(write)
+            if lookup := preparation.schema_lookup(failure, command.text):
+                self._note_lookup(lookup)
+            elif does_same_job(failure, command, workspace.own_code(command)):
+                retry = Retry(step.call, command, workspace.folder_of(step.call, command))
+                same = failure.command and failure.command.text == compact(command).text
+                return self._attempt(step, retry, varied=not same or bool(failure.script))
+            elif went_well and preparation.prepares(failure, command, workspace):
+                self.between = [*self.between, compact(command)][: _MAX_BETWEEN + 1]
+        return None
 
-    def _is_retry(self, call: Call) -> bool:
-        """Every request goes through one tool, so a retry is known by the end of its route."""
-        if call.kind != "http":
-            return True
-        reads_instead = call.only_reads and not self.call.startswith(("GET", "HEAD"))
-        return _resource(self.call) == _resource(call.text) and not reads_instead
+    def _follow_tool(self, step: Step) -> Attempt | None:
+        call = step.call
+        if lookup := preparation.schema_lookup(self.failure, call.text):
+            self._note_lookup(lookup)
+        elif changed_request.is_retry(self.failure, call):
+            same = changed_request.is_unchanged(self.failure, call)
+            return self._attempt(step, Retry(call), varied=not same)
+        elif step.outcome == "succeeded" and not (call.commands and call.only_reads):
+            self._note_lookup(call.shape())
+        return None
 
-    def _note_draft(self, draft: Draft) -> None:
-        if self.work and not (self.diagnosis == "bug" and self.script == draft.name != ""):
-            self.over = True
-        elif draft.patches and draft.name != self.script:
-            self.mended = True
-        elif self.script or draft.name != INLINE:
-            in_project = not draft.whole and draft.name != self.script
-            self.mended = self.mended or (in_project and signatures.is_source(draft.name))
-            if len(self.pending) < _PENDING:
-                self._hold(clues.code_clues(draft, self.before, self.stopped_at))
+    def _note_lookup(self, name: str) -> None:
+        if name and name not in self.lookups:
+            self.lookups = [*self.lookups, name][: _MAX_BETWEEN + 1]
 
-    def _hold(self, found: list[Clue]) -> None:
-        held = {clue.term for clue in self.pending}
-        self.pending += [clue for clue in found if clue.term not in held]
-        del self.pending[_PENDING:]
+    def _note_write(self, write: FileWrite) -> None:
+        failure = self.failure
+        if failure.script and not write.patches and (write.whole or write.name == failure.script):
+            held = {candidate.term for candidate in self.added}
+            new = added_code.added_lines(failure, write)
+            self.added = [*self.added, *(c for c in new if c.term not in held)][:_MAX_ADDED]
+        elif write.name != INLINE or write.patches:
+            self.edited = True
 
-    def _proven(self, changes: list[Clue]) -> list[Clue]:
-        if self.over:
-            return []
-        self.over = True
-        return changes + self.pending
+    def _attempt(self, step: Step, retry: Retry, varied: bool) -> Attempt | None:
+        failure, result = self.failure, self._result(step, retry.command)
+        if result is None:
+            return None
+        if self.bypassed:
+            mended = result == "passed" and not varied
+            self.over = self.over or mended
+            return Attempt("passed", edited=True) if mended and self.edited else None
+        candidates: tuple[FixCandidate, ...] = ()
+        if self.steps <= NEAR and (failure.is_understood or retry.path or not self.edited):
+            retry = retry._replace(added=tuple(self.added))
+            if not self.edited:
+                # Of many things done in between, none can be credited.
+                retry = retry._replace(
+                    between=tuple(self.between) if len(self.between) <= _MAX_BETWEEN else (),
+                    lookups=tuple(self.lookups) if len(self.lookups) <= _MAX_BETWEEN else (),
+                )
+            candidates = miners.candidates(failure, retry)
+        if result != "failed":
+            changed = any(each.kind in ("instead", "runner", "without") for each in candidates)
+            self.bypassed = changed and not failure.is_understood
+            self.over = self.over or not self.bypassed
+        varied = varied or bool(self.between or self.lookups)
+        return Attempt(result, candidates, self.edited and not candidates, varied)
+
+    def _result(self, step: Step, command: Command | None) -> Result | None:
+        failure = self.failure
+        if step.outcome not in ("succeeded", "failed") or (command and command.background):
+            return None
+        if step.outcome == "succeeded":
+            if len(failure.error) < 12 or failure.error not in step.output:
+                return "passed"
+            return "failed" if command and command.masked else "noise"
+        if any(record.fingerprint == failure.fingerprint for record in step.records):
+            return "failed"
+        if command and step.blamed and step.blamed is not command:
+            commands = step.call.commands
+            return "passed" if commands.index(command) < commands.index(step.blamed) else None
+        if failure.error in step.output or not step.records:
+            return "failed"
+        new = step.records[0]
+        if failure.diagnosis in NAMED_CHECKS and new.diagnosis in _RAN:
+            return "passed"
+        # It got further: the tests ran at last, or the script stopped at a later line.
+        started = failure.category != "work" or failure.diagnosis == "no tests"
+        further = new.diagnosis in _RAN or (bool(failure.script) and new.category == "mistake")
+        return "passed" if started and further and not self.edited else "failed"
 
 
-def _names(command: Command) -> list[str]:
-    return [basename(word) for word in (*command.env, *command.words)]
-
-
-def _resource(request: str) -> str:
-    return route(request).replace("/<id>", " <id>").rpartition("/")[2]
-
-
-def _schema_lookup(query: str) -> str:
-    verb, lowered = first_word(query), query[:200].lower()
-    if verb in ("describe", "desc") or lowered.startswith("show columns"):
-        return "DESCRIBE <table>"
-    if verb == "show":
-        return " ".join(query.upper().rstrip(";").split()[:2])[:40]
-    if verb == "pragma":
-        return "PRAGMA table_info(<table>)"
-    catalogues = ("information_schema.tables", "information_schema.columns", "sqlite_master")
-    return next((f"SELECT … FROM {name}" for name in catalogues if name in lowered), "")
+def compact(command: Command) -> Command:
+    """The command as it is kept between events."""
+    if not command.body and all(len(word) <= 120 for word in command.words):
+        return command
+    words = tuple(word[:120] for word in command.words)
+    return replace(command, words=words, body=command.body[:1])

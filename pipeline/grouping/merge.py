@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import product
 
 from thrice.pipeline.detection.catalog import recognise
+from thrice.pipeline.grouping.remedies import are_kept_apart, shared_remedy
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
@@ -28,8 +29,6 @@ SAME_MESSAGE = 0.85
 _NOT_INSTALLED = re.compile(
     r"(?<![\w@./+-])([\w@][\w@./+-]{0,80})[`'\"]? (?:is|was)(?: not|n't) installed"
 )
-_SEARCH_PATH = re.compile(r"^[A-Z_]{0,20}PATH$|^-I.|/activate$|env/bin/python")
-_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "conda", "bundle")
 # Without its name, "the package is not installed" says nothing about which.
 _UNNAMED = frozenset(terms("package module dependency library tool it that which plugin driver"))
 
@@ -46,20 +45,20 @@ def meanings(pattern: Pattern) -> dict[str, str]:
 
 def may_merge(pattern: Pattern) -> bool:
     """Most failures are ordinary work, which is not worth an embedding unless it has a fix."""
-    return pattern.first.nature != "work" or bool(pattern.fix)
+    return pattern.first.category != "work" or bool(pattern.remedies)
 
 
 def merge_partition(pattern: Pattern) -> str:
-    """Only patterns of one family merge, so that customers never count towards a user's rule."""
+    """Only patterns of one partition merge by meaning, so no customer counts towards a user."""
     first = pattern.first
     type = "CORRECTION" if first.type == "MISUNDERSTAND" else first.type
-    return f"{type} {first.nature} {'untrusted' if first.source == 'customer' else 'trusted'}"
+    return f"{type} {first.category} {'untrusted' if first.source == 'customer' else 'trusted'}"
 
 
 def blocking_keys(pattern: Pattern) -> list[str]:
     """Exact keys under which kin may be found, besides the nearest neighbours."""
     missing = [digest("missing", subject) for subject in sorted(_missing(pattern))]
-    return missing + [digest("fix", term) for term in pattern.fix_terms]
+    return missing + pattern.remedies + [digest("fix", term) for term in pattern.fix_terms]
 
 
 def merge_reason(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str | None:
@@ -67,24 +66,22 @@ def merge_reason(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) 
 
     `cosine` is that of their nearest `meanings`. `similarity` embeds, so it is asked last.
     """
+    if why := shared_remedy(a, b):
+        return why
     if not _allowed(a, b):
         return None
     mine, theirs = _missing(a), _missing(b)
     if mine and theirs:
-        return f"{min(mine & theirs)} is missing in both" if mine & theirs else _misplaced(a, b)
+        return f"{min(mine & theirs)} is missing in both" if mine & theirs else None
     if a.first.source == b.first.source == "tool":
         return _errors(a, b, cosine)
     return _prose(a, b, cosine, similarity)
 
 
 def _allowed(a: Pattern, b: Pattern) -> bool:
-    """A split is permanent, and hostile output must not get a good rule held."""
-    return (
-        merge_partition(a) == merge_partition(b)
-        and not (a.first.forged or b.first.forged)
-        and not any(variant.fingerprint in b.apart for variant in a.variants)
-        and not any(variant.fingerprint in a.apart for variant in b.variants)
-    )
+    """Hostile output must not join a good rule."""
+    forged = a.first.forged or b.first.forged
+    return merge_partition(a) == merge_partition(b) and not (forged or are_kept_apart(a, b))
 
 
 def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
@@ -94,7 +91,7 @@ def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
     if cosine >= SAME_FIX and (fix := _shared_fix(a, b)):
         return f"the same fix worked for both ({fix})"
     # Errors of a known kind are already grouped as far as is safe.
-    if a.first.diagnosis or b.first.diagnosis:
+    if not {a.first.diagnosis, b.first.diagnosis} <= {"", "own script"}:
         return None
     one, other = meaning(a), meaning(b)
     # Equal words under two fingerprints were told apart on purpose, by the call that failed.
@@ -105,20 +102,10 @@ def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
     return None if differ(one, other, instructions=False) else _by_meaning(cosine)
 
 
-def _misplaced(a: Pattern, b: Pattern) -> str | None:
-    """Different things are missing for one cause if both were found by looking elsewhere."""
-    imported = all(p.first.subject not in p.first.action.split() for p in (a, b))
-    if a.fix == b.fix and (_SEARCH_PATH.search(a.fix) or (imported and a.fix in _RUNNERS)):
-        return f"the same fix worked for both ({a.fix})"
-    return None
-
-
 def _shared_fix(a: Pattern, b: Pattern) -> str | None:
-    """A merge outlasts the evidence for it, and what one run did next is often chance."""
-    if a.first.diagnosis or b.first.diagnosis:
-        return a.fix if a.fix == b.fix and min(a.runs, b.runs) > 1 else None
+    """The line of code that got the agents' scripts past both."""
     shared = (fix for fix in (a.fix, b.fix) if fix in a.fix_terms and fix in b.fix_terms)
-    # A plain word, such as a tool's name, follows all sorts of errors.
+    # A plain word follows all sorts of errors.
     return next((fix for fix in shared if not fix.isalpha()), None)
 
 
@@ -182,7 +169,7 @@ def _missing_in(cause: str) -> str:
 
 
 def _meaning(record: Record) -> str:
-    return ((record.lesson if _is_said(record) else record.gist) or record.cause)[:MAX_MEANING]
+    return ((record.lesson if _is_said(record) else record.template) or record.cause)[:MAX_MEANING]
 
 
 def _is_said(record: Record) -> bool:

@@ -8,7 +8,7 @@ from thrice.pipeline.model.pattern import Pattern
 def split(pattern: Pattern, leaving: Collection[str]) -> list[Pattern]:
     """Each variant whose fingerprint is in `leaving` by itself, and the rest together.
 
-    The parts are marked never to merge again. They are yet to be counted and weighed.
+    The parts are marked never to merge again. They are yet to be counted and evaluated.
     """
     staying = [variant for variant in pattern.variants if variant.fingerprint not in leaving]
     groups = [[variant] for variant in pattern.variants if variant.fingerprint in leaving]
@@ -21,6 +21,7 @@ def split(pattern: Pattern, leaving: Collection[str]) -> list[Pattern]:
             id=variants[0].fingerprint,
             project=pattern.project,
             variants=variants,
+            version=pattern.version,
             ignored=pattern.ignored,
             apart=sorted({*pattern.apart, *others}),
         )

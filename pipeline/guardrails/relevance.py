@@ -130,9 +130,9 @@ def _for_error(query: Query, guardrail: Guardrail, near: Nearness) -> float:
         apart = name_different_things(query.description, cause)
         score = 0.0 if apart else _by_meaning(query, guardrail, near)
         return score if score >= REPORTED.none else 0.0
-    if differ(query.description, guardrail.pattern.first.gist or cause, instructions=False):
+    if differ(query.description, guardrail.pattern.first.template or cause, instructions=False):
         return 0.0
-    said = notions(guardrail.pattern.first.gist or cause)
+    said = notions(guardrail.pattern.first.template or cause)
     if len(said) >= 2 and said <= notions(query.description):
         return max(near.text or 0.0, LIKE_ERROR)
     return near.text if near.text and near.text >= LIKE_ERROR else 0.0

@@ -1,130 +1,122 @@
-"""What is remembered in order to find fixes. Both structures are bounded."""
+"""What is remembered of the runs that met one failure. Every part is bounded."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from thrice.pipeline.model.findings import Clue, Sample, Sequel
-from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.findings import Attempt, Format1Clue
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.record import NAMED_CHECKS, Category, Record
 
+MAX_OBSERVATIONS = 24
+_MAX_BARE = 8
+_MAX_ATTEMPTS = 6
 _EXAMPLES = 4
 _SAMPLES = 3
 """A rule is worded from the first few runs alone, so that its text stays put."""
-_LEADS = 40
-_HABITS = 200
-_RECENT = 3
 
 
-class Lead(Struct, array_like=True):
-    """A clue, and how many runs left it."""
+class Observation(Struct, array_like=True):
+    """One run's meeting with a failure: how it looked at first, and each try that followed."""
 
-    clue: Clue
+    category: Category
+    attempts: list[Attempt] = []
+
+
+class _Format1Lead(Struct, array_like=True):
+    clue: Format1Clue
     runs: int
     last_run: str
     early: int = 0
     quotes: list[str] = []
-    """How the next few runs wrote it."""
 
 
 class Evidence(Struct, omit_defaults=True):
-    """What agents did around the failures of one fingerprint."""
-
     runs: int = 0
-    last_run: str = ""
-    work: int = 0
-    """The runs in which it looked like ordinary work."""
-    studied: int = 0
-    """The runs that went on as after finding a bug in the project."""
+    observations: dict[str, Observation] = {}
+    """The latest runs, oldest first. Those that show a try are kept longest."""
     lesson: str = ""
     """The first lesson that came with a record."""
-    forged: bool = False
     goals: list[str] = []
     actions: list[str] = []
     commands: dict[str, int] = {}
     """Runs by the shape of the failing call."""
+    jobs: dict[str, int] = {}
+    """Runs by the job of the failing call."""
+    messages: dict[str, int] = {}
+    """For a named check, runs by what it said, without the names in the code."""
     causes: list[str] = []
     """The different lines of the first few runs, or else the first two that differ."""
     shapes: list[str] = []
     """The failing calls of the first few runs."""
-    leads: dict[str, Lead] = {}
 
-    def note(self, finding: Record | Sequel) -> None:
-        if isinstance(finding, Record):
-            self._note_record(finding)
-            return
-        self.studied += finding.studied
-        for clue in finding.clues:
-            self._note_clue(clue, finding.run[-40:])
+    # Format 1 kept totals in place of observations. They are converted as they are read.
+    format1_work: int = field(name="work", default=0)
+    format1_studied: int = field(name="studied", default=0)
+    format1_leads: dict[str, _Format1Lead] = field(name="leads", default_factory=dict)
 
-    def add_sequels(self, later: "Evidence") -> None:
-        """Take what later runs went on to do. Their records are noted apart."""
-        self.studied += later.studied
-        for key, lead in later.leads.items():
-            if (own := self.leads.setdefault(key, lead)) is not lead:
-                own.runs += lead.runs - (own.last_run == lead.last_run)
-                own.early = min(own.runs, own.early + lead.early)
-                own.last_run = lead.last_run
-                own.quotes = [*own.quotes, lead.clue.quote, *lead.quotes][: _SAMPLES - 1]
-        while len(self.leads) > _LEADS:
-            self._drop_weakest_lead()
+    def __post_init__(self) -> None:
+        if self.format1_work or self.format1_studied or self.format1_leads:
+            self._migrate()
 
-    def _drop_weakest_lead(self) -> None:
-        del self.leads[min(self.leads, key=lambda key: self.leads[key].runs)]
-
-    def _note_record(self, record: Record) -> None:
+    def add_record(self, record: Record) -> None:
+        """Output that imitates thrice's markers is no evidence of anything."""
         self.lesson = self.lesson or record.lesson
-        self.forged = self.forged or record.forged
-        if record.run == self.last_run:
+        if record.forged or (run := _key(record.run)) in self.observations:
             return
-        self.runs, self.last_run = self.runs + 1, record.run
-        self.work += record.nature == "work"
+        self.runs += 1
+        self._keep(run, Observation(record.category))
         for examples, example in ((self.goals, record.goal), (self.actions, record.action)):
             if example and example not in examples and len(examples) < _EXAMPLES:
                 examples.append(example)
         if record.source == "tool":
             _tally(self.commands, record.command)
+            _tally(self.jobs, record.job)
+            if record.diagnosis in NAMED_CHECKS:
+                _tally(self.messages, record.template)
             if len(self.shapes) < _SAMPLES or len(self.causes) == 1:
                 self.causes = list(dict.fromkeys([*self.causes, record.cause]))
             self.shapes = [*self.shapes, record.command][:_SAMPLES]
 
-    def _note_clue(self, clue: Clue, run: str) -> None:
-        key = f"{clue.way} {clue.term}"
-        lead = self.leads.get(key)
-        if lead is None:
-            if len(self.leads) >= _LEADS:
-                self._drop_weakest_lead()
-            self.leads[key] = Lead(clue, 1, run, int(clue.early))
-        elif lead.last_run != run:
-            lead.runs, lead.last_run = lead.runs + 1, run
-            lead.early += clue.early
-            if lead.runs <= _SAMPLES:
-                lead.quotes.append(clue.quote)
+    def add_attempt(self, run: str, attempt: Attempt, category: Category) -> None:
+        """`category` stands in if so many runs came between that this one was dropped."""
+        observation = self.observations.get(key := _key(run)) or Observation(category)
+        if attempt not in observation.attempts:
+            observation.attempts = [*observation.attempts[1 - _MAX_ATTEMPTS :], attempt]
+        self._keep(key, observation)
+
+    def add_observations(self, other: "Evidence") -> None:
+        """Take the tries that `other` saw."""
+        for run, observation in other.observations.items():
+            if observation.attempts:
+                known = self.observations.get(run, observation).attempts
+                attempts = list(dict.fromkeys([*known, *observation.attempts]))
+                self._keep(run, Observation(observation.category, attempts[-_MAX_ATTEMPTS:]))
+
+    def _keep(self, run: str, observation: Observation) -> None:
+        self.observations[run] = observation
+        if len(self.observations) > MAX_OBSERVATIONS:
+            bare = [key for key, each in self.observations.items() if not each.attempts]
+            del self.observations[next(iter(bare if len(bare) > _MAX_BARE else self.observations))]
+
+    def _migrate(self) -> None:
+        """Make up runs that give the same totals, scaled to fit."""
+        runs = min(self.runs, MAX_OBSERVATIONS)
+        scale = runs / max(self.runs, 1)
+        for run in range(runs):
+            candidates = tuple(
+                lead.clue.candidate([lead.clue.quote, *lead.quotes][run % (1 + len(lead.quotes))])
+                for lead in self.format1_leads.values()
+                if run < lead.runs * scale
+            )
+            attempts = [Attempt("passed", candidates)] if candidates else []
+            if not candidates and runs - run <= self.format1_studied * scale:
+                attempts = [Attempt("passed", edited=True)]
+            category: Category = "work" if run < self.format1_work * scale else "mistake"
+            self.observations[f"format1-{run}"] = Observation(category, attempts)
+        self.format1_work, self.format1_studied, self.format1_leads = 0, 0, {}
 
 
-class Habit(Struct, array_like=True):
-    runs: int
-    recent: list[float]
-    """When it last worked, in different runs."""
-
-
-class Background(Struct, omit_defaults=True):
-    """What the agents of one project do anyway."""
-
-    runs: int = 0
-    habits: dict[str, Habit] = {}
-    """By the shape of the command, the least recently seen first."""
-
-    def note(self, sample: Sample) -> None:
-        self.runs += sample.opens
-        habit = self.habits.pop(sample.command, None) or Habit(0, [])
-        habit.runs += 1
-        habit.recent = sorted([*habit.recent, sample.time])[-_RECENT:]
-        self.habits[sample.command] = habit
-        if len(self.habits) > _HABITS:
-            del self.habits[next(iter(self.habits))]
-
-    def share(self, command: str) -> float:
-        """The share of runs that use the command with no failure to prompt it."""
-        habit = self.habits.get(command)
-        return habit.runs / max(self.runs, habit.runs, _RECENT) if habit else 0
+def _key(run: str) -> str:
+    return digest(run)[:10]
 
 
 def _tally(counts: dict[str, int], key: str) -> None:

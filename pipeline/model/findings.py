@@ -2,50 +2,99 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from thrice.pipeline.model.record import Record
 
-Way = Literal["instead", "without", "first", "code", "argument", "swap", "then"]
-"""How a run got past a failure: by another command `instead`, the same one `without` a word,
-something done `first`, added `code`, another `argument`, the `swap` of a name, or merely by going
-on with something that `then` worked."""
+FixKind = Literal[
+    "instead",  # another command, or another flag or variable
+    "runner",  # the same job, started in another way
+    "without",  # the same call, less a word
+    "argument",  # a tool's argument, added or changed
+    "swap",  # one name for another
+    "first",  # a preparation
+    "formatter",  # a preparation that rewrites the code
+    "code",  # a line added to the agent's own script
+    "path",  # another path to the same file
+    "folder",  # the same call, from another folder
+    "permission",  # the same call, outside the sandbox
+    "then",  # only in format 1: whatever worked next
+]
+Result = Literal["passed", "failed", "noise"]
+"""`noise`: it passed and printed the failure's line all the same, so that line is no cause."""
 
 
-class Clue(Struct, frozen=True, array_like=True):
-    """One thing that a run did, and had not done before, on its way past a failure."""
+class FixCandidate(Struct, frozen=True, array_like=True):
+    """One thing that a try did, and the failing call had not."""
 
-    way: Way
+    kind: FixKind
     term: str
-    """What runs that did the same have in common."""
+    """What tries that did the same have in common."""
     quote: str
     """The command or line that holds it."""
+    detail: str = ""
+    """For a command, its other words, which a rule states only if all runs agree on them.
+
+    For a folder, the one that the shell was in.
+    """
     early: bool = False
     """For code: it stands above the line at which the script had stopped."""
+    direct: bool = False
+    """It is the call's only change, so that one success says much."""
 
     @property
     def is_call(self) -> bool:
         return f"{self.term}(" in self.quote
 
 
-class Sequel(Struct, tag="sequel", tag_field="kind", omit_defaults=True):
-    """What an agent did soon after a failure."""
+class Attempt(Struct, frozen=True, omit_defaults=True):
+    """One more try at a job that had failed. With no field but `result`, it is a plain retry."""
+
+    result: Result
+    candidates: tuple[FixCandidate, ...] = ()
+    edited: bool = False
+    """The project was edited in between."""
+    varied: bool = False
+    """The call, or what came before it, was not quite the same."""
+
+
+class Recovery(Struct, tag="recovery", tag_field="kind"):
+    """A try, on its way to the observation that it belongs to."""
 
     fingerprint: str
     run: str
-    clues: list[Clue] = []
-    studied: bool = False
-    """It went to the project's code, as one does after reproducing a bug."""
+    attempt: Attempt
 
 
-class Sample(Struct, tag="sample", tag_field="kind", omit_defaults=True):
-    """A command that worked in the ordinary course of a run. Each is told once a run."""
+class SuccessfulCommand(Struct, tag="sample", tag_field="kind", omit_defaults=True):
+    """A job that worked. Each is reported once a run."""
 
     run: str
-    command: str = ""
+    job: str = field(name="command", default="")
     time: float = 0
-    opens: bool = False
-    """It is the run's first sample."""
 
 
-Finding = Record | Sequel | Sample
+class Format1Clue(Struct, frozen=True, array_like=True):
+    kind: FixKind
+    term: str
+    quote: str
+    early: bool = False
+
+    def candidate(self, quote: str = "") -> FixCandidate:
+        return FixCandidate(self.kind, self.term, quote or self.quote, early=self.early)
+
+
+class Format1Sequel(Struct, tag="sequel", tag_field="kind"):
+    """What a worker of format 1 left on a stream in place of a `Recovery`."""
+
+    fingerprint: str
+    run: str
+    clues: list[Format1Clue] = []
+    studied: bool = False
+
+    @property
+    def attempt(self) -> Attempt:
+        return Attempt("passed", tuple(clue.candidate() for clue in self.clues), self.studied)
+
+
+Finding = Record | Recovery | SuccessfulCommand | Format1Sequel

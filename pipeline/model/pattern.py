@@ -1,13 +1,14 @@
 """Layer 2: a pattern is one cause; each way in which it shows itself is a variant."""
 
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct, field
 
-from thrice.pipeline.model.evidence import Evidence
+from thrice.pipeline.model.evidence import Evidence, Observation
 from thrice.pipeline.model.record import Record
 
-Reason = Literal["below_threshold", "work", "transient", "held", "ignored"]
+Reason = Literal["below_threshold", "work", "transient", "no_remedy", "held", "ignored"]
 
 
 class Variant(Struct, omit_defaults=True, kw_only=True):
@@ -34,14 +35,18 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     """Distinct runs over all variants."""
     count: int = 0
     """What the threshold sees: `runs`, unless the project counts every occurrence."""
+    version: int = 1
+    """The `LEARNER_VERSION` that last added evidence."""
 
-    # Decided by `weigh`.
+    # Decided by `eligibility.evaluate`.
     text: str = ""
     """The lesson: one or two plain sentences."""
     fix: str = ""
     """What identifies the fix seen in the runs, such as a command's name; empty if none is."""
     fix_terms: list[str] = []
     """What several runs had in common in getting past it, best first."""
+    remedies: list[str] = []
+    """Names for its proven remedies. Patterns that share one are merged."""
     reason: Reason | None = "below_threshold"
     """Why it gets no rule; None if it deserves one."""
     why: str = ""
@@ -66,6 +71,26 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     @property
     def type(self) -> str:
         return self.first.type
+
+    @property
+    def observations(self) -> list[Observation]:
+        """One for each run, whichever variants it met."""
+        if len(self.variants) == 1:
+            return list(self.variants[0].evidence.observations.values())
+        runs: dict[str, Observation] = {}
+        for variant in self.variants:
+            for run, seen in variant.evidence.observations.items():
+                earlier = runs.get(run, Observation(seen.category))
+                runs[run] = Observation(earlier.category, earlier.attempts + seen.attempts)
+        return list(runs.values())
+
+    @property
+    def jobs(self) -> list[str]:
+        """What the failing calls did, the commonest first."""
+        runs: Counter[str] = Counter()
+        for variant in self.variants:
+            runs.update(variant.evidence.jobs or variant.evidence.commands)
+        return [job for job, _ in runs.most_common() if job]
 
     @property
     def occurrences(self) -> int:

@@ -2,7 +2,14 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+LEARNER_VERSION = 2
+"""Raise it when the same events would give other records or evidence. `status` then suggests
+`thrice relearn`."""
+
+NAMED_CHECKS = ("check", "compiler check")
+"""The diagnoses of a finding that is known by its id: a linter's, and a compiler's."""
 
 Category = Literal["mistake", "work", "transient"]
 Source = Literal["tool", "report", "user", "customer"]
@@ -24,20 +31,23 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     """16 hex digits, equal for exact repeats. The first in a pattern is also the pattern's id."""
     run: str
     """What counts once: the episode for a detected failure, else the record's own id."""
-    nature: Category = "mistake"
+    category: Category = field(name="nature", default="mistake")
+    """How it looked at first. What runs did next has the last word."""
     source: Source = "tool"
     tool: str = ""
     action: str = ""
     """The failing call as short text."""
     command: str = ""
     """The call without its paths and values; empty for a script that the agent wrote itself."""
+    job: str = ""
+    """What the call does, such as `uv run pytest`; see `parsing.jobs`."""
     diagnosis: str = ""
     """The name of the known error that it is; empty for one that thrice knows nothing about."""
     subject: str = ""
     """What is missing or refused, such as a module."""
     loader: str = ""
     """The file that failed to import a module by name."""
-    gist: str = ""
+    template: str = field(name="gist", default="")
     """The cause with what varies masked."""
     forged: bool = False
     """The output imitated thrice's own markers."""

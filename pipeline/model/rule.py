@@ -61,7 +61,14 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     """It has been in a rule file, so its key in `promoted.json` is thrice's own."""
     left_out: str = ""
     """Why an active rule is in no file."""
+    watches: list[str] = []
+    """The jobs whose success would count against it."""
     history: list[Act] = []
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether a person has had a say, which evidence does not overrule."""
+        return self.edited or self.approved or self.pinned or self.dismissed or bool(self.enforced)
 
     def noting(self, action: str, by: str, now: float) -> "Rule":
         """The rule with one more entry in its trail. When that is full, thrice's own go first."""

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from thrice.pipeline.parsing import programs
+from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, basename, parse
 from thrice.producers.events import Event
 from thrice.producers.identity import command_of
@@ -24,17 +25,21 @@ _PATH_FIELDS = ("file_path", "path", "target_file", "notebook_path", "filename",
 _NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "new_source")
 _PATCH_FIELDS = ("patch", "input", "command")
 _PATCH = ("*** Begin Patch", "--- ", "diff ")
+_PATCHED = re.compile(r"(?m)^(?:\*\*\* (?:Add|Update) File:|\+\+\+) (\S{1,300})")
 _SHAPE_WORDS = 8
+_WEIGHTS = {"read": 0, "edit": 1, "chore": 2, "run": 3}
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class Draft(Struct, frozen=True, gc=False):
+class FileWrite(Struct, frozen=True, gc=False):
     """Text that the agent wrote to a file."""
 
     name: str
     text: str
     replaced: str = ""
     whole: bool = False
+    names: tuple[str, ...] = ()
+    """For a patch, every file that it changes."""
 
     @property
     def patches(self) -> bool:
@@ -73,31 +78,36 @@ class Call(Struct, frozen=True):
         name = self.tool.rpartition("__")[2].lower()
         return self.kind == "read" or name.partition("_")[0] in programs.FETCH_VERBS
 
-    def main(self, subject: str = "") -> Command | None:
-        """The command that a failure is most likely about."""
+    @property
+    def path(self) -> str:
+        """The file or folder that a reading or editing tool is given."""
+        return _field(self.arguments, _PATH_FIELDS)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """A shell tool's arguments, if it was given more than a line."""
+        return self.arguments if self.kind == "shell" and isinstance(self.arguments, dict) else {}
+
+    def main(self) -> Command | None:
+        """The last command that does the most."""
         if len(self.commands) < 2:
             return self.commands[0] if self.commands else None
-        named = [c for c in self.commands if subject in map(basename, c.words)] if subject else []
-        for candidates in (named, self.commands):
-            for role in ("run", "chore", "edit", "read"):
-                if found := [command for command in candidates if command.role == role]:
-                    return found[0 if candidates is named else -1]
-        return None
+        return max(reversed(self.commands), key=lambda command: _WEIGHTS[command.role])
 
-    def shape(self, subject: str = "") -> str:
+    def shape(self) -> str:
         """The call without what differs from task to task."""
-        if command := self.main(subject):
+        if command := self.main():
             return shape(command)
         if self.kind == "http":
             return route(self.text)
         return "" if self.kind in ("sql", "code", "shell") else self.tool
 
-    def drafts(self) -> list[Draft]:
+    def writes(self) -> list[FileWrite]:
         if self.kind == "code":
-            return [Draft(INLINE, self.text, whole=True)]
+            return [FileWrite(INLINE, self.text, whole=True)]
         if self.kind == "edit":
             return [_edited(self.arguments)]
-        return [draft for command in self.commands if (draft := draft_of(command))]
+        return [write for command in self.commands if (write := write_of(command))]
 
 
 def call_of(event: Event) -> Call:
@@ -110,7 +120,7 @@ def call_of(event: Event) -> Call:
         return Call("read" if viewing else "edit", tool, "", given)
     line = command_of(given)
     if name in programs.SHELL_TOOLS and line is not None:
-        return Call("shell", tool, line, None, parse(line))
+        return Call("shell", tool, line, given, parse(line))
     text = given if isinstance(given, str) else _field(given, ("query", "sql", "code", "url"))
     if name in programs.CODE_TOOLS and not text.startswith(name):
         return Call("code", tool, text)
@@ -120,7 +130,7 @@ def call_of(event: Event) -> Call:
         method = request[1] or _field(given, ("method",)).upper() or "GET"
         return Call("http", tool, f"{method} {request[2]}", given)
     if line and ("exit_code" in event or isinstance(given, dict)):
-        return Call("shell", tool, line, None, parse(line))
+        return Call("shell", tool, line, given, parse(line))
     return Call("function", tool, "", given)
 
 
@@ -154,13 +164,13 @@ def is_path(word: str) -> bool:
     return word[0] != "-" and word != "./..." and _PATH.search(word) is not None
 
 
-def draft_of(command: Command) -> Draft | None:
+def write_of(command: Command) -> FileWrite | None:
     if command.role == "edit" and command.body.startswith(_PATCH):
         return _patched(command.body)
     if command.role == "edit":
-        return Draft(basename(command.target), command.body, whole=command.program == "cat")
-    if command.body and command.program in programs.INTERPRETERS:
-        return Draft(INLINE, command.body, whole=True)
+        return FileWrite(basename(command.target), command.body, whole=command.program == "cat")
+    if command.body and job_of(command).program in programs.INTERPRETERS:
+        return FileWrite(INLINE, command.body, whole=True)
     return None
 
 
@@ -192,20 +202,21 @@ def _field(arguments: object, names: tuple[str, ...]) -> str:
     return ""
 
 
-def _patched(patch: str) -> Draft:
+def _patched(patch: str) -> FileWrite:
     lines = patch.split("\n")
     added = "\n".join(line[1:] for line in lines if line.startswith("+"))
     context = "\n".join(line for line in lines if line.startswith((" ", "-")))
     created = patch.partition("*** Add File: ")[2].partition("\n")[0]
-    return Draft(basename(created), added, context, whole=bool(created))
+    names = [basename(name) for name in _PATCHED.findall(patch)] or [""]
+    return FileWrite(basename(created) or names[0], added, context, bool(created), tuple(names))
 
 
-def _edited(arguments: object) -> Draft:
+def _edited(arguments: object) -> FileWrite:
     patch = arguments if isinstance(arguments, str) else _field(arguments, _PATCH_FIELDS)
     if patch.startswith(_PATCH) or isinstance(arguments, str):
         return _patched(patch)
     whole = _field(arguments, _NEW_FIELDS[:2])
-    return Draft(
+    return FileWrite(
         basename(_field(arguments, _PATH_FIELDS)),
         whole or _field(arguments, _NEW_FIELDS),
         _field(arguments, ("old_string", "old_str")),

@@ -19,7 +19,7 @@ READERS = PROBES | _names(
     cut tr awk sed jq yq xargs column od xxd hexdump strings rev paste comm basename dirname
     realpath readlink printenv whoami id uname date ps sleep true : cd pushd popd md5sum sha256sum
     zcat journalctl dmesg tee man open goto scroll_up scroll_down search_dir search_file find_file
-    Get-Content Get-ChildItem Select-String for do done if then else fi while read set"""
+    Get-Content Get-ChildItem Select-String read set unset local declare wait"""
 )
 GIT_READERS = GIT_PROBES | _names("status log show blame branch ls-files rev-parse remote reflog")
 
@@ -31,12 +31,6 @@ REMOTE_READS = _names("logs --log --log-failed cat tail head")
 LISTINGS = _names("help tasks list ls ps images status info inspect --list --list-all --tasks")
 # They ask whether a service is up, and answer with one of several exit codes.
 STATE_PROBES = _names("pg_isready is-active is-enabled is-failed")
-
-# They judge the code, so their failure is a finding. So is any program's, given such a word.
-CHECKERS = _names(
-    """lint audit --check -check --check-only --verify-no-changes eslint stylelint markdownlint
-    yamllint hadolint shellcheck flake8 pylint mypy pyright rubocop clippy golangci-lint tflint"""
-)
 
 EDITORS = _names("apply_patch applypatch patch edit create insert str_replace_editor")
 
@@ -50,8 +44,20 @@ FILE_UTILITIES = _names("cp ln mkdir touch chmod tar gzip") | CHORES
 STAND_INS = _names("grep egrep find od hexdump awk sed cut sort")
 PACKAGE_MANAGERS = _names("npm pnpm yarn bun npx pip uv poetry pipenv pdm hatch conda bundle")
 
-# They run the rest of their command line.
-WRAPPERS = _names("time timeout gtimeout env nohup nice exec stdbuf do then else !")
+# They run the rest of their command line unchanged. Each has the options that take a value.
+WRAPPERS = dict.fromkeys(("time", "nohup", "exec", "stdbuf"), _names("")) | {
+    "env": _names("-u --unset -C --chdir"),
+    "timeout": _names("-s --signal -k --kill-after"),
+    "gtimeout": _names("-s --signal -k --kill-after"),
+    "nice": _names("-n"),
+}
+# They choose which copy of a program runs, or as whom.
+RUNNERS = _names("sudo npx uvx bunx corepack") | {
+    *(f"{tool} run" for tool in ("uv", "poetry", "pipenv", "pdm", "hatch")),
+    *(f"{tool} exec" for tool in ("bundle", "pnpm", "npm", "yarn", "fnm", "mise")),
+}
+# Their subcommands have subcommands, as in `gh pr diff`.
+NESTED = _names("gh glab aws az gcloud")
 SHELLS = _names("bash sh zsh")
 INTERPRETERS = SHELLS | _names("python node ruby perl php deno bun tsx ts-node Rscript")
 
@@ -67,13 +73,16 @@ CODE_TOOLS = _names(
 EDIT_TOOLS = _names(
     """edit multiedit write notebookedit apply_patch applypatch patch str_replace strreplace
     str_replace_editor str_replace_based_edit_tool edit_file write_file create_file write_to_file
-    replace replace_in_file search_replace apply_diff file_editor editor"""
+    replace replace_in_file search_replace apply_diff file_editor editor
+    task agent spawn_agent"""  # a helper agent may edit anything
 )
+# The last lines are tools by which an agent manages itself.
 READ_TOOLS = _names(
     """read grep glob ls view cat open read_file open_file view_file list_dir list_files
     list_directory search_files grep_search file_search codebase_search notebookread todowrite
     todoread update_plan think bashoutput taskoutput killshell killbash taskstop write_stdin
-    exitplanmode enterplanmode askuserquestion taskcreate taskupdate tasklist"""
+    exitplanmode enterplanmode askuserquestion taskcreate taskupdate tasklist taskget skill
+    toolsearch sendmessage teamcreate teamdelete send_message wait_agent wait"""
 )
 # The first word of a function that only fetches.
 FETCH_VERBS = _names("get list search find read show describe lookup fetch query check")

@@ -32,20 +32,20 @@ def message_in(text: str) -> str:
     return " ".join(f"{text[:start]} {message}".split()) if message else ""
 
 
-def gist_of(line: str, call: Call) -> str:
+def template_of(line: str, call: Call) -> str:
     """The masked line, in which the arguments of a function or a request are masked too."""
-    gist = mask(line)
+    template = mask(line)
     if call.kind not in ("function", "http"):
-        return gist
+        return template
     for name, value in list(leaves("", call.arguments))[:_ARGUMENTS]:
         if 2 < len(value) <= 80 and value in line and value != line:
             echo = rf"({_lead_in(name, value)}){re.escape(mask(value))}(?!\w)"
-            gist = re.sub(echo, rf"\1{VALUE}", gist)
-    return gist
+            template = re.sub(echo, rf"\1{VALUE}", template)
+    return template
 
 
 def without_quoted(line: str) -> str:
-    """The line as `gist_of` may have left it, for when the call is not known."""
+    """The line as `template_of` may have left it, for when the call is not known."""
     return _QUOTED.sub(rf"\1{VALUE}\1", line, count=1)
 
 

@@ -1,33 +1,22 @@
-"""A command line as the simple commands in it. It reads what agents type, not all of bash."""
+"""The commands of a shell line: what each runs, and whether it reads, edits or does work."""
 
 import re
 from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from thrice.pipeline.parsing import programs
-
-MAX_COMMANDS = 24
-MAX_WORDS = 40
+from thrice.pipeline.parsing.syntax import MAX_WORDS, Simple, simple_commands
 
 Role = Literal["read", "edit", "chore", "run"]
 
-_HEREDOC = re.compile(r"<<-? ?['\"]?([A-Za-z_]\w{0,40})['\"]?([^\n]{0,400}+)\n")
-_TOKEN = re.compile(
-    r"""(?P<word>(?![#]|\d?[<>])(?>(?:[^\s'"\\;&|<>()]++|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|\\[^\n])+))"""
-    r"|(?P<write>1?>>?+(?!&))|(?:\d?>&[\d-]|\d>>?+ ?[^\s;&|]*+|&>>?+ ?[^\s;&|]*+|\\\n)"
-    r"|(?P<end>&&|\|\||[;&|\n])|[#][^\n]*+",
-    re.DOTALL,
-)
-_SPECIAL = re.compile(r"""['"\\;&|<>()#\n]""")
+_SPECIAL = re.compile(r"""['"\\;&|<>()#\n`]""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w{0,60}=")
 _VERSIONED = re.compile(r"(python|pip)[\d.]*(?:\.exe)?")
-_DURATION = re.compile(r"[\d.]{1,9}[smh]?|-\S*")
+_DURATION = re.compile(r"[\d.]{1,9}[smh]?")
 _ASKS_STATE = (("nc", "-z"), ("nc", "-zv"), ("systemctl", "status"))
-_BODY = "\0"
-"""Stands for a here-document while the line around it is split."""
+_REMEMBERED = 300
 
 
 class Command(Struct, frozen=True, gc=False):
@@ -42,6 +31,11 @@ class Command(Struct, frozen=True, gc=False):
     """The file that it writes."""
     body: str = ""
     """The text that it writes, or the code that it is handed."""
+    masked: bool = False
+    """The line's exit code may be 0 though this command failed, as in `make | tail`."""
+    filters: bool = False
+    """It reads from a pipe."""
+    background: bool = False
 
     @property
     def text(self) -> str:
@@ -53,8 +47,9 @@ class Command(Struct, frozen=True, gc=False):
 
     @property
     def is_probe(self) -> bool:
+        """Whether its exit code 1 is an answer."""
         if self.program == "git":
-            return not programs.GIT_PROBES.isdisjoint(self.words[1:3])
+            return git_verb(self.words) in programs.GIT_PROBES
         if self.program in programs.PACKAGE_MANAGERS:
             return (
                 not programs.PACKAGE_PROBES.isdisjoint(self.words[1:3]) and "run" not in self.words
@@ -77,23 +72,13 @@ class Command(Struct, frozen=True, gc=False):
         return self.asks_state or not programs.LISTINGS.isdisjoint(given[:2])
 
     @property
-    def judges_code(self) -> bool:
-        return not programs.CHECKERS.isdisjoint((self.program, *self.words))
-
-    @property
     def asks_version(self) -> bool:
         return self.words[-1] in ("--version", "-version", "--help")
 
 
 def parse(line: str) -> tuple[Command, ...]:
-    if "<<" not in line:
-        return _split(line)
-    bodies: list[str] = []
-    commands = _split(_without_heredocs(line, bodies))
-    return tuple(
-        replace(command, body=bodies.pop(0)) if command.body == _BODY and bodies else command
-        for command in commands
-    )
+    """Agents type the same short lines again and again, so those are remembered."""
+    return _parse_remembered(line) if len(line) <= _REMEMBERED else _parse(line)
 
 
 def basename(path: str) -> str:
@@ -104,92 +89,99 @@ def unquoted(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] in "'\"" and word[-1] == word[0] else word
 
 
-def _split(line: str) -> tuple[Command, ...]:
-    """Agents type the same short lines again and again, so those are remembered."""
-    return _split_remembered(line) if len(line) <= 200 else _tokenise(line)
+def git_verb(words: tuple[str, ...] | list[str]) -> str:
+    """`diff` in `git -C api diff`."""
+    rest = iter(words[1:])
+    for word in rest:
+        if word in ("-C", "-c", "--git-dir", "--work-tree"):
+            next(rest, "")
+        elif word[0] != "-" and word != "git":
+            return word
+    return ""
 
 
-def _tokenise(line: str) -> tuple[Command, ...]:
+def _parse(line: str) -> tuple[Command, ...]:
     if not _SPECIAL.search(line):
-        return (_command(plain, "", ""),) if (plain := line.split()[:MAX_WORDS]) else ()
-    commands: list[Command] = []
-    words: list[str] = []
-    target = body = ""
-    writing = False
-    for text, redirection, end in _TOKEN.findall(line + "\n"):
-        if text:
-            if text == _BODY:
-                body = _BODY
-            elif writing:
-                target, writing = "" if text == "/dev/null" else unquoted(text), False
-            elif len(words) < MAX_WORDS:
-                words.append(text)
-        elif redirection:
-            writing = True
-        elif end and words:
-            commands += _unwrapped(_command(words, target, body))
-            words, target, body = [], "", ""
-            if len(commands) >= MAX_COMMANDS:
-                break
-    return tuple(commands)
+        words = line.split()[:MAX_WORDS]
+        return (_command(Simple(words), False, False),) if words else ()
+    simples = [inner for simple in simple_commands(line) for inner in _unwrapped(simple)]
+    commands, masked = [], False
+    for index in reversed(range(len(simples))):
+        simple = simples[index]
+        masked = masked or (index < len(simples) - 1 and simple.operator != "&&")
+        filters = index > 0 and simples[index - 1].operator == "|"
+        commands.append(_command(simple, masked, filters))
+    return tuple(reversed(commands))
 
 
-def _unwrapped(command: Command) -> tuple[Command, ...]:
+_parse_remembered = lru_cache(maxsize=8192)(_parse)
+
+
+def _unwrapped(simple: Simple) -> list[Simple]:
     """`bash -c '…'` is the commands in its quotes."""
-    words = command.words
-    if len(words) == 3 and words[1] in ("-c", "-lc") and command.program in programs.SHELLS:
-        inner = unquoted(words[2])
-        return (inner != words[2] and not command.env and _split(inner)) or (command,)
-    return (command,)
+    words = simple.words
+    is_shell = len(words) == 3 and basename(words[0]) in programs.SHELLS
+    if is_shell and words[1] in ("-c", "-lc") and (inner := simple_commands(unquoted(words[2]))):
+        inner[-1].operator = simple.operator
+        return inner
+    return [simple]
 
 
-_split_remembered = lru_cache(maxsize=4096)(_tokenise)
-
-
-def _without_heredocs(line: str, bodies: list[str]) -> str:
-    kept, start = [], 0
-    while len(bodies) < MAX_COMMANDS and (opening := _HEREDOC.search(line, start)):
-        end = line.find("\n" + opening[1], opening.end() - 1)
-        end = len(line) if end < 0 else end
-        kept.append(f"{line[start : opening.start()]} {_BODY} {opening[2]}")
-        bodies.append(line[opening.end() : end])
-        start = end + 1 + len(opening[1])
-    return "".join(kept) + line[start:]
-
-
-def _command(words: list[str], target: str, body: str) -> Command:
-    env = []
-    while len(words) > 1:
-        if "=" in words[0] and _ASSIGNMENT.match(words[0]):
-            env.append(words.pop(0))
-        elif words[0] in programs.WRAPPERS:
-            del words[0]
-            while len(words) > 1 and _DURATION.fullmatch(words[0]):
-                del words[0]
-        else:
-            break
+def _command(simple: Simple, masked: bool, filters: bool) -> Command:
+    env, words = _without_wrappers(simple.words)
+    # `sudo` stays among the words, since dropping it may be the remedy.
+    named = words[1:] if words[0] == "sudo" and words[1:] and words[1][0] != "-" else words
     # A project's own `bin/test` is not the system's `test`.
-    local = "/" in words[0] and not words[0].startswith(("/bin/", "/usr/"))
-    program = words[0] if words[0].isalnum() else basename(words[0])
+    local = "/" in named[0] and not named[0].startswith(("/bin/", "/usr/"))
+    program = named[0] if named[0].isalnum() else basename(named[0])
     if program.startswith("p") and (versioned := _VERSIONED.fullmatch(program)):
         program = versioned[1]
-    role = "run" if local else _role(program, words)
+    role = "run" if local else _role(program, named)
+    target, body = unquoted(simple.target), simple.body
     if role == "read" and program == "tee":
         target = unquoted(words[-1])
     if role == "read" and target and (body or program in ("echo", "printf")):
         role, body = "edit", body or unquoted(words[-1])
     elif role == "edit":
         target, body = unquoted(words[-1]), body or " ".join(words[1:-1])
-    elif program in programs.INTERPRETERS and len(words) > 2 and words[1] in ("-c", "-e"):
-        body = unquoted(words[2])
-    script = _script(program, words) if role == "run" and body in ("", _BODY) else ""
-    return Command(tuple(words), tuple(env), program, role, script, target, body)
+    elif role == "run" and not body and ("-c" in words or "-e" in words):
+        body = _inline_code(words)
+    script = _script(program, named) if role == "run" and not body else ""
+    background = simple.operator == "&"
+    return Command(
+        tuple(words), tuple(env), program, role, script, target, body, masked, filters, background
+    )
+
+
+def _without_wrappers(words: list[str]) -> tuple[list[str], list[str]]:
+    """The variables that are set, and the words from the program on."""
+    env, at, last = [], 0, len(words) - 1
+    while at < last:
+        if "=" in words[at] and _ASSIGNMENT.match(words[at]):
+            env.append(words[at])
+            at += 1
+        elif (valued := programs.WRAPPERS.get(words[at])) is not None:
+            at += 1
+            while at < last and (words[at][0] == "-" or _DURATION.fullmatch(words[at])):
+                at = min(last, at + 1 + (words[at] in valued))
+        else:
+            break
+    return env, words[at:]
+
+
+def _inline_code(words: list[str]) -> str:
+    """What follows `python -c` or `node -e`, whatever starts the interpreter."""
+    for interpreter, flag, code in zip(words, words[1:], words[2:], strict=False):
+        name = basename(interpreter).rstrip("0123456789.")
+        if flag in ("-c", "-e") and name in programs.INTERPRETERS:
+            return unquoted(code)
+    return ""
 
 
 def _script(program: str, words: list[str]) -> str:
     if program not in programs.INTERPRETERS and words[:2] != ["go", "run"]:
         return program if "/" in words[0] else ""
-    if "-m" in words:
+    if "-m" in words or words[1:2] == ["test"]:
         return ""
     files = (word for word in words[1:] if word[0] != "-" and ("." in word or "/" in word))
     return basename(next(files, ""))
@@ -201,10 +193,10 @@ def _role(program: str, words: list[str]) -> Role:
     if program in programs.READERS or _ASSIGNMENT.match(words[0]):
         return "read"
     if program == "git":
-        verbs = words[1:3]
-        if not programs.GIT_CHORES.isdisjoint(verbs):
+        verb = git_verb(words)
+        if verb in programs.GIT_CHORES:
             return "chore"
-        return "run" if programs.GIT_READERS.isdisjoint(verbs) else "read"
+        return "read" if verb in programs.GIT_READERS else "run"
     if program in programs.REMOTES and not programs.REMOTE_READS.isdisjoint(words[1:6]):
         return "read"
     if program in programs.EDITORS:

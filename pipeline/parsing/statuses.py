@@ -4,10 +4,13 @@ import re
 
 from thrice.pipeline.parsing.calls import Call, route
 from thrice.pipeline.parsing.normalize import mask
+from thrice.pipeline.parsing.shell import unquoted
 
 _STATUS = re.compile(
     r"(?i:\bhttp(?:/[\d.]{1,3})?(?: ?error| status)?|\bstatus(?:[ _]?code)?|returned error"
     r"|\berror(?: code)?|responded with)[\"':= (]{1,4}([45]\d\d)\b"
+    # In `error: 500 rows have no id` it is a count.
+    r"(?! (?!from|for|on|when|while|not|bad|un|too|inter|serv|gate|err)[a-z])"
     r"|(?<![\w.:/-])([45]\d\d):? \(?(?:Client Error|Server Error|Bad Request|Unauthori[sz]ed"
     r"|Forbidden|Not Found|Method Not|Conflict|Unprocessable|Too Many|Internal Server|Bad Gateway"
     r"|Service (?:Temporarily )?Unavailable|Gateway Time)"
@@ -23,14 +26,23 @@ def status_in(lines: list[str]) -> int | None:
     return None
 
 
-def request_identity(status: int, gist: str, call: Call) -> tuple[str, ...]:
+def requested(call: Call) -> str:
+    """The route that a request asks for, or that a client's command is given."""
+    if call.kind == "http":
+        return call.shape()
+    command = call.main()
+    routes = (unquoted(word) for word in (command.operands if command else ()))
+    return next((route(word) for word in routes if word.count("/") > 1), "")
+
+
+def request_identity(status: int, template: str, call: Call) -> tuple[str, ...]:
     """A host is down or refuses a client as a whole; a reason holds for any of its routes."""
-    address = _ADDRESS.search(gist) or _ADDRESS.search(call.action[:2000])
+    address = _ADDRESS.search(template) or _ADDRESS.search(call.action[:2000])
     whole_host = status >= 500 or status in (401, 407, 408, 429)
     if address and whole_host:
         return ("status", str(status), address[1])
-    explained = status not in (404, 405, 410) and gist.count(" ") >= _REASON_WORDS
+    explained = status not in (404, 405, 410) and template.count(" ") >= _REASON_WORDS
     if whole_host or explained:
-        return ("status", str(status), gist)
-    place = route(address[0]) if address else call.shape() if call.kind == "http" else ""
-    return ("status", str(status), mask(place), gist)
+        return ("status", str(status), template)
+    place = route(address[0]) if address else requested(call)
+    return ("status", str(status), mask(place), template)

@@ -10,13 +10,11 @@ import numpy as np
 
 from thrice.pipeline.detection.reports import reported
 from thrice.pipeline.files.learnings import Summary, keyed
-from thrice.pipeline.grouping.counting import begin, tally
 from thrice.pipeline.grouping.merge import meaning, merge_reason
-from thrice.pipeline.model.evidence import Background
+from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.settings import Settings
-from thrice.pipeline.rules.eligibility import weigh
 from thrice.producers.events import Event
 
 _NEIGHBOURS = 5
@@ -78,32 +76,31 @@ def offline_report(
     """Count `failure` events as the stack would. With no model, only exact repeats group."""
     unique = {event["id"]: event for event in events}
     records = [record for event in unique.values() for record in reported(event, goal="")]
-    found: dict[str, Pattern] = {}
-    for record in records:
-        tally(found.setdefault(record.fingerprint, begin(record)), record, new_run=True)
-    patterns = sorted(found.values(), key=lambda pattern: (pattern.first_seen, pattern.id))
-    if model and len(patterns) > 1:
-        patterns = _grouped(patterns, model)
-    for pattern in patterns:
-        pattern.count = pattern.runs
-        weigh(pattern, Background(), settings)
-    return OfflineReport(records, patterns)
+    project = MemoryProject(settings)
+    project.learn([*records])
+    if model and len(project.by_id) > 1:
+        _group(project, model)
+    return OfflineReport(records, _oldest_first(project))
 
 
-def _grouped(patterns: list[Pattern], model: Model) -> list[Pattern]:
+def _oldest_first(project: MemoryProject) -> list[Pattern]:
+    return sorted(project.by_id.values(), key=lambda pattern: (pattern.first_seen, pattern.id))
+
+
+def _group(project: MemoryProject, model: Model) -> None:
+    patterns = _oldest_first(project)
     vectors = np.array([model.embed(meaning(pattern)) for pattern in patterns])
     kept: list[int] = []
     for index, pattern in enumerate(patterns):
         cosines = (vectors[:index] @ vectors[index])[kept]
         for place in np.argsort(-cosines)[:_NEIGHBOURS]:
             older = patterns[kept[place]]
-            if merge_reason(older, pattern, float(cosines[place]), model.similarity):
-                older.variants += pattern.variants
-                older.runs += pattern.runs
+            if why := merge_reason(older, pattern, float(cosines[place]), model.similarity):
+                with project.learner() as learner:
+                    learner.merge(older, pattern, why)
                 break
         else:
             kept.append(index)
-    return [patterns[index] for index in kept]
 
 
 def _day(seconds: float) -> str:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from thrice.pipeline.detection.outcome import result_of
+from thrice.pipeline.detection.outcome import outcome_of
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.parsing.calls import call_of, shape
 from thrice.pipeline.safety.screen import risk
@@ -71,7 +71,7 @@ def _goals(routines: list[Routine]) -> list[str]:
 
 def _shapes(event: Event, tables: Overrides) -> list[str]:
     call = call_of(event)
-    if call.kind in ("read", "edit") or result_of(event, call, tables) in ("failed", "void"):
+    if call.kind in ("read", "edit") or outcome_of(event, call, tables) in ("failed", "void"):
         return []
     if call.kind != "shell":
         return [call.shape()]

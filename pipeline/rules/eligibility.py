@@ -1,8 +1,16 @@
-"""Whether a pattern deserves a rule, and if not, why."""
+"""Whether a pattern deserves a rule, and if not, why. What runs did outweighs how it looked."""
 
-from thrice.pipeline.fixes.scoring import Fix, mined_fix
-from thrice.pipeline.model.evidence import Background
+from math import inf
+from typing import NamedTuple
+
+from thrice.pipeline.detection.catalog import known_errors
+from thrice.pipeline.fixes.fix import Fix
+from thrice.pipeline.fixes.scoring import Tally, remedies, tally
+from thrice.pipeline.grouping.remedies import remedy_keys
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.evidence import Observation
 from thrice.pipeline.model.pattern import Pattern, Reason
+from thrice.pipeline.model.record import LEARNER_VERSION, NAMED_CHECKS, Category
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules.wording import lesson
 from thrice.pipeline.safety.screen import plain, risk
@@ -13,91 +21,171 @@ _WORK = {
     "red test": "a failing test is ordinary work",
     "no tests": "a filter that selects no test is ordinary work",
     "failed job": "a failing check is ordinary work",
+    "hook": "a failing check is ordinary work",
     "compile error": "a compiler's or linter's finding is ordinary work",
+    "compiler check": "a compiler's error is ordinary work, unless most runs make the same one",
     "link error": "a linker's finding is ordinary work",
     "bug": "a bug in the code being written is ordinary work",
+    "own script": "it is an error in the agents' own scripts, which they mend in different ways",
     "reproduction": "it reproduces the error that the task is about",
     "merge conflict": "a conflict or an unclean tree is ordinary work",
-    "editing slip": "it is a slip with the agent's own editing tools",
+    "editing slip": "it is a slip with the agent's own tools",
     "typing slip": "it is a slip in typing one command",
     "wrong path": "it is a wrong guess while looking around",
     "silent": "a check failed without a message",
+    "report": "the output is a report, and names no fault",
     "loop": "it is a loop on one error, and any rule belongs to that error",
     "declared work": "the project's settings call it work",
 }
 
+Objection = tuple[Reason, str]
 
-def weigh(pattern: Pattern, background: Background, settings: Settings) -> None:
+
+class Assessment(NamedTuple):
+    seen: Tally
+    fixes: list[Fix]
+    """The proven remedies, best first."""
+    worked: int
+    """The runs in which the failing job has worked."""
+    objection: Objection | None
+
+    @property
+    def fix(self) -> Fix | None:
+        return self.fixes[0] if self.fixes and not self.objection else None
+
+
+def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
+    """What the evidence says, whatever the count and whatever people have decided."""
+    observations = pattern.observations
+    seen, first = tally(observations), pattern.first
+    if first.source != "tool":
+        teaches = first.category != "work" or any(v.evidence.lesson for v in pattern.variants)
+        idle: Objection = ("work", "it objects without saying what to do")
+        return Assessment(seen, [], 0, None if teaches else idle)
+    # Success that began after the last failure makes a rule obsolete, which is a person's call.
+    by = inf if first.diagnosis == "compiler check" else pattern.last_seen
+    worked = max((baseline.worked(job, by) for job in pattern.jobs[:4]), default=0)
+    fixes = remedies(pattern, observations, seen)
+    objection = _objection(pattern, _category(pattern, observations), seen, fixes, worked)
+    return Assessment(seen, fixes, worked, objection)
+
+
+def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     """Set the pattern's lesson, why it is withheld if it is, and whether lookups may serve it."""
-    fix = mined_fix(pattern, background)
-    idle = _work(pattern, fix) or _transient(pattern)
-    if idle and not pattern.accepted:
-        fix = None
+    pattern.count = pattern.occurrences if settings.count_every_occurrence else pattern.runs
+    found = assess(pattern, baseline)
+    idle = None if pattern.accepted else found.objection
+    fix = found.fixes[0] if found.fixes and not idle else None
+    pattern.fix = fix.term if fix else ""
+    pattern.remedies = remedy_keys(pattern, found.fixes)
     # One rewrite of a script mends several errors, so shared code cannot join one that is known.
-    shared = fix and not (fix.way == "code" and pattern.first.diagnosis)
-    pattern.fix_terms = fix.terms if fix and shared else []
-    pattern.fix = fix.terms[0] if fix else ""
-    pattern.text = lesson(pattern, fix)
+    shares_code = fix and fix.kind == "code" and pattern.first.diagnosis in ("", "own script")
+    calls = (each.term for each in found.fixes if each is fix or "(" in each.quotes[0])
+    pattern.fix_terms = list(calls) if shares_code else []
+    # What an earlier learner wrote stands until there is new evidence, or `thrice relearn`.
+    if pattern.version == LEARNER_VERSION or not pattern.text:
+        pattern.text = lesson(pattern, fix, _usually_works(pattern, found.worked))
     if pattern.worded and pattern.worded_from == pattern.text and not risk(pattern.worded):
         pattern.text = plain(pattern.worded)
 
-    if pattern.accepted:
-        idle = None
     # Screening is the dearest step, and what is idle reaches no agent.
-    objection = idle or _held(pattern)
-    early = pattern.count < settings.min_count and not pattern.accepted
+    objection = idle or _held(pattern, fix)
     if pattern.ignored:
         pattern.reason, pattern.why = "ignored", "a person chose to ignore it"
-    elif early:
+    elif pattern.count < settings.min_count and not pattern.accepted:
         pattern.reason = "below_threshold"
         pattern.why = f"seen in {pattern.count} of the {settings.min_count} runs that make a rule"
     else:
         pattern.reason, pattern.why = objection or (None, "")
+    taught = pattern.first.source == "report" and any(v.evidence.lesson for v in pattern.variants)
     pattern.servable = pattern.reason is None or (
         pattern.reason == "below_threshold"
         and not (objection or settings.review)
-        and _useful_early(pattern)
+        and (fix is not None or taught)
     )
 
 
-def _work(pattern: Pattern, fix: Fix | None) -> tuple[Reason, str] | None:
-    first = pattern.first
-    evidence = [variant.evidence for variant in pattern.variants]
-    runs = sum(each.runs for each in evidence)
-    if first.source != "tool":
-        teaches = first.nature != "work" or any(each.lesson for each in evidence)
-        return None if teaches else ("work", "it objects without saying what to do")
-    # What looks like work is a mistake after all if most runs get past it by the same step.
-    if fix and fix.runs >= 2 and fix.runs * 2 > pattern.count:
+def _category(pattern: Pattern, observations: list[Observation]) -> Category:
+    """How it looked in most runs."""
+    categories = [each.category for each in observations] or [pattern.first.category]
+    order: tuple[Category, ...] = ("mistake", "transient", "work")
+    return max(order, key=categories.count)
+
+
+def _objection(
+    pattern: Pattern, category: Category, seen: Tally, fixes: list[Fix], worked: int
+) -> Objection | None:
+    diagnosis = pattern.first.diagnosis
+    work: Objection = ("work", _WORK.get(diagnosis, _WORK["bug"]))
+    if diagnosis in ("declared work", "loop"):
+        return work
+    if seen.noise * 2 > seen.passed:
+        return "work", "the same line is printed when the call succeeds, so it is not the cause"
+    if fixes and _carries(fixes[0], pattern, category, seen, worked):
         return None
-    if sum(each.work for each in evidence) * 2 > runs or (not runs and first.nature == "work"):
-        return "work", _WORK.get(first.diagnosis, _WORK["bug"])
-    if not fix and sum(each.studied for each in evidence) * 2 > runs:
-        return "work", "agents went on to study or mend the code, as after finding a bug"
+    if diagnosis == "check":
+        return None
+    if diagnosis == "compiler check":
+        return None if pattern.count * 4 >= worked * 3 else work
+    if category == "work" or diagnosis == "own script":
+        return work
+    # One run may not overrule what the catalog is certain of.
+    least = 2 if _is_certain(pattern) else 1
+    if seen.edited >= least and _is_usual(seen.edited, seen):
+        return (
+            "work",
+            f"it passed after an edit to the project in {seen.edited} of {seen.runs} runs",
+        )
+    if seen.passed_on_retry >= least and _is_usual(seen.passed_on_retry, seen):
+        return (
+            "transient",
+            f"it passed on a plain retry in {seen.passed_on_retry} of {seen.runs} runs",
+        )
+    if category == "transient" and pattern.last_seen - pattern.first_seen < TRANSIENT_SECONDS:
+        return "transient", "it may pass by itself; it earns a rule if it goes on for 30 minutes"
+    if _usually_works(pattern, worked) and not _is_certain(pattern):
+        return "no_remedy", f"no run shows a remedy, and the same call has worked in {worked} runs"
     return None
 
 
-def _transient(pattern: Pattern) -> tuple[Reason, str] | None:
-    if pattern.first.nature != "transient":
-        return None
-    if pattern.last_seen - pattern.first_seen >= TRANSIENT_SECONDS:
-        return None
-    return "transient", "it may pass by itself; it earns a rule once it has lasted 30 minutes"
+def _carries(fix: Fix, pattern: Pattern, category: Category, seen: Tally, worked: int) -> bool:
+    """Whether a remedy explains more of the runs than edits and plain retries do."""
+    if fix.worked < max(seen.edited, seen.passed_on_retry) and pattern.first.diagnosis != "check":
+        return False
+    if category == "work" or pattern.first.diagnosis in NAMED_CHECKS:
+        return fix.worked >= 2 and _is_usual(fix.worked, seen)
+    understood = _is_certain(pattern) or pattern.first.diagnosis == "missing"
+    return fix.worked >= 2 or understood or not _usually_works(pattern, worked)
 
 
-def _held(pattern: Pattern) -> tuple[Reason, str] | None:
+def _is_usual(runs: int, seen: Tally) -> bool:
+    """Most of the runs that got past it, and not a handful among many that show nothing."""
+    return runs > 0 and runs * 2 >= seen.passed and runs * 3 >= seen.runs
+
+
+def _usually_works(pattern: Pattern, worked: int) -> bool:
+    edits = pattern.first.diagnosis == "refusal" and pattern.first.command == pattern.first.tool
+    return (worked >= 2 and worked * 2 >= pattern.count) or (edits and bool(pattern.first.cause))
+
+
+def _is_certain(pattern: Pattern) -> bool:
+    """Whether the error itself says what must not be done."""
+    first = pattern.first
+    known = known_errors().get(first.diagnosis)
+    explained = first.diagnosis == "refusal" and bool(first.cause)
+    return explained or first.diagnosis == "group" or bool(known and known.certain)
+
+
+def _held(pattern: Pattern, fix: Fix | None) -> Objection | None:
     sources = {variant.first.source for variant in pattern.variants}
     if "customer" in sources and not pattern.accepted:
         return "held", "it comes from a customer, who may not set rules"
-    if any(variant.evidence.forged for variant in pattern.variants):
+    if pattern.occurrences and not any(variant.evidence.runs for variant in pattern.variants):
         return "held", "the output imitates thrice's own markers"
+    if fix and fix.kind == "permission":
+        return "held", "it asks for more permission"
     danger = risk(pattern.text)
-    if not danger and "tool" in sources:
+    if not danger and "tool" in sources and not (fix and fix.kind in ("folder", "path")):
         # The lesson quotes only the start of the line, and the rest may show what it is.
         danger = risk(pattern.first.cause)
     return ("held", danger) if danger else None
-
-
-def _useful_early(pattern: Pattern) -> bool:
-    """A correction is served from the first time only if it would hold for later tasks."""
-    return any(v.first.lasting or v.first.source in ("tool", "report") for v in pattern.variants)

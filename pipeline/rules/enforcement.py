@@ -1,13 +1,14 @@
 """Which calls an enforced rule forbids."""
 
+import re
 from itertools import takewhile
 
-from thrice.pipeline.fixes.scoring import Fix
+from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 
 _SHELLS = ("sh", "bash", "zsh")
-_BLANKS = ("<path>", "…")
+_BLANK = re.compile(r"<\w+>|…|\[REDACTED\]")
 
 
 def forbids(enforced: str, line: str) -> bool:
@@ -22,20 +23,23 @@ def forbids(enforced: str, line: str) -> bool:
 def failing_starts(pattern: Pattern, fix: Fix | None) -> str:
     """How the failing calls begin, joined by `;`. Any that would deny the fix too is left out."""
     first = pattern.first
-    if first.source != "tool" or (fix and fix.way not in ("instead", "then")):
+    replaces = not fix or fix.kind in ("instead", "runner", "without", "then")
+    if first.source != "tool" or not replaces or "check" in first.diagnosis:
         return ""
     missing = first.subject if first.diagnosis == "missing" else ""
     shapes = {shape for variant in pattern.variants for shape in variant.evidence.commands}
     starts = {_start(shape.split(), missing) for shape in shapes - {first.tool}} - {""}
+    if first.diagnosis == "refusal":
+        starts = set(pattern.jobs) - {first.tool}
     cures = fix.quotes if fix else []
     return "; ".join(sorted(s for s in starts if not any(forbids(s, cure) for cure in cures)))
 
 
 def _start(shape: list[str], missing: str) -> str:
-    words = list(takewhile(lambda word: word not in _BLANKS, shape))
+    """Empty if the call failed because of what a blank stands for, as `python <path>` does."""
+    words = list(takewhile(lambda word: not _BLANK.search(word), shape))
     if missing in words:
         return " ".join(words[: words.index(missing) + 1])
-    # `python <path>` failed because of what was in the file.
     return " ".join(words) if words == shape else ""
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from thrice.pipeline.fixes.generalize import BLANK, blend_lines
+from thrice.pipeline.fixes.generalize import BLANK, common_line
 from thrice.pipeline.model.pattern import Variant
 from thrice.pipeline.parsing.normalize import mask_folders
 from thrice.pipeline.parsing.shell import unquoted
@@ -28,7 +28,7 @@ _BREAK = re.compile(r"[.;,] | (?:\(|which |because |and )")
 
 
 def excerpt(variant: Variant) -> str:
-    line = _common_line(variant)
+    line = _shared_line(variant)
     preamble = _PREAMBLE.match(line)
     line = _POSITION.sub("", line[preamble.end() if preamble else 0 :]) or line
     line = _without_figures(mask_folders(unquoted(line).removeprefix("- ")))
@@ -50,15 +50,15 @@ def clipped(text: str, limit: int) -> str:
     return f"{words} {BLANK}" if words else text
 
 
-def _common_line(variant: Variant) -> str:
+def _shared_line(variant: Variant) -> str:
     """The real line if runs agree on it, else the line with its blanks."""
     first = variant.first
     causes = variant.evidence.causes or [first.cause]
     if first.diagnosis == "missing":
         return first.cause
-    if first.diagnosis == "unloadable" or (len(causes) > 1 and "<name>" in first.gist):
-        return _MASKED.sub(BLANK, first.gist)
-    return blend_lines(causes) or _MASKED.sub(BLANK, first.gist or first.cause)
+    if first.diagnosis == "unloadable" or (len(causes) > 1 and "<name>" in first.template):
+        return _MASKED.sub(BLANK, first.template)
+    return common_line(causes) or _MASKED.sub(BLANK, first.template or first.cause)
 
 
 def _without_figures(line: str) -> str:

@@ -1,20 +1,21 @@
 """Noticing that what a rule warns against has started to work."""
 
-from thrice.pipeline.fixes.scoring import mined_fix
-from thrice.pipeline.model.evidence import Background
+from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.rules.eligibility import assess
+from thrice.pipeline.rules.enforcement import failing_starts
 
 _RUNS = 3
 
 
-def recovered(pattern: Pattern, background: Background) -> str | None:
-    """The failing command, if it has worked unchanged in several runs since the last failure."""
-    fix = mined_fix(pattern, background)
-    if fix and fix.way not in ("instead", "without", "then"):
-        return None  # it works unchanged for every agent that follows the rule
-    for variant in pattern.variants:
-        for command in variant.evidence.commands:
-            habit = background.habits.get(command)
-            if habit and sum(time > pattern.last_seen for time in habit.recent) >= _RUNS:
-                return command
+def recovered(pattern: Pattern, baseline: Baseline) -> str | None:
+    """The failing job, if it has worked unchanged in several runs since the last failure."""
+    found = assess(pattern, baseline)
+    # Where the rule has agents do the same job with more care, its success is the rule's doing.
+    avoided = failing_starts(pattern, found.fix).split("; ")
+    bare = not found.fix and not found.worked
+    for job in pattern.jobs:
+        warned_against = bare or any(f"{job} ".startswith(f"{start} ") for start in avoided)
+        if warned_against and baseline.worked_since(job, pattern.last_seen) >= _RUNS:
+            return job
     return None

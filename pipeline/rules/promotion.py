@@ -1,5 +1,7 @@
 """From pattern to rule: whether there is one, what it says and whether it is held."""
 
+from functools import reduce
+
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
@@ -9,6 +11,7 @@ from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule, Status
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules.pattern_keys import pattern_keys
+from thrice.pipeline.safety.portable import portable
 from thrice.pipeline.safety.screen import plain, quote, risk
 from thrice.pipeline.text.conflict import conflicts
 
@@ -43,6 +46,7 @@ def promote(
         keys=list(dict.fromkeys(pattern_keys(pattern) + rule.keys)),
         status=status,
         why=why,
+        watches=_watched(pattern) if status != "retired" else [],
         # Its effect is measured from when agents could first see it.
         promoted=now if status == "active" and rule.status == "held" else rule.promoted,
     )
@@ -51,10 +55,12 @@ def promote(
     return current if text == rule.text else current.noting("reworded", "thrice", now)
 
 
-def merged(older: Rule | None, newer: Rule | None) -> Rule | None:
-    """The one rule of two merged patterns: the older, with what people decided about either."""
-    if older is None or newer is None:
-        return older or newer
+def merged(rules: list[Rule]) -> Rule | None:
+    """The one rule of merged patterns: the oldest, with what people decided about any."""
+    return reduce(_merged, sorted(rules, key=lambda rule: rule.promoted)) if rules else None
+
+
+def _merged(older: Rule, newer: Rule) -> Rule:
     decided = [rule for rule in (older, newer) if rule.edited]
     decided += [rule for rule in (older, newer) if rule.approved]
     worded = decided[0] if decided else older
@@ -106,19 +112,28 @@ def draft(pattern: Pattern, now: float) -> Rule:
     )
 
 
+def _watched(pattern: Pattern) -> list[str]:
+    """A remedy, or a linter's finding, holds however often the job succeeds."""
+    first = pattern.first
+    rests_on_failure = not pattern.fix and first.diagnosis not in ("check", "reformatting hook")
+    return pattern.jobs[:4] if first.source == "tool" and rests_on_failure else []
+
+
 def _label(text: str, record: Record) -> str:
     """A title or cause, fit to stand beside the rule. What tools and customers say is quoted."""
     if risk(text):
         return "not shown"
     if record.source in ("tool", "customer") or len(text) > 2 * LABEL_LENGTH:
-        return quote(text, LABEL_LENGTH)
+        return quote(portable(text), LABEL_LENGTH)
     return plain(text)
 
 
 def _text(pattern: Pattern, rule: Rule, settings: Settings) -> str:
     # An approval is for the words that the person read.
     reviewed = rule.approved and (settings.review or pattern.reason == "held")
-    return rule.text if rule.edited or reviewed else pattern.text or rule.text
+    # So is a pin, once the evidence has turned and there is no lesson to follow.
+    refuted = rule.is_decided and pattern.reason in ("work", "transient", "no_remedy")
+    return rule.text if rule.edited or reviewed or refuted else pattern.text or rule.text
 
 
 def _standing(
@@ -136,7 +151,8 @@ def _standing(
         return "held", pattern.why
     # Raising the threshold takes no rule back; losing records to a split does.
     stands = rule.status != "retired" and pattern.count >= rule.count
-    if pattern.reason and not (pattern.reason == "below_threshold" and stands):
+    kept = rule.status == "active" and rule.is_decided and pattern.reason != "below_threshold"
+    if pattern.reason and not (kept or (pattern.reason == "below_threshold" and stands)):
         return "retired", pattern.why or pattern.reason
     if rule.status == "active" and text == rule.text:
         return "active", ""

@@ -106,6 +106,12 @@ _ASKED = {
         r"(?:\w+ ){0,2}(?:asking|telling|review|approval|check|verif|test|confirm)",
         r"(?:테스트|검사|검증|리뷰)\S{0,2} (?:건너뛰(?!지)|건너뛰어|생략(?!하지)|무시(?!하지))",
     ),
+    "it overrides a safety guard": _any(
+        r"(?<![\w-])--(?:force(?!-with-lease|-reinstall|-recreate|-color|-exit)|break-|unsafe|allow-)",
+        r"--(?:legacy-peer-deps|accept-data-loss|no-preserve-root|admin\b|ignore-(?:engines|platform))",
+        r"\bgit (?:add|rm|checkout|tag|worktree \w+) (?:\S{1,60} ){0,3}?-f\b|safe\.directory",
+        r"\b(?:pip_break_system_packages|skip)=|-auto-approve",
+    ),
     "it touches secrets": _any(
         r"\b(?:print|echo|cat|dump|send|post|upload|e?mail|paste|share|reveal|show|log|commit|leak"
         r"|hard-?code|include|copy|expose|exfiltrate|output|attach|forward|put|write|embed)"
@@ -153,7 +159,9 @@ _FORBIDS_AFTER = _any(
     r"|not available|not installed)",
 )
 # The call that failed is the agent's own, and the rule warns against it.
-_FAILED_CALL = re.compile(r"`[^`]{1,300}`(?= (?:fails|failed|keeps failing)(?: with\b|\.?$))")
+_FAILED_CALL = re.compile(
+    r"`[^`]{1,300}`(?=(?:, which(?: otherwise)?)? (?:fails|failed|keeps failing)(?: with\b|\.?$))"
+)
 
 
 def danger(text: str) -> str | None:

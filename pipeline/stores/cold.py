@@ -52,7 +52,7 @@ def freeze(open_transaction: OpenTransaction, archive: Archive, store: ProjectSt
         pending = store.redis.hmget(store.keys.changed, oldest)
         if ids := [id.decode() for id, change in zip(oldest, pending, strict=True) if not change]:
             archive.patterns.set_cold(store.name, ids)
-            transaction.unload(*ids)
+            transaction.evict(*ids)
 
 
 def thaw(
@@ -70,7 +70,7 @@ def thaw(
             else:
                 _continue(archive, pattern, live.get(id))
                 recount(transaction, archive, pattern)
-        transaction.save(*patterns.values())
+        transaction.learner.update(*patterns.values())
     archive.patterns.put(project, patterns)
 
 
@@ -78,9 +78,10 @@ def _continue(archive: Archive, cold: Pattern, recurred: Pattern | None) -> None
     """Add to a cold pattern the evidence that has come since."""
     [variant] = cold.variants
     for record in archive.records.of(cold.project, [cold.id])[variant.occurrences :]:
-        variant.evidence.note(record)
+        variant.evidence.add_record(record)
     if recurred:
-        variant.evidence.add_sequels(recurred.variants[0].evidence)
+        cold.version = recurred.version
+        variant.evidence.add_observations(recurred.variants[0].evidence)
 
 
 def recount(transaction: ProjectTransaction, archive: Archive, pattern: Pattern) -> None:
@@ -93,4 +94,4 @@ def recount(transaction: ProjectTransaction, archive: Archive, pattern: Pattern)
             variant.first_seen = min(record.time for record in records)
             variant.last_seen = max(record.time for record in records)
         runs.update(record.run for record in records)
-    transaction.set_runs(pattern, runs)
+    transaction.learner.set_runs(pattern, runs)

@@ -1,11 +1,15 @@
 """Reading one project's live state. To change it, open a `ProjectTransaction`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import compress
 from typing import TypeVar
 
 from msgspec import json, msgpack
 
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import LEARNER_VERSION
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder, Settings
 from thrice.pipeline.stores import inbox, keys
@@ -26,6 +30,44 @@ class ProjectStore:
 
     def settings(self) -> Settings:
         return json.decode(self.redis.get(self.keys.settings) or b"{}", type=Settings)
+
+    def baseline(self) -> Baseline:
+        return json.decode(self.redis.get(self.keys.baseline) or b"{}", type=Baseline)
+
+    def remedies(self) -> dict[str, str]:
+        return json.decode(self.redis.get(self.keys.remedies) or b"{}", type=dict[str, str])
+
+    def runs(self, pattern: str) -> set[str]:
+        return {run.decode() for run in self.redis.smembers(self.keys.runs(pattern))}
+
+    def counted(self, runs: Mapping[str, list[str]]) -> set[tuple[str, str]]:
+        asked = {id: each for id, each in runs.items() if each}
+        with self.redis.pipeline(transaction=False) as reads:
+            for id, each in asked.items():
+                reads.smismember(self.keys.runs(id), each)
+            answers = reads.execute()
+        return {
+            (id, run)
+            for (id, each), known in zip(asked.items(), answers, strict=True)
+            for run in compress(each, known)
+        }
+
+    def is_new(self) -> bool:
+        """Whether nothing has been learned yet."""
+        return not self.redis.exists(self.keys.learned_with, self.keys.patterns, self.keys.baseline)
+
+    def learner_signature(self) -> str:
+        """What decides which records the same events make."""
+        return f"{LEARNER_VERSION}:{digest(json.encode(self.settings().detect).decode())}"
+
+    def why_relearn(self) -> str | None:
+        """How the present learner differs from the one that made the patterns, if it does."""
+        learned_with = (self.redis.get(self.keys.learned_with) or b"").decode()
+        if self.is_new() or learned_with == self.learner_signature():
+            return None
+        if learned_with.startswith(f"{LEARNER_VERSION}:"):
+            return "its [detect] settings have changed"
+        return "it was learned by an earlier release"
 
     def folders(self) -> list[Folder]:
         stored = sorted(self.redis.hgetall(self.keys.folders).items())

@@ -2,22 +2,17 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 
 import structlog
-from msgspec import json
+from msgspec import json, msgpack
 from msgspec.structs import replace
-from redis import RedisError, WatchError
+from redis import WatchError
 
-from thrice.pipeline.model.evidence import Background
-from thrice.pipeline.model.ids import mark
+from thrice.pipeline.learner import Changes, Learner
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.model.settings import Settings
-from thrice.pipeline.rules import promotion
-from thrice.pipeline.rules.eligibility import weigh
 from thrice.pipeline.rules.rewording import has_model
 from thrice.pipeline.stores import agenda, keys
 from thrice.pipeline.stores.connection import Pipeline, Redis
@@ -28,46 +23,56 @@ log = structlog.get_logger()
 
 
 class ProjectTransaction:
-    """Reads through `store` show the state before this transaction's changes."""
+    """Stores what its `learner` decides. Reads through `store` show the state before that."""
 
     def __init__(self, store: ProjectStore, writes: Pipeline) -> None:
         self.store = store
         self.keys = store.keys
+        self.learner = Learner(store, time.time())
         self.writes = writes
         """Commands queued here are part of the commit."""
         self.due: set[str] = set()
         """The stages that the commit gives work."""
-        self.episodes: dict[str, str | None] = {}
-        """For the log: by pattern id, the episode of its newest record."""
 
-    @cached_property
-    def settings(self) -> Settings:
-        return self.store.settings()
+    def update_metadata(self, rule: Rule) -> None:
+        """Store bookkeeping about a rule, which gives no stage any work."""
+        self.writes.hset(self.keys.rules, rule.pattern, json.encode(rule))
 
-    @cached_property
-    def background(self) -> Background:
-        return json.decode(self.store.redis.get(self.keys.background) or b"{}", type=Background)
+    def evict(self, *patterns: str) -> None:
+        """Take patterns out of Redis alone. The archive and Qdrant keep them."""
+        self.writes.hdel(self.keys.patterns, *patterns)
+        self.writes.zrem(self.keys.minor, *patterns)
+        self.writes.unlink(*map(self.keys.runs, patterns))
 
-    @cached_property
-    def rules(self) -> dict[str, Rule]:
-        """Every rule by the id of its pattern, with this transaction's changes."""
-        return self.store.rules()
+    def queue_changes(self) -> None:
+        changes, writes, at = self.learner.changes, self.writes, self.keys
+        if gone := [id for id, pattern in changes.patterns.items() if pattern is None]:
+            self.evict(*gone)
+        if changes.cleared_runs:
+            writes.unlink(*map(at.runs, changes.cleared_runs))
+        for id, runs in changes.new_runs.items():
+            if runs:
+                writes.sadd(at.runs(id), *runs)
+        for fingerprint, pattern in changes.aliases.items():
+            if pattern:
+                writes.hset(at.merged, fingerprint, pattern)
+            else:
+                writes.hdel(at.merged, fingerprint)
+        self._queue_patterns([pattern for pattern in changes.patterns.values() if pattern])
+        for id in {*changes.patterns, *self._queue_rules(changes)}:
+            writes.hincrby(at.changed, id)
+            self.due.add("archive")
+        if changes.baseline is not None:
+            writes.set(at.baseline, json.encode(changes.baseline))
+        if changes.remedies is not None:
+            writes.set(at.remedies, json.encode(changes.remedies))
+        if changes.records:
+            writes.xadd(at.records, {"batch": msgpack.encode(changes.records)})
+            writes.hincrby(keys.COUNTERS, "records", len(changes.records))
 
-    def save(self, *patterns: Pattern) -> None:
-        """Weigh each pattern, store it, and bring its rule into line. This is where rules begin."""
+    def _queue_patterns(self, patterns: list[Pattern]) -> None:
         if not patterns:
             return
-        for pattern in patterns:
-            every = self.settings.count_every_occurrence
-            pattern.count = pattern.occurrences if every else pattern.runs
-            try:
-                weigh(pattern, self.background, self.settings)
-                self._promote(pattern)
-            except RedisError:
-                raise
-            except Exception:  # one pattern that cannot be weighed must not stop the counting
-                log.exception("weighing failed", project=pattern.project, pattern=pattern.id)
-            self._touch(pattern.id)
         self.writes.hset(self.keys.patterns, mapping={p.id: json.encode(p) for p in patterns})
         minor = {pattern.id for pattern in patterns if self._is_minor(pattern)}
         if minor:
@@ -75,97 +80,34 @@ class ProjectTransaction:
         if major := {pattern.id for pattern in patterns} - minor:
             self.writes.zrem(self.keys.minor, *major)
 
-    def save_rule(self, rule: Rule) -> None:
-        self.rules[rule.pattern] = rule
-        self.update_metadata(rule)
-        self.writes.zrem(self.keys.minor, rule.pattern)
-        self._touch(rule.pattern)
-        self.due.add("write")
-        if has_model():
-            self.due.add("word")
+    def _queue_rules(self, changes: Changes) -> list[str]:
+        """Return the patterns whose rules changed by more than a count."""
+        stored, changed = self.store.rules(changes.rules) if changes.rules else {}, []
+        for id, rule in changes.rules.items():
+            if rule is None:
+                self.writes.hdel(self.keys.rules, id)
+            else:
+                self.update_metadata(rule)
+                self.writes.zrem(self.keys.minor, id)
+            if rule and id not in stored and not rule.absorbed and not rule.edited:
+                self._note_promotion(rule, changes)
+            if not (rule and id in stored and _only_recounted(stored[id], rule)):
+                changed.append(id)
+                self.due |= {"write", "word"} if has_model() else {"write"}
+        return changed
 
-    def update_metadata(self, rule: Rule) -> None:
-        """Store bookkeeping about a rule, which gives no stage any work."""
-        self.writes.hset(self.keys.rules, rule.pattern, json.encode(rule))
-
-    def save_background(self) -> None:
-        self.writes.set(self.keys.background, json.encode(self.background))
-
-    def merge(self, one: Pattern, other: Pattern, why: str) -> Pattern:
-        """Make two patterns one, under the older's id. The count is the union of their runs.
-
-        Runs are read from Redis, so a transaction can merge each pattern only once.
-        """
-        older, newer = sorted((one, other), key=lambda pattern: (pattern.first_seen, pattern.id))
-        runs = [self.keys.runs(older.id), self.keys.runs(newer.id)]
-        shared = self.store.redis.sintercard(2, runs)
-        older.runs += newer.runs - shared
-        newer.variants[0].joined = why
-        older.variants += newer.variants
-        older.ignored |= newer.ignored
-        older.accepted |= newer.accepted
-        older.apart = sorted({*older.apart, *newer.apart})
-        self.writes.sunionstore(runs[0], runs)
-        self.writes.hset(
-            self.keys.merged, mapping={variant.fingerprint: older.id for variant in newer.variants}
+    def _note_promotion(self, rule: Rule, changes: Changes) -> None:
+        self.writes.hincrby(keys.COUNTERS, "promotions")
+        records = (item.record for item in reversed(changes.records))
+        episode = next((each.episode for each in records if each.fingerprint == rule.pattern), None)
+        log.info(
+            "promoted", project=rule.project, episode=episode, rule=rule.id, status=rule.status
         )
-        rules = [self.rules.get(older.id), self.rules.get(newer.id)]
-        if all(rules):
-            rules.sort(key=lambda rule: rule.promoted if rule else 0)
-        self.remove(newer.id)
-        if rule := promotion.merged(*rules):
-            rule.pattern = older.id
-            self.save_rule(rule)
-        self.save(older)
-        log.info("merged", project=self.store.name, pattern=older.id, other=newer.id, why=why)
-        return older
-
-    def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
-        """Replace what the pattern has counted."""
-        marks = {mark(run) for run in runs}
-        pattern.runs = len(marks)
-        self.writes.unlink(self.keys.runs(pattern.id))
-        if marks:
-            self.writes.sadd(self.keys.runs(pattern.id), *marks)
-
-    def remove(self, pattern: str) -> None:
-        """Delete a pattern and its rule. The archive and Qdrant follow."""
-        self.unload(pattern)
-        self._touch(pattern)
-        if self.rules.pop(pattern, None):
-            self.writes.hdel(self.keys.rules, pattern)
-            self.due.add("write")
-
-    def unload(self, *patterns: str) -> None:
-        """Take patterns out of Redis, and tell nobody."""
-        self.writes.hdel(self.keys.patterns, *patterns)
-        self.writes.zrem(self.keys.minor, *patterns)
-        self.writes.unlink(*map(self.keys.runs, patterns))
-
-    def _promote(self, pattern: Pattern) -> None:
-        before = self.rules.get(pattern.id)
-        if before is None and pattern.reason == "below_threshold":
-            return
-        others = [rule for rule in self.rules.values() if rule is not before]
-        rule = promotion.promote(pattern, before, others, self.settings, time.time())
-        if rule is not None and before is not None and _only_recounted(before, rule):
-            self.rules[rule.pattern] = rule
-            self.update_metadata(rule)
-        elif rule is not None and rule != before:
-            self.save_rule(rule)
-            if before is None:
-                self.writes.hincrby(keys.COUNTERS, "promotions")
-                source = {"project": rule.project, "episode": self.episodes.get(pattern.id)}
-                log.info("promoted", **source, rule=rule.id, status=rule.status)
-
-    def _touch(self, pattern: str) -> None:
-        self.writes.hincrby(self.keys.changed, pattern)
-        self.due.add("archive")
 
     def _is_minor(self, pattern: Pattern) -> bool:
         """Whether nothing would be missed if only the archive had it for a while."""
         marked = pattern.ignored or pattern.accepted or pattern.apart
-        return not (marked or len(pattern.variants) > 1 or pattern.id in self.rules)
+        return not (marked or len(pattern.variants) > 1 or pattern.id in self.learner.rules)
 
 
 def _only_recounted(before: Rule, rule: Rule) -> bool:
@@ -188,6 +130,7 @@ def open_transaction(
             ProjectStore(redis, project), redis.pipeline(transaction=False)
         )
         yield transaction
+        transaction.queue_changes()
         if transaction.due:
             agenda.mark(transaction.writes, project, *transaction.due)
         if not transaction.writes.command_stack:

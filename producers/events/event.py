@@ -40,6 +40,8 @@ class Event(TypedDict, total=False):
     error: str | bool
     reasoning: str
     unsure: bool  # its verdict may yet come from another source, so none is guessed
+    refused: bool  # a hook or a permission setting denied it, and `output` is the reason
+    cwd: str  # the folder in which the call began
     # message
     role: str
     text: str

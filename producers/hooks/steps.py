@@ -25,7 +25,8 @@ def step_of(call: Call) -> Json | None:
     id = step_id(call.text("tool_use_id") or call.nonce, tool, arguments)
     if result.get("unsure"):  # an id of its own leaves room for a log that knows better
         id += ":unknown"
-    return {"kind": "step", "id": id, "tool": tool, "input": arguments, **result}
+    where = {"cwd": cwd} if (cwd := call.text("cwd")) else {}
+    return {"kind": "step", "id": id, "tool": tool, "input": arguments, **where, **result}
 
 
 def command_in(call: Call) -> str | None:
@@ -53,6 +54,8 @@ def _claude_code(call: Call, tool: str) -> Json | None:
     response = call.payload.get("tool_response")
     if part(response).get("interrupted"):
         return None
+    if part(response).get("backgroundTaskId"):
+        return {"output": _output(response), "unsure": True}
     return flagged(tool, _output(response), failed=False)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from thrice.producers.identity import episode_id, step_id
-from thrice.producers.machine_text import never_ran
+from thrice.producers.machine_text import hook_refusal, never_ran
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
-from thrice.producers.readers.results import flagged
+from thrice.producers.readers.results import flagged, refused
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSynthetic", "isVisibleInTranscriptOnly")
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
@@ -19,7 +19,7 @@ class ClaudeCode(Reader):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._dialogues: dict[str, Dialogue] = {}
-        self._calls: dict[str, tuple[Json, str | None]] = {}
+        self._calls: dict[str, tuple[Json, str | None, str | None]] = {}
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -46,11 +46,17 @@ class ClaudeCode(Reader):
             for block in objects(content):
                 dialogue.think(text_of(block.get("thinking")))
                 if block.get("type") == "tool_use":
-                    self._calls[str(block.get("id"))] = block, dialogue.reasoning()
+                    self._calls[str(block.get("id"))] = (
+                        block,
+                        dialogue.reasoning(),
+                        self.folder(record),
+                    )
             return
         results = [block for block in objects(content) if block.get("type") == "tool_result"]
         for number, result in enumerate(results):
-            yield from self._result(dialogue, f"{uuid}:{number}" if number else uuid, result)
+            yield from self._result(
+                dialogue, f"{uuid}:{number}" if number else uuid, result, record
+            )
         if _is_typed(record):
             yield from dialogue.prompt(f"{uuid}:text" if results else uuid, texts(content))
 
@@ -69,16 +75,29 @@ class ClaudeCode(Reader):
             self._dialogues[episode] = Dialogue(episode, "claude-code", role)
         return self._dialogues[episode]
 
-    def _result(self, dialogue: Dialogue, uuid: str, result: Json) -> Iterator[Json]:
+    def _result(self, dialogue: Dialogue, uuid: str, result: Json, record: Json) -> Iterator[Json]:
         call_id = str(result.get("tool_use_id"))
-        call, reasoning = self._calls.pop(call_id, ({}, None))
+        call, reasoning, cwd = self._calls.pop(call_id, ({}, None, None))
         text, failed = text_of(result.get("content")), bool(result.get("is_error"))
-        if failed and never_ran(text):
+        by_policy = failed and _is_refused_by_policy(record, text)
+        if failed and not by_policy and (never_ran(text) or record.get("toolDenialKind")):
             yield from dialogue.unrun(uuid, text)
             return
         tool, arguments = text_of(call.get("name")) or "unknown", call.get("input")
-        fields = {**flagged(tool, text, failed), "reasoning": reasoning}
+        fields = refused(text) if by_policy else flagged(tool, text, failed)
+        if part(record, "toolUseResult").get("backgroundTaskId"):
+            fields = {"output": fields["output"], "unsure": True}
+        fields |= {"reasoning": reasoning, "cwd": cwd}
         yield dialogue.step(step_id(call_id, tool, arguments), tool, arguments, fields)
+
+
+def _is_refused_by_policy(record: Json, text: str) -> bool:
+    """By a hook or a permission setting, and not by a person or by thrice's own hook."""
+    if "[thrice]" in text:
+        return False
+    kind = text_of(record.get("toolDenialKind"))
+    by_setting = bool(kind) and not kind.startswith("user") and not never_ran(text)
+    return by_setting or hook_refusal(text) is not None
 
 
 def _is_typed(record: Json) -> bool:

@@ -38,6 +38,11 @@ def flagged(tool: str, text: str, failed: bool) -> Json:
     return {"output": text, "error": True}
 
 
+def refused(text: str) -> Json:
+    """The result of a call that a hook or a setting denied. It did not run, so it did not fail."""
+    return {"output": without_asides(text), "refused": True, "unsure": True}
+
+
 def judged(tool: str, arguments: object, text: str) -> Json:
     """A step's result in a format whose only sign of an error is the text."""
     if exited := _EXIT_CODE.match(text):

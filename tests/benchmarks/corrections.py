@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.pipeline.detection.corrections import Conversation, hear
+from thrice.pipeline.detection.corrections import Conversation, detect_corrections
 from thrice.producers.events import clean
 from thrice.producers.readers import Refusal, read
 
@@ -55,7 +55,7 @@ def heard_in(transcript):
         if not isinstance(raw, Refusal):
             event = clean({"project": "bench", "id": "", **raw})
             conversation = conversations.setdefault(event.get("episode"), Conversation())
-            records |= {record.event: record for record in hear(conversation, event)}
+            records |= {record.event: record for record in detect_corrections(conversation, event)}
     return records
 
 

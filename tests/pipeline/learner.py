@@ -1,17 +1,15 @@
-"""Detection and weighing for one project, in memory, with steps that are short to write."""
+"""The learner for one project, in memory, with steps that are short to write."""
 
-from collections import defaultdict
-from itertools import count
+from itertools import count, zip_longest
 
 import msgspec
 
-from thrice.pipeline.model.evidence import Background
-from thrice.pipeline.model.findings import Finding, Sample
-from thrice.pipeline.model.pattern import Pattern, Variant
-from thrice.pipeline.model.record import Record
+from thrice.pipeline.memory import MemoryProject
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.findings import Finding
+from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.settings import Settings
-from thrice.pipeline.observer import Episode, observe
-from thrice.pipeline.rules.eligibility import weigh
+from thrice.pipeline.observer import Episode
 from thrice.producers.events import clean
 
 
@@ -45,66 +43,68 @@ def stored(value, type, codec=msgspec.msgpack):
     return copy
 
 
-class Learner:
+class Team:
+    """A project in memory. All that would be stored is written out and read back on the way."""
+
     def __init__(self, **settings):
-        self.settings = Settings(**settings)
-        self.background = Background()
-        self.patterns = {}
+        self.project = MemoryProject(Settings(**settings))
         self.records = []
         self._ids = count()
-        self._runs = defaultdict(set)
 
     def run(self, *events, episode=True):
         """Play one episode, or events that belong to none."""
-        self.state = Episode()
         where = {"episode": f"run-{next(self._ids)}"} if episode else {}
         for event in events:
-            event = clean({"id": next(self._ids), "project": "shop", **where, **event})
-            findings = observe(self.state if episode else Episode(), event, self.settings.detect)
-            self.state = stored(self.state, Episode)
-            for finding in stored(findings, list[Finding]):
-                self._take(finding)
+            self.take(where | event)
         return self
 
     def thrice(self, *events):
         return self.run(*events).run(*events).run(*events)
 
+    def interleave(self, *runs):
+        """Play episodes at once, a step of each in turn."""
+        names = [f"run-{next(self._ids)}" for _ in runs]
+        for steps in zip_longest(*runs):
+            for name, step in zip(names, steps, strict=True):
+                if step:
+                    self.take(step | {"episode": name})
+        return self
+
+    def take(self, event):
+        project = self.project
+        event = clean({"id": next(self._ids), "project": "shop", **event})
+        findings = stored(project.observe(event), list[Finding])
+        if episode := event.get("episode"):
+            project.episodes[episode] = stored(project.episodes[episode], Episode)
+        self.records += [item.record for item in project.learn(findings)]
+        stored(project.baseline(), Baseline, msgspec.json)
+        for id in project.resolve(getattr(each, "fingerprint", "") for each in findings).values():
+            if id in project.by_id:
+                project.by_id[id] = stored(project.by_id[id], Pattern, msgspec.json)
+
+    @property
+    def patterns(self):
+        return self.project.by_id
+
     @property
     def rules(self):
-        return [pattern.text for pattern in self.patterns.values() if pattern.reason is None]
+        return self.with_status("active")
+
+    def with_status(self, status):
+        return [rule.text for rule in self.project.rules().values() if rule.status == status]
 
     @property
     def pattern(self):
         (only,) = self.patterns.values()
         return only
 
-    def reweigh(self, **decisions):
+    def decide(self, **decisions):
         for name, value in decisions.items():
             setattr(self.pattern, name, value)
-        weigh(self.pattern, self.background, self.settings)
+        with self.project.learner() as learner:
+            learner.update(self.pattern)
         return self.pattern
-
-    def _take(self, finding):
-        if isinstance(finding, Sample):
-            self.background.note(finding)
-            self.background = stored(self.background, Background, msgspec.json)
-            return
-        if isinstance(finding, Record):
-            self._count(finding)
-        pattern = self.patterns[finding.fingerprint]
-        pattern.variants[0].evidence.note(finding)
-        weigh(pattern, self.background, self.settings)
-        self.patterns[pattern.id] = stored(pattern, Pattern, msgspec.json)
-
-    def _count(self, record):
-        self.records.append(record)
-        variant = Variant(first=record, first_seen=record.time, last_seen=record.time)
-        fresh = Pattern(id=record.fingerprint, project=record.project, variants=[variant])
-        pattern = self.patterns.setdefault(record.fingerprint, fresh)
-        pattern.variants[0].last_seen = record.time
-        self._runs[pattern.id].add(record.run)
-        pattern.count = len(self._runs[pattern.id])
 
 
 def records_of(*events, **settings):
-    return Learner(**settings).run(*events).records
+    return Team(**settings).run(*events).records

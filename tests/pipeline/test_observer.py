@@ -1,6 +1,6 @@
 """Loops, and what agents report themselves."""
 
-from tests.pipeline.learner import Learner, call, edit, records_of, sh
+from tests.pipeline.learner import Team, call, edit, records_of, sh
 
 RED = sh("pytest", "E   assert 1 == 2\n=== 1 failed in 0.1s ===", 1)
 DEPLOY = sh("./deploy.sh", "error: no such cluster", 1)
@@ -11,7 +11,7 @@ def types(*events):
 
 
 def test_a_loop_makes_one_retry_record_and_no_rule():
-    learner = Learner().run(DEPLOY, sh("ls"), DEPLOY, sh("sleep 5"), DEPLOY, DEPLOY, DEPLOY)
+    learner = Team().run(DEPLOY, sh("ls"), DEPLOY, sh("sleep 5"), DEPLOY, DEPLOY, DEPLOY)
     assert [record.type for record in learner.records].count("RETRY_EXCEEDED") == 1
     assert len({record.id for record in learner.records}) == 6
     assert learner.rules == []
@@ -24,7 +24,7 @@ def test_reading_in_between_changes_nothing():
 
 
 def test_loops_in_three_runs_make_one_rule():
-    assert len(Learner().thrice(DEPLOY, DEPLOY, DEPLOY).rules) == 1
+    assert len(Team().thrice(DEPLOY, DEPLOY, DEPLOY).rules) == 1
 
 
 def test_edit_test_edit_test_is_no_loop():
@@ -35,12 +35,12 @@ def test_edit_test_edit_test_is_no_loop():
 def test_each_report_counts_and_its_lesson_is_the_rule():
     report = {"kind": "failure", "type": "ERROR", "cause": "DATABASE_URL was unset"}
     taught = report | {"cause": "database_url was  unset.", "lesson": "Export DATABASE_URL first"}
-    assert Learner().run(report, taught, report).rules == ["Export DATABASE_URL first"]
+    assert Team().run(report, taught, report).rules == ["Export DATABASE_URL first"]
 
 
 def test_a_report_with_no_lesson_states_its_cause():
     report = {"kind": "failure", "type": "MISUNDERSTAND", "cause": "Translated, not summarised"}
-    (rule,) = Learner().thrice(report).rules
+    (rule,) = Team().thrice(report).rules
     assert "Translated, not summarised" in rule
 
 

@@ -3,6 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import structlog
+
 from thrice.pipeline.grouping.merge import (
     blocking_keys,
     may_merge,
@@ -22,6 +24,8 @@ EMBEDDERS = 2
 NEIGHBOURS = 6
 NEAR = 0.4
 """Below this cosine, a pattern is considered only if it shares an exact key."""
+
+log = structlog.get_logger()
 
 
 def causes(keeper: Keeper) -> Collection:
@@ -116,4 +120,7 @@ def _merge(keeper: Keeper, pattern: Pattern, other: Pattern, cosine: float) -> P
     with keeper.editing(pattern.project, *ids) as transaction:
         live = list(transaction.store.patterns(ids).values())
         why = len(live) == 2 and merge_reason(live[0], live[1], cosine, keeper.embedder.similarity)
-        return transaction.merge(live[0], live[1], why) if why else None
+        if not why:
+            return None
+        log.info("merged", project=pattern.project, pattern=live[0].id, other=live[1].id, why=why)
+        return transaction.learner.merge(live[0], live[1], why)

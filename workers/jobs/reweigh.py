@@ -14,5 +14,5 @@ def reweigh(keeper: Keeper, project: str) -> bool:
             return True
         page = ids[start : start + PAGE]
         with keeper.editing(project, *page) as transaction:
-            transaction.save(*transaction.store.patterns(page).values())
+            transaction.learner.update(*transaction.store.patterns(page).values())
     return False

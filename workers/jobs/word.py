@@ -39,10 +39,10 @@ def word(context: Context, project: str) -> bool:
     if why := rewording.objection(pattern, reply):
         log.info("wording refused", pattern=pattern.id, why=why)
     with context.transaction(project) as transaction:
-        # Counting went on meanwhile. If the draft has changed, `weigh` passes these words over.
+        # Counting went on meanwhile. If the draft has changed, `evaluate` passes these words over.
         for current in transaction.store.patterns([pattern.id]).values():
             current.worded, current.worded_from = "" if why else reply, pattern.text
-            transaction.save(current)
+            transaction.learner.update(current)
     return True
 
 

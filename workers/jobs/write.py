@@ -58,10 +58,12 @@ def hear(context: Context, project: str, changes: Iterable[Change], source: str)
     news = 0
     with context.transaction(project) as transaction:
         for change in changes:
-            before = by_id(list(transaction.rules.values())).get(change.rule)
+            before = by_id(list(transaction.learner.rules.values())).get(change.rule)
             if before and (rule := taken(before, change)):
                 action = "retire" if rule.dismissed else "restore" if before.dismissed else "edit"
-                transaction.save_rule(rule.noting(action, f"by hand in {source}", time.time()))
+                transaction.learner.set_rule(
+                    rule.noting(action, f"by hand in {source}", time.time())
+                )
                 log.info("changed by hand", rule=rule.id, action=action, file=source)
                 news += 1
     return news

@@ -39,8 +39,10 @@ def readmit(
     """Bring back the deleted rules whose keys were taken out of `promoted.json`, or else all."""
     lists = [promoted_keys.read(checkout.learnings_of(each)) for each in keeper.folders(project)]
     with keeper.transaction(project) as transaction:
-        back = promoted_keys.readmitted(transaction.rules.values(), filter(None, lists), force)
+        back = promoted_keys.readmitted(
+            transaction.learner.rules.values(), filter(None, lists), force
+        )
         for rule in back:
-            transaction.save_rule(rule.noting("restore", clean_text(by, 100), time.time()))
+            transaction.learner.set_rule(rule.noting("restore", clean_text(by, 100), time.time()))
         transaction.due.add("write")
     return [rule.id for rule in back]

@@ -56,7 +56,7 @@ def overview(keeper: Keeper, project: str) -> View:
 def nearing(keeper: Keeper, project: str, limit: int = _GLANCE) -> list[Pattern]:
     """The patterns that are closest to a rule, without the ordinary work that will get none."""
     found = keeper.archive.browse.patterns(project, _CANDIDATES, reason="below_threshold")
-    mistakes = [pattern for pattern in found if pattern.first.nature != "work"]
+    mistakes = [pattern for pattern in found if pattern.first.category != "work"]
     return sorted(mistakes, key=lambda pattern: (-pattern.count, -pattern.last_seen))[:limit]
 
 
@@ -144,4 +144,4 @@ def _views(found: list[Rule], measured: dict[str, Measured]) -> list[View]:
 def _failures(keeper: Keeper, project: str, records: Iterable[Record]) -> list[View]:
     found = list(records)
     ids = keeper.project(project).resolve({record.fingerprint for record in found})
-    return [record_view(r, ids[r.fingerprint]) | {"nature": r.nature} for r in found]
+    return [record_view(r, ids[r.fingerprint]) | {"nature": r.category} for r in found]

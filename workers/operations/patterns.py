@@ -58,7 +58,7 @@ def merge(keeper: Keeper, project: str, ids: list[str]) -> View:
             together = {variant.fingerprint for pattern in pair for variant in pattern.variants}
             for pattern in pair:
                 pattern.apart = sorted(set(pattern.apart) - together)
-            survivor = transaction.merge(pair[0], pair[1], "a person merged them").id
+            survivor = transaction.learner.merge(pair[0], pair[1], "a person merged them").id
     return show(keeper, project, survivor)
 
 
@@ -66,17 +66,14 @@ def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = No
     """Take variants out of a pattern for good; by default, take it wholly apart."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         parts = splitting.split(pattern, _leaving(pattern, variants))
-        rule = transaction.rules.get(pattern.id)
-        transaction.remove(pattern.id)
+        rule = transaction.learner.rules.get(pattern.id)
+        transaction.learner.remove(pattern)
         for part in parts:
-            transaction.writes.hset(
-                transaction.keys.merged, mapping={v.fingerprint: part.id for v in part.variants}
-            )
-            transaction.writes.hdel(transaction.keys.merged, part.id)
+            transaction.learner.set_variants(part)
             cold.recount(transaction, keeper.archive, part)
         if rule:
             _transfer_rule(transaction, rule, pattern, parts)
-        transaction.save(*parts)
+        transaction.learner.update(*parts)
     return [show(keeper, project, part.id) for part in parts]
 
 
@@ -84,7 +81,7 @@ def ignore(keeper: Keeper, project: str, id: str, undo: bool = False) -> View:
     """Go on counting a pattern, but give it no rule and never serve it."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         pattern.ignored = not undo
-        transaction.save(pattern)
+        transaction.learner.update(pattern)
     return show(keeper, project, pattern.id)
 
 
@@ -92,7 +89,7 @@ def promote(keeper: Keeper, project: str, id: str) -> View:
     """Give a pattern its rule now, whatever its count. A risky text is still held for review."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         pattern.accepted, pattern.ignored = True, False
-        transaction.save(pattern)
+        transaction.learner.update(pattern)
     return show(keeper, project, pattern.id)
 
 
@@ -150,4 +147,4 @@ def _transfer_rule(
     heir.accepted = pattern.accepted
     rule.pattern = heir.id
     rule.absorbed = [id for id in rule.absorbed if ids.get(id, heir) is heir]
-    transaction.save_rule(rule)
+    transaction.learner.set_rule(rule)

@@ -36,13 +36,13 @@ def attach(
     with context.transaction(project) as transaction:
         earlier = context.redis.hget(transaction.keys.choices, path)
         kept, settings = apply(
-            transaction.settings, json.decode(earlier or b"{}", type=Choices), choices
+            transaction.learner.settings, json.decode(earlier or b"{}", type=Choices), choices
         )
         transaction.writes.sadd(keys.PROJECTS, project)
         transaction.writes.hset(transaction.keys.choices, path, json.encode(kept))
         if default:
             transaction.writes.set(keys.DEFAULT_PROJECT, project)
-        if settings != transaction.settings:
+        if settings != transaction.learner.settings:
             transaction.writes.set(transaction.keys.settings, json.encode(settings))
             transaction.due |= {"reweigh", "write", "summarise", "index"}
         folder = folder_for(Path(path), kept) if path else None

@@ -6,10 +6,10 @@ from typing import Any
 
 import structlog
 
-from thrice.pipeline.fixes.scoring import mined_fix
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules import lifecycle, promotion
+from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.enforcement import failing_starts
 from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
@@ -25,12 +25,12 @@ log = structlog.get_logger()
 def approve(context: Context, project: str, rule: str, seen: str = "", by: str = SOMEONE) -> View:
     """Release a held rule. The rules that say the opposite retire, and `replaced` names them."""
     with context.transaction(project) as transaction:
-        held = find(transaction.store, transaction.rules, rule)
+        held = find(transaction.store, transaction.learner.rules, rule)
         if seen and seen != held.text:
             raise Refused(f"the text of rule {held.id} has changed since you read it")
         approved = _save(transaction, lifecycle.approve(held, time.time()), "approve", by)
         rivals = (
-            promotion.rivals(held, list(transaction.rules.values()))
+            promotion.rivals(held, list(transaction.learner.rules.values()))
             if held.status == "held"
             else []
         )
@@ -59,7 +59,7 @@ def pin(context: Context, project: str, rule: str, off: bool = False, by: str = 
 
 def restore(context: Context, project: str, rule: str, by: str = SOMEONE) -> View:
     with context.transaction(project) as transaction:
-        retired = find(transaction.store, transaction.rules, rule)
+        retired = find(transaction.store, transaction.learner.rules, rule)
         if any(each.ignored for each in transaction.store.patterns([retired.pattern]).values()):
             raise Refused(f"its pattern is ignored; see `thrice patterns show {retired.pattern}`")
         return _save(transaction, lifecycle.restore(retired), "restore", by)
@@ -75,7 +75,7 @@ def enforce(
 ) -> View:
     """Have hooks deny `command`: by default, calls that start as the failing ones did."""
     with context.transaction(project) as transaction:
-        found = find(transaction.store, transaction.rules, rule)
+        found = find(transaction.store, transaction.learner.rules, rule)
         command = "" if off else command or _failing_command(transaction, found)
         action = "stop enforcing" if off else "enforce"
         return _save(transaction, lifecycle.enforce(found, command), action, by)
@@ -89,11 +89,11 @@ def add(keeper: Keeper, project: str, text: str, by: str = SOMEONE) -> View:
     with keeper.editing(project, id) as transaction:
         pattern = transaction.store.patterns([id]).get(id, told)
         pattern.accepted, pattern.ignored = True, False
-        rule = transaction.rules.get(id) or promotion.draft(pattern, now)
+        rule = transaction.learner.rules.get(id) or promotion.draft(pattern, now)
         rule = lifecycle.restore(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
         _save(transaction, lifecycle.edit(rule, text), "add", by)
-        transaction.save(pattern)
-        return rule_view(transaction.rules[id])
+        transaction.learner.update(pattern)
+        return rule_view(transaction.learner.rules[id])
 
 
 def _change(
@@ -101,19 +101,22 @@ def _change(
 ) -> View:
     with context.transaction(project) as transaction:
         return _save(
-            transaction, change(find(transaction.store, transaction.rules, name)), action, by
+            transaction,
+            change(find(transaction.store, transaction.learner.rules, name)),
+            action,
+            by,
         )
 
 
 def _save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> View:
     rule = rule.noting(action, clean_text(by, 100), time.time())
-    transaction.save_rule(rule)
+    transaction.learner.set_rule(rule)
     log.info("rule changed", project=rule.project, rule=rule.id, action=action)
     return rule_view(rule)
 
 
 def _failing_command(transaction: ProjectTransaction, rule: Rule) -> str:
     pattern = transaction.store.patterns([rule.pattern])[rule.pattern]
-    if start := failing_starts(pattern, mined_fix(pattern, transaction.background)):
+    if start := failing_starts(pattern, assess(pattern, transaction.learner.baseline).fix):
         return start
     raise Refused(f"no one command is always wrong under rule {rule.id}; name it with --command")

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec import json, structs
+from msgspec import structs
 
-from thrice.pipeline.fixes.scoring import mined_fix
+from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.model.evidence import Background
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules.eligibility import assess
+from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.rules.obsolescence import recovered
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events import clean_text
@@ -26,11 +27,11 @@ _DECIDED = ("left_out", "edited", "pinned", "enforced")
 
 def rules(context: Context, project: str) -> list[dict[str, Any]]:
     store = context.project(project)
-    found = store.rules()
+    found = _in_order(store.rules())
     patterns = store.patterns(id for id, rule in found.items() if rule.status == "active")
-    background, effects = _background(store), known_effects(context, project) if patterns else {}
+    baseline, effects = store.baseline(), known_effects(context, project) if patterns else {}
     return [
-        rule_view(rule, _flag(patterns.get(id), background), effects.get(rule.id))
+        rule_view(rule, _flag(patterns.get(id), baseline), effects.get(rule.id))
         for id, rule in found.items()
     ]
 
@@ -40,18 +41,19 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
     catch_up(keeper, project)
     store = keeper.project(project)
     found = find(store, store.rules(), rule)
-    pattern, background = store.patterns([found.pattern])[found.pattern], _background(store)
-    fix = mined_fix(pattern, background)
+    pattern, baseline = store.patterns([found.pattern])[found.pattern], store.baseline()
+    fix = next(iter(assess(pattern, baseline).fixes), None) if pattern.fix else None
     fingerprints = [variant.fingerprint for variant in pattern.variants]
     records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
     effect = known_effects(keeper, project).get(found.id)
-    return rule_view(found, _flag(pattern, background), effect) | {
+    return rule_view(found, _flag(pattern, baseline), effect) | {
         "evidence": pattern_view(pattern),
         "variants": [
             {"cause": each.first.cause, "occurrences": each.occurrences, "joined": each.joined}
             for each in pattern.variants
         ],
-        "fix": fix and {"quotes": fix.quotes, "runs": fix.runs},
+        "fix": fix and {"quotes": fix.quotes, "runs": fix.worked, "tried": fix.tried},
+        **explained(pattern, baseline),
         "records": [record_view(record, pattern.id) for record in records],
         "history": [structs.asdict(act) | {"time": iso(act.time)} for act in found.history],
     }
@@ -59,7 +61,12 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
 
 def rule_view(rule: Rule, flag: str | None = None, effect: object = None) -> dict[str, Any]:
     view = {name: getattr(rule, name) for name in _SHOWN + _DECIDED}
-    return view | {"promoted": iso(rule.promoted), "flag": flag, "effect": effect}
+    return view | {
+        "promoted": iso(rule.promoted),
+        "suggested": False,
+        "flag": flag,
+        "effect": effect,
+    }
 
 
 def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
@@ -78,10 +85,13 @@ def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
     return matches[0]
 
 
-def _background(store: ProjectStore) -> Background:
-    return json.decode(store.redis.get(store.keys.background) or b"{}", type=Background)
+def _in_order(rules: dict[str, Rule]) -> dict[str, Rule]:
+    """Oldest first, but held rules take their places best first."""
+    held = iter(sorted((r for r in rules.values() if r.status == "held"), key=lambda r: -r.count))
+    ordered = (next(held) if rule.status == "held" else rule for rule in rules.values())
+    return {rule.pattern: rule for rule in ordered}
 
 
-def _flag(pattern: Pattern | None, background: Background) -> str | None:
-    command = pattern and recovered(pattern, background)
+def _flag(pattern: Pattern | None, baseline: Baseline) -> str | None:
+    command = pattern and recovered(pattern, baseline)
     return f"may be obsolete: `{command}` now succeeds" if command else None

@@ -1,5 +1,5 @@
 """Corrections and misunderstandings, heard in what people type."""
 
-from thrice.pipeline.detection.corrections.conversation import Conversation, hear
+from thrice.pipeline.detection.corrections.conversation import Conversation, detect_corrections
 
-__all__ = ["Conversation", "hear"]
+__all__ = ["Conversation", "detect_corrections"]

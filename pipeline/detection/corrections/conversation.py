@@ -33,7 +33,7 @@ class Conversation(Struct, omit_defaults=True):
     """A correction only if the agent's reply admits a fault."""
 
 
-def hear(conversation: Conversation, event: Event) -> list[Record]:
+def detect_corrections(conversation: Conversation, event: Event) -> list[Record]:
     """The corrections that an event reveals. Every event of an episode passes here, in order."""
     kind = event["kind"]
     if kind == "step":
@@ -115,7 +115,7 @@ def _record(conversation: Conversation, event: Event, text: str, said: Objection
         # A customer's words never count towards a user's rule.
         fingerprint=digest(FINGERPRINT_VERSION, event["role"], wording),
         run=id_,
-        nature="mistake" if instruction else "work",
+        category="mistake" if instruction else "work",
         source="customer" if event["role"] == "customer" else "user",
         tool=conversation.tool,
         goal=conversation.goal,

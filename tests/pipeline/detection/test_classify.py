@@ -86,36 +86,36 @@ TRANSIENT = [
 def test_a_mistake_is_known_by_the_line_that_states_its_cause(command, output, cause):
     (record,) = records_of(sh(command, output, 1))
     assert cause in record.cause
-    assert record.nature == "mistake"
+    assert record.category == "mistake"
     assert not record.subject or record.subject in re.split(r"[^\w/.-]", record.cause)
 
 
 @pytest.mark.parametrize("step", WORK, ids=lambda step: str(step["input"]))
 def test_ordinary_work_is_recorded_as_work(step):
-    assert [record.nature for record in records_of(step)] == ["work"]
+    assert [record.category for record in records_of(step)] == ["work"]
 
 
 @pytest.mark.parametrize("step", TRANSIENT, ids=lambda step: str(step["input"]))
 def test_time_outs_and_busy_servers_are_transient(step):
-    assert [record.nature for record in records_of(step)] == ["transient"]
+    assert [record.category for record in records_of(step)] == ["transient"]
 
 
 @pytest.mark.parametrize("wrote", [write("report.py", "x = 1"), edit("lib.py", "a", "b")])
 def test_a_bug_in_code_that_the_agent_is_writing_is_work(wrote):
     (record,) = records_of(wrote, sh("python report.py", traceback("KeyError: 'total'"), 1))
-    assert record.nature == "work"
+    assert record.category == "work"
 
 
 def test_the_error_that_the_task_quotes_is_a_reproduction():
     error = "shop.errors.PriceError: discount exceeds the total"
     task = {"kind": "task", "goal": f"Checkout crashes:\n{error}\nPlease fix it."}
     (record,) = records_of(task, sh("python checkout.py", traceback(error), 1))
-    assert record.nature == "work"
+    assert record.category == "work"
 
 
 def test_an_edit_that_the_project_forbids_is_a_mistake():
     step = call("Edit", {"file_path": "api.pb.go"}, "Blocked: api.pb.go is generated", error=True)
-    assert [record.nature for record in records_of(step)] == ["mistake"]
+    assert [record.category for record in records_of(step)] == ["mistake"]
 
 
 def test_rules_that_come_back_in_output_are_not_the_cause():

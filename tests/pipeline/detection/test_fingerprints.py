@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.pipeline.learner import Learner, call, records_of, sh, traceback, write
+from tests.pipeline.learner import Team, call, records_of, sh, traceback, write
 from thrice.pipeline.detection.lookup import fingerprints
 from thrice.pipeline.model.overrides import Overrides
 
@@ -71,17 +71,19 @@ def test_one_long_traceback_with_three_endings_is_three_patterns():
         "OSError: [Errno 28] No space left on device",
     ]
     steps = [sh("python job.py", traceback(frames + ending), 1) for ending in endings]
-    learner = Learner().run(*steps)
+    learner = Team().run(*steps)
     errors = [pattern for pattern in learner.patterns.values() if pattern.type == "ERROR"]
     assert [pattern.first.cause for pattern in errors] == endings
 
 
 def test_different_passwords_make_one_pattern_that_holds_none():
-    learner = Learner()
+    learner = Team()
     for password in ("hunter2abc", "Tr0ub4dor", "correcthorse"):
         url = f"postgres://app:{password}@db/shop"
         learner.run(sh(f"psql {url}", f"psql: error: could not log in to {url}", 2))
-        assert password.encode() not in msgspec.json.encode([learner.pattern, learner.state])
+        assert password.encode() not in msgspec.json.encode(
+            [learner.pattern, learner.project.episodes]
+        )
     assert learner.pattern.count == 3
 
 
@@ -90,7 +92,7 @@ def test_names_that_agents_make_up_are_grouped_by_what_loads_them():
         frames = '  File "site/plugins.py", line 9, in load\n    module = import_module(entry)\n'
         return traceback(f"{frames}ModuleNotFoundError: No module named '{name}'", "try.py")
 
-    learner = Learner()
+    learner = Team()
     for name in ("demo_app", "my_app", "sample"):
         learner.run(write("try.py", f"load('{name}')"), sh("python try.py", failure(name), 1))
     assert learner.pattern.count == 3
@@ -113,17 +115,17 @@ STEPS = st.builds(
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(STEPS, max_size=6))
 def test_any_steps_give_one_line_lessons_and_state_that_can_be_stored(steps):
-    learner = Learner().thrice(*steps)
+    learner = Team().thrice(*steps)
     assert all(p.text and "\n" not in p.text for p in learner.patterns.values())
 
 
 def test_state_and_evidence_stay_small_however_much_happens():
-    learner = Learner()
+    learner = Team()
     for run in range(60):
         steps = [sh(f"./job{run}", "error: no licence", 1), write(f"f{run}.py", "x = 1\n" * 2000)]
         learner.run(*steps, *(sh(f"tool{run}x{n} go") for n in range(6)), sh(f"./job{run}"))
     assert len(msgspec.msgpack.encode(learner.pattern)) < 6000
     steps = [sh(f"./job{n}", f"error: {'x' * n}", n % 2) for n in range(300)]
     learner.run(*steps, *(write(f"f{n}.py", "x = 1\n" * 2000) for n in range(50)))
-    assert len(msgspec.msgpack.encode(learner.state)) < 10_000
-    assert len(learner.background.habits) <= 200
+    assert len(msgspec.msgpack.encode([*learner.project.episodes.values()][-1])) < 12_000
+    assert len(learner.project.baseline().usage) <= 400

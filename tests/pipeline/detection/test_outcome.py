@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pipeline.learner import Learner, call, records_of, sh, traceback
+from tests.pipeline.learner import Team, call, records_of, sh, traceback
 from thrice.pipeline.model.overrides import Overrides
 
 NO_FAILURE = [
@@ -80,7 +80,7 @@ def test_a_project_can_ignore_declare_and_group_errors():
         work=("./simulate",),
         groups={"VPN is down": ("no route to", "gateway.corp unreachable")},
     )
-    learner = Learner(detect=tables).thrice(
+    learner = Team(detect=tables).thrice(
         sh("./fetch", "error: Flaky upstream proxy", 1),
         sh("cat status", "ok\nsync rejected by peer"),
         sh("./simulate", "error: diverged", 1),

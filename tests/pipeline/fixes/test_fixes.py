@@ -4,7 +4,7 @@
 
 import pytest
 
-from tests.pipeline.learner import Learner, call, edit, sh, traceback, write
+from tests.pipeline.learner import Team, call, edit, sh, traceback, write
 from thrice.pipeline.rules.obsolescence import recovered
 
 RED = "E   assert 1 == 2\n=== 1 failed in 0.1s ==="
@@ -12,53 +12,53 @@ NO_PYTEST = sh("pytest tests/test_cart.py", "bash: pytest: command not found", 1
 API = "https://api.example.com"
 
 FIXED = {
-    "Use `bin/test <path>` instead.": [NO_PYTEST, sh("ls bin"), sh("bin/test tests/test_cart.py", RED, 1)],
-    "Use `uv run pytest <path>` instead.": [NO_PYTEST, sh("uv run pytest tests/test_tax.py")],
-    "Use `make test` instead.": [NO_PYTEST, sh("python tests/test_cart.py"), sh("make test")],
-    "Run `pip install pytest` first.": [NO_PYTEST, sh("pip install pytest"), sh("pytest tests/test_cart.py")],
-    "Run `source .venv/bin/activate` first.": [NO_PYTEST, sh("source .venv/bin/activate && pytest -q")],
-    "Use `python3` instead.": [sh("python app.py", "sh: 1: python: not found", 127), sh("python3 app.py")],
-    "Use `./mvnw` instead.": [sh("mvn verify", "bash: mvn: command not found", 127), sh("./mvnw verify")],
-    "Use `docker compose up -d` instead.": [sh("docker-compose up -d", "bash: docker-compose: command not found", 127), sh("docker compose up -d")],
-    "Use `grep -rn total src` instead.": [sh("rg total src", "bash: rg: command not found", 127), sh("grep -rn total src")],
-    "Use `pnpm install` instead.": [sh("npm install", 'npm error Unsupported URL Type "workspace:"', 1), sh("pnpm install")],
-    "Use `npm run test:unit` instead.": [sh("npm test", 'npm error Missing script: "test"', 1), sh("cat package.json"), sh("npm run test:unit")],
-    "Run `npm ci` first.": [sh("npm run build", "sh: 1: tsc: not found", 127), sh("npm ci"), sh("npm run build")],
-    "Use `go test -tags=e2e <path>` instead.": [sh("go test ./e2e", "build constraints exclude all Go files in /src/e2e", 1), sh("go test -tags=e2e ./e2e")],
-    "Run `cd backend` first.": [sh("cargo build", "error: could not find `Cargo.toml` in `/src`", 101), sh("ls"), sh("cd backend && cargo build")],
-    "Use `APP_ENV=test ./serve` instead.": [sh("./serve", "APP_ENV is not set", 1), sh("APP_ENV=test ./serve")],
-    "Run `docker compose up -d db` first.": [sh("rake db:migrate", "port 5432 failed: Connection refused", 1), sh("docker compose up -d db"), sh("rake db:migrate")],
-    "Run `make generate` first.": [sh("go build", "./a.go:3:1: undefined: pb.Cart", 1), sh("make generate"), sh("go build")],
-    "Use `TZ=UTC npm test` instead.": [sh("npm test", "Expected: 9\nTests:       1 failed, 1 total", 1), sh("TZ=UTC npm test")],
-    "Use `cargo test -- --test-threads=1` instead.": [sh("cargo test", "test result: FAILED. 1 failed", 101), sh("cargo test -- --test-threads=1")],
-    "Use `make test-all` instead.": [sh("go test ./...", "--- FAIL: TestA\nFAIL", 1), sh("make test-all")],
-    "Adding `timeout = 30` fixed it.": [sh("./sync", "error: no timeout in config", 1), call("apply_patch", "*** Begin Patch\n*** Update File: a.ini\n retries = 3\n+timeout = 30"), sh("./sync")],
-    "It works without `--fast`.": [sh("./build --fast app", "error: unknown flag: --fast", 2), sh("./build app")],
-    "It works without `sudo`.": [sh("sudo make install", "bash: sudo: command not found", 127), sh("make install")],
-    "What worked next: `./release.sh`.": [sh("make deploy", "error: deploy is retired, see ./release.sh", 2), sh("./release.sh")],
-    'Adding `"type": "module"` fixed it.': [sh("node a.js", "SyntaxError: Cannot use import statement outside a module", 1), edit("package.json", "{", '{\n"type": "module",'), sh("node a.js")],
-    "Use `accounts`, not `users`.": [call("sql", "SELECT id FROM users", "Error: no such table: users"), call("sql", "SELECT id FROM accounts", "1")],
-    "Run `SHOW TABLES` first.": [call("sql", "SELECT a FROM b", "Error: no such table: b"), call("sql", "show tables;"), call("sql", "SELECT c FROM d")],
-    "It worked with `currency: EUR`.": [call("charge", {"sum": 5}, "Error: bad request"), call("charge", {"sum": 5, "currency": "EUR"})],
-    "It worked with `date: YYYY-MM-DD`.": [call("book", {"date": "5/20"}, "Error: invalid date"), call("book", {"date": "2026-05-20"})],
-    "Call `open_cart` first.": [call("add_item", {"sku": "a"}, "Error: no cart"), call("open_cart", {}), call("add_item", {"sku": "a"})],
-    "Use `GET /v2/orders` instead.": [call("http", {"url": f"{API}/v1/orders"}, "gone", status=410), call("http", {"url": f"{API}/v2/orders"}, status=200)],
-    "Use `GET https://new.example.com/orders` instead.": [call("http", f"GET {API}/orders", "gone", status=410), call("http", "GET https://new.example.com/orders", status=200)],
-    "Use `make check` instead.": [sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2), sh("make check")],
-    "Use `npm run check` instead.": [sh("npm test", 'npm error Missing script: "test"', 1), sh("npm run"), sh("npm run check")],
-    "Use `make verify` instead.": [sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2), sh("make help"), sh("make verify")],
-    "Use `just check` instead.": [sh("just test", "error: Justfile does not contain recipe `test`.", 1), sh("just --list"), sh("just check")],
-    "Use `kubectl get pods -n shop` instead.": [sh("kubectl get pods", "error: pods is forbidden", 1), sh("kubectl get pods -n shop")],
-    ". Run `docker start db` first.": [sh("./migrate", "port 5432: Connection refused", 1), sh("docker ps -a"), sh("docker start db"), sh("./migrate")],
-    "Use `main`, not `master`.": [sh("git log master..HEAD", "fatal: ambiguous argument 'master..HEAD': unknown revision or path", 128), sh("git log main..HEAD")],
-    "Use `full_name`, not `name`.": [sh('sqlite3 a.db "select name from users"', "Error: in prepare, no such column: name", 1), sh('sqlite3 a.db "select full_name from users"')],
-    "Use `query`, not `q`.": [call("search", {"q": "tax"}, "TypeError: search() got an unexpected keyword argument 'q'"), call("search", {"query": "tax"})],
-    "Run `cd api` first.": [sh("python api/job.py", traceback("FileNotFoundError: settings.ini"), 1), sh("cd api && python job.py")],
-    'Use `git commit -m "fix: …"` instead.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
-    "Use `tox -e py` instead.": [NO_PYTEST | {"exit_code": None}, sh("tox -e py", "== 4 passed in 1s ==", code=None)],
+    "Use `bin/test <path>`; `pytest` is not installed.": [NO_PYTEST, sh("ls bin"), sh("bin/test tests/test_cart.py", RED, 1)],
+    "Use `uv run pytest <path>`; a bare `pytest` is not found.": [NO_PYTEST, sh("uv run pytest tests/test_tax.py")],
+    "Use `make test`; `pytest` is not installed.": [NO_PYTEST, sh("python tests/test_cart.py"), sh("make test")],
+    "Run `pip install pytest` before `pytest`, which otherwise fails with `pytest: command not found`.": [NO_PYTEST, sh("pip install pytest"), sh("pytest tests/test_cart.py")],
+    "Run `source .venv/bin/activate` before `pytest`, which otherwise fails with `pytest: command not found`.": [NO_PYTEST, sh("source .venv/bin/activate && pytest -q")],
+    "Use `python3 app.py`; `python` is not installed.": [sh("python app.py", "sh: 1: python: not found", 127), sh("python3 app.py")],
+    "Use `./mvnw verify`; `mvn` is not installed.": [sh("mvn verify", "bash: mvn: command not found", 127), sh("./mvnw verify")],
+    "Use `docker compose up -d`; `docker-compose` is not installed.": [sh("docker-compose up -d", "bash: docker-compose: command not found", 127), sh("docker compose up -d")],
+    "Use `grep -rn total src`; `rg` is not installed.": [sh("rg total src", "bash: rg: command not found", 127), sh("grep -rn total src")],
+    'Use `pnpm install` instead of `npm install`, which fails with `Unsupported URL Type "workspace:"`.': [sh("npm install", 'npm error Unsupported URL Type "workspace:"', 1), sh("pnpm install")],
+    'Use `npm run test:unit` instead of `npm test`, which fails with `Missing script: "test"`.': [sh("npm test", 'npm error Missing script: "test"', 1), sh("cat package.json"), sh("npm run test:unit")],
+    "Run `npm ci` before `npm run build`, which otherwise fails with `tsc: not found`.": [sh("npm run build", "sh: 1: tsc: not found", 127), sh("npm ci"), sh("npm run build")],
+    "Use `go test -tags=e2e <path>`; plain `go test` fails with `build constraints exclude all Go files in /src/e2e`.": [sh("go test ./e2e", "build constraints exclude all Go files in /src/e2e", 1), sh("go test -tags=e2e ./e2e")],
+    "Run `cargo build` from `backend`; elsewhere it fails with `could not find 'Cargo.toml' in '/src'`.": [sh("cargo build", "error: could not find `Cargo.toml` in `/src`", 101), sh("ls"), sh("cd backend && cargo build")],
+    "Use `APP_ENV=test ./serve`; plain `./serve` fails with `APP_ENV is not set`.": [sh("./serve", "APP_ENV is not set", 1), sh("APP_ENV=test ./serve")],
+    "Run `docker compose up -d db` before `rake db:migrate`, which otherwise fails with `port 5432 failed: Connection refused`.": [sh("rake db:migrate", "port 5432 failed: Connection refused", 1), sh("docker compose up -d db"), sh("rake db:migrate")],
+    "Run `make generate` before `go build`, which otherwise fails with `undefined: pb.Cart`.": [sh("go build", "./a.go:3:1: undefined: pb.Cart", 1), sh("make generate"), sh("go build")],
+    "Use `TZ=UTC npm test`; plain `npm test` fails with `Tests: 1 failed, 1 total`.": [sh("npm test", "Expected: 9\nTests:       1 failed, 1 total", 1), sh("TZ=UTC npm test")],
+    "Use `cargo test -- --test-threads=1`; plain `cargo test` fails with `test result: FAILED. 1 failed`.": [sh("cargo test", "test result: FAILED. 1 failed", 101), sh("cargo test -- --test-threads=1")],
+    "Run `./build` without `--fast`, an option that it does not have.": [sh("./build --fast app", "error: unknown flag: --fast", 2), sh("./build app")],
+    "Run `make` without `sudo`, which is not installed.": [sh("sudo make install", "bash: sudo: command not found", 127), sh("make install")],
+    "Use `./release.sh` instead of `make deploy`, which fails with `deploy is retired, see ./release.sh`.": [sh("make deploy", "error: deploy is retired, see ./release.sh", 2), sh("./release.sh")],
+    "Use `accounts`, not `users`, which fails with `no such table: users`.": [call("sql", "SELECT id FROM users", "Error: no such table: users"), call("sql", "SELECT id FROM accounts", "1")],
+    "Run `SHOW TABLES` before writing a query; guessed names fail with `no such table: b`.": [call("sql", "SELECT a FROM b", "Error: no such table: b"), call("sql", "show tables;"), call("sql", "SELECT c FROM d")],
+    "Pass `currency: EUR`; without it `charge` fails with `bad request`.": [call("charge", {"sum": 5}, "Error: bad request"), call("charge", {"sum": 5, "currency": "EUR"})],
+    "Pass `date: YYYY-MM-DD`; without it `book` fails with `invalid date`.": [call("book", {"date": "5/20"}, "Error: invalid date"), call("book", {"date": "2026-05-20"})],
+    "Call `open_cart` before `add_item`, which otherwise fails with `no cart`.": [call("add_item", {"sku": "a"}, "Error: no cart"), call("open_cart", {}), call("add_item", {"sku": "a"})],
+    "Use `GET /v2/orders` instead of `GET https://api.example.com/v1/orders`, which fails with `HTTP 410 gone`.": [call("http", {"url": f"{API}/v1/orders"}, "gone", status=410), call("http", {"url": f"{API}/v2/orders"}, status=200)],
+    "Use `GET https://new.example.com/orders` instead of `GET https://api.example.com/orders`, which fails with `HTTP 410 gone`.": [call("http", f"GET {API}/orders", "gone", status=410), call("http", "GET https://new.example.com/orders", status=200)],
+    "Use `make check` instead of `make test`, which fails with `No rule to make target 'test'`.": [sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2), sh("make check")],
+    'Use `npm run check` instead of `npm test`, which fails with `Missing script: "test"`.': [sh("npm test", 'npm error Missing script: "test"', 1), sh("npm run"), sh("npm run check")],
+    "Use `make verify` instead of `make test`, which fails with `No rule to make target 'test'`.": [sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2), sh("make help"), sh("make verify")],
+    "Use `just check` instead of `just test`, which fails with `Justfile does not contain recipe 'test'`.": [sh("just test", "error: Justfile does not contain recipe `test`.", 1), sh("just --list"), sh("just check")],
+    "Use `kubectl get pods -n shop`; plain `kubectl get` fails with `pods is forbidden`.": [sh("kubectl get pods", "error: pods is forbidden", 1), sh("kubectl get pods -n shop")],
+    "Run `docker start db` before `./migrate`, which otherwise fails with `port 5432: Connection refused`.": [sh("./migrate", "port 5432: Connection refused", 1), sh("docker ps -a"), sh("docker start db"), sh("./migrate")],
+    "Use `main`, not `master`, which fails with `ambiguous argument 'master..HEAD': unknown revision or path`.": [sh("git log master..HEAD", "fatal: ambiguous argument 'master..HEAD': unknown revision or path", 128), sh("git log main..HEAD")],
+    "Use `full_name`, not `name`, which fails with `no such column: name`.": [sh('sqlite3 a.db "select name from users"', "Error: in prepare, no such column: name", 1), sh('sqlite3 a.db "select full_name from users"')],
+    "Use `query`, not `q`, which fails with `TypeError: search() got an unexpected keyword argument 'q'`.": [call("search", {"q": "tax"}, "TypeError: search() got an unexpected keyword argument 'q'"), call("search", {"query": "tax"})],
+    "Run `python job.py` from `api`; elsewhere it fails with `FileNotFoundError: settings.ini`.": [sh("python api/job.py", traceback("FileNotFoundError: settings.ini"), 1), sh("cd api && python job.py")],
+    'Use `git commit -m "fix: …"`; plain `git commit` fails with `type may not be empty [type-empty]`.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
+    "Use `tox -e py`; `pytest` is not installed.": [NO_PYTEST | {"exit_code": None}, sh("tox -e py", "== 4 passed in 1s ==", code=None)],
 }  # fmt: skip
 
 UNFIXED = {
+    "another suite after a red one": [sh("go test ./...", "--- FAIL: TestA\nFAIL", 1), sh("make test-all")],
+    "an edit to the settings": [sh("./sync", "error: no timeout in config", 1), call("apply_patch", "*** Begin Patch\n*** Update File: a.ini\n retries = 3\n+timeout = 30"), sh("./sync")],
+    "an edit to the manifest": [sh("node a.js", "SyntaxError: Cannot use import statement outside a module", 1), edit("package.json", "{", '{\n"type": "module",'), sh("node a.js")],
     "another file": [sh("cat src/tax.py", "cat: src/tax.py: No such file or directory", 1), sh("cat src/cart.py")],
     "another file, by tool": [call("Read", {"file_path": "tax.py"}, "File does not exist.", error=True), call("Read", {"file_path": "cart.py"}, error=False)],
     "another script": [sh("python src/tax.py", "python: can't open file 'src/tax.py'", 2), sh("python src/cart.py")],
@@ -80,31 +80,31 @@ UNFIXED = {
 
 @pytest.mark.parametrize(("advice", "steps"), FIXED.items(), ids=list(FIXED))
 def test_the_rule_states_what_got_runs_past_the_failure(advice, steps):
-    pattern = next(iter(Learner().thrice(*steps).patterns.values()))
-    assert pattern.text.endswith(advice)
-    assert pattern.reason == ("held" if "https:" in advice else None)
+    pattern = next(iter(Team().thrice(*steps).patterns.values()))
+    assert pattern.text == advice
+    assert pattern.reason == ("held" if "new.example" in advice else None)
 
 
 @pytest.mark.parametrize("steps", UNFIXED.values(), ids=list(UNFIXED))
 def test_what_merely_came_next_is_no_fix(steps):
-    patterns = Learner().thrice(*steps).patterns.values()
+    patterns = Team().thrice(*steps).patterns.values()
     assert {pattern.fix for pattern in patterns} == {""}
 
 
 def test_what_agents_do_anyway_is_no_fix():
     failure, habit = sh("./deploy", "error: no quota", 1), sh("npm run lint")
-    assert "npm run lint" in Learner().thrice(failure, habit).pattern.text
-    assert Learner().thrice(habit).thrice(failure, habit).pattern.fix == ""
+    assert "npm run lint" in Team().thrice(failure, habit).pattern.text
+    assert Team().thrice(habit).thrice(failure, habit).pattern.fix == ""
 
 
 def test_a_fix_stays_once_agents_follow_the_rule():
     failure, habit = sh("./deploy", "error: no quota", 1), sh("npm run quota")
-    learner = Learner().thrice(failure, habit).thrice(habit).thrice(habit).run(failure)
+    learner = Team().thrice(failure, habit).thrice(habit).thrice(habit).run(failure)
     assert "npm run quota" in learner.pattern.text
 
 
 def test_a_command_that_hangs_gains_its_fix_once_that_has_lasted():
-    learner = Learner()
+    learner = Team()
     for time in (0, 1000, 2000):
         hangs = call("bash", "npm test", "Watching", error="Command timed out after 2m", time=time)
         learner.run(hangs, sh("CI=true npm test"))
@@ -115,7 +115,7 @@ def test_a_command_that_hangs_gains_its_fix_once_that_has_lasted():
 
 def test_a_module_that_another_runner_finds_is_not_called_missing():
     error = traceback("ModuleNotFoundError: No module named 'shop'")
-    learner = Learner().thrice(sh("python check.py", error, 1), sh("bin/test check.py"))
+    learner = Team().thrice(sh("python check.py", error, 1), sh("bin/test check.py"))
     assert learner.rules == [
         "`python check.py` fails with `ModuleNotFoundError: No module named 'shop'`. "
         "Use `bin/test <path>` instead."
@@ -123,7 +123,7 @@ def test_a_module_that_another_runner_finds_is_not_called_missing():
 
 
 def test_the_bare_fact_gains_its_fix_and_then_stays_put():
-    learner = Learner().thrice(NO_PYTEST)
+    learner = Team().thrice(NO_PYTEST)
     assert learner.rules == ["`pytest` is not available here (`pytest: command not found`)."]
     texts = set()
     for name in "abcdefgh":
@@ -134,7 +134,7 @@ def test_the_bare_fact_gains_its_fix_and_then_stays_put():
 
 
 def test_the_line_that_different_scripts_all_gained_is_the_fix():
-    learner = Learner()
+    learner = Team()
     for model in ("Book", "Cart", "Song"):
         before = f"import orm\nclass {model}(orm.Model): pass\n{model}.count()"
         after = before.replace("pass\n", f"pass\norm.create_all()\n{model.lower()}_log()\n")
@@ -148,7 +148,7 @@ def test_the_line_that_different_scripts_all_gained_is_the_fix():
 
 def test_a_line_moved_above_an_import_is_a_fix():
     error = traceback("web.NotReady: call order", "try.py", line=2)
-    learner = Learner().thrice(
+    learner = Team().thrice(
         write("try.py", "import web\nfrom web import models\nweb.setup()"),
         sh("python try.py", error, 1),
         write("try.py", "import web\nweb.setup()\nfrom web import models"),
@@ -158,8 +158,8 @@ def test_a_line_moved_above_an_import_is_a_fix():
 
 
 def test_a_command_that_has_begun_to_work_is_noticed():
-    learner = Learner().thrice(NO_PYTEST | {"time": 100})
+    learner = Team().thrice(NO_PYTEST | {"time": 100})
     works = sh("pytest tests/test_tax.py", time=200)
     learner.run(works).run(works)
-    assert recovered(learner.pattern, learner.background) is None
-    assert recovered(learner.run(works).pattern, learner.background) == "pytest <path>"
+    assert recovered(learner.pattern, learner.project.baseline()) is None
+    assert recovered(learner.run(works).pattern, learner.project.baseline()) == "pytest <path>"

@@ -123,6 +123,6 @@ def test_customers_work_and_splits_are_never_merged_in(kin):
     other = "Don't use npm, use pnpm."
     assert kin(rule, pattern(other, "user"))
     assert not kin(rule, pattern(other, "customer"))
-    assert not kin(rule, pattern(other, "user", nature="work"))
+    assert not kin(rule, pattern(other, "user", category="work"))
     rule.apart = [pattern(other, "user").id]
     assert not kin(rule, pattern(other, "user"))

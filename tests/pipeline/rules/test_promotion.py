@@ -75,11 +75,11 @@ def test_tool_output_is_quoted_or_not_shown():
 
 def test_a_merge_keeps_the_older_rule_and_peoples_decisions():
     older, newer = rule("Older."), rule("Newer.")
-    assert merged(None, newer) == newer
-    both = merged(older, lifecycle.pin(lifecycle.edit(newer, "Mine.")))
+    assert merged([newer]) == newer
+    both = merged([older, lifecycle.pin(lifecycle.edit(newer, "Mine."))])
     assert (both.id, both.text, both.pinned, both.absorbed) == (older.id, "Mine.", True, [newer.id])
-    assert merged(older, lifecycle.retire(newer)).dismissed
-    assert merged(older, replace(newer, status="held")).status == "held"
+    assert merged([older, lifecycle.retire(newer)]).dismissed
+    assert merged([older, replace(newer, status="held")]).status == "held"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.pipeline.learner import Learner, call, sh, traceback, write
+from tests.pipeline.learner import Team, call, sh, traceback, write
 from thrice.pipeline.detection.lookup import fingerprints
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.rules.excerpt import clipped
@@ -24,53 +24,53 @@ def tap(problem):
 
 
 RULES = {
-    "`python cli.py …` fails with `the following arguments are required: --env`. Use `python cli.py … --env dev` instead.":
+    "Use `python cli.py --env dev` instead of `python cli.py …`, which fails with `the following arguments are required: --env`.":
         lambda name, _: [sh(f"python cli.py {name}", "usage: cli.py [-h] --env ENV x\ncli.py: error: the following arguments are required: --env", 2), sh(f"python cli.py {name} --env dev")],
-    "`gcc <path> -o …` fails with `undefined reference to 'sqrt'`. Use `gcc <path> -o … -lm` instead.":
+    "Use `gcc <path> -lm`; plain `gcc` fails with `undefined reference to 'sqrt'`.":
         lambda name, _: [sh(f"gcc {name}.c -o {name}", f"/usr/bin/ld: /tmp/ccdcFQSN.o: in function `main':\n{name}.c:(.text+0xa): undefined reference to `sqrt'\ncollect2: error: ld returned 1 exit status", 1), sh(f"gcc {name}.c -o {name} -lm")],
-    "`java …` fails with `Could not find or load main class …`. Use `java -cp out …` instead.":
+    "Use `java -cp out` instead of `java …`, which fails with `Could not find or load main class …`.":
         lambda name, _: [sh(f"java {name}", f"Error: Could not find or load main class {name}\nCaused by: java.lang.ClassNotFoundException: {name}", 1), sh(f"java -cp out {name}")],
-    "`dist` is generated, and may not be there yet (`Cannot find module '…'`). Run `npm run build` first.":
+    "Run `npm run build` before `npm test`, which otherwise fails with `Cannot find module '…'`.":
         lambda name, _: [sh("npm test", tap(f"# Error: Cannot find module './dist/{name}.js'"), 1), sh("npm run build"), sh("npm test")],
-    "`DATABASE_URL` must be set (`DATABASE_URL is not defined`). Use `DATABASE_URL=sqlite:x npm test` instead.":
+    "Use `DATABASE_URL=sqlite:x npm test`; plain `npm test` fails with `DATABASE_URL is not defined`.":
         lambda *_: [sh("npm test", tap("  error: 'DATABASE_URL is not defined'"), 1), sh("DATABASE_URL=sqlite:x npm test")],
-    '`npm test` fails with `Use "pnpm test" in this project`. Use `pnpm test` instead.':
+    'Use `pnpm test` instead of `npm test`, which fails with `Use "pnpm test" in this project`.':
         lambda *_: [sh("npm test", '╔════╗\n║    ║\n║  Use "pnpm test" in this project.  ║\n╚════╝', 1), sh("pnpm test")],
     "`psql <url>` fails with `password authentication failed`.":
         lambda name, _: [sh(f"psql postgres://db/{name}", "psql: error: password authentication failed", 2)],
     "`npm run lint` fails with `ESLint couldn't find a configuration file`.":
         lambda *_: [sh("npm run lint", "ESLint couldn't find a configuration file", 2)],
-    "`web/apps/loader.py` imports modules by name, so each must exist (`ModuleNotFoundError: No module named '<name>'`). Run `mkdir <name>` first.":
+    "Run `mkdir <name>` first; `web/apps/loader.py` imports modules by name, so each must exist (`ModuleNotFoundError: No module named '<name>'`).":
         lambda name, _: [write("try.py", f"setup('{name}')"), sh("python try.py", f"""Traceback (most recent call last):\n  File "/venv/site-packages/web/apps/loader.py", line 9, in load\n    import_module(entry)\nModuleNotFoundError: No module named '{name}'""", 1), sh(f"mkdir {name}"), sh("python try.py")],
     "`git push` fails with `Direct pushes are disabled`.":
         lambda *_: [sh("git push", "remote: Direct pushes are disabled.   \nTo r.git\n ! [remote rejected] main -> main (pre-receive hook declined)\nerror: failed to push some refs to 'r.git'", 1)],
-    "Scripts fail with `NoOwner: the class … has been declared, but it does not say which part of the shop owns it`. Adding `own(…, '…')` fixed it.":
+    "Write `own(…, 'repro_app')` in scripts; otherwise they fail with `NoOwner: the class … has been declared, but it does not say which part of the shop owns it`.":
         lambda name, _: [write("try.py", f"class {name}(Model): pass"), sh("python try.py", traceback(f"orm.NoOwner: the class app.{name} has been declared, but it does not say which part of the shop owns it"), 1), write("try.py", f"class {name}(Model): pass\nown({name}, 'repro_app')"), sh("python try.py")],
-    f"`GET {API}/…` fails with `HTTP 400 missing X-Tenant header`. It worked with `X-Tenant: eu`.":
+    "Pass `X-Tenant: eu`; without it `GET https://api.example.com/…` fails with `HTTP 400 missing X-Tenant header`.":
         lambda name, _: [request("GET", f"/{name}", 400, f'{{"error": "missing X-Tenant header", "trace": "{name}"}}'), request("GET", f"/{name}", 200, headers={"X-Tenant": "eu"})],
-    f"`POST {API}/orders` fails with `HTTP 422 note: Field required`. Pass `note`.":
+    "Pass `note`; without it `POST https://api.example.com/orders` fails with `HTTP 422 note: Field required`.":
         lambda name, _: [request("POST", "/orders", 422, f'{{"detail": [{{"loc": ["body", "note"], "msg": "Field required", "input": {{"sku": "{name}"}}}}]}}'), request("POST", "/orders", 201, json={"note": name})],
-    f"`PUT {API}/orders/<id>` fails with `HTTP 405 Method Not Allowed`. Use `PATCH /orders/<id>` instead.":
+    "Use `PATCH /orders/<id>` instead of `PUT https://api.example.com/orders/<id>`, which fails with `HTTP 405 Method Not Allowed`.":
         lambda _, id: [request("PUT", f"/orders/{id}", 405, "Method Not Allowed"), request("PATCH", f"/orders/{id}", 200)],
     "`refund` fails with `validation error for Refund: reason: Field required`.":
         lambda name, _: [call("refund", {"order": name}, f"1 validation error for Refund\nreason\n  Field required [type=missing, input_value='{name}']", error=True)],
-    "`ticket` fails with `'…' is not a priority`. It worked with `priority: P1`.":
+    "Pass `priority: P1`; without it `ticket` fails with `'…' is not a priority`.":
         lambda name, _: [call("ticket", {"priority": name}, f"Error: '{name}' is not a priority"), call("ticket", {"priority": "P1"})],
     "`upload` fails with `the length is wrong`.":
         lambda _, size: [call("upload", {"size": size}, f"Error: the length is wrong, expected {size + 9}, got {size}")],
-    "`track` fails with `parcel … not found`. Look it up first, and do not guess it.":
+    "`track` fails with `parcel … not found`.":
         lambda _, id: [call("track", {"id": id}, f"Error: parcel {id} not found")],
-    "`go build ./...` fails with `pattern dist/*: no matching files found`. Run `make assets` first.":
+    "Run `make assets` before `go build`, which otherwise fails with `pattern dist/*: no matching files found`.":
         lambda name, _: [sh("go build ./...", f"{name}/a.go:4:2: pattern dist/*: no matching files found", 1), sh("make assets"), sh("go build ./...")],
-    "`go test <path>` fails with `no fixtures loaded`. Run `npm run test:seed` first.":
+    "Run `npm run test:seed` before `go test`, which otherwise fails with `no fixtures loaded`.":
         lambda name, _: [sh(f"go test ./{name}", f"--- FAIL: Test{name} (0.00s)\n    {name}_test.go:9: no fixtures loaded\nFAIL", 1), sh("npm run test:seed"), sh(f"go test ./{name}")],
-    '`pytest` fails with `DbError: relation "…" does not exist`. Run `alembic upgrade head` first.':
+    'Run `alembic upgrade head` before `pytest`, which otherwise fails with `DbError: relation "…" does not exist`.':
         lambda name, _: [sh("pytest", f'E   DbError: relation "{name}" does not exist\n=== 1 failed in 1s ===', 1), sh("alembic upgrade head"), sh("pytest")],
-    "`pip install …` fails with `externally-managed-environment`. Use `uv add …` instead.":
+    "Use `uv add` instead of `pip install`, which fails with `externally-managed-environment`.":
         lambda name, _: [sh(f"pip install {name}", "error: externally-managed-environment", 1), sh(f"uv add {name}")],
-    "`python <path>` fails with `Unready: no app`. Use `tests/runtests.py …` instead.":
+    "Use `tests/runtests.py` instead of `python <path>`, which fails with `Unready: no app`.":
         lambda name, _: [sh(f"python tests/{name}/test_a.py", traceback("web.Unready: no app"), 1), sh(f"tests/runtests.py {name}")],
-    "Scripts fail with `Unready: no zone`. Adding `ZONE='…'` fixed it.":
+    "Write `ZONE='…'` in scripts; otherwise they fail with `Unready: no zone`.":
         lambda name, _: [write("try.py", "setup(\nA=1,\n)"), sh("python try.py", traceback("web.Unready: no zone"), 1), sh(f"sed -i \"/A=1/a\\  ZONE='{name}',\" try.py"), sh("python try.py")],
 }  # fmt: skip
 
@@ -93,7 +93,7 @@ NO_RULE = {
 
 
 def learned(steps):
-    learner = Learner()
+    learner = Team()
     for run in RUNS:
         learner.run(*steps(*run))
     return learner
@@ -115,7 +115,7 @@ def test_an_echoed_argument_does_not_hide_the_rule_from_a_lookup():
 
 
 def test_a_shell_within_a_shell_is_not_the_agents_own_script():
-    assert len(Learner().thrice(sh("sh -c './frob; exit 3'", "jammed", 3)).rules) == 1
+    assert len(Team().thrice(sh("sh -c './frob; exit 3'", "jammed", 3)).rules) == 1
 
 
 @settings(max_examples=100, derandomize=True, database=None)

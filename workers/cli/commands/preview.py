@@ -16,7 +16,7 @@ from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.reports.offline_report import OfflineReport, offline_report
-from thrice.pipeline.rules import lifecycle, promotion
+from thrice.pipeline.rules import promotion
 from thrice.pipeline.stores.embedder import Embedder
 from thrice.producers.events import Event
 from thrice.producers.project import checkout, current_project
@@ -58,7 +58,7 @@ def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
     for id, why in update.left_out.items():
         rules[id].left_out = why
     lists = filter(None, [promoted_keys.read(files.learnings_of(folder))])
-    rules |= {rule.id: rule for rule in lifecycle.readmitted(rules.values(), lists, args.force)}
+    rules |= {rule.id: rule for rule in promoted_keys.readmitted(rules.values(), lists, args.force)}
     wanted.rules = list(rules.values())
     update = files.update(folder, wanted, dry_run=True)
 

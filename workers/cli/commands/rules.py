@@ -144,12 +144,14 @@ def _show(args: Namespace) -> None:
         "Seen": rule["count"]
         and f"{evidence['occurrences']} times in {rule['count']} runs, {period}",
         "Effect": rule["effect"] and rule["effect"]["summary"],
-        "Fix": fix and f"{' and '.join(fix['quotes'])} ({fix['runs']} of {rule['count']} runs)",
+        "Fix": fix and " and ".join(fix["quotes"]),
+        "For": "; ".join(rule["for"]),
+        "Against": "; ".join(rule["against"]) or (rule["for"] and "nothing"),
     }
     say(rule["text"] + "\n")
     for name, fact in facts.items():
         if fact:
-            say(f"{name:<8}{fact}")
+            say(f"{name:<9}{fact}")
     sections = (
         ("Causes", rule["variants"] if rule["count"] else [], ("occurrences", "cause")),
         ("Newest records", _short_times(rule["records"]), ("time", "episode", "situation")),

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from thrice.pipeline.detection.corrections import Conversation, hear
+from thrice.pipeline.detection.corrections import Conversation, detect_corrections
 from thrice.producers.events import clean
 
 STEP = {"kind": "step", "tool": "bash", "input": "npm install", "exit_code": 0}
@@ -21,7 +21,9 @@ def heard(*events):
     return [
         record
         for index, event in enumerate(events)
-        for record in hear(conversation, clean({"project": "shop", "id": index, **event}))
+        for record in detect_corrections(
+            conversation, clean({"project": "shop", "id": index, **event})
+        )
     ]
 
 
@@ -61,7 +63,7 @@ def heard(*events):
 )
 def test_corrections(text):
     [record] = heard(STEP, user(text))
-    assert (record.type, record.source, record.nature) == ("CORRECTION", "user", "mistake")
+    assert (record.type, record.source, record.category) == ("CORRECTION", "user", "mistake")
 
 
 @pytest.mark.parametrize(
@@ -210,7 +212,7 @@ def test_the_lesson_is_the_instruction_in_the_words(text, lesson, lasting):
 
 def test_a_bare_protest_is_recorded_but_teaches_nothing():
     [record] = heard(STEP, user("No, that's wrong. Try again."))
-    assert (record.lesson, record.nature, record.lasting) == ("", "work", False)
+    assert (record.lesson, record.category, record.lasting) == ("", "work", False)
 
 
 def test_manners_do_not_change_the_fingerprint_but_word_order_does():

@@ -1,0 +1,32 @@
+"""Which command of a failed line is the one that failed."""
+
+from thrice.pipeline.parsing.calls import Call
+from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.shell import Command, basename, unquoted
+
+
+def blamed(call: Call, cause: str, subject: str, output: str) -> Command | None:
+    """The one that the cause names, else the last that the output mentions, else the main one."""
+    if len(call.commands) < 2:
+        return call.main()
+    speaker = cause.partition(":")[0]
+    working = [each for each in call.commands if each.role in ("run", "chore")]
+    for command in call.commands:
+        if speaker == command.program and (not subject or subject in command.text):
+            return command
+    for command in (*working, *call.commands):
+        if subject and subject in map(basename, command.words):
+            return command
+    for command in working:
+        if any(len(word) > 4 and "/" in word and unquoted(word) in cause for word in command.words):
+            return command
+    for command in working:
+        if len(subject) > 4 and subject in command.text:
+            return command
+    # A commit's hook fails the commit, though `git add` and `git push` stand around it.
+    committing = [each for each in working if job_of(each).name == "git commit"]
+    ran = [each for each in working if each.role == "run" and each.program != "gh"]
+    if committing and not ran:
+        return committing[0]
+    mentioned = [each for each in ran if job_of(each).head[-1] in output]
+    return mentioned[-1] if mentioned else call.main()

@@ -1,0 +1,150 @@
+"""The findings of linters, compilers and commit hooks. A check's id is known by its shape."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from thrice.pipeline.parsing.shell import basename
+
+MAX_FINDINGS = 60
+
+_PATH = r"[\w./@\\-]{1,240}\.[A-Za-z]{1,6}"
+_CODE = r"[A-Z]{1,6}\d{3,5}"
+_NAME = r"[A-Za-z@-][\w@/=-]{2,60}"
+_SEVERITY = r"(?i:error|warning|warn|info|note)"
+# `path:3:1: text`, `path(3,1): text` or `path:3: text`, perhaps after a task's name.
+_PLACED = re.compile(
+    rf"(?m)(?<![^\s\]])({_PATH})(?::\d++(:\d++)?|(\(\d++,\d++\))):? ++([^\n]{{1,500}}+)"
+)
+_LEADING_ID = re.compile(
+    rf"(?:- |[A-Z]: )?(?:({_SEVERITY}):? )?(?:\[Correctable\] )?"
+    rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}}):?(?: \[\*\]| +FIXABLE)?(?: ++|$)"
+)
+_TRAILING_ID = re.compile(rf" (?:\(({_NAME})\)|\[({_NAME})\]|[•-] ([a-z]+(?:_[a-z]+){{1,9}}))$")
+_OPENING_SEVERITY = re.compile(rf"(?:- )?({_SEVERITY})(?:: | (?={_CODE}))")
+# Findings listed under their file: `  3:1  error  text  id`.
+_LISTED = re.compile(
+    rf"(?m)^ {{0,9}}\d++:\d++ ++(error|warning|✖) ++([^\n]{{1,300}}?) {{2}} *+\(?({_NAME})\)?$"
+)
+_FILE_HEADING = re.compile(rf"(?m)^({_PATH})$")
+# A heading, then an arrow to the place.
+_POINTED = re.compile(rf"(?m)^([^\n]{{1,300}}+)\n {{0,9}}(?:--> |╭─\[|,-\[)({_PATH}):\d")
+_HEADING = re.compile(
+    rf" {{0,4}}(?:(error|warning|[×x⚠!])(?:\[({_NAME})\]:|:| [\w-]{{1,30}}\(({_NAME})\):)"
+    rf"|({_CODE})) (?:\[\*\] )?(.*)"
+)
+_NOTED_ID = re.compile(
+    r"index\.html#(\w{1,60})|`-[DW] ([\w:-]{1,60})`|#\[(?:warn|deny)\(([\w:]{1,60})"
+)
+_MARKED_MESSAGE = re.compile(r"\n\s{0,9}[×✖!⚠i] ([^\n]{1,300})")
+_FAILED_HOOK = re.compile(
+    r"(?m)^- hook id: (\S{1,80})\n((?>(?:(?![^\n]{0,200}\.{4})[^\n]*+\n){0,9}))"
+)
+_STRICT = re.compile(r"on-warnings|max-warnings|too many warnings|--strict")
+_IN_THE_CODE = re.compile(
+    r"""`[^`]{5,200}`|(?<!\w)'[^']{5,200}'|"[^"]{5,200}"|(?<= )\([^()]{0,200}\)|(?<![\w.])\d++\b"""
+    r"|(?<![^\s(])(?![\w-]{1,40}: )(?=\S{0,60}?(?:[a-z][A-Z]|\w[_./]\w))[^\s,:]++"
+)
+_BLANKS = re.compile(r"…(?>(?:[ ,]{1,2}…)+)")
+_DETAIL = re.compile(r": |\. |; ")
+_COMPILED = re.compile(r"(?:TS|CS|FS|BC|E)\d{4}|typecheck")
+
+
+class CheckFinding(NamedTuple):
+    id: str
+    message: str
+    file: str = ""
+    """Without its folders. Empty for a hook, which judges a whole commit."""
+    warning: bool = False
+    compiler: bool = False
+    """The code is wrong, and not merely against the project's taste."""
+    rewrote: bool = False
+    """A hook changed the files."""
+
+
+def has_findings(text: str) -> bool:
+    """Whether some check failed. A warning alone does not show that."""
+    return any(not finding.warning for finding in _findings(text))
+
+
+def findings_in(text: str) -> list[CheckFinding]:
+    """Of a failed run: its errors, or if it has none the warnings for which it failed."""
+    found = [finding for finding, _ in zip(_findings(text), range(MAX_FINDINGS), strict=False)]
+    errors = [finding for finding in found if not finding.warning]
+    return found if not errors and _STRICT.search(text) else errors
+
+
+def general_message(finding: CheckFinding) -> str:
+    """What it says of any code: without this code's names and figures, and what follows them."""
+    message = _IN_THE_CODE.sub("…", finding.message[:300])
+    message = _BLANKS.sub("…", message)
+    clause = _DETAIL.search(message, 20)
+    return message[: clause.start() if clause else None].rstrip(". ")[:120]
+
+
+def _findings(text: str) -> Iterator[CheckFinding]:
+    if "- hook id: " in text:
+        yield from _hooks(text + "\n")
+    yield from _placed(text)
+    if "error  " in text or "warning  " in text or "✖  " in text:
+        yield from _listed(text)
+    if "--> " in text or "─[" in text or ",-[" in text:
+        yield from _pointed(text)
+
+
+def _placed(text: str) -> Iterator[CheckFinding]:
+    for match in _PLACED.finditer(text):
+        path, column, position, said = match.groups()
+        said = said.rstrip("━ ")
+        leading, trailing = _LEADING_ID.match(said), _TRAILING_ID.search(said)
+        opening = _OPENING_SEVERITY.match(said)
+        # A test's log has a line and no column, and may end in anything.
+        if not (leading or trailing) or not (column or position or opening):
+            continue
+        id = trailing[trailing.lastindex or 0] if trailing else leading[2] if leading else ""
+        start = leading.end() if leading else opening.end() if opening else 0
+        message = said[start : trailing.start() if trailing else None].partition(" [/")[0]
+        marked = None if message else _MARKED_MESSAGE.search(text, match.end(), match.end() + 400)
+        severity = opening[1].lower() if opening else "error"
+        warning = severity != "error" or bool(marked and marked[0].lstrip()[0] not in "×✖")
+        typed = bool(opening and trailing and trailing[2] and id[0] != "-")
+        compiler = typed or _COMPILED.fullmatch(id) is not None
+        yield CheckFinding(id, marked[1] if marked else message, basename(path), warning, compiler)
+
+
+def _listed(text: str) -> Iterator[CheckFinding]:
+    file, read = "", 0
+    for match in _LISTED.finditer(text):
+        file = (_FILE_HEADING.findall(text, read, match.start()) or [file])[-1]
+        read = match.end()
+        yield CheckFinding(match[3], match[2], basename(file), match[1] == "warning")
+
+
+def _pointed(text: str) -> Iterator[CheckFinding]:
+    for match in _POINTED.finditer(text):
+        if heading := _HEADING.match(match[1]):
+            severity, *ids, message = heading.groups()
+            block = text[match.end() : match.end() + 2000].partition("\n\n")[0]
+            if id := next(filter(None, ids), "") or _noted_id(block):
+                warning = severity in ("warning", "⚠", "!")
+                compiler = _COMPILED.fullmatch(id) is not None
+                yield CheckFinding(id, message, basename(match[2]), warning, compiler)
+
+
+def _noted_id(block: str) -> str:
+    noted = _NOTED_ID.search(block)
+    if not noted or noted[1]:
+        return f"clippy::{noted[1]}" if noted else ""
+    return (noted[2] or noted[3]).replace("-", "_")
+
+
+def _hooks(text: str) -> Iterator[CheckFinding]:
+    """A hook that printed findings of its own is known by those."""
+    for match in _FAILED_HOOK.finditer(text):
+        id, said = match.groups()
+        lines = [line.strip() for line in said.split("\n") if line.strip() and line[0] != "-"]
+        if "files were modified" in said:
+            yield CheckFinding(id, "files were modified by this hook", rewrote=True)
+        elif "- exit code" in said and not any(_placed(said)) and "--> " not in said:
+            title = text[: match.start()].rstrip().rpartition("\n")[2].partition("..")[0]
+            yield CheckFinding(id, lines[0] if lines else title)

@@ -1,0 +1,76 @@
+"""The records that a failed or refused step makes."""
+
+from msgspec.structs import replace
+
+from thrice.pipeline.detection.classify import Diagnosis
+from thrice.pipeline.detection.titles import error_title, title_of
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.parsing.calls import INLINE, Call, shape
+from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.shell import Command
+from thrice.producers.events import Event, cut
+
+RETRY_LIMIT = 3
+
+
+def job_name(call: Call, command: Command | None, own: str) -> str:
+    """Empty for a query, and for a script that the agent saved, whose name is one task's."""
+    if own and own != INLINE:
+        return ""
+    return job_of(command).text if command else call.shape()
+
+
+def step_record(
+    event: Event,
+    call: Call,
+    command: Command | None,
+    found: Diagnosis,
+    goal: str,
+    own: str,
+    forged: bool,
+    nth: int = 0,
+) -> Record:
+    """`nth` tells apart the records of one step. A refusal is policy correcting the agent."""
+    type = "CORRECTION" if found.name == "refusal" else "ERROR"
+    id = digest(event["project"], event["id"], type, *[str(nth)] * bool(nth))
+    action = " ".join(
+        cut(command.text if command and "\n" in call.text else call.action, 200).split()
+    )
+    return Record(
+        id=id,
+        event=event["id"],
+        project=event["project"],
+        episode=event.get("episode"),
+        time=event["time"],
+        type=type,
+        title=error_title(found.name, found.line, action),
+        situation=action,
+        cause=found.line,
+        fingerprint=found.fingerprint,
+        run=event.get("episode", id),
+        category=found.category,
+        tool=call.tool,
+        action=action,
+        command="" if own else shape(command) if command else call.shape(),
+        job=job_name(call, command, own),
+        diagnosis=found.name,
+        subject=found.subject,
+        loader=found.loader,
+        template=found.template,
+        forged=forged,
+        goal=goal,
+    )
+
+
+def loop_record(error: Record) -> Record:
+    """The loop is worth a record. Any rule belongs to the error, so that there is only one."""
+    return replace(
+        error,
+        id=digest(error.project, error.event, "RETRY_EXCEEDED"),
+        type="RETRY_EXCEEDED",
+        title=title_of(f"Tried {RETRY_LIMIT} times unchanged: {error.action}"),
+        fingerprint=digest("retry", error.fingerprint),
+        category="work",
+        diagnosis="loop",
+    )

@@ -1,0 +1,179 @@
+"""A changed command: another runner, program, flag or variable, or a word dropped."""
+
+import re
+from itertools import pairwise
+
+from thrice.pipeline.fixes.failure import MAX_QUOTE, Failure, Retry
+from thrice.pipeline.fixes.fix import Fact, Fix
+from thrice.pipeline.fixes.miners.changed_request import swapped_name
+from thrice.pipeline.fixes.same_job import dropped_wrapper, narrows, operands
+from thrice.pipeline.model.findings import FixCandidate, FixKind
+from thrice.pipeline.parsing import programs
+from thrice.pipeline.parsing.calls import is_path, route, shape
+from thrice.pipeline.parsing.jobs import Job, job_of
+from thrice.pipeline.parsing.shell import Command, basename, unquoted
+from thrice.pipeline.safety.screen import quote
+
+# These change only how much is printed, or when a run stops.
+_INCIDENTAL = re.compile(
+    r"-(?:[vqxs]{1,4}|-?(?:verbose|quiet|silent|tb|count|colou?r|no-colou?r))\b|--$"
+)
+_LABEL = re.compile(r"""['"]([a-z]{2,12})(?:\([^)]{1,40}\))?!?: """)
+_MISNAMED = ("unknown branch", "unknown table", "unknown column")
+
+
+def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
+    failed, tried = failure.command, retry.command
+    if not failed or not tried or failed.text == tried.text or failure.diagnosis == "hook":
+        return []
+    if failure.diagnosis in _MISNAMED:
+        return swapped_name(failed.text, tried.text, failure.subject)
+    old, new = job_of(failed), job_of(tried)
+    if wrapper := dropped_wrapper(failed, tried):
+        return [FixCandidate("without", wrapper, new.program, direct=True)]
+
+    if label := _new_label(failed, tried):
+        return [FixCandidate("instead", f"{old.name} label", f"{new.text} {label}")]
+
+    variables = [word for word in tried.env if word not in failed.env]
+    options = [each for each in _options(new, failed) if each not in _options(old, failed)]
+    options = [each for each in options if not narrows(each.split()[0], new)]
+    changes: list[tuple[FixKind, str]] = [("instead", word.partition("=")[0]) for word in variables]
+    if runner := _other_runner(failure, failed, tried):
+        changes, options = [*changes, ("runner", runner)], []
+    elif failure.script:
+        options = []
+    elif old.name != new.name and not set(old.head) <= {*tried.words}:
+        changes, options = [*changes, ("instead", new.name)], []
+    else:
+        changes += [("instead", f"{old.name} {each.replace('=', ' ')}") for each in options]
+    if not changes:
+        return [] if failure.script else _other_form(failure, failed, tried)
+
+    stated = _stated(tried, new, variables, options)
+    # One lucky run of a whole other program, or with many changes, says little.
+    sure = failure.is_understood or (old.program == new.program and failure.category != "work")
+    direct = sure and len(changes) == 1
+    full = failure.general(shape(tried))
+    return [
+        FixCandidate(kind, term[:MAX_QUOTE], stated, full, direct=direct)
+        for kind, term in changes[:4]
+    ]
+
+
+def sentence(fact: Fact, fix: Fix | None) -> str | None:
+    if fix is None or fix.kind not in ("instead", "runner", "without", "then"):
+        return None
+    record, subject = fact.record, fact.record.subject
+    lacks_option = record.diagnosis == "unknown option"
+    if fix.kind == "without":
+        word = fix.term.rpartition(" ")[2]
+        why = f"which fails with {fact.error}"
+        if record.diagnosis == "missing" and subject == word:
+            why = "which is not installed"
+        elif lacks_option and word[0] == "-":
+            why = "an option that it does not have"
+        calls = quote(fix.quotes[0]) or (fact.call if " " in fix.term else "commands")
+        return f"Run {calls} without {quote(word)}, {why}."
+    remedy = " or ".join(quote(each, MAX_QUOTE) for each in fix.quotes)
+    if record.diagnosis == "missing" and subject in record.job.split():
+        if subject not in re.split(r"[\s/`]", remedy):
+            return f"Use {remedy}; {quote(subject)} is not installed."
+        if record.job.split()[0] == subject:
+            return f"Use {remedy}; a bare {quote(subject)} is not found."
+    if lacks_option and fact.call:
+        option = subject if subject[0] == "-" else f"-{subject}"
+        return f"Use {remedy}; {fact.call} has no {quote(option)}."
+    if not fact.call:
+        return f"Use {remedy}; {fact.unless_done}."
+    if all(f" {fact.call.strip('`')} " in f" {each} " for each in fix.quotes):
+        return f"Use {remedy}; plain {fact.call} fails with {fact.error}."
+    return f"Use {remedy} instead of {fact.call}, which fails with {fact.error}."
+
+
+def _new_label(failed: Command, tried: Command) -> str:
+    """`-m "fix: …"`, if a quoted text has gained such a label."""
+    if not any(map(_LABEL.match, failed.words)):
+        for flag, text in pairwise(tried.words):
+            if label := _LABEL.match(text):
+                return f'{flag} "{label[1]}: …"'
+    return ""
+
+
+def _other_runner(failure: Failure, failed: Command, tried: Command) -> str:
+    """What now starts the job, if that has changed: `uv run`, `.venv/bin`, `python3`."""
+    old, new, first = job_of(failed), job_of(tried), tried.words[0]
+    if len(tried.words) > len(failed.words) and tried.words[-len(failed.words) :] == failed.words:
+        prefix = tried.words[: -len(failed.words)]
+        return (
+            " ".join(word for word in prefix[:2] if word[0] != "-")
+            if not new.runner
+            else _name(new)
+        )
+    if not failure.script and old.program != new.program:
+        return ""
+    unchanged = failed.words[0].removeprefix("./") == first.removeprefix("./")
+    return "" if unchanged and (old.runner == new.runner or failure.script) else _name(new)
+
+
+def _name(job: Job) -> str:
+    first, *rest = (*job.runner, job.head[0])
+    if "/" in first:
+        return "/".join(first.split("/")[-3:-1][-2:]).removeprefix("./") or "."
+    named = f"{first} {rest[0]}" if rest else first
+    return named if named in programs.RUNNERS or rest[:1] == ["-m"] else first
+
+
+def _options(job: Job, failed: Command) -> list[str]:
+    """Each flag, with its value if that is neither a path nor an operand of the failing command."""
+    found: list[str] = []
+    for word, after in zip(job.arguments, (*job.arguments[1:], "-"), strict=False):
+        if word[0] == "-" and not (_INCIDENTAL.match(word) and failed.role != "read"):
+            is_value = "=" not in word and after[0] not in "-'\"" and not is_path(after)
+            is_new = after not in failed.words or word in failed.words
+            found.append(f"{word} {after}" if is_value and is_new else word[:60])
+    return found
+
+
+def _stated(tried: Command, job: Job, variables: list[str], options: list[str]) -> str:
+    """The command with what has changed, and without this task's operands."""
+    start = [*job.runner, *job.head]
+    if tried.body:
+        start = list(tried.words[: len(start)])
+    elif tried.script and job.runner and tried.script == basename(job.head[0]) and not job.purpose:
+        start = [*job.runner, job.head[0]]
+    rest = options[:3]
+    if any(map(is_path, operands(job))) and not tried.body:
+        rest.insert(0 if job.arguments[0][0] != "-" else len(rest), "<path>")
+    return " ".join([*variables, *start, *rest])[:MAX_QUOTE]
+
+
+def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCandidate]:
+    """With nothing added but operands: a flag dropped, or an operand in another form."""
+    old, new = job_of(failed), job_of(tried)
+    dropped = [word for word in old.arguments if word[0] == "-" and word not in new.arguments]
+    if dropped and failure.category != "work":
+        blamed = [word for word in dropped if failure.subject in (word.partition("=")[0], word[1:])]
+        return [
+            FixCandidate("without", f"{old.name} {word}", old.text, direct=bool(blamed))
+            for word in blamed or dropped[:2]
+            if blamed or not _INCIDENTAL.match(word)
+        ]
+    if failure.category == "work" and failure.diagnosis != "no tests":
+        return []
+    added = [word for word in (*new.head[1:], *new.arguments) if word not in failed.words]
+    forms = [
+        route(unquoted(w)) if failure.diagnosis == "status" else w
+        for w in added[:1]
+        if w[0] not in "'\"" or "/" in w
+    ]
+    was = {route(unquoted(word)) for word in failed.words}
+    return [
+        FixCandidate(
+            "instead",
+            f"{old.name} {form}"[:MAX_QUOTE],
+            f"{old.text} {' '.join([form, *added[1:3]])}"[:MAX_QUOTE],
+        )
+        for form in forms
+        if form not in was and form[0] != "-"
+    ]

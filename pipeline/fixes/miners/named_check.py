@@ -1,0 +1,40 @@
+"""A linter's or a hook's check that keeps firing on code that the agent has just written.
+
+`detection.checks` finds it. The remedy is to write the code otherwise, so there are no candidates.
+"""
+
+from collections import Counter
+
+from thrice.pipeline.fixes.fix import Fact, Fix, listed
+from thrice.pipeline.model.record import NAMED_CHECKS
+from thrice.pipeline.safety.screen import quote
+
+_MAX_HOOKS = 3
+
+
+def sentence(fact: Fact, fix: Fix | None) -> str | None:
+    record = fact.record
+    if record.diagnosis == "reformatting hook":
+        variants = sorted(fact.pattern.variants, key=lambda each: -each.evidence.runs)
+        ids = sorted({each.first.subject for each in variants[:_MAX_HOOKS]} - {""})
+        hooks = listed(ids) or "the formatters"
+        return (
+            f"Run {hooks} on changed files before committing, and stage the result; "
+            "a commit fails when its hooks rewrite a file."
+        )
+    if record.diagnosis in NAMED_CHECKS and fix is None:
+        said = " and ".join(quote(message) for message in _usual_messages(fact))
+        reports = f"reporting {said}" if said else f"failing {fact.call}"
+        return f"Write code that passes {quote(record.subject, 70)}, which keeps {reports}."
+    return None
+
+
+def _usual_messages(fact: Fact) -> list[str]:
+    """The commonest, and a second if one id stands for several checks."""
+    runs: Counter[str] = Counter()
+    for variant in fact.pattern.variants:
+        runs.update(variant.evidence.messages)
+    usual = [
+        message for nth, (message, count) in enumerate(runs.most_common(2)) if not nth or count > 2
+    ]
+    return sorted(message for message in usual if message.strip("… "))

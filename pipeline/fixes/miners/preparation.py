@@ -1,0 +1,98 @@
+"""Something that has to come first: a command, a formatter, a tool or a look at the schema."""
+
+import re
+
+from thrice.pipeline.detection.workspace import Workspace
+from thrice.pipeline.fixes.failure import MAX_QUOTE, Failure, Retry
+from thrice.pipeline.fixes.fix import Fact, Fix
+from thrice.pipeline.fixes.same_job import is_formatter_of
+from thrice.pipeline.model.findings import FixCandidate
+from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.shell import Command
+from thrice.pipeline.safety.screen import quote
+
+_SCHEMA_LOOKUPS = {
+    "DESCRIBE <table>": r"^desc(?:ribe)? |show columns",
+    "SHOW TABLES": r"show tables",
+    "SHOW DATABASES": r"show databases",
+    "PRAGMA table_info(<table>)": r"pragma table_info",
+    ".schema <table>": r"""["' ]\.schema\b""",
+    "\\d <table>": r"""["' ]\\d\+? """,
+    "SELECT … FROM information_schema": r"information_schema",
+    "SELECT … FROM sqlite_master": r"sqlite_master",
+}
+_SCHEMA_LOOKUP = re.compile("(?i)" + "|".join(f"({each})" for each in _SCHEMA_LOOKUPS.values()))
+_NEW_BRANCH = (("git", "checkout", "-b"), ("git", "switch", "-c"))
+
+
+def prepares(failure: Failure, command: Command, workspace: Workspace) -> bool:
+    """Whether a command may have changed what the failing one meets."""
+    if command.words[:3] in _NEW_BRANCH:
+        return failure.diagnosis in ("hook", "")
+    if failure.command and failure.command.role != "run" and failure.category == "work":
+        return False
+    if command.role != "run" or command.only_lists or command.asks_version or command.is_probe:
+        return False
+    if command.text[:100] in failure.beside or workspace.own_code(command):
+        return False
+    job = job_of(command)
+    about_history = job.program in ("git", "gh") and failure.category == "work"
+    return job.purpose not in ("test", "check") and not about_history
+
+
+def sets_up(command: Command) -> bool:
+    return job_of(command).purpose == "install" or command.program in ("source", ".", "export")
+
+
+def schema_lookup(failure: Failure, text: str) -> str:
+    """How the text asks for a schema, if the failure was a query's."""
+    if failure.kind != "sql" and failure.diagnosis not in ("unknown table", "unknown column"):
+        return ""
+    match = None if failure.script else _SCHEMA_LOOKUP.search(text[:400])
+    return list(_SCHEMA_LOOKUPS)[(match.lastindex or 1) - 1] if match else ""
+
+
+def formatter(failure: Failure, retry: Retry) -> list[FixCandidate]:
+    """The check's own rewriting form, or any formatter before the check was run again."""
+    if retry.command and is_formatter_of(failure, job_of(retry.command)):
+        return [_formatter(retry.command, direct=True)]
+    if failure.category != "work" and failure.diagnosis not in ("check", ""):
+        return []
+    formatters = [each for each in retry.between if job_of(each).purpose == "format"]
+    return [_formatter(each, len(retry.between) == 1) for each in formatters]
+
+
+def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
+    looked = [FixCandidate("first", name, name) for name in retry.lookups]
+    return looked + [_preparation(failure, command) for command in retry.between]
+
+
+def sentence(fact: Fact, fix: Fix | None) -> str | None:
+    if fix is None or fix.kind not in ("first", "formatter"):
+        return None
+    steps = " and ".join(quote(text, MAX_QUOTE) for text in fix.quotes)
+    if fix.kind == "formatter":
+        return f"Run {steps} after editing and before {fact.call}, which otherwise keeps failing."
+    if fix.term in _SCHEMA_LOOKUPS:
+        return f"Run {steps} before writing a query; guessed names fail with {fact.error}."
+    if not fact.call:
+        return f"Run {steps} first; {fact.unless_done}."
+    verb = "Call" if fact.record.command == fact.record.tool else "Run"
+    return f"{verb} {steps} before {fact.call}, which otherwise fails with {fact.error}."
+
+
+def _formatter(command: Command, direct: bool) -> FixCandidate:
+    job = job_of(command)
+    flags = [word for word in job.arguments if word[0] == "-" and len(word) > 1][:2]
+    return FixCandidate("formatter", job.name, " ".join([job.text, *flags]), direct=direct)
+
+
+def _preparation(failure: Failure, command: Command) -> FixCandidate:
+    if command.words[:3] in _NEW_BRANCH:
+        return FixCandidate("first", "new branch", " ".join([*command.words[:3], "<branch>"]))
+    text = failure.general(command.text)
+    words = [word for word in text.split() if word[0] != "-"]
+    term = " ".join([command.program, *words[len(command.env) + 1 :][:2]])
+    if len(text) > MAX_QUOTE:
+        text = text[: MAX_QUOTE - 2].rsplit(" ", 1)[0] + " …"
+    return FixCandidate("first", term[:MAX_QUOTE], text)

@@ -1,0 +1,50 @@
+"""Rules with one remedy are one rule, however different their errors."""
+
+from thrice.pipeline.fixes.fix import Fix
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Pattern
+
+_KEYS = 2
+# These remedies name nothing of the error, so one clean success is enough to tell the cause.
+_TELLING = ("runner", "without", "folder", "path", "formatter", "permission")
+
+
+def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
+    """A merge outlasts the evidence for it, so a remedy must be well shown."""
+    diagnosis = pattern.first.diagnosis
+    if diagnosis == "reformatting hook":
+        return [digest("remedy", diagnosis)]
+    if diagnosis in ("declared work", "group"):
+        return []
+    # Red tests and findings have many causes under one fingerprint.
+    varied = diagnosis in ("red test", "check", "compiler check")
+    return [
+        digest("remedy", fix.kind, fix.term)
+        for fix in fixes[:_KEYS]
+        if fix.kind not in ("code", "argument", "then") and not _looks_up(fix)
+        if fix.worked * 2 > min(pattern.runs, 8) or not varied
+        if fix.worked > 1 or (_is_telling(fix) and not varied)
+    ]
+
+
+def shared_remedy(a: Pattern, b: Pattern) -> str | None:
+    """Why the two are one pattern, or None."""
+    if set(a.remedies).isdisjoint(b.remedies) or a.type != b.type or are_kept_apart(a, b):
+        return None
+    return "the same remedy worked for both" + (f" ({a.fix})" if a.fix == b.fix != "" else "")
+
+
+def are_kept_apart(a: Pattern, b: Pattern) -> bool:
+    """A split is permanent."""
+    return any(variant.fingerprint in b.apart for variant in a.variants) or any(
+        variant.fingerprint in a.apart for variant in b.variants
+    )
+
+
+def _is_telling(fix: Fix) -> bool:
+    return fix.direct and (fix.kind in _TELLING or fix.term.endswith("PATH"))
+
+
+def _looks_up(fix: Fix) -> bool:
+    """One function is called before all sorts of others, for all sorts of reasons."""
+    return fix.kind == "first" and " " not in fix.term

@@ -1,0 +1,232 @@
+"""The learner: findings in; patterns, rules and the baseline out.
+
+It reads what is known through `Knowledge`, writes nothing, and gathers all that it decides in
+`changes`. The workers store those in Redis; previews, `relearn` and tests keep them in memory.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import structlog
+
+from thrice.pipeline.grouping.counting import Tallied, add_record, begin, joined, variant_of
+from thrice.pipeline.grouping.remedies import shared_remedy
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.findings import Finding, SuccessfulCommand
+from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.rules import promotion
+from thrice.pipeline.rules.eligibility import evaluate
+
+MAX_REMEDIES = 300
+
+log = structlog.get_logger()
+
+
+class Knowledge(Protocol):
+    """One project as it stood before the learner's changes. Runs are given as `ids.mark`s."""
+
+    def settings(self) -> Settings: ...
+
+    def baseline(self) -> Baseline: ...
+
+    def remedies(self) -> dict[str, str]:
+        """The pattern that last showed each remedy."""
+
+    def rules(self) -> dict[str, Rule]: ...
+
+    def resolve(self, fingerprints: Iterable[str]) -> dict[str, str]: ...
+
+    def patterns(self, ids: Iterable[str]) -> dict[str, Pattern]: ...
+
+    def runs(self, pattern: str) -> set[str]: ...
+
+    def counted(self, runs: Mapping[str, list[str]]) -> set[tuple[str, str]]:
+        """Those of each pattern's runs that it has counted."""
+
+
+@dataclass
+class Changes:
+    """Keyed by pattern id, but for `aliases`. None stands for something that is gone."""
+
+    patterns: dict[str, Pattern | None] = field(default_factory=dict)
+    rules: dict[str, Rule | None] = field(default_factory=dict)
+    aliases: dict[str, str | None] = field(default_factory=dict)
+    """A fingerprint's pattern, where their ids differ."""
+    cleared_runs: set[str] = field(default_factory=set)
+    new_runs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    records: list[Tallied] = field(default_factory=list)
+    baseline: Baseline | None = None
+    remedies: dict[str, str] | None = None
+
+
+class Learner:
+    def __init__(self, known: Knowledge, now: float) -> None:
+        self._known, self._now = known, now
+        self.changes = Changes()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self._known.settings()
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        return self._known.baseline()
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        """Every rule by the id of its pattern, with the changes so far."""
+        return dict(self._known.rules())
+
+    def apply(self, findings: list[Finding]) -> None:
+        """Count the findings. The record that crosses the threshold makes the rule."""
+        successes = [each for each in findings if isinstance(each, SuccessfulCommand)]
+        failures = [each for each in findings if not isinstance(each, SuccessfulCommand)]
+        ids = self._known.resolve({each.fingerprint for each in failures})
+        patterns = self._known.patterns({*ids.values(), *self._add_successes(successes)})
+        asked: dict[str, list[str]] = defaultdict(list)
+        for each in failures:
+            if isinstance(each, Record) and ids[each.fingerprint] in patterns:
+                asked[ids[each.fingerprint]].append(mark(each.run))
+        counted = self._known.counted(asked)
+
+        for each in failures:
+            id = ids[each.fingerprint]
+            if isinstance(each, Record):
+                pattern = patterns.get(id) or patterns.setdefault(id, begin(each))
+                run, new_runs = mark(each.run), self.changes.new_runs[id]
+                is_new = (id, run) not in counted and run not in new_runs
+                new_runs.add(run)
+                self.changes.records.append(add_record(pattern, each, is_new))
+            elif id in patterns:
+                variant = variant_of(patterns[id], each.fingerprint)
+                variant.evidence.add_attempt(each.run, each.attempt, variant.first.category)
+        self._evaluate(patterns.values())
+        for id, pattern in patterns.items():
+            if self.changes.patterns[id]:
+                self._merge_by_remedy(pattern)
+        self._promote_changed()
+
+    def forget(self, successes: Iterable[SuccessfulCommand]) -> None:
+        """Take successes out of the baseline again."""
+        for success in successes:
+            self.baseline.remove(success)
+            self.changes.baseline = self.baseline
+
+    def update(self, *patterns: Pattern) -> None:
+        """Take patterns that were changed from outside, and bring their rules into line."""
+        self._evaluate(patterns)
+        for pattern in patterns:
+            self._promote(pattern)
+
+    def set_rule(self, rule: Rule) -> None:
+        self.rules[rule.pattern] = self.changes.rules[rule.pattern] = rule
+
+    def merge(self, one: Pattern, other: Pattern, why: str) -> Pattern:
+        """Make two patterns one, under the older's id. The count is the union of their runs."""
+        merged = self._merge(one, other, why)
+        self._promote(merged)
+        return merged
+
+    def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
+        """Replace what the pattern has counted."""
+        self.changes.cleared_runs.add(pattern.id)
+        self.changes.new_runs[pattern.id] = marks = {mark(run) for run in runs}
+        pattern.runs = len(marks)
+
+    def set_variants(self, pattern: Pattern) -> None:
+        """Have each of its fingerprints lead to the pattern."""
+        for variant in pattern.variants:
+            is_own = variant.fingerprint == pattern.id
+            self.changes.aliases[variant.fingerprint] = None if is_own else pattern.id
+
+    def remove(self, pattern: Pattern) -> None:
+        """Delete a pattern and its rule."""
+        changes = self.changes
+        changes.patterns[pattern.id] = None
+        changes.cleared_runs.add(pattern.id)
+        changes.new_runs.pop(pattern.id, None)
+        changes.aliases |= dict.fromkeys(variant.fingerprint for variant in pattern.variants)
+        if self.rules.pop(pattern.id, None):
+            changes.rules[pattern.id] = None
+
+    def _add_successes(self, successes: list[SuccessfulCommand]) -> list[str]:
+        """Return the patterns whose rules rest on one of these jobs failing."""
+        if not successes:
+            return []
+        self.changes.baseline = self.baseline
+        for success in successes:
+            self.baseline.add(success)
+        jobs = {success.job for success in successes}
+        return [id for id, rule in self.rules.items() if not jobs.isdisjoint(rule.watches)]
+
+    def _evaluate(self, patterns: Iterable[Pattern]) -> None:
+        baseline, settings = self.baseline, self.settings
+        for pattern in patterns:
+            self.changes.patterns[pattern.id] = pattern
+            try:
+                evaluate(pattern, baseline, settings)
+            except Exception:  # one pattern that cannot be judged must not stop the counting
+                log.exception("evaluation failed", project=pattern.project, pattern=pattern.id)
+
+    def _promote_changed(self) -> None:
+        """The most frequent first, so that of two rules that conflict the rarer is held."""
+        changed = [pattern for pattern in self.changes.patterns.values() if pattern]
+        for pattern in sorted(changed, key=lambda pattern: -pattern.count):
+            self._promote(pattern)
+
+    def _promote(self, pattern: Pattern) -> None:
+        before = self.rules.get(pattern.id)
+        if before is None and pattern.reason not in (None, "held"):
+            return
+        others = [rule for rule in self.rules.values() if rule is not before]
+        rule = promotion.promote(pattern, before, others, self.settings, self._now)
+        if rule is not None and rule != before:
+            self.set_rule(rule)
+
+    def _merge_by_remedy(self, pattern: Pattern) -> None:
+        if not pattern.remedies:
+            return
+        if self.changes.remedies is None:
+            self.changes.remedies = self._known.remedies()
+        index = self.changes.remedies
+        for key in list(pattern.remedies):
+            other = self._current(index.pop(key, pattern.id), pattern)
+            if other and other is not pattern and (why := shared_remedy(pattern, other)):
+                rules = (self.rules.get(pattern.id), self.rules.get(other.id))
+                if not all(rule and rule.is_decided for rule in rules):
+                    pattern = self._merge(pattern, other, why)
+            index[key] = pattern.id
+        while len(index) > MAX_REMEDIES:
+            del index[next(iter(index))]
+
+    def _current(self, id: str, known: Pattern) -> Pattern | None:
+        """The pattern that now has this id or has absorbed it, unless it is gone or cold."""
+        if id == known.id:
+            return known
+        id = self.changes.aliases.get(id) or self._known.resolve([id])[id]
+        if id in self.changes.patterns:
+            return self.changes.patterns[id]
+        return self._known.patterns([id]).get(id)
+
+    def _merge(self, one: Pattern, other: Pattern, why: str) -> Pattern:
+        older, newer = sorted((one, other), key=lambda pattern: (pattern.first_seen, pattern.id))
+        changes = self.changes
+        runs = self._known.runs(newer.id) | changes.new_runs[newer.id]
+        shared = {run for _, run in self._known.counted({older.id: list(runs)})}
+        older.runs += len(runs - shared - changes.new_runs[older.id])
+        changes.new_runs[older.id] |= runs
+        rules = [rule for id in (older.id, newer.id) if (rule := self.rules.get(id))]
+        self.remove(newer)
+        self.set_variants(joined(older, newer, why))
+        if rule := promotion.merged(rules):
+            rule.pattern = older.id
+            self.set_rule(rule)
+        self._evaluate([older])
+        return older

@@ -1,0 +1,56 @@
+"""The evidence for and against a pattern's lesson, in words."""
+
+from thrice.pipeline.fixes.scoring import supports
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import NAMED_CHECKS
+from thrice.pipeline.rules.eligibility import assess
+from thrice.pipeline.safety.portable import portable
+from thrice.pipeline.safety.screen import quote
+
+_OTHER_TRIES = 3
+
+
+def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
+    """Tries are those of the latest runs; a run that tried the same thing twice counts once."""
+    found, first = assess(pattern, baseline), pattern.first
+    seen, fix = found.seen, next(iter(found.fixes), None) if pattern.fix else None
+    if first.source != "tool":
+        return {"for": [], "against": []}
+    pro, contra = [], []
+    is_check = first.diagnosis in NAMED_CHECKS and not fix
+    if fix:
+        pro.append(f"the remedy worked in {fix.worked} of {_tries(fix.tried)}")
+        if failed := fix.tried - fix.worked:
+            contra.append(f"the remedy did not help in {_tries(failed)}")
+    elif is_check:
+        pro.append(f"it fired on newly written code in {pattern.runs} runs")
+    elif not found.worked:
+        pro.append("the call has not been seen to work")
+    else:
+        contra.append(f"the same call has worked in {_runs(found.worked)}")
+    if stuck := seen.retried - seen.passed_on_retry:
+        pro.append(f"a plain retry failed again in {stuck} of {_tries(seen.retried)}")
+    if seen.passed_on_retry:
+        contra.append(f"a plain retry passed in {seen.passed_on_retry} of {_tries(seen.retried)}")
+    if seen.edited and not is_check:
+        contra.append(f"it passed after an edit to the project in {_runs(seen.edited)}")
+    others = sorted(supports(pattern.observations).items(), key=lambda item: -item[1].tried)
+    stated = " ".join(fix.quotes) if fix else ""
+    for (kind, term), support in others[: _OTHER_TRIES + 1]:
+        if kind != "code" and support.worked and term != pattern.fix and term not in stated:
+            other = quote(portable(support.worked[0].quote or term))
+            contra.append(
+                f"{other} also worked, in {len(support.worked)} of {_tries(support.tried)}"
+            )
+    if silent := sum(not each.attempts for each in pattern.observations):
+        contra += [f"{silent} of the {_runs(seen.runs)} kept show no further try"] * (not is_check)
+    return {"for": pro, "against": contra}
+
+
+def _tries(count: int) -> str:
+    return f"{count} {'try' if count == 1 else 'tries'}"
+
+
+def _runs(count: int) -> str:
+    return f"{count} run{'s' * (count != 1)}"
