@@ -29,8 +29,11 @@ chaos: .venv/installed-test  ## A million events and a hundred faults, with noth
 
 bench-lookup: .venv/peers/installed
 
+bench-teams bench-release: .venv/release/installed
+bench-teams bench-release: BESIDE := --beside $(CURDIR)/.venv/release/bin/thrice
+
 bench-%: .venv/installed-bench  ## One benchmark, such as: make bench-quality DATA=folder
-	$(BIN)/python -m tests.benchmarks.$* $(DATA) $(ARGS)
+	$(BIN)/python -m tests.benchmarks.$* $(DATA) $(BESIDE) $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or newer; try: make PYTHON=python3.11")'
@@ -50,6 +53,13 @@ $(BIN)/python:
 
 .venv/installed-bench: .venv/installed-test
 	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	touch $@
+
+# The first release, from this repository's history, to measure against.
+.venv/release/installed: | $(BIN)/python
+	$(PYTHON) -m venv .venv/release
+	mkdir -p .venv/release/source && git archive 371a137 | tar -x -C .venv/release/source
+	.venv/release/bin/python -m pip install --quiet .venv/release/source
 	touch $@
 
 # mem0 needs other versions of some libraries, so it gets an environment of its own.

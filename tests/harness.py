@@ -47,13 +47,13 @@ def eventually(condition, seconds=30, pause=0.01):
 class Stack:
     """`with Stack(folder) as stack` keeps it up. Without it, each command starts its own."""
 
-    def __init__(self, root, workers=1, **variables):
+    def __init__(self, root, workers=1, program=THRICE, **variables):
         self.root = Path(root).resolve()
         self.home = self.root / "home"
         self.home.mkdir(parents=True, exist_ok=True)
         self.data = self.root / "data"
         self.env = scratch_environment(self.home) | {"THRICE_HOME": str(self.data)} | variables
-        self._workers = workers
+        self._workers, self._program = workers, str(program)
 
     def __enter__(self):
         status = self.json("up", "--detach", "--workers", self._workers)
@@ -75,7 +75,7 @@ class Stack:
     def run(self, *args, cwd=None, input="", check=True, **variables):
         """Run `thrice`, by default in the home folder, which is never attached."""
         done = subprocess.run(
-            [THRICE, *map(str, args)],
+            [self._program, *map(str, args)],
             cwd=cwd or self.home,
             env=self.env | variables,
             input=input,

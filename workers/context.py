@@ -105,6 +105,7 @@ class Keeper(Context):
     def editing(self, project: str, *patterns: str) -> Iterator[ProjectTransaction]:
         """The transaction, with these patterns in Redis and every counted record in the archive."""
         with self.lock("archive"):
+            cold.finish_relearning(self.project(project), self.archive)
             cold.thaw(self.transaction, self.archive, project, patterns)
             with self.transaction(project) as transaction:
                 cold.archive_records(transaction.store, self.archive)

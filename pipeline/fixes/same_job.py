@@ -140,7 +140,8 @@ def _stands_in(failure: Failure, failed: Command, tried: Command) -> bool:
         and new.head[0] in failure.error.replace('"', " ").replace("`", " ").split()
     ):
         return new.purpose == old.purpose or not old.purpose
-    if new.purpose == "test" and (old.purpose == "test" or _is_test_file(old)):
+    runs_the_script = bool(failed.script) and failed.script in map(basename, new.arguments)
+    if new.purpose == "test" and (old.purpose == "test" or _is_test_file(old) or runs_the_script):
         return not _is_test_file(new)
     managers = {old.program, new.program} <= programs.PACKAGE_MANAGERS
     if managers and (old.head[-1] == new.head[-1] or old.purpose == new.purpose == "install"):

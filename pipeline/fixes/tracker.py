@@ -157,7 +157,8 @@ class RecoveryTracker(Struct, omit_defaults=True):
                     between=tuple(self.between) if len(self.between) <= _MAX_BETWEEN else (),
                     lookups=tuple(self.lookups) if len(self.lookups) <= _MAX_BETWEEN else (),
                 )
-            candidates = miners.candidates(failure, retry)
+            root = step.workspace.root
+            candidates = tuple(_from_root(each, root) for each in miners.candidates(failure, retry))
         if result != "failed":
             changed = any(each.kind in ("instead", "runner", "without") for each in candidates)
             self.bypassed = changed and not failure.is_understood
@@ -187,6 +188,16 @@ class RecoveryTracker(Struct, omit_defaults=True):
         started = failure.category != "work" or failure.diagnosis == "no tests"
         further = new.diagnosis in _RAN or (bool(failure.script) and new.category == "mistake")
         return "passed" if started and further and not self.edited else "failed"
+
+
+def _from_root(candidate: FixCandidate, root: str) -> FixCandidate:
+    """With the paths that lie in the repository given from its root."""
+    if not root or root not in candidate.quote:
+        return candidate
+    term, quote, detail = (
+        text.replace(root + "/", "") for text in (candidate.term, candidate.quote, candidate.detail)
+    )
+    return replace(candidate, term=term, quote=quote, detail=detail)
 
 
 def compact(command: Command) -> Command:

@@ -4,6 +4,7 @@ from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 
+SAME_REMEDY = "the same remedy worked for both"
 _KEYS = 2
 # These remedies name nothing of the error, so one clean success is enough to tell the cause.
 _TELLING = ("runner", "without", "folder", "path", "formatter", "permission")
@@ -31,7 +32,7 @@ def shared_remedy(a: Pattern, b: Pattern) -> str | None:
     """Why the two are one pattern, or None."""
     if set(a.remedies).isdisjoint(b.remedies) or a.type != b.type or are_kept_apart(a, b):
         return None
-    return "the same remedy worked for both" + (f" ({a.fix})" if a.fix == b.fix != "" else "")
+    return SAME_REMEDY + (f" ({a.fix})" if a.fix == b.fix != "" else "")
 
 
 def are_kept_apart(a: Pattern, b: Pattern) -> bool:

@@ -9,7 +9,7 @@ from thrice.pipeline.grouping.merge import meaning
 from thrice.pipeline.guardrails.invocation import SQL, Invocation, invocations
 from thrice.pipeline.guardrails.purposes import languages, purposes
 from thrice.pipeline.model.pattern import Pattern
-from thrice.pipeline.model.record import Source
+from thrice.pipeline.model.record import NAMED_CHECKS, Source
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.text.concepts import concepts, names
 
@@ -60,7 +60,9 @@ class Guardrail:
 
     @cached_property
     def goals(self) -> list[str]:
-        """What agents were trying to do when it struck."""
+        """What agents were trying to do when it struck. A linter fires whatever the goal is."""
+        if self.pattern.first.diagnosis in NAMED_CHECKS:
+            return []
         goals = (goal for variant in self.pattern.variants for goal in variant.evidence.goals)
         return list(dict.fromkeys(goals))[:MAX_GOALS]
 
@@ -119,6 +121,6 @@ class Guardrail:
 
 def guardrail(pattern: Pattern | None, rule: Rule | None) -> Guardrail | None:
     """What may be served, if anything. Once there is a rule, the rule decides."""
-    if pattern and (rule.status == "active" if rule else pattern.servable and pattern.text):
+    if pattern and (rule.status == "active" if rule else pattern.servable and pattern.teaches):
         return Guardrail(pattern, rule)
     return None

@@ -85,6 +85,8 @@ def _standing(advice: Advice) -> tuple[bool, int, float]:
 
 
 def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+    if guardrail.source == "tool" and not guardrail.rule:
+        return _by_meaning(query, guardrail, near) if guardrail.pattern.count > 1 else 0.0
     by_goal = near.goals if near.goals >= (SAME_GOAL if guardrail.rule else GLIMPSED.none) else 0.0
     if query.languages and guardrail.languages and query.languages.isdisjoint(guardrail.languages):
         # One project may mix languages, so a goal that named the same one still counts.

@@ -10,6 +10,8 @@ from thrice.pipeline.model.record import Record
 
 Reason = Literal["below_threshold", "work", "transient", "no_remedy", "held", "ignored"]
 
+MERGED_BY_A_PERSON = "a person merged them"
+
 
 class Variant(Struct, omit_defaults=True, kw_only=True):
     """The records that share a fingerprint. It is never divided, so a merge can be undone."""
@@ -91,6 +93,19 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
         for variant in self.variants:
             runs.update(variant.evidence.jobs or variant.evidence.commands)
         return [job for job, _ in runs.most_common() if job]
+
+    @property
+    def is_minor(self) -> bool:
+        """Whether, if it has no rule, nothing would be missed while only the archive had it."""
+        return not (self.ignored or self.accepted or self.apart or len(self.variants) > 1)
+
+    @property
+    def teaches(self) -> bool:
+        """Whether it has a proven remedy or its reporter's lesson, and so helps without a rule."""
+        reported = self.first.source == "report"
+        return bool(self.fix) or (
+            reported and any(variant.evidence.lesson for variant in self.variants)
+        )
 
     @property
     def occurrences(self) -> int:

@@ -28,6 +28,10 @@ def review_page(review: Review) -> str:
                 for p in review.frequent
             ],
         ),
+        "Open problems": _list(
+            f"{quote(p.title)} ({p.count} runs, pattern `{p.id}`): {plain(p.why)}"
+            for p in review.open_problems
+        ),
         "Close to a rule": _list(
             f"{p.count} of {review.threshold}: {quote(p.title)} (pattern `{p.id}`)"
             for p in review.nearing

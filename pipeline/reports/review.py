@@ -54,6 +54,7 @@ class Review(Struct):
     frequent: list[PatternLine]
     """Here `count` is the period's records."""
     nearing: list[PatternLine]
+    open_problems: list[PatternLine]
     candidates: list[Candidate]
     successes: int
     """How many successful episodes were searched for candidates."""

@@ -95,14 +95,12 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     elif pattern.count < settings.min_count and not pattern.accepted:
         pattern.reason = "below_threshold"
         pattern.why = f"seen in {pattern.count} of the {settings.min_count} runs that make a rule"
+        if not pattern.count:
+            pattern.why = "its events no longer count as this failure"
     else:
         pattern.reason, pattern.why = objection or (None, "")
-    taught = pattern.first.source == "report" and any(v.evidence.lesson for v in pattern.variants)
-    pattern.servable = pattern.reason is None or (
-        pattern.reason == "below_threshold"
-        and not (objection or settings.review)
-        and (fix is not None or taught)
-    )
+    is_early = pattern.reason == "below_threshold" and not (objection or settings.review)
+    pattern.servable = pattern.reason is None or (is_early and pattern.teaches)
 
 
 def _category(pattern: Pattern, observations: list[Observation]) -> Category:

@@ -36,6 +36,9 @@ def promote(
         if not crossed or pattern.reason not in (None, "held"):
             return None
         rule = draft(pattern, now)
+        # `relearn` may have handed this id down to another pattern.
+        while any(rule.id == other.id for other in others):
+            rule.id = rule_id(pattern.project, rule.id)
     text = _text(pattern, rule, settings)
     status, why = _standing(pattern, rule, text, others, settings)
     current = replace(

@@ -8,7 +8,7 @@ and the keeper adds its past a moment later.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -42,9 +42,33 @@ def archive_records(store: ProjectStore, archive: Archive) -> bool:
     return moved
 
 
+def finish_relearning(store: ProjectStore, archive: Archive) -> None:
+    """Put what `relearn` staged in place if Redis took its side of it, and else drop it."""
+    is_committed = store.redis.exists(store.keys.relearned)
+    if archive.staging.has(store.name):
+        (archive.staging.replace if is_committed else archive.staging.discard)(store.name)
+    if is_committed:
+        store.redis.unlink(store.keys.relearned)
+
+
+def staying_hot(patterns: Iterable[Pattern], with_rules: Container[str]) -> set[str]:
+    """The ids of those that belong in Redis."""
+    major, minor = set(), []
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.last_seen):
+        if pattern.is_minor and pattern.id not in with_rules:
+            minor.append(pattern.id)
+        else:
+            major.add(pattern.id)
+    return major.union(minor[: _room()])
+
+
+def _room() -> int:
+    return int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
+
+
 def freeze(open_transaction: OpenTransaction, archive: Archive, store: ProjectStore) -> None:
     """Let the minor patterns that changed longest ago go cold, if there are too many."""
-    room = int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
+    room = _room()
     if (excess := store.redis.zcard(store.keys.minor) - room) <= 0:
         return
     with open_transaction(store.name) as transaction:

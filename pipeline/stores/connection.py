@@ -7,7 +7,7 @@ from thrice.pipeline.stores import keys
 from thrice.producers import places
 from thrice.producers.links.failover import open_redis
 
-FORMAT = 1
+FORMAT = 2
 SOCKET_SECONDS = 8.0
 """How long a silent server is waited for. Every blocking read must be shorter."""
 
@@ -29,10 +29,14 @@ def connect(url: str | None = None) -> Redis:
 
 
 def check_format(redis: Redis) -> None:
-    """Stamp an empty Redis with this release's format, and refuse a later release's."""
+    """Stamp Redis with this release's format, and refuse a later release's.
+
+    Values of an earlier format are converted as they are read. The stamp keeps an earlier release
+    from starting, which would drop what it does not know of them.
+    """
     found = redis.get(keys.FORMAT)
-    if found is None:
-        redis.set(keys.FORMAT, FORMAT, nx=True)
+    if found is None or int(found) < FORMAT:
+        redis.set(keys.FORMAT, FORMAT)
     elif int(found) > FORMAT:
         raise Refused(
             f"Redis holds thrice's format {int(found)}, and this release reads up to {FORMAT}; "

@@ -126,6 +126,8 @@ class ProjectKeys:
         """String: the latest few hundred remedies, each with the pattern that last showed it."""
         self.learned_with = prefix + "learned-with"
         """String: the learner and the `[detect]` settings that all of its patterns come from."""
+        self.relearned = prefix + "relearned"
+        """String: set with the new patterns, until the archive has put its staged ones in place."""
         self.rules = prefix + "rules"
         """Hash: pattern id to `Rule`."""
         self.served = prefix + "served"

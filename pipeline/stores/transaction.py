@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
 import structlog
 from msgspec import json, msgpack
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from redis import WatchError
 
 from thrice.pipeline.learner import Changes, Learner
+from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.rewording import has_model
@@ -44,6 +46,29 @@ class ProjectTransaction:
         self.writes.zrem(self.keys.minor, *patterns)
         self.writes.unlink(*map(self.keys.runs, patterns))
 
+    def replace_all(
+        self, new: MemoryProject, hot: set[str], old: list[str], failures: set[str]
+    ) -> None:
+        """Take a project that was learned again in place of the `old` patterns and all rules.
+
+        `failures` are the marks of the events that made its records, which are never forgotten.
+        """
+        writes, at = self.writes, self.keys
+        writes.unlink(at.patterns, at.minor, at.merged, at.rules, *map(at.runs, old))
+        if hot:
+            self._queue_patterns([new.by_id[id] for id in hot], new.rules())
+        for id in filter(new.runs, hot):
+            writes.sadd(at.runs(id), *new.runs(id))
+        if new.aliases:
+            writes.hset(at.merged, mapping=new.aliases)
+        for rule in new.rules().values():
+            self.update_metadata(rule)
+        for ending, marks in groupby(sorted(failures, key=_ending), _ending):
+            writes.sadd(at.kept + ending, *marks)
+        writes.set(at.baseline, json.encode(new.baseline()))
+        writes.set(at.remedies, json.encode(new.remedies()))
+        writes.set(at.relearned, 1)
+
     def queue_changes(self) -> None:
         changes, writes, at = self.learner.changes, self.writes, self.keys
         if gone := [id for id, pattern in changes.patterns.items() if pattern is None]:
@@ -58,7 +83,8 @@ class ProjectTransaction:
                 writes.hset(at.merged, fingerprint, pattern)
             else:
                 writes.hdel(at.merged, fingerprint)
-        self._queue_patterns([pattern for pattern in changes.patterns.values() if pattern])
+        if saved := [pattern for pattern in changes.patterns.values() if pattern]:
+            self._queue_patterns(saved, self.learner.rules)
         for id in {*changes.patterns, *self._queue_rules(changes)}:
             writes.hincrby(at.changed, id)
             self.due.add("archive")
@@ -70,11 +96,11 @@ class ProjectTransaction:
             writes.xadd(at.records, {"batch": msgpack.encode(changes.records)})
             writes.hincrby(keys.COUNTERS, "records", len(changes.records))
 
-    def _queue_patterns(self, patterns: list[Pattern]) -> None:
-        if not patterns:
-            return
+    def _queue_patterns(self, patterns: list[Pattern], with_rules: Container[str]) -> None:
         self.writes.hset(self.keys.patterns, mapping={p.id: json.encode(p) for p in patterns})
-        minor = {pattern.id for pattern in patterns if self._is_minor(pattern)}
+        minor = {
+            pattern.id for pattern in patterns if pattern.is_minor and pattern.id not in with_rules
+        }
         if minor:
             self.writes.zadd(self.keys.minor, dict.fromkeys(minor, time.time()))
         if major := {pattern.id for pattern in patterns} - minor:
@@ -104,10 +130,9 @@ class ProjectTransaction:
             "promoted", project=rule.project, episode=episode, rule=rule.id, status=rule.status
         )
 
-    def _is_minor(self, pattern: Pattern) -> bool:
-        """Whether nothing would be missed if only the archive had it for a while."""
-        marked = pattern.ignored or pattern.accepted or pattern.apart
-        return not (marked or len(pattern.variants) > 1 or pattern.id in self.learner.rules)
+
+def _ending(mark: str) -> str:
+    return mark[-3:]
 
 
 def _only_recounted(before: Rule, rule: Rule) -> bool:

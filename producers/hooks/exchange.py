@@ -50,7 +50,8 @@ class Exchange:
         call = self.call
         if self.operation == "denial":
             return replies.denial(call, found[0]["text"]) if found else b""
-        if self.operation == "briefing" and found:
+        # Beside an error a rule bears repeating. Before any, its line in the file is enough.
+        if found and (self.operation == "briefing" or call.event == "UserPromptSubmit"):
             known = Instructions(call.agent, self._folder)
             found = [rule for rule in found if rule["text"] not in known]
         if not found and not self._owed:

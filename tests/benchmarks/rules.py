@@ -36,7 +36,7 @@ def projects(data):
         folder = path.relative_to(data).parts[0]
         if folder == "intercode":
             events[f"{folder}-{path.parent.name}"] += intercode(path)
-        elif "__" not in path.name:  # those are labelled, and the quality benchmark prints them
+        elif "__" not in path.name and folder != "teams":  # other benchmarks print those
             try:
                 found = [event for event in read(path) if not isinstance(event, Refusal)]
             except UnknownFormat:

@@ -19,6 +19,7 @@ from tests.benchmarks.load import (
     scratch_stack,
     show,
 )
+from tests.harness import THRICE
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
@@ -28,9 +29,9 @@ from thrice.producers.wire import encode
 PART = 200_000  # a backlog larger than this is refused by publishers, so it is worked off in parts
 
 
-def thrice(data, events, workers=1):
+def thrice(data, events, workers=1, program=THRICE):
     """Events a second, and processor microseconds an event for each role."""
-    with scratch_stack(workers) as stack:
+    with scratch_stack(workers, program=program) as stack:
         project = stack.project("bench")
         project.publish(*fleet(data, 200, seed=1))  # the model and the code are loaded
         roles = {role: stack.pids(role) for role in ("worker", "redis", "keeper")}

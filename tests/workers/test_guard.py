@@ -25,11 +25,14 @@ def lessons():
         yield said("use pnpm, not npm")
         yield {"kind": "task", "episode": f"invoice-{run}", "goal": "Send the monthly invoices"}
         yield report("Rounded each line", "Round only the total.", episode=f"invoice-{run}")
-    yield said("Always run the formatter before you commit")
+        yield said("Always run the formatter before you commit")
+        yield said("주석 달지 마")
+    yield said("Always rebase onto origin/ledger before you push")
     yield said("no, call it cart_total")
-    yield said("주석 달지 마")
     yield report("DATABASE_URL was unset", "Export DATABASE_URL before running migrations.")
     yield failed("python tools/sync.py", "SyncError: the mirror is out of date", "d")
+    yield failed("python tools/sync.py --refresh", "", "d") | {"exit_code": 0}
+    yield failed("./publish", "PublishError: the shelf is full", "e")
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +80,9 @@ def test_what_applies_comes_first(taught, query, expected):
         {"task": "test the new recipe for bread"},
         {"task": "cart_total"},
         {"task": "로그인 화면 만들기"},
+        {"task": "rebase and push"},
+        {"action": "./publish"},
+        {"error": "PublishError: the shelf is full"},
         {"action": "ls -la"},
         {"action": "grep -rn pytest setup.cfg"},
         {"action": "git status"},
@@ -150,10 +156,11 @@ def test_a_pattern_that_left_redis_is_still_served(tmp_path):
     with Stack(tmp_path, THRICE_HOT_PATTERNS="1") as stack:
         project = stack.project("shop")
         for command in ("jq", "rg", "fd", "yq"):
-            project.publish(missing_command(command=command))
+            cause = f"{command} is not installed"
+            project.publish(report(cause, f"Install {command} first."))
         assert stack.redis.hlen("thrice:project:shop:patterns") < 4
-        assert "jq" in texts(project, error="bash: jq: command not found")[0]
-        assert "jq" in texts(project, action="jq . a.json")[0]
+        assert "jq" in texts(project, error="jq is not installed")[0]
+        assert "jq" in texts(project, task="install jq")[0]
 
 
 def test_exact_matches_need_no_model(tmp_path):

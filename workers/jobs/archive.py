@@ -17,6 +17,7 @@ _CHUNKS = msgpack.Decoder(list[Chunk])
 
 def archive(keeper: Keeper, project: str) -> bool:
     store = keeper.project(project)
+    cold.finish_relearning(store, keeper.archive)
     changes = _changes(store)
     cold.archive_records(store, keeper.archive)
     more = _episodes(keeper, store)

@@ -135,10 +135,9 @@ def _harvest(
 ) -> Harvest:
     episodes: dict[str, list[Event]] = defaultdict(list)
     for arrival in arrivals:
-        if episode := arrival.event.get("episode"):
-            episodes[episode].append(arrival.event)
+        episodes[arrival.event.get("episode", "")].append(arrival.event)
     tables = context.project(project).settings().detect
-    states = inbox.episode_states(context.redis, project, episodes)
+    states = inbox.episode_states(context.redis, project, filter(None, episodes))
     harvest = Harvest(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
     for arrival in arrivals:
         event, marks = arrival.event, arrival.marks

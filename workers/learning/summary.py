@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from thrice.pipeline.rules.audit import StaleLine
+from thrice.pipeline.safety.screen import risk
 from thrice.workers.cli.output import say, some
 from thrice.workers.learning.reading import MAX_REMARKS, Reading
 
@@ -28,6 +30,7 @@ class Learned:
     rules: list[View]
     new_rules: list[str]
     files: list[str] = field(default_factory=list)
+    stale_lines: list[StaleLine] = field(default_factory=list)
 
     @property
     def active(self) -> list[View]:
@@ -36,14 +39,20 @@ class Learned:
     @property
     def offers(self) -> list[View]:
         """People seldom make one correction three times, so a lasting one is offered at once."""
-        return [pattern for pattern in self._short_of_a_rule() if pattern["lasting"]]
+        return [
+            p for p in self._with_reason("below_threshold") if p["lasting"] and not risk(p["text"])
+        ]
 
     @property
     def near(self) -> list[View]:
-        return [p for p in self._short_of_a_rule() if p["count"] > 1 and not p["lasting"]]
+        return [p for p in self._with_reason("below_threshold") if p["count"] > 1 and p["servable"]]
 
-    def _short_of_a_rule(self) -> list[View]:
-        return [p for p in self.patterns if p["reason"] == "below_threshold" and p["servable"]]
+    @property
+    def open_problems(self) -> list[View]:
+        return self._with_reason("no_remedy")
+
+    def _with_reason(self, reason: str) -> list[View]:
+        return [pattern for pattern in self.patterns if pattern["reason"] == reason]
 
 
 def as_json(reading: Reading, learned: list[Learned]) -> dict[str, Any]:
@@ -55,6 +64,8 @@ def as_json(reading: Reading, learned: list[Learned]) -> dict[str, Any]:
         "rules": sum(len(project.active) for project in learned),
         "new_failures": sum(project.new_failures for project in learned),
         "new_rules": sum(len(project.new_rules) for project in learned),
+        "open_problems": sum(len(project.open_problems) for project in learned),
+        "stale_lines": sum(len(project.stale_lines) for project in learned),
         "skipped": reading.skipped,
         "refused": reading.refused,
         "projects": [project.project for project in learned],
@@ -87,8 +98,21 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
     )
     _section(
         "Seen more than once, but not yet often enough for a rule:",
-        ((f"{p['count']:>4}x", p["title"]) for p in learned.near[:MAX_NEAR]),
+        ((f"{p['count']:>4}x", p["text"]) for p in learned.near[:MAX_NEAR]),
         len(learned.near) - MAX_NEAR,
+    )
+    _section(
+        "Open problems, which recur with no known remedy and get no rule:",
+        ((f"{p['count']:>4}x", p["text"]) for p in learned.open_problems[:MAX_NEAR]),
+        len(learned.open_problems) - MAX_NEAR,
+    )
+    _section(
+        "Lines of your own rule files that the runs contradict (see `thrice audit`):",
+        (
+            (f"{each.count:>4}x", f"{each.file}:{each.line}: {each.text.strip()[:160]}")
+            for each in learned.stale_lines[:MAX_NEAR]
+        ),
+        len(learned.stale_lines) - MAX_NEAR,
     )
     offers = learned.offers[:MAX_OFFERS]
     _section(
@@ -98,8 +122,8 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
     )
     if offers and not dry_run:
         say(f"Make one a rule with: thrice patterns promote {offers[0]['id']}{option}")
-    if held := sum(pattern["reason"] == "held" for pattern in learned.patterns):
-        say(f"\n{some(held, 'cause')} held for review.")
+    if held := sum(rule["status"] == "held" for rule in learned.rules):
+        say(f"\n{some(held, 'rule')} held for review; `thrice rules{option}` says why.")
 
 
 def _section(heading: str, rows: Iterable[tuple[str, str]], more: int) -> None:

@@ -3,7 +3,12 @@
 import time
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from thrice.pipeline.detection import lookup
 from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.model.record import LEARNER_VERSION
+from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.effect.timeline import Periods, Slice, slices
 from thrice.pipeline.rules.effect.verdict import Effect, judge
 from thrice.pipeline.stores import served
@@ -54,13 +59,29 @@ def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
             reading = _read(keeper, store)
     rules = [rule for rule in store.rules().values() if rule.status == "active"]
     servings = served.counts(store, rules)
+    unwatched = _unwatched(store, rules) if store.why_relearn() else set()
     measured = {}
     for rule in rules:
         if found := reading.rules.get((rule.id, rule.promoted)):
             periods, loose = found
             effect = judge(periods, servings[rule.id], rule.in_file or rule.written, loose)
+            if rule.pattern in unwatched:
+                summary = "Its repeats may be counted elsewhere until `thrice relearn` has run."
+                effect = replace(effect, verdict="too early", summary=summary, prevented=0)
             measured[rule.id] = Measured(effect, periods)
     return measured
+
+
+def _unwatched(store: ProjectStore, rules: list[Rule]) -> set[str]:
+    """The patterns whose errors now get another fingerprint. Their silence shows nothing."""
+    overrides = store.settings().detect
+    return {
+        id
+        for id, pattern in store.patterns(rule.pattern for rule in rules).items()
+        if (first := pattern.first).source == "tool" and pattern.version < LEARNER_VERSION
+        if not first.loader
+        and first.fingerprint not in lookup.fingerprints(first.cause, first.action, overrides)
+    }
 
 
 def _read(keeper: Keeper, store: ProjectStore) -> _Reading:

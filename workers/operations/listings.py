@@ -55,7 +55,7 @@ def pattern_view(pattern: Pattern) -> dict[str, Any]:
         "servable": pattern.servable,
         "title": pattern.first.title,
         "cause": pattern.first.cause,
-        "lasting": any(variant.first.lasting for variant in pattern.variants),
+        "lasting": any(v.first.lasting and v.first.source == "user" for v in pattern.variants),
         "first_seen": iso(pattern.first_seen),
         "last_seen": iso(pattern.last_seen),
     }

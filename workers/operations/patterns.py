@@ -6,7 +6,7 @@ from typing import Any
 
 from thrice.pipeline.grouping import split as splitting
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.promotion import rule_id
 from thrice.pipeline.stores import cold
@@ -58,7 +58,7 @@ def merge(keeper: Keeper, project: str, ids: list[str]) -> View:
             together = {variant.fingerprint for pattern in pair for variant in pattern.variants}
             for pattern in pair:
                 pattern.apart = sorted(set(pattern.apart) - together)
-            survivor = transaction.learner.merge(pair[0], pair[1], "a person merged them").id
+            survivor = transaction.learner.merge(pair[0], pair[1], MERGED_BY_A_PERSON).id
     return show(keeper, project, survivor)
 
 

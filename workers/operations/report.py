@@ -50,6 +50,10 @@ def report(
         active=[line for _, line in active],
         frequent=_frequent(keeper, project, since, until),
         nearing=[_line(each, each.count) for each in nearing(keeper, project, _PATTERNS)],
+        open_problems=[
+            _line(each, each.count)
+            for each in keeper.archive.browse.patterns(project, _PATTERNS, reason="no_remedy")
+        ],
         candidates=skills.candidates(routines, threshold),
         successes=len(routines),
     )

@@ -8,9 +8,12 @@ from typing import Any
 from thrice.pipeline.stores import agenda, fitness, inbox, keys, presence, pressure
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.presence import Process
+from thrice.pipeline.stores.project import project_names
 from thrice.producers import places
 from thrice.workers.context import Context
 from thrice.workers.jobs import STAGES
+
+_CHECKED_PROJECTS = 100
 
 
 def status(context: Context, project: str, confined: bool = False) -> dict[str, Any]:
@@ -30,6 +33,11 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
         "processes": [server, *({"role": p.role, "pid": p.pid, "host": p.host} for p in processes)],
         "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
         "notices": context.project(project).notices(),
+        "relearn": [
+            {"project": name, "why": why}
+            for name in ([project] if confined else project_names(redis)[:_CHECKED_PROJECTS])
+            if (why := context.project(name).why_relearn())
+        ],
         "problems": [
             {"stage": stage, "project": name, "problem": problem}
             for (stage, name), problem in sorted(agenda.problems(redis).items())

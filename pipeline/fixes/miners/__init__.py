@@ -45,7 +45,7 @@ def candidates(failure: Failure, retry: Retry) -> tuple[FixCandidate, ...]:
         if found := mine(failure, retry):
             return tuple(found)
     if changed := changed_call.candidates(failure, retry):
-        # What else came between is chance, unless it set up the environment that the call now finds.
+        # What else came between is chance, unless it set up what the call now finds.
         setup = tuple(filter(preparation.sets_up, retry.between))
         retry, changed = retry._replace(between=setup), [] if setup else changed
     return (*changed, *(candidate for mine in _OTHERS for candidate in mine(failure, retry)))

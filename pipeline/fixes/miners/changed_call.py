@@ -43,7 +43,7 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
         changes, options = [*changes, ("runner", runner)], []
     elif failure.script:
         options = []
-    elif old.name != new.name and not set(old.head) <= {*tried.words}:
+    elif old.program != new.program or not set(old.head[1:]) <= {*tried.words}:
         changes, options = [*changes, ("instead", new.name)], []
     else:
         changes += [("instead", f"{old.name} {each.replace('=', ' ')}") for each in options]

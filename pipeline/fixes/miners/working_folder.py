@@ -9,6 +9,7 @@ from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, basename
 from thrice.pipeline.safety.screen import quote
 
+ROOT = "."
 _MAX_PROGRAMS = 2
 
 
@@ -24,7 +25,7 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     # A folder outside the repository is one person's or one task's, so only its name is kept.
     folder = basename(retry.folder) if retry.folder.startswith(("/", "~", "..")) else retry.folder
     stayed = failure.folder if not failure.moved and failure.folder != retry.folder else ""
-    return [FixCandidate("folder", folder, job_of(tried).text, stayed, direct=True)]
+    return [FixCandidate("folder", folder or ROOT, job_of(tried).text, stayed, direct=True)]
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
@@ -33,7 +34,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     jobs = fact.pattern.jobs
     programs = list(dict.fromkeys(job.split()[0] for job in jobs))[:_MAX_PROGRAMS]
     calls = (quote(fix.quotes[0]) if len(jobs) < 2 else listed(sorted(programs))) or "commands"
-    if fix.term:
+    if fix.term != ROOT:
         return f"Run {calls} from {quote(fix.term)}; elsewhere it fails with {fact.error}."
     if fix.detail and not fix.detail.startswith(("/", "~")):
         stays = f"the shell stays in {quote(fix.detail)} after a `cd`"

@@ -5,6 +5,7 @@ from posixpath import dirname
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes.failure import Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
+from thrice.pipeline.fixes.miners.working_folder import ROOT
 from thrice.pipeline.model.findings import FixCandidate
 from thrice.pipeline.parsing.calls import Call, is_path
 from thrice.pipeline.parsing.shell import basename
@@ -34,7 +35,7 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
         return []
     whole = f"{wrong}{_PAIR}{right}"
     if failure.folder and wrong == f"{failure.folder}/{right}":
-        return [FixCandidate("folder", "", "", failure.folder, direct=True)]
+        return [FixCandidate("folder", ROOT, "", failure.folder, direct=True)]
     while basename(wrong) == basename(right) and wrong and right:
         wrong, right = dirname(wrong), dirname(right)
     # Keep a folder that both have, or the pair would read as a ban on a whole folder.

@@ -12,6 +12,7 @@ from thrice.pipeline.stores.archive.examples import Examples
 from thrice.pipeline.stores.archive.history import History
 from thrice.pipeline.stores.archive.patterns import Patterns
 from thrice.pipeline.stores.archive.records import Records
+from thrice.pipeline.stores.archive.staging import Staging
 
 
 class Archive:
@@ -25,6 +26,7 @@ class Archive:
         self.retrievals = Retrievals(self.database)
         self.examples = Examples(self.database)
         self.history = History(self.database)
+        self.staging = Staging(self.database)
         self.browse = Browse(self.database)
 
     def mark(self, project: str, name: str) -> Any:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.stores.archive import migrations
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Database:
@@ -27,11 +28,13 @@ class Database:
                 f"{path} has format {found}, and this release reads up to {FORMAT}; upgrade thrice"
             )
         self.rows("PRAGMA journal_mode = WAL")
-        if found < FORMAT:
-            schemas = sorted(files(__package__).iterdir(), key=lambda file: file.name)
-            tables = "".join(file.read_text() for file in schemas if file.name.endswith(".sql"))
-            script = f"BEGIN; {tables} PRAGMA user_version = {FORMAT}; COMMIT;"
-            self.connection.executescript(script)
+        for script in sorted(files(migrations).iterdir(), key=lambda file: file.name):
+            if (
+                script.name.endswith(".sql")
+                and (format := int(script.name.partition("-")[0])) > found
+            ):
+                steps = f"BEGIN; {script.read_text()} PRAGMA user_version = {format}; COMMIT;"
+                self.connection.executescript(steps)
 
     @property
     def connection(self) -> sqlite3.Connection:

@@ -1,4 +1,4 @@
-"""The archive's episodes, event by event."""
+"""The archive's episodes, event by event. Events with no episode are kept under the name ''."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,10 @@ class Episodes:
         with self._database.writing() as writes:
             for c in chunks:
                 digest = blake2b(c.data, digest_size=8).digest()
-                if writes.execute(_ADD_CHUNK, (project, c.episode, digest, c.data)).rowcount:
+                if (
+                    writes.execute(_ADD_CHUNK, (project, c.episode, digest, c.data)).rowcount
+                    and c.episode
+                ):
                     facts = (c.agent, c.goal, c.started, c.ended, c.events, c.success, c.closes)
                     state = (c.finished, c.undated, time.time())
                     writes.execute(_ADD_EPISODE, (project, c.episode, *facts, *state))
@@ -45,6 +48,11 @@ class Episodes:
                     if event["id"] not in seen:
                         seen.add(event["id"])
                         yield event
+
+    def after(self, project: str, seq: int, limit: int) -> dict[int, list[Event]]:
+        """The events of the next chunks in order of arrival, by each one's place in it."""
+        query = "SELECT seq, data FROM chunks WHERE project = ? AND seq > ? ORDER BY seq LIMIT ?"
+        return {at: unpack(data) for at, data in self._database.rows(query, project, seq, limit)}
 
     def count(self, project: str) -> int:
         [(count,)] = self._database.rows("SELECT count(*) FROM episodes WHERE project = ?", project)

@@ -9,7 +9,7 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.archive.database import Database
 
 _PATTERN = json.Decoder(Pattern)
-_GONE = 2**31  # the count of a pattern that is gone, which puts it first in line to leave Qdrant
+GONE = 2**31  # the count of a pattern that is gone, which puts it first in line to leave Qdrant
 
 
 class Change(NamedTuple):
@@ -28,7 +28,7 @@ class Patterns:
         rows = [
             (project, id, p.count, p.type, p.reason, p.last_seen, json.encode(p))
             if p
-            else (project, id, _GONE, None, None, None, None)
+            else (project, id, GONE, None, None, None, None)
             for id, p in patterns.items()
         ]
         with self._database.writing() as writes:
@@ -74,7 +74,7 @@ class Patterns:
     def count(self, project: str, min_count: int = 0) -> int:
         [(count,)] = self._database.rows(
             "SELECT count(*) FROM patterns WHERE project = ? AND count >= ? AND count < ?",
-            *(project, min_count, _GONE),
+            *(project, min_count, GONE),
         )
         return int(count)
 

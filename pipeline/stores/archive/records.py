@@ -20,7 +20,7 @@ class Records:
         with self._database.writing() as writes:
             writes.executemany(
                 "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                map(_row, tallied),
+                map(row_of, tallied),
             )
 
     def after(self, project: str, seq: int, limit: int) -> dict[int, Tallied]:
@@ -60,7 +60,7 @@ class Records:
         }
 
 
-def _row(item: Tallied) -> tuple[object, ...]:
+def row_of(item: Tallied) -> tuple[object, ...]:
     r = item.record
     facts = (r.project, r.id, r.fingerprint, r.run, r.episode, r.type, r.time)
     return (*facts, item.occurrence, item.new_run, json.encode(r))

@@ -5,6 +5,7 @@
 import pytest
 
 from tests.pipeline.learner import Team, call, edit, sh, traceback, write
+from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.rules.obsolescence import recovered
 
 RED = "E   assert 1 == 2\n=== 1 failed in 0.1s ==="
@@ -91,34 +92,122 @@ def test_what_merely_came_next_is_no_fix(steps):
     assert {pattern.fix for pattern in patterns} == {""}
 
 
-def test_what_agents_do_anyway_is_no_fix():
-    failure, habit = sh("./deploy", "error: no quota", 1), sh("npm run lint")
-    assert "npm run lint" in Team().thrice(failure, habit).pattern.text
-    assert Team().thrice(habit).thrice(failure, habit).pattern.fix == ""
+NO_QUOTA = sh("./deploy", "error: no quota", 1)
 
 
-def test_a_fix_stays_once_agents_follow_the_rule():
-    failure, habit = sh("./deploy", "error: no quota", 1), sh("npm run quota")
-    learner = Team().thrice(failure, habit).thrice(habit).thrice(habit).run(failure)
-    assert "npm run quota" in learner.pattern.text
+def reasons(team):
+    return [pattern.reason for pattern in team.patterns.values()]
 
 
-def test_a_command_that_hangs_gains_its_fix_once_that_has_lasted():
-    learner = Team()
-    for time in (0, 1000, 2000):
-        hangs = call("bash", "npm test", "Watching", error="Command timed out after 2m", time=time)
-        learner.run(hangs, sh("CI=true npm test"))
-    assert learner.rules == [
-        "`npm test` fails with `Command timed out after 2m`. Use `CI=true npm test` instead."
+def test_what_worked_next_is_no_remedy_unless_the_job_then_works():
+    assert Team().thrice(NO_QUOTA, sh("npm run quota")).pattern.fix == ""
+    assert Team().thrice(NO_QUOTA, sh("npm run quota"), sh("./deploy")).pattern.fix
+
+
+@pytest.mark.parametrize("command", ["mkdir -p tests", "docker pull postgres:latest"])
+def test_a_command_with_test_in_it_is_no_test_runner(command):
+    team = Team().run(NO_PYTEST, sh(command)).run(NO_PYTEST).run(NO_PYTEST)
+    assert team.rules == ["`pytest` is not available here (`pytest: command not found`)."]
+
+
+def test_the_agents_own_test_script_is_no_test_runner():
+    own = [write("final_test.py", "check()"), sh("python final_test.py", "1 passed")]
+    assert Team().thrice(NO_PYTEST, *own).pattern.fix == ""
+
+
+@pytest.mark.parametrize(
+    "retry",
+    [
+        sh("python -m pytest tests/test_login.py 2>&1 | tail -5", "No module named pytest"),
+        sh('python -m pytest tests; echo "rc=$?"', "/usr/bin/python: No module named pytest\nrc=1"),
+        sh('python -m pytest tests; echo "rc=$?"', "/usr/bin/python: No module named pytest"),
+        sh("python -m pytest tests &"),
+        sh("python -m pytest tests", "Command running in background with ID: b1"),
+        call("Bash", {"command": "python -m pytest", "run_in_background": True}, exit_code=0),
+        sh("python -m pytest tests", code=None, unsure=True),
+    ],
+)
+def test_a_hidden_failure_or_an_unknown_result_is_no_remedy(retry):
+    assert Team().thrice(NO_PYTEST, retry).pattern.fix == ""
+
+
+def test_a_remedy_that_mostly_fails_is_not_stated():
+    team = Team()
+    for run in range(12):
+        team.run(NO_QUOTA, sh("make warm"), sh("./deploy") if run in (3, 8) else NO_QUOTA)
+    assert not any("make warm" in rule for rule in team.rules)
+
+
+def test_coincidence_does_not_beat_a_plain_retry():
+    team = Team()
+    for run in range(12):
+        team.run(NO_QUOTA, *[sh("npm run warm")] * (run in (0, 7)), sh("./deploy"))
+    assert (team.rules, reasons(team)) == ([], ["transient"])
+
+
+def test_runs_that_interleave_count_once_each():
+    run = [NO_QUOTA, sh("make quota"), sh("./deploy")] * 2
+    team = Team().interleave(run, run, run)
+    shown = explained(team.pattern, team.project.baseline())
+    assert (team.pattern.count, shown["for"]) == (3, ["the remedy worked in 3 of 3 tries"])
+
+
+def test_the_evidence_against_a_remedy_is_shown_too():
+    team = Team()
+    for run in range(10):
+        team.run(NO_QUOTA, sh("make quota"), NO_QUOTA if run == 4 else sh("./deploy"))
+    assert explained(team.pattern, team.project.baseline()) == {
+        "for": ["the remedy worked in 9 of 10 tries"],
+        "against": ["the remedy did not help in 1 try"],
+    }
+
+
+def test_a_narrower_run_for_diagnosis_is_no_remedy():
+    red = sh("mise run test:ci", "FAIL shop/cart", 1)
+    for narrower in (
+        "go test ./cart -v",
+        "mise run test:ci -- -run Tax",
+        "mise run test:ci --nice",
+    ):
+        team = Team().thrice(red, sh(narrower), edit("cart.go", "a", "b"), sh("mise run test:ci"))
+        assert (team.rules, reasons(team)) == ([], ["work"])
+
+
+def test_a_remedy_stays_once_agents_follow_the_rule():
+    team = Team().thrice(NO_QUOTA, sh("npm run quota"), sh("./deploy"))
+    for _ in range(40):
+        team.run(sh("npm run quota"), sh("./deploy")).run(NO_QUOTA)
+    assert "npm run quota" in team.rules[0]
+
+
+def test_a_command_that_hangs_gains_its_remedy():
+    hangs = call("bash", "npm test", "Watching", error="Command timed out after 2m")
+    assert Team().thrice(hangs, sh("CI=true npm test")).rules == [
+        "Use `CI=true npm test`; plain `npm test` fails with `Command timed out after 2m`."
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "cwd", "stated"),
+    [
+        ("/home/dev/src/app/.venv/bin/pytest", "/home/dev/src/app", "`.venv/bin/pytest <path>`"),
+        ("/Users/dev/src/shop/.venv/bin/pytest", None, "`.venv/bin/pytest <path>`"),
+        ("/home/dev/.local/bin/pytest", None, "`~/.local/bin/pytest <path>`"),
+    ],
+)
+def test_no_rule_holds_a_home_folder(path, cwd, stated):
+    team = Team().thrice(NO_PYTEST | {"cwd": cwd}, sh(f"{path} tests/test_cart.py", cwd=cwd))
+    [rule] = team.project.rules().values()
+    assert stated in rule.text
+    assert "dev" not in rule.text + rule.title + rule.cause
 
 
 def test_a_module_that_another_runner_finds_is_not_called_missing():
     error = traceback("ModuleNotFoundError: No module named 'shop'")
     learner = Team().thrice(sh("python check.py", error, 1), sh("bin/test check.py"))
     assert learner.rules == [
-        "`python check.py` fails with `ModuleNotFoundError: No module named 'shop'`. "
-        "Use `bin/test <path>` instead."
+        "Use `bin/test <path>` instead of `python check.py`, "
+        "which fails with `ModuleNotFoundError: No module named 'shop'`."
     ]
 
 
@@ -143,7 +232,7 @@ def test_the_line_that_different_scripts_all_gained_is_the_fix():
         learner.run(
             write("try.py", before), sh("python try.py", error, 1), write("try.py", after), run
         )
-    assert learner.pattern.text.endswith("Put `orm.create_all()` first.")
+    assert learner.pattern.text.startswith("Put `orm.create_all()` first")
 
 
 def test_a_line_moved_above_an_import_is_a_fix():
@@ -154,7 +243,7 @@ def test_a_line_moved_above_an_import_is_a_fix():
         write("try.py", "import web\nweb.setup()\nfrom web import models"),
         sh("python try.py"),
     )
-    assert learner.pattern.text.endswith("Put `web.setup()` first.")
+    assert learner.pattern.text.startswith("Put `web.setup()` first")
 
 
 def test_a_command_that_has_begun_to_work_is_noticed():
@@ -162,4 +251,4 @@ def test_a_command_that_has_begun_to_work_is_noticed():
     works = sh("pytest tests/test_tax.py", time=200)
     learner.run(works).run(works)
     assert recovered(learner.pattern, learner.project.baseline()) is None
-    assert recovered(learner.run(works).pattern, learner.project.baseline()) == "pytest <path>"
+    assert recovered(learner.run(works).pattern, learner.project.baseline()) == "pytest"

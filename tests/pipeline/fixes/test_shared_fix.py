@@ -43,4 +43,4 @@ def test_different_modules_are_one_cause_only_if_one_search_path_finds_them(proj
         project.publish(*(step | {"episode": module} for step in steps))
     (rule,) = project.rules()
     assert rule["count"] == 3
-    assert rule["text"].endswith("Use `PYTHONPATH=src python job.py` instead.")
+    assert rule["text"].startswith("Use `PYTHONPATH=src python job.py`")

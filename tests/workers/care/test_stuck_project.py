@@ -9,7 +9,7 @@ from thrice.pipeline.stores.keys import ProjectKeys
 
 def test_it_is_backed_up_with_what_waits_and_can_be_forgotten(tmp_path):
     with Stack(tmp_path) as stack:
-        shop, damaged = stack.project("shop"), ProjectKeys("damaged").background
+        shop, damaged = stack.project("shop"), ProjectKeys("damaged").baseline
         shop.publish(missing_command("one"), missing_command("two"))
         stack.redis.set(damaged, "not JSON")
         stack.send([missing_command() for _ in range(3)], "damaged")

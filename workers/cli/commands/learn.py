@@ -5,11 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import convert
+
 from thrice.pipeline.choices import settings_for
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.rules.audit import Contradiction, StaleLine, contradictions
 from thrice.producers.events import Event
 from thrice.producers.machine_text import user_role
 from thrice.producers.project import checkout, current_project
 from thrice.producers.readers.files import Source
+from thrice.workers.cli.commands.audit import files_here, stale_lines_here
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, progress, remark, say
 from thrice.workers.cli.session import Session, session
@@ -49,7 +54,7 @@ def _run(args: Namespace) -> int:
             remark(f"Transcripts of other repositories go to their own projects: {shares}.")
             remark("To take them as one, name it with --project.")
         batches = _batches(reading, found, {s.path: others.get(s.path, project) for s in found})
-        learned = _preview(batches) if args.dry_run else _publish(args, batches)
+        learned = _preview(batches, project) if args.dry_run else _publish(args, batches)
     if args.json:
         emit(summary.as_json(reading, learned))
     elif found:
@@ -111,10 +116,21 @@ def _standing(stack: Session, project: str, had_failures: int, had_rules: set[st
     patterns = stack.call("patterns", project=project)["items"]
     folders = stack.call("folders", project=project)
     files = [str(Path(f["path"], target["path"])) for f in folders for target in f["targets"]]
-    return Learned(project, failures, failures - had_failures, patterns, rules, new_rules, files)
+    learned = Learned(project, failures, failures - had_failures, patterns, rules, new_rules, files)
+    if project == stack.project:
+        learned.stale_lines = _stale_lines(convert(stack.call("audit"), list[Contradiction]))
+    return learned
 
 
-def _preview(batches: Batches) -> list[Learned]:
+def _stale_lines(known: list[Contradiction]) -> list[StaleLine]:
+    try:
+        return stale_lines_here(known, files_here())
+    except Refused as error:  # what was learned stands all the same
+        remark(f"thrice: {error}")
+        return []
+
+
+def _preview(batches: Batches, here: str) -> list[Learned]:
     # Only a dry run needs the pipeline in this process.
     from thrice.workers.learning.preview import Preview
 
@@ -123,4 +139,10 @@ def _preview(batches: Batches) -> list[Learned]:
     for batch in batches:
         for event in batch:
             previews[event["project"]].take(event)
-    return [preview.learned(project) for project, preview in sorted(previews.items())]
+    learned = {project: preview.learned(project) for project, preview in sorted(previews.items())}
+    if here in learned:
+        known = previews[here].project
+        learned[here].stale_lines = _stale_lines(
+            contradictions(known.by_id.values(), known.baseline())
+        )
+    return list(learned.values())

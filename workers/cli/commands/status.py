@@ -50,6 +50,9 @@ def report(health: dict[str, Any], as_json: bool) -> None:
         say(f"{'Warning':<14}{warning}")
     for notice in health["notices"]:
         say(f"{'Warning':<14}{notice}")
+    for item in health.get("relearn", ()):
+        command = f"thrice relearn --project {item['project']} --dry-run"
+        say(f"{'Suggestion':<14}project {item['project']}: {item['why']}; see `{command}`")
     for item in health["problems"]:
         say(f"{'Stuck':<14}{item['stage']} of {item['project']}: {item['problem']}")
 

@@ -22,6 +22,7 @@ const REASONS = {
   below_threshold: "Under the threshold",
   work: "Ordinary work",
   transient: "Transient",
+  no_remedy: "Open problems",
   held: "Held",
   ignored: "Ignored",
 };

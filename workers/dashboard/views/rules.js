@@ -59,7 +59,7 @@ export const rule = {
     found.effect && effect(found),
     found.fix &&
       card(
-        `What worked instead, in ${count(found.fix.runs, "run")}`,
+        `What worked, in ${number(found.fix.runs)} of the ${count(found.fix.tried, "run")} that tried it`,
         list(found.fix.quotes, (quote) => h("li", h("p.said", quote)), "Nothing to quote."),
       ),
     evidence(found),

@@ -1,0 +1,43 @@
+"""The instructions that a team wrote itself, in whichever files its agents read."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from thrice.pipeline.files import disk
+from thrice.pipeline.model.errors import Refused
+
+MAX_BYTES = 4 * 2**20
+
+_USUAL = (
+    *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"),
+    *(".claude/CLAUDE.md", ".claude/rules/**/*.md", ".cursorrules", ".cursor/rules/**/*.mdc"),
+    ".github/copilot-instructions.md",
+)
+
+
+def instruction_files(folder: Path, targets: Iterable[str]) -> list[Path]:
+    """Each once, though several names may lead to it."""
+    named = [
+        *(folder / name for name in targets),
+        *(p for n in _USUAL for p in sorted(folder.glob(n))),
+    ]
+    found: dict[Path, Path] = {}
+    for path in sorted(named, key=Path.is_symlink):
+        if path.is_file():
+            found.setdefault(path.resolve(), path)
+    return list(found.values())
+
+
+def own_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Numbered from 1, without what stands between thrice's markers."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Refused(f"{path} has over {MAX_BYTES // 2**20} MiB, which no agent reads")
+        text = disk.decode(path.read_bytes())
+    except OSError as error:
+        raise Refused(f"{path} cannot be read: {error.strerror}") from None
+    inside = False
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        inside = (inside or "thrice:begin" in line) and "thrice:end" not in line
+        if not inside:
+            yield number, line

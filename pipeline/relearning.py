@@ -1,0 +1,230 @@
+"""Learning a project again from its events, while rules' ids and people's decisions carry over.
+
+Fingerprints may change from one learner to the next, but events do not. So an old pattern's heir
+is the new one that took most of its events.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import structlog
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from thrice.pipeline.grouping.counting import Tallied, begin
+from thrice.pipeline.grouping.remedies import SAME_REMEDY, are_kept_apart
+from thrice.pipeline.learner import Learner
+from thrice.pipeline.memory import MemoryProject
+from thrice.pipeline.model.findings import Finding
+from thrice.pipeline.model.ids import digest, mark
+from thrice.pipeline.model.overrides import Overrides, line_with
+from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern, Variant
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.rules import promotion
+from thrice.producers.events import Event
+
+BATCH = 2000
+OPEN_EPISODES = 20_000
+
+_FINDINGS = msgpack.Decoder(list[Finding])
+
+log = structlog.get_logger()
+
+
+class Difference(NamedTuple):
+    added: list[Rule]
+    reworded: list[tuple[Rule, Rule]]
+    withdrawn: list[tuple[Rule, str]]
+    """Each with the reason."""
+
+
+class Relearning:
+    """`observe` all events, then `learn` once, then `carry_over` once."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.project = MemoryProject(settings)
+        self._observed: set[str] = set()
+        self._findings: list[bytes] = []
+        self._records: list[bytes] = []
+        self._first: dict[str, Record] = {}
+        self._fingerprints: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        self._heirs: dict[str, Counter[str]] = defaultdict(Counter)
+        """For each old fingerprint, how many of its events each new one took."""
+
+    def observe(self, events: Iterable[Event]) -> None:
+        found: list[Finding] = []
+        episodes = self.project.episodes
+        for event in events:
+            if (id := mark(event["id"])) in self._observed:
+                continue
+            self._observed.add(id)
+            if (episode := event.get("episode")) in episodes:
+                episodes[episode] = episodes.pop(episode)
+            try:
+                found += self.project.observe(event)
+            except Exception:  # its old records then stand, as those of an event that is gone do
+                log.exception("detection failed", project=event["project"], id=event["id"])
+                self._observed.discard(id)
+            if len(episodes) > OPEN_EPISODES:
+                del episodes[next(iter(episodes))]
+        self._keep(found)
+
+    def learn(self, records: Iterable[Record], patterns: list[Pattern]) -> set[str]:
+        """Given what the project has now. Return the ids of the records that are no longer made."""
+        gone = self._match(records)
+        self._keep_apart(patterns)
+        findings = (each for data in self._findings for each in _FINDINGS.decode(data))
+        while batch := list(islice(findings, BATCH)):
+            tallied = self.project.learn(batch)
+            gone -= {item.record.id for item in tallied}
+            self._records.append(msgpack.encode(tallied))
+        self.project.rules().clear()
+        for pattern in patterns:
+            self._merge_again(pattern)
+        return gone
+
+    def records(self) -> Iterator[Tallied]:
+        for data in self._records:
+            yield from msgpack.decode(data, type=list[Tallied])
+
+    def carry_over(self, patterns: list[Pattern], rules: dict[str, Rule]) -> Difference:
+        self.project.rules().clear()
+        claims: dict[str, list[tuple[Rule, Pattern]]] = defaultdict(list)
+        with self.project.learner() as learner:
+            for old in patterns:
+                heir, rule = self._heir(old), rules.get(old.id)
+                if heir:
+                    heir.ignored |= old.ignored
+                    heir.accepted |= old.accepted
+                    if old.worded:
+                        heir.worded, heir.worded_from = old.worded, old.worded_from
+                if rule and heir:
+                    claims[heir.id].append((rule, old))
+                elif rule:
+                    _keep_without_records(learner, rule, old)
+            for id, claimants in claims.items():
+                _hand_down(learner, self.project.by_id[id], claimants)
+            learner.update(*sorted(self.project.by_id.values(), key=lambda each: -each.count))
+        before = [rules[old.id] for old in patterns if old.id in rules]
+        return _difference(before, list(self.project.rules().values()))
+
+    def _keep(self, findings: list[Finding]) -> None:
+        """Encoded, they take a fraction of the memory."""
+        for record in findings:
+            if isinstance(record, Record):
+                self._first.setdefault(record.fingerprint, record)
+                self._fingerprints[_event_of(record)].append(record.fingerprint)
+        self._findings.append(msgpack.encode(findings))
+
+    def _match(self, records: Iterable[Record]) -> set[str]:
+        """Format 1 kept no event that had no episode, so such a record stands in for its event."""
+        ids, overrides, orphans = set(), self.project.settings().detect, []
+        for record in records:
+            ids.add(record.id)
+            if mark(record.event) in self._observed:
+                self._heirs[record.fingerprint].update(
+                    self._fingerprints.get(_event_of(record), ())
+                )
+            elif kept := _overridden(record, overrides):
+                self._heirs[record.fingerprint][record.fingerprint] += 1
+                orphans.append(kept)
+        self._keep([*orphans])
+        self._findings.insert(0, self._findings.pop())
+        return ids
+
+    def _successor(self, fingerprint: str) -> str | None:
+        if fingerprint in self._first:
+            return fingerprint
+        return next((new for new, _ in self._heirs[fingerprint].most_common(1)), None)
+
+    def _heir(self, old: Pattern) -> Pattern | None:
+        runs: Counter[str] = Counter()
+        for variant in old.variants:
+            if successor := self._successor(variant.fingerprint):
+                runs[self.project.aliases.get(successor, successor)] += variant.occurrences
+        return next((self.project.by_id[id] for id, _ in runs.most_common(1)), None)
+
+    def _keep_apart(self, patterns: list[Pattern]) -> None:
+        """Begin the patterns that a person split, so that the learner does not merge them."""
+        for old in (each for each in patterns if each.apart):
+            own = {self._successor(variant.fingerprint) for variant in old.variants}
+            others = {each for each in map(self._successor, old.apart) if each and each not in own}
+            for id in filter(None, own):
+                self.project.by_id.setdefault(id, begin(self._first[id])).apart += sorted(others)
+
+    def _merge_again(self, old: Pattern) -> None:
+        """Merges by a person or by meaning. The learner has made those by remedy itself."""
+        for variant in old.variants[1:]:
+            one, other = (
+                self._heir(replace(old, variants=[v])) for v in (old.variants[0], variant)
+            )
+            if not one or not other or one is other or variant.joined.startswith(SAME_REMEDY):
+                continue
+            alike = one.first.category == other.first.category and not are_kept_apart(one, other)
+            if alike or variant.joined == MERGED_BY_A_PERSON:
+                with self.project.learner() as learner:
+                    learner.merge(one, other, variant.joined)
+
+
+def _event_of(record: Record) -> tuple[str, bool]:
+    return record.event, record.type == "RETRY_EXCEEDED"
+
+
+def _overridden(record: Record, overrides: Overrides) -> Record | None:
+    """The record under the present `[detect]` settings, as far as it shows its step."""
+    step = f"{record.action}\n{record.cause}" if record.source == "tool" else ""
+    if line_with(overrides.ignore, step):
+        return None
+    if line_with(overrides.work, step):
+        return replace(record, category="work", diagnosis="declared work")
+    return record
+
+
+def _hand_down(learner: Learner, heir: Pattern, claimants: list[tuple[Rule, Pattern]]) -> None:
+    """One rule takes the heir and absorbs the rest, unless a person has decided on those too."""
+    claimants.sort(key=lambda each: (each[0].status != "active", not each[0].is_decided))
+    (rule, old), *others = claimants
+    fresh = promotion.draft(heir, rule.promoted)
+    rule = replace(rule, pattern=heir.id, absorbed=[*rule.absorbed])
+    if old.id != heir.id:
+        rule.type, rule.title, rule.cause = fresh.type, fresh.title, fresh.cause
+    for other, pattern in others:
+        if other.is_decided:
+            _keep_without_records(learner, other, pattern)
+        else:
+            rule.absorbed += [other.id, *other.absorbed]
+            rule.keys = [*rule.keys, *other.keys]
+    learner.set_rule(rule)
+
+
+def _keep_without_records(learner: Learner, rule: Rule, old: Pattern) -> None:
+    """A rule is never dropped, and needs a pattern. One that a person added never had records."""
+    id = old.id if not old.occurrences else digest("kept", rule.id)
+    first = replace(old.first, fingerprint=id)
+    variant = Variant(first=first, first_seen=old.first_seen, last_seen=old.last_seen)
+    stays = old.accepted or (rule.is_decided and not rule.dismissed)
+    pattern = Pattern(id=id, project=old.project, variants=[variant], text=rule.text)
+    pattern.accepted, pattern.ignored = stays, old.ignored
+    learner.set_rule(replace(rule, pattern=id))
+    learner.update(pattern)
+
+
+def _difference(before: list[Rule], after: list[Rule]) -> Difference:
+    """Of the rules that agents read, or that wait for review."""
+    was = {rule.id: rule for rule in before if rule.status != "retired"}
+    now = {rule.id: rule for rule in after}
+    heirs = {id: rule.id for rule in after for id in rule.absorbed}
+    added = [rule for rule in after if rule.status != "retired" and rule.id not in was]
+    difference = Difference(added, [], [])
+    for id, old in was.items():
+        if id not in now:
+            difference.withdrawn.append((old, f"it is now part of rule {heirs[id]}"))
+        elif now[id].status == "retired":
+            difference.withdrawn.append((old, now[id].why))
+        elif now[id].text != old.text or now[id].status != old.status:
+            difference.reworded.append((old, now[id]))
+    return difference

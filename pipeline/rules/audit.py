@@ -1,0 +1,145 @@
+"""Lines of a team's own instructions that the runs contradict."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from thrice.pipeline.fixes.miners import wrong_path
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.rules.eligibility import assess
+from thrice.pipeline.rules.enforcement import failing_starts, forbids
+from thrice.pipeline.safety.portable import portable
+from thrice.pipeline.safety.screen import quote, risk
+
+MIN_RUNS = 2
+MAX_LINE = 2000
+
+_CODE = re.compile(r"`([^`]{1,300})`")
+_PATH = re.compile(r"[\w.@/-]++")
+_WARNS = re.compile(
+    r"(?i)\b(?:not|never|no|avoid|without|instead of|rather than|formerly|wrong|bad)\b|n't\b|❌"
+)
+
+
+class Contradiction(Struct):
+    """What the runs show to be wrong, and what worked in its place, if anything did."""
+
+    kind: Literal["path", "command", "wrapper"]
+    wrong: str
+    right: str
+    why: str
+    count: int
+
+
+class StaleLine(Struct):
+    file: str
+    line: int
+    text: str
+    why: str
+    count: int
+    replacement: str | None
+
+
+def contradictions(patterns: Iterable[Pattern], baseline: Baseline) -> list[Contradiction]:
+    trusted = (
+        p for p in patterns if p.first.source == "tool" and not (p.ignored or p.first.forged)
+    )
+    found = [each for p in trusted if p.count >= MIN_RUNS for each in _shown_by(p, baseline)]
+    return sorted(found, key=lambda each: -each.count)
+
+
+def stale_lines(
+    file: str, lines: Iterable[tuple[int, str]], known: list[Contradiction]
+) -> Iterator[StaleLine]:
+    """`lines` are numbered. A line is reported once, for the commonest thing that it gets wrong."""
+    fenced = False
+    for number, text in lines:
+        if text.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
+        elif len(text) <= MAX_LINE:
+            for each in known:
+                if (mended := _mended(text, each, fenced)) is not None:
+                    replacement = mended if each.right and not risk(each.right) else None
+                    yield StaleLine(file, number, text, each.why, each.count, replacement)
+                    break
+
+
+def _shown_by(pattern: Pattern, baseline: Baseline) -> Iterator[Contradiction]:
+    found, first, count = assess(pattern, baseline), pattern.first, pattern.count
+    fix = found.fixes[0] if found.fixes else None
+    if first.diagnosis == "wrong path" and (not fix or fix.kind == "path"):
+        wrong, right = wrong_path.paths(fix) if fix else (first.subject, "")
+        why = f"{quote(portable(wrong))} was not there in {count} runs"
+        if fix or count > MIN_RUNS:
+            yield Contradiction(
+                "path", wrong, right, why + f"; {quote(right)} was" * bool(fix), count
+            )
+    if found.objection or not pattern.text:
+        return
+    why = f"it failed in {count} runs. {pattern.text}"
+    if fix and fix.kind == "without" and " " not in fix.term:
+        yield Contradiction("wrapper", fix.term, fix.quotes[0], why, count)
+    for start in filter(None, failing_starts(pattern, fix).split("; ")):
+        if baseline.worked(start, pattern.last_seen) * 2 < count:
+            right = _in_place_of(start, fix.kind, fix.term, fix.quotes[0]) if fix else ""
+            yield Contradiction("command", start, right, why, count)
+
+
+def _in_place_of(start: str, kind: str, term: str, remedy: str) -> str:
+    if kind == "without":
+        return " ".join(word for word in start.split() if word != term.rpartition(" ")[2])
+    if kind == "runner" and term.endswith(("run", "exec")):
+        return f"{term} {start}"
+    if kind == "runner" and "/" in term:
+        return f"{term}/{start}"
+    return portable(remedy).replace(" <path>", "")
+
+
+def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:
+    """The line as it would be right, or None if it does not give this wrong advice."""
+    if known.kind == "path":
+        return _with_right_path(text, known)
+    spans = [(0, text.strip().removeprefix("$ "))] if fenced else []
+    for at, code in spans or [(match.start(), match[1]) for match in _CODE.finditer(text)]:
+        if _WARNS.search(text[max(0, at - 40) : at]) or known.wrong.split()[0] not in code:
+            continue
+        if known.kind == "wrapper":
+            if code == known.wrong and re.search(r"(?i)\b(?:always|every|all)\b", text):
+                excepted = quote(known.right) or "other commands"
+                return f"{text.rstrip()} Do not put it before {excepted}."
+            if known.right and forbids(f"{known.wrong} {known.right}", code):
+                return text.replace(f"{known.wrong} {known.right}", known.right)
+        elif forbids(known.wrong, code) and (fenced or " " in code or _is_order(text[:at])):
+            is_mended = known.right and known.right in text
+            return (
+                None
+                if is_mended
+                else text.replace(code, code.replace(known.wrong, known.right, 1), 1)
+            )
+    return None
+
+
+def _is_order(before: str) -> bool:
+    """A program's bare name is a mention, unless the reader is told to run it."""
+    return re.search(r"(?i)\b(?:run|use|with|via|execute)\b[: ]{1,3}$", before[-20:]) is not None
+
+
+def _with_right_path(text: str, known: Contradiction) -> str | None:
+    """A rule file may give a path from a folder below the root, so its end is enough."""
+    for match in _PATH.finditer(text):
+        given = match[0].removeprefix("@").removeprefix("./").rstrip("./")
+        if _WARNS.search(text[max(0, match.start() - 40) : match.start()]):
+            continue
+        if given == known.wrong or (given.startswith(known.wrong + "/") and "/" in known.wrong):
+            wrong, right = known.wrong, known.right
+        elif "/" in given and known.wrong.endswith("/" + given):
+            wrong, right = given, known.right.removeprefix(known.wrong[: -len(given)])
+        else:
+            continue
+        is_plain_word = "/" not in given and "." not in given
+        if not is_plain_word and not (right and right in _PATH.findall(text)):
+            return text[: match.start()] + match[0].replace(wrong, right, 1) + text[match.end() :]
+    return None

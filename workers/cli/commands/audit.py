@@ -1,0 +1,72 @@
+"""`thrice audit`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from msgspec import convert, to_builtins
+
+from thrice.pipeline.files.rule_files.own_lines import instruction_files, own_lines
+from thrice.pipeline.rules.audit import Contradiction, StaleLine, stale_lines
+from thrice.producers.project import worktree
+from thrice.workers.cli.commands.pull import folder_at
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, remark, say, some
+from thrice.workers.cli.session import session
+
+
+def audit(parser: ArgumentParser) -> Run:
+    parser.add_argument(
+        "files",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="default: the instruction files of this checkout",
+    )
+    parser.epilog = "It changes no file."
+    return _run
+
+
+def stale_lines_here(known: list[Contradiction], files: list[Path]) -> list[StaleLine]:
+    """The most often contradicted first. A path that exists by now is not held against a line."""
+    root = worktree()
+    known = [each for each in known if each.kind != "path" or not os.path.exists(root / each.wrong)]
+    found: list[StaleLine] = []
+    for path in files:
+        name = str(path.relative_to(root)) if path.is_relative_to(root) else str(path)
+        found += stale_lines(name, own_lines(path), known)
+    return sorted(found, key=lambda line: -line.count)
+
+
+def files_here() -> list[Path]:
+    root = worktree()
+    return instruction_files(root, (target.path for target in folder_at(root, {}).targets))
+
+
+def _run(args: Namespace) -> None:
+    files = args.files or files_here()
+    with session(args) as stack:
+        known = convert(stack.call("audit"), list[Contradiction])
+        learned = stack.call("totals")["records"]
+    found = stale_lines_here(known, files)
+    if args.json:
+        return emit(to_builtins(found))
+    for line in found:
+        say(f"{line.file}:{line.line}: {line.why}")
+        say(f"  - {line.text.strip()}")
+        say(
+            f"  + {line.replacement.strip()}\n"
+            if line.replacement
+            else "  No run shows what is right.\n"
+        )
+    if found:
+        remark(f"The runs contradict {some(len(found), 'line')}. Nothing was changed.")
+    elif not files:
+        remark(f"{worktree()} has no instruction file, such as AGENTS.md or CLAUDE.md.")
+    elif not learned:
+        remark(
+            f"Project {stack.project} has no failures to go by; `thrice learn` reads its history."
+        )
+    else:
+        remark(f"The runs contradict no line of {', '.join(path.name for path in files)}.")
+    return None

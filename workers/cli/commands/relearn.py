@@ -1,0 +1,66 @@
+"""`thrice relearn`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from thrice.producers.project import checkout
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, progress, remark, say, some
+from thrice.workers.cli.session import session
+from thrice.workers.config import choices
+
+
+def relearn(parser: ArgumentParser) -> Run:
+    parser.add_argument("--dry-run", action="store_true", help="show the result; change nothing")
+    parser.epilog = (
+        "Rules keep their ids, and whatever a person edited, approved or retired stands."
+    )
+    return _run
+
+
+def _run(args: Namespace) -> int:
+    with session(args) as stack:
+        detect = None
+        # The settings of this folder count only if it is one of the project's.
+        folders = (
+            path
+            for each in stack.call("projects")
+            if each["project"] == stack.project
+            for path in each["folders"]
+        )
+        if str(checkout()) in folders:
+            if args.dry_run:
+                detect = choices(checkout()).values.get("detect", {})
+            else:
+                stack.attach()
+        with progress("Learning again"):
+            stack.wait(stages=["count", "archive"])
+            done = stack.call("relearn", dry_run=args.dry_run, detect=detect)
+            settled = args.dry_run or stack.settle()
+    if args.json:
+        emit(done)
+    else:
+        _tell(done)
+    return 0 if settled else 1
+
+
+def _tell(done: dict[str, Any]) -> None:
+    for change in ("added", "reworded", "withdrawn"):
+        if done[change]:
+            verb = f"would be {change}" if done["dry_run"] else change
+            say(f"{some(len(done[change]), 'rule')} {verb}:")
+        for rule in done[change]:
+            say(f"  {rule['id']}  {rule['text']}")
+            notes = {
+                "was": rule.get("was"),
+                "held" if rule["status"] == "held" else "why": rule["why"],
+            }
+            for label, note in notes.items():
+                if note and note != rule["text"]:
+                    say(f"  {label + ':':>10}  {note}")
+    if not (done["added"] or done["reworded"] or done["withdrawn"]):
+        say("The rules stay as they are.")
+    elif done["dry_run"]:
+        say("\nNothing was changed. `thrice relearn` makes these changes.")
+    for trouble in done["left"]:
+        remark(f"thrice: {trouble}")

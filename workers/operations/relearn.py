@@ -1,0 +1,113 @@
+"""Learning a project again from the archive.
+
+Events are read while the pipeline runs. It pauses only for counting and for the swap, whose one
+commit point is Redis: the archive's new rows are staged before it, and put in place after it by
+`cold.finish_relearning`, here or, if the keeper dies, when it next touches the project.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import json
+from msgspec.structs import replace
+
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.overrides import Overrides
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import Record, Totals
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.relearning import Difference, Relearning
+from thrice.pipeline.stores import cold
+from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.stores.transaction import ProjectTransaction
+from thrice.workers.care.folders import Folders
+from thrice.workers.care.pause import paused
+from thrice.workers.context import Keeper
+from thrice.workers.jobs.archive import catch_up
+from thrice.workers.jobs.summarise import TOTALS
+
+_CHUNKS, _RECORDS = 200, 5000
+
+
+def relearn(
+    keeper: Keeper, project: str, dry_run: bool = False, detect: Overrides | None = None
+) -> dict[str, Any]:
+    """A dry run may be given `detect`, to try settings that the project has yet to take."""
+    if project not in project_names(keeper.redis):
+        raise Refused(f"there is no project {project}; `thrice projects` lists them")
+    store = keeper.project(project)
+    # `forget` and `restore` take the same lock, so no event that was read is erased meanwhile.
+    with keeper.lock("pause"):
+        catch_up(keeper, project)
+        signature, settings = store.learner_signature(), store.settings()
+        relearning = Relearning(
+            replace(settings, detect=detect) if dry_run and detect else settings
+        )
+        place = _observe(keeper, project, relearning, 0)
+        if dry_run:
+            rules = store.rules()
+            archived = {each.id: each for each in keeper.archive.patterns.page(project, 0, -1)}
+            patterns = list((archived | store.patterns(rules)).values())
+            relearning.learn(_records(keeper, project), patterns)
+            return _view(relearning.carry_over(patterns, rules), dry_run, [])
+        with paused(keeper, needs=lambda name: name == project):
+            _observe(keeper, project, relearning, place)
+            patterns = keeper.archive.patterns.page(project, 0, -1)
+            gone = relearning.learn(_records(keeper, project), patterns)
+            with keeper.transaction(project) as transaction:
+                if transaction.learner.settings != relearning.project.settings():
+                    raise Unavailable("the project's settings changed meanwhile; try again")
+                difference = relearning.carry_over(patterns, transaction.learner.rules)
+                _swap(keeper, transaction, relearning, patterns)
+                transaction.writes.set(store.keys.learned_with, signature)
+            cold.finish_relearning(store, keeper.archive)
+            left: list[str] = []
+            folders = Folders(keeper, project, left)
+            folders.remove_records(gone)
+            folders.refresh()
+    return _view(difference, dry_run, left)
+
+
+def _observe(keeper: Keeper, project: str, relearning: Relearning, place: int) -> int:
+    """Read the chunks after a place, and return the place of the last."""
+    while chunks := keeper.archive.episodes.after(project, place, _CHUNKS):
+        if keeper.stopping.is_set():
+            raise Unavailable("the keeper is stopping; nothing was changed")
+        relearning.observe(event for events in chunks.values() for event in events)
+        place = max(chunks)
+    return place
+
+
+def _records(keeper: Keeper, project: str) -> Iterator[Record]:
+    place = 0
+    while page := keeper.archive.records.after(project, place, _RECORDS):
+        yield from (item.record for item in page.values())
+        place = max(page)
+
+
+def _swap(
+    keeper: Keeper, transaction: ProjectTransaction, relearning: Relearning, old: list[Pattern]
+) -> None:
+    new, project = relearning.project, transaction.store.name
+    hot = cold.staying_hot(new.by_id.values(), new.rules())
+    keeper.archive.staging.put(project, relearning.records(), new.by_id.values(), hot)
+    if keeper.archive.mark(project, TOTALS):
+        keeper.archive.set_mark(project, TOTALS, json.encode(Totals()))
+    failures = {mark(item.record.event) for item in relearning.records()}
+    transaction.replace_all(new, hot, [pattern.id for pattern in old], failures)
+    transaction.due |= {"archive", "group", "write", "journal", "summarise"}
+
+
+def _view(difference: Difference, dry_run: bool, left: list[str]) -> dict[str, Any]:
+    def line(rule: Rule, **more: str) -> dict[str, Any]:
+        names = ("id", "text", "count", "status", "why")
+        return {name: getattr(rule, name) for name in names} | more
+
+    return {
+        "dry_run": dry_run,
+        "added": [line(rule) for rule in difference.added],
+        "reworded": [line(rule, was=old.text) for old, rule in difference.reworded],
+        "withdrawn": [line(rule, status="retired", why=why) for rule, why in difference.withdrawn],
+        "left": left,
+    }
