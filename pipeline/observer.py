@@ -132,6 +132,8 @@ def _observe_refusal(state: Episode, event: Event, call: Call, findings: list[Fi
     findings.append(
         record := step_record(event, call, command, found, state.goal, "", output.forged)
     )
+    if record.job not in state.jobs:  # a way round the refusal does not show that the job works
+        state.jobs = [*state.jobs[1 - _JOBS :], record.job]
     if record.episode:
         _track(state, _failure(record, call, command, found, state.workspace))
 
@@ -196,15 +198,13 @@ def _failure(
         error=found.line[:200],
         subject=found.subject,
         folder=workspace.folder_of(call, command),
+        digest=digest(call.path or call.action),
     )
     if command:
         failure.command = compact(command)
         failure.beside = [each.text[:100] for each in call.commands[:6] if each is not command]
         failure.moved = any(each.program == "cd" for each in call.commands)
         failure.escalated = bool(escalation(call))
-    elif call.kind in ("read", "edit"):
-        failure.text = call.path[:400]
-    elif call.kind != "code":
+    elif call.kind not in ("read", "edit", "code"):
         failure.text, failure.fields = call.action[:400], fields(call.arguments)
-        failure.digest = digest(call.action)
     return failure

@@ -20,7 +20,7 @@ _LEADING_ID = re.compile(
     rf"(?:- |[A-Z]: )?(?:({_SEVERITY}):? )?(?:\[Correctable\] )?"
     rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}}):?(?: \[\*\]| +FIXABLE)?(?: ++|$)"
 )
-_TRAILING_ID = re.compile(rf" (?:\(({_NAME})\)|\[({_NAME})\]|[•-] ([a-z]+(?:_[a-z]+){{1,9}}))$")
+_TRAILING_ID = re.compile(rf" (?:\(({_NAME})\)|\[({_NAME})(?:,[^\]]{{1,80}})?\])$")
 _OPENING_SEVERITY = re.compile(rf"(?:- )?({_SEVERITY})(?:: | (?={_CODE}))")
 # Findings listed under their file: `  3:1  error  text  id`.
 _LISTED = re.compile(
@@ -40,11 +40,19 @@ _MARKED_MESSAGE = re.compile(r"\n\s{0,9}[×✖!⚠i] ([^\n]{1,300})")
 _FAILED_HOOK = re.compile(
     r"(?m)^- hook id: (\S{1,80})\n((?>(?:(?![^\n]{0,200}\.{4})[^\n]*+\n){0,9}))"
 )
+# In a linter's output of any other layout: a code and its message, or a message and its name.
+_CODED = re.compile(
+    r"(?m)(?<![^\s(\[|])([A-Z]{1,4}\d{2,4})\b(?: \(\w++\))?[)\]:| ]++(\w[^\n]{5,300}+)"
+)
+_NAMED = re.compile(
+    r"(?m)^([^\n]{0,300}?)[^\w\s.,'\"`)]\s++([a-z]++(?:[_.]?[A-Za-z]++)?[_.][\w.]{3,60}+)$"
+)
 _STRICT = re.compile(r"on-warnings|max-warnings|too many warnings|--strict")
 _IN_THE_CODE = re.compile(
     r"""`[^`]{5,200}`|(?<!\w)'[^']{5,200}'|"[^"]{5,200}"|(?<= )\([^()]{0,200}\)|(?<![\w.])\d++\b"""
     r"|(?<![^\s(])(?![\w-]{1,40}: )(?=\S{0,60}?(?:[a-z][A-Z]|\w[_./]\w))[^\s,:]++"
 )
+_BRACKETED = re.compile(r"^\[[\w-]{1,30}\] ?")
 _BLANKS = re.compile(r"…(?>(?:[ ,]{1,2}…)+)")
 _DETAIL = re.compile(r": |\. |; ")
 _COMPILED = re.compile(r"(?:TS|CS|FS|BC|E)\d{4}|typecheck")
@@ -74,9 +82,25 @@ def findings_in(text: str) -> list[CheckFinding]:
     return found if not errors and _STRICT.search(text) else errors
 
 
+def loose_findings(text: str, files: list[str]) -> list[CheckFinding]:
+    """Those of a linter that failed in a layout of its own, if it names one of the files."""
+    file = next((name for name in reversed(files) if name and name in text), None)
+    coded = [(id, message) for id, message in _CODED.findall(text)]
+    named = [
+        (id, max(said.split("•"), key=len).strip())
+        for said, id in _NAMED.findall(text)
+        if id not in files
+    ]
+    return (
+        [CheckFinding(id, message, file) for id, message in (coded or named)[:MAX_FINDINGS]]
+        if file
+        else []
+    )
+
+
 def general_message(finding: CheckFinding) -> str:
     """What it says of any code: without this code's names and figures, and what follows them."""
-    message = _IN_THE_CODE.sub("…", finding.message[:300])
+    message = _IN_THE_CODE.sub("…", _BRACKETED.sub("", finding.message[:300]))
     message = _BLANKS.sub("…", message)
     clause = _DETAIL.search(message, 20)
     return message[: clause.start() if clause else None].rstrip(". ")[:120]

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.catalog import Known, recognise
-from thrice.pipeline.detection.checks import CheckFinding, findings_in, general_message
+from thrice.pipeline.detection.checks import (
+    CheckFinding,
+    findings_in,
+    general_message,
+    loose_findings,
+)
 from thrice.pipeline.detection.output import MAX_LINE, Output
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.model.ids import digest
@@ -98,8 +103,13 @@ def _named_checks(output: Output, call: Call, context: FailureContext) -> list[D
     if not changed and "- hook id: " not in output.text:
         return []
     found: dict[str, CheckFinding] = {}
-    for finding in findings_in(output.text):
-        if not finding.file or finding.file in changed:
+    # A compiler's errors during a build or a test run are the ordinary round of editing.
+    checks = any(job_of(command).purpose == "check" for command in call.commands)
+    findings = findings_in(output.text)
+    if checks and not findings and not output.exceptions:
+        findings = loose_findings(output.text, changed)
+    for finding in findings:
+        if (not finding.file or finding.file in changed) and (checks or not finding.compiler):
             found.setdefault(finding.id, finding)
     return [named_check(finding) for finding in found.values()][:MAX_CHECKS]
 
@@ -172,6 +182,9 @@ def _known(
         identity = ("unloadable", path.rpartition("/")[2], function)
         template = line.replace(subject, "<name>")
         return Diagnosis("unloadable", "mistake", line, template, identity, subject, path)
+    folder = context.workspace.folder
+    if known.name == "no such folder" and folder and f"cd {folder}" in call.text:
+        return Diagnosis("drift", "mistake", line, mask(line), ("drift", folder), folder)
     if own and known.name == "unknown column" and output.exceptions:
         return _by_line("bug", "work", line)
     template = template_of(line, call) if known.by == "line" else mask(line)
@@ -201,7 +214,8 @@ def _loader(text: str) -> tuple[str, str] | None:
 
 def _unknown(line: str, output: Output, call: Call, context: FailureContext) -> Diagnosis:
     own, edited = context.own_script, bool(context.workspace.changed)
-    if signatures.is_failed_assertion(line):
+    tests = any(job_of(command).purpose == "test" for command in call.commands)
+    if signatures.is_failed_assertion(line) or (tests and signatures.counts_failures(output.text)):
         return _by_line("red test", "work", line)
     if signatures.is_bug(line) and call.kind != "function" and (own or edited):
         return _by_line("bug", "work", line)

@@ -7,7 +7,7 @@ from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.checks import has_findings
 from thrice.pipeline.detection.output import speaks_of_trouble, without_colours
 from thrice.pipeline.model.overrides import Overrides, line_with
-from thrice.pipeline.parsing.calls import Call
+from thrice.pipeline.parsing.calls import Call, is_query
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, unquoted
 from thrice.producers.events import Event
@@ -40,7 +40,7 @@ _LAST_WORDS = re.compile(
     r"|npm (?:ERR!|error)|Cannot find module|\n(?:error|fatal|panic): |: \*\*\* |: error: "
     r"|is not recognized as|BUILD FAIL|no matches found:|\nNode\.js v|\nerror\[E|ERR_PNPM_"
     r"""|--compilation aborted|: Permission denied\n|Exception in thread "main"|\(HTTP [45]\d\d\)"""
-    r"|ELIFECYCLE|\nunknown (?:flag|command)"
+    r"|ELIFECYCLE|\berror [A-Z]{2,6}\d{3,5}:|\nunknown (?:flag|command)"
 )
 # Said of a program by name, these show a failure wherever they stand and whatever else ran.
 _CANNOT_START = re.compile(
@@ -158,7 +158,7 @@ def _could_not_start(commands: list[Command], output: str) -> bool:
     if "not found" not in ends and " option" not in ends:
         return False
     named = {match[1] or match[2] for match in _CANNOT_START.finditer(ends)}
-    return any(command.words[0] in named for command in commands)
+    return any(not named.isdisjoint((each.words[0], *each.wrappers)) for each in commands)
 
 
 def _echoed_code(call: Call, output: str) -> int | None:
@@ -173,8 +173,10 @@ def _echoed_code(call: Call, output: str) -> int | None:
 
 
 def _shows_content(command: Command) -> bool:
-    """Whether it prints some file, whose errors are not the call's."""
-    if command.role != "read" or command.filters:
+    """Whether it prints some file or table, whose errors are not the call's."""
+    if command.role != "read":
+        return any(word[0] in "'\"" and is_query(word[1:]) for word in command.words)
+    if command.filters:
         return False
     if command.program == "git":
         return "status" not in command.words and "branch" not in command.words
@@ -188,7 +190,7 @@ def _ran_no_tests(call: Call, output: str) -> bool:
 
 def _gave_up(output: str) -> bool:
     tail = "\n" + output[-_TAIL:] + "\n"
-    return _LAST_WORDS.search(tail) is not None or _ends_red(tail)
+    return bool(_LAST_WORDS.search(tail)) or _ends_red(tail) or signatures.is_lint_report(tail)
 
 
 def _ends_red(tail: str) -> bool:

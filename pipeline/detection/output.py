@@ -55,6 +55,7 @@ _BOILERPLATE = re.compile(
 _TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
 # The line after one of these says why.
 _HEADINGS = ("--- FAIL", "● Test suite failed")
+_ONLY_A_CODE = re.compile(r"error:? \[[\w-]{1,30}\]")
 _FRAME = " \t║│┃|"
 # A model's validation error takes three lines to name the field and its fault.
 _INVALID = re.compile(r"\d{1,3} validation errors? for (\S++)\n(\S++)\n ++([^\[\n]++)[^\n]*+")
@@ -93,7 +94,9 @@ class Output(NamedTuple):
                     continue
                 if line.startswith(_HEADINGS) and index + 1 < len(lines):
                     stated.append(lines[index + 1])
-                elif line[-1] == ":" and index + 1 < len(lines):
+                elif (line[-1] == ":" or _ONLY_A_CODE.fullmatch(lowered)) and index + 1 < len(
+                    lines
+                ):
                     line = f"{line} {lines[index + 1]}"[:MAX_LINE]
                 if lowered.startswith("caused by") and "exit successfully" not in line:
                     stated.insert(0, line)

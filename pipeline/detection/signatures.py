@@ -12,6 +12,9 @@ _RED = re.compile(
     r"|Failed! |[#ℹ] fail [1-9]\d*\n"
     r"|\W{0,4}(?i:(?:some |the following |[1-9]\d* (?:of \d+ )?)?tests? failed))"
 )
+_COUNTS_FAILURES = re.compile(
+    r"(?i)\b[1-9]\d{0,6} (?:tests? )?fail|\bfail(?:ed|ures)[:=] {0,9}[1-9]"
+)
 _ASSERTED = ("AssertionError", "\nE       assert", "assertion `left", "Expected:", "(failures=")
 _NEVER_RAN = (
     "Failed to import test", "during collection", "failed to run", "loading conftest",
@@ -19,9 +22,11 @@ _NEVER_RAN = (
 )  # fmt: skip
 _FAILED_ASSERTION = re.compile(r"^AssertionError|: Assertion .{1,200} failed|^Assertion failed")
 _LINTED = re.compile(
-    r"\n(?:Found \d+ (?:error|diagnostic)|\d+ issues:|✖ \d+ problem|Would reformat|Diff in "
-    r"|\d+ files? inspected|error: could not compile|.{0,9}Code style issues|Failed to compile"
-    r"|In \S{1,200} line \d+:\n|- hook id: |\d+ (?:\w+ severity )?vulnerabilit)"
+    r"\n(?:Found [1-9]\d* (?:error|diagnostic)|\d+ issues:|✖ \d+ problems? \([1-9]"
+    r"|Would reformat|Diff in "
+    r"|\d+ files? inspected, [1-9]|error: could not compile"
+    r"|.{0,9}Code style issues|Failed to compile"
+    r"|In \S{1,200} line \d+:\n|- hook id: )"
 )
 _SOURCE = r"\.[A-Za-z]{1,6}"
 # What a compiler or a linter says about a place in the source.
@@ -45,7 +50,8 @@ _SETUP = re.compile(
 )
 _NO_TESTS = re.compile(
     r"(?i)\bno tests? (?:ran|to run|matche[sd]|(?:files? |were |suites? )?(?:found|executed|run))"
-    r"|\[no test files\]|\b(?:ran|running|executed|collected) 0 (?:tests?|items)|\btests run: 0\b"
+    r"|no (?:projects|packages) matched|\[no test files\]"
+    r"|\b(?:ran|running|executed|collected) 0 (?:tests?|items)|\btests run: 0\b"
     r"|(?<![\w,] )(?<![\d.])0 (?:tests|examples|passing|runs)\b|[#ℹ] tests 0\b"
 )
 _SOME_TESTS = re.compile(
@@ -58,6 +64,13 @@ def is_red(text: str) -> bool:
     """Whether tests ran and some failed."""
     red = _RED.search(text, max(0, len(text) - _SUMMARY))
     return red is not None and not any(sign in text for sign in _NEVER_RAN)
+
+
+def counts_failures(text: str) -> bool:
+    """Whether a test runner's output, in whatever layout, says how many tests failed."""
+    return _COUNTS_FAILURES.search(text) is not None and not any(
+        sign in text for sign in _NEVER_RAN
+    )
 
 
 def has_failed_assertion(text: str) -> bool:

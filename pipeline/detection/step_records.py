@@ -37,6 +37,7 @@ def step_record(
     action = " ".join(
         cut(command.text if command and "\n" in call.text else call.action, 200).split()
     )
+    is_wrapper = command is not None and found.subject in command.wrappers
     return Record(
         id=id,
         event=event["id"],
@@ -53,7 +54,8 @@ def step_record(
         tool=call.tool,
         action=action,
         command="" if own else shape(command) if command else call.shape(),
-        job=job_name(call, command, own),
+        job=found.subject if is_wrapper else job_name(call, command, own),
+        words=command.text[:200] if command and not own else "",
         diagnosis=found.name,
         subject=found.subject,
         loader=found.loader,

@@ -10,6 +10,8 @@ from thrice.pipeline.parsing.calls import Call
 from thrice.pipeline.parsing.shell import Command, basename
 
 MAX_QUOTE = 100
+PAIR = " → "
+"""Stands between what was wrong and what was right, in one candidate."""
 
 
 class Failure(Struct, omit_defaults=True, kw_only=True):
@@ -34,7 +36,7 @@ class Failure(Struct, omit_defaults=True, kw_only=True):
     text: str = ""
     """The query or the request."""
     digest: str = ""
-    """Of the whole call, which `text` may cut short."""
+    """Of the whole call, or of the file that it reads or edits."""
     fields: dict[str, str] = {}
     script: str = ""
     """The agent's own script, if that is what failed."""

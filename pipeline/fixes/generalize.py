@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 
-from thrice.pipeline.fixes.same_job import alike
+from thrice.pipeline.fixes.failure import MAX_QUOTE
+from thrice.pipeline.fixes.same_job import alike, is_incidental
 from thrice.pipeline.parsing.calls import is_path
 
 BLANK = "…"
 
 _QUOTED = r"""(?<!\w)'[^']{0,200}'|"[^"]{0,200}\""""
 _PIECE = re.compile(rf"{_QUOTED}|[\w/<>@~+-]++(?>(?:[.:]\w[\w/-]*+)*)|\s++|.")
+_FILE = re.compile(r"^[^-].{0,200}\w\.\w{1,4}(?:::\S++)?$|^/")
 _ORIGIN = re.compile(r"https?://[^/]++/")
 _WORD = re.compile(rf"(?>(?:{_QUOTED}|\S)+)")
 
@@ -40,6 +42,28 @@ def common_command(commands: list[str], term: str = "") -> str:
         elif word[0] != "-":
             words.append("<path>" if is_path(word) else BLANK)
     return " ".join(words)
+
+
+def with_shared_words(skeleton: str, commands: list[str]) -> str:
+    """The skeleton of a command, with the other words that every run typed, in their places."""
+    first, *others = (_WORD.findall(command) for command in commands)
+    wanted = _WORD.findall(skeleton)
+    words: list[str] = []
+    for word, after in zip(first, [*first[1:], ""], strict=True):
+        # Two runs may well name one file, and it is still their task's.
+        is_shared = all(word in other for other in others) and not _FILE.search(word)
+        # An option is of no use without its value.
+        lacks_value = (
+            word[0] == "-" and after[:1] not in "-" and any(after not in other for other in others)
+        )
+        if word in wanted or (is_shared and not lacks_value and not is_incidental(word)):
+            words.append(word)
+        elif (
+            "<path>" in wanted and "<path>" not in words and is_path(word) and word[0] not in "'\""
+        ):
+            words.append("<path>")
+    is_whole = set(wanted) - {"<path>", BLANK} <= set(words)
+    return " ".join(words) if is_whole and len(" ".join(words)) <= MAX_QUOTE else skeleton
 
 
 def _same(one: str, other: str) -> bool:

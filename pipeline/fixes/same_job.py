@@ -15,9 +15,14 @@ from thrice.pipeline.parsing.shell import Command, basename, unquoted
 
 # With one of these a command does less, or expects something else.
 _NARROWS = re.compile(
-    r"-[kgh]$|--?(?:run$|run=|short|skip|grep|filter|ignore|exclude|deselect|update|lf|last|only"
-    r"|pass|focus|test-?[nNpP]|no-run|co$|collect|dry|list|exit-zero|help|version)|-Dtest|-Dskip"
+    r"-[kg]$|--?(?:run$|run=|short|skip|grep|filter|ignore|exclude|deselect|update|lf|last|only"
+    r"|pass|focus|failed|rerun|test-?[nNpP]|no-run|co$|collect|dry|list|exit-zero|help|version)|-Dtest|-Dskip"
     r"|py_compile"
+)
+# These change only how much is printed, or when a run stops.
+_INCIDENTAL = re.compile(
+    r"-[vqxs]{1,4}$|--?(?:no-)?(?:verbos|quiet|silent|tb\b|count|colou?r|summary|report|log|debug"
+    r"|info$|stacktrace|trace|nocapture|progress|durations|header)"
 )
 _NARROWS_TESTS = frozenset({"-m", "-t", "-u", "-e", "-p", "--lib", "--test"})
 _JUDGED = ("check", "compiler check", "compile error", "hook", "silent", "report", "")
@@ -37,9 +42,13 @@ def does_same_job(failure: Failure, tried: Command, own: str) -> bool:
         return True
     if failure.diagnosis == "hook" and new.name == "git commit":
         return True
-    if _does_less(failure, old, new) or (tried.only_lists and not failed.only_lists):
+    if (
+        tried.words[-1] == "-h"
+        or _does_less(failure, old, new)
+        or (tried.only_lists and not failed.only_lists)
+    ):
         return False
-    if dropped_wrapper(failed, tried) or _wraps(failed, tried):
+    if dropped_wrapper(failed, tried) or added_wrapper(failed, tried):
         return True
     if old.program == new.program:
         return _same_program(failure, old, new)
@@ -81,6 +90,10 @@ def operands(job: Job) -> list[str]:
     return [word.removeprefix("./").rstrip("/") for word in given]
 
 
+def is_incidental(option: str) -> bool:
+    return _INCIDENTAL.match(option) is not None
+
+
 def narrows(option: str, job: Job) -> bool:
     """Whether the option has the job do less, or expect something else."""
     return bool(_NARROWS.match(option)) or (job.purpose == "test" and option in _NARROWS_TESTS)
@@ -93,11 +106,14 @@ def _does_less(failure: Failure, old: Job, new: Job) -> bool:
     return any(narrows(word, new) for word in added)
 
 
-def _wraps(failed: Command, tried: Command) -> bool:
-    """Whether it is the failing command after some words, as in `xvfb-run -a npm test`."""
-    size = len(failed.words)
-    installs = job_of(tried).purpose == "install"
-    return size > 1 and tried.role == "run" and not installs and tried.words[-size:] == failed.words
+def added_wrapper(failed: Command, tried: Command) -> tuple[str, ...]:
+    """The words before the failing command, such as `xvfb-run -a` in `xvfb-run -a npm test`."""
+    job = job_of(failed)
+    start = failed.words[: max(2, len(job.runner) + len(job.head))]
+    if len(start) < 2 or tried.role != "run" or (job_of(tried).purpose == "install" != job.purpose):
+        return ()
+    places = (at for at in range(1, 7) if tried.words[at : at + len(start)] == start)
+    return tried.words[: next(places, 0)]
 
 
 def _same_program(failure: Failure, old: Job, new: Job) -> bool:
@@ -106,7 +122,9 @@ def _same_program(failure: Failure, old: Job, new: Job) -> bool:
         other_task = failure.diagnosis == "missing task" or (
             failure.diagnosis == "no tests" and new.purpose == "test"
         )
-        return new.purpose != "install" and (other_task or " ".join(new.head) in failure.error)
+        return new.purpose != "install" and (
+            other_task or (len(new.head) > 1 and new.name in failure.error)
+        )
     if not {*old.head, *old.arguments}.issuperset(new.head[1:]) and failure.diagnosis != "no tests":
         return False
     if failure.lacks_program or failure.diagnosis in ("unknown option", "no tests"):
@@ -129,7 +147,9 @@ def _is_respelled(failure: Failure, word: str, given: set[str]) -> bool:
         return any(basename(word) in other.split("/") for other in given)
     if failure.subject and failure.subject in word:
         return True
-    return basename(word) in failure.error and any(alike(word, other) for other in given)
+    if is_path(word):
+        return basename(word) in failure.error and any(alike(word, other) for other in given)
+    return failure.diagnosis == "" and any(name in failure.error for name in word.split(","))
 
 
 def _stands_in(failure: Failure, failed: Command, tried: Command) -> bool:
@@ -146,14 +166,15 @@ def _stands_in(failure: Failure, failed: Command, tried: Command) -> bool:
     managers = {old.program, new.program} <= programs.PACKAGE_MANAGERS
     if managers and (old.head[-1] == new.head[-1] or old.purpose == new.purpose == "install"):
         return len(old.head) > 1 and set(operands(old)) <= set(tried.words)
-    if not (failure.lacks_program or failure.diagnosis == "unknown option"):
-        return False
-    if failure.lacks_program and alike(failure.subject, new.program):
+    if not failure.lacks_program:
+        is_twin = (
+            tried.role == "run" and old.purpose == new.purpose and not (old.runner or new.runner)
+        )
+        return is_twin and len(old.arguments) > 1 and failed.words[1:] == tried.words[1:]
+    if alike(failure.subject, new.program):
         return True
     reads_alike = failed.role == "read" or new.program in programs.STAND_INS
     if tried.role != "run" and not (reads_alike and old.purpose != "test"):
-        return False
-    if failure.diagnosis == "unknown option":
         return False
     wanted = [*old.head[1:], *operands(old)]
     return bool(wanted) and new.purpose == old.purpose and set(wanted) <= set(tried.words)

@@ -7,9 +7,9 @@ from typing import NamedTuple, get_args
 
 from thrice.pipeline.detection.catalog import known_errors
 from thrice.pipeline.fixes.fix import Fix
-from thrice.pipeline.fixes.generalize import BLANK, common_command, common_line
+from thrice.pipeline.fixes.generalize import BLANK, common_command, common_line, with_shared_words
 from thrice.pipeline.model.evidence import Observation
-from thrice.pipeline.model.findings import FixCandidate, FixKind
+from thrice.pipeline.model.findings import Attempt, FixCandidate, FixKind
 from thrice.pipeline.model.pattern import Pattern
 
 MIN_SHARE = 0.25
@@ -27,6 +27,8 @@ class Tally(NamedTuple):
 
     runs: int
     passed: int
+    passed_as_before: int
+    """They passed with no changed call, so the job as such does work."""
     edited: int
     """They passed after an edit to the project."""
     retried: int
@@ -45,13 +47,14 @@ class FixSupport:
 
 
 def tally(observations: list[Observation]) -> Tally:
-    passed = edited = retried = passed_on_retry = noise = tries = passes = 0
+    passed = as_before = edited = retried = passed_on_retry = noise = tries = passes = 0
     for observation in observations:
         if not (attempts := observation.attempts):
             continue
         unaided = [each for each in attempts if not (each.candidates or each.edited)]
         plain = [each.result for each in unaided if not each.varied]
         passed += any(each.result != "failed" for each in attempts)
+        as_before += any(each.result != "failed" and not _is_changed(each) for each in attempts)
         edited += _is_work(observation)
         noise += any(each.result == "noise" for each in attempts)
         retried += bool(plain)
@@ -60,7 +63,14 @@ def tally(observations: list[Observation]) -> Tally:
         passes += any(each.result == "passed" for each in unaided)
     # The extra try keeps one lucky retry from outweighing everything.
     return Tally(
-        len(observations), passed, edited, retried, passed_on_retry, noise, passes / (tries + 1)
+        len(observations),
+        passed,
+        as_before,
+        edited,
+        retried,
+        passed_on_retry,
+        noise,
+        passes / (tries + 1),
     )
 
 
@@ -103,8 +113,9 @@ def supports(observations: list[Observation]) -> dict[tuple[FixKind, str], FixSu
         tried: dict[tuple[FixKind, str], FixCandidate | None] = {}
         for attempt in observation.attempts:
             for each in attempt.candidates:
-                # Where an edit then mended the first call, a changed one had only avoided it.
-                avoided = each.kind in _CHANGED_CALL and _is_work(observation)
+                avoided = each.kind in _CHANGED_CALL and _then_passed_unchanged(
+                    observation, attempt
+                )
                 if tried.get((each.kind, each.term)) is None:
                     worked = attempt.result == "passed" and not avoided
                     tried[each.kind, each.term] = each if worked else None
@@ -114,6 +125,15 @@ def supports(observations: list[Observation]) -> dict[tuple[FixKind, str], FixSu
             if candidate:
                 support.worked.append(candidate)
     return found
+
+
+def _then_passed_unchanged(observation: Observation, changed: Attempt) -> bool:
+    later = observation.attempts[observation.attempts.index(changed) + 1 :][:1]
+    return any(each.result == "passed" and not (each.varied or _is_changed(each)) for each in later)
+
+
+def _is_changed(attempt: Attempt) -> bool:
+    return any(each.kind in _CHANGED_CALL for each in attempt.candidates)
 
 
 def _is_work(observation: Observation) -> bool:
@@ -153,7 +173,7 @@ def _fix(best: FixSupport, stated: list[FixSupport]) -> Fix:
     early = first.is_call and sum(each.early for each in worked) * 2 > len(worked)
     quotes = [_quote(support.worked) for support in stated]
     if first.kind == "runner":
-        jobs = Counter(each.quote for each in worked).most_common(2)
+        jobs = Counter(each.quote.replace(" <path>", "") for each in worked).most_common(2)
         quotes = quotes if len(jobs) == 1 else [quote for quote, _ in jobs]
     detail = Counter(each.detail for each in worked).most_common(1)[0][0]
     return Fix(first.kind, first.term, quotes, len(worked), best.tried, first.direct, early, detail)
@@ -172,9 +192,9 @@ def _quote(worked: list[FixCandidate]) -> str:
         return ""
     if first.kind == "folder":
         return commonest
-    if first.kind == "path":
-        return commonest if len(set(quotes)) == 1 else first.term
-    agreed = len(worked) > 1 and first.kind in _CHANGED_CALL and first.detail
-    if agreed and all(each.detail == first.detail for each in worked):
-        return first.detail
-    return common_command(quotes, first.term)
+    if first.kind in ("path", "swap"):
+        return first.term if first.kind == "path" and len(set(quotes)) > 1 else commonest
+    skeleton = common_command(quotes, first.term)
+    if len(worked) > 1 and first.kind in _CHANGED_CALL and first.detail:
+        return with_shared_words(skeleton, [each.detail for each in worked[:_SAMPLES]])
+    return skeleton

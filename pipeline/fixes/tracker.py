@@ -12,6 +12,7 @@ from thrice.pipeline.fixes.failure import Failure, Retry
 from thrice.pipeline.fixes.miners import added_code, changed_request, preparation, wrong_path
 from thrice.pipeline.fixes.same_job import does_same_job
 from thrice.pipeline.model.findings import Attempt, FixCandidate, Result
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.record import NAMED_CHECKS, Record
 from thrice.pipeline.parsing.calls import INLINE, Call, FileWrite, write_of
 from thrice.pipeline.parsing.shell import Command
@@ -45,8 +46,8 @@ class RecoveryTracker(Struct, omit_defaults=True):
     between: list[Command] = []
     lookups: list[str] = []
     added: list[FixCandidate] = []
-    bypassed: bool = False
-    """A changed call has passed. If an edit now mends the first call, it was only a diagnosis."""
+    bypass: Command | None = None
+    """A changed call that passed. If the first call then passes too, this one was no remedy."""
     over: bool = False
 
     @property
@@ -55,7 +56,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
         failure = self.failure
         reader = failure.command is not None and failure.command.role == "read"
         wanted = reader or failure.diagnosis == "wrong path" or failure.lacks_program
-        return wanted and self.reads < _READS and not self.bypassed
+        return wanted and self.reads < _READS and not self.bypass
 
     def follow(self, step: Step) -> Attempt | None:
         call = step.call
@@ -85,10 +86,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
     def _follow_refused(self, step: Step) -> Attempt | None:
         """Only the very same call counts: a hook that lets it pass next time only warns."""
         failure, call = self.failure, step.call
-        if failure.command:
-            same = any(compact(each).text == failure.command.text for each in call.commands)
-        else:
-            same = call.tool == failure.tool and failure.text in (call.path, call.action[:400])
+        same = call.tool == failure.tool and failure.digest == digest(call.path or call.action)
         is_retry = same and step.outcome == "succeeded" and self.steps <= 2
         self.over = is_retry or self.steps > 2
         return Attempt("passed") if is_retry else None
@@ -110,8 +108,10 @@ class RecoveryTracker(Struct, omit_defaults=True):
                 self._note_lookup(lookup)
             elif does_same_job(failure, command, workspace.own_code(command)):
                 retry = Retry(step.call, command, workspace.folder_of(step.call, command))
-                same = failure.command and failure.command.text == compact(command).text
+                same = failure.command and _spelled(failure.command) == _spelled(compact(command))
                 return self._attempt(step, retry, varied=not same or bool(failure.script))
+            elif preparation.rewrites_expectations(failure, command):
+                self.edited = True
             elif went_well and preparation.prepares(failure, command, workspace):
                 self.between = [*self.between, compact(command)][: _MAX_BETWEEN + 1]
         return None
@@ -144,10 +144,8 @@ class RecoveryTracker(Struct, omit_defaults=True):
         failure, result = self.failure, self._result(step, retry.command)
         if result is None:
             return None
-        if self.bypassed:
-            mended = result == "passed" and not varied
-            self.over = self.over or mended
-            return Attempt("passed", edited=True) if mended and self.edited else None
+        if self.bypass:
+            return self._after_bypass(self.bypass) if result == "passed" and not varied else None
         candidates: tuple[FixCandidate, ...] = ()
         if self.steps <= NEAR and (failure.is_understood or retry.path or not self.edited):
             retry = retry._replace(added=tuple(self.added))
@@ -161,17 +159,28 @@ class RecoveryTracker(Struct, omit_defaults=True):
             candidates = tuple(_from_root(each, root) for each in miners.candidates(failure, retry))
         if result != "failed":
             changed = any(each.kind in ("instead", "runner", "without") for each in candidates)
-            self.bypassed = changed and not failure.is_understood
-            self.over = self.over or not self.bypassed
+            if changed and retry.command and not failure.is_understood:
+                self.bypass = compact(retry.command)
+            self.over = self.over or not self.bypass
         varied = varied or bool(self.between or self.lookups)
         return Attempt(result, candidates, self.edited and not candidates, varied)
+
+    def _after_bypass(self, bypass: Command) -> Attempt:
+        """The changed call was a diagnosis before an edit, a preparation, or beside the point."""
+        self.over, failed = True, self.failure.command
+        if self.edited:
+            return Attempt("passed", edited=True)
+        if failed and not set(failed.words) <= set(bypass.words):
+            return Attempt("passed", (preparation.preparation(self.failure, bypass, True),))
+        return Attempt("passed")
 
     def _result(self, step: Step, command: Command | None) -> Result | None:
         failure = self.failure
         if step.outcome not in ("succeeded", "failed") or (command and command.background):
             return None
         if step.outcome == "succeeded":
-            if len(failure.error) < 12 or failure.error not in step.output:
+            is_telling = len(failure.error) >= 12 and failure.diagnosis != "no tests"
+            if not is_telling or failure.error not in step.output:
                 return "passed"
             return "failed" if command and command.masked else "noise"
         if any(record.fingerprint == failure.fingerprint for record in step.records):
@@ -188,6 +197,10 @@ class RecoveryTracker(Struct, omit_defaults=True):
         started = failure.category != "work" or failure.diagnosis == "no tests"
         further = new.diagnosis in _RAN or (bool(failure.script) and new.category == "mistake")
         return "passed" if started and further and not self.edited else "failed"
+
+
+def _spelled(command: Command) -> tuple[str, ...]:
+    return *command.wrappers, *command.env, *command.words
 
 
 def _from_root(candidate: FixCandidate, root: str) -> FixCandidate:

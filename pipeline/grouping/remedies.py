@@ -1,8 +1,10 @@
 """Rules with one remedy are one rule, however different their errors."""
 
 from thrice.pipeline.fixes.fix import Fix
+from thrice.pipeline.fixes.miners.working_folder import ROOT
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import NAMED_CHECKS
 
 SAME_REMEDY = "the same remedy worked for both"
 _KEYS = 2
@@ -15,17 +17,25 @@ def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
     diagnosis = pattern.first.diagnosis
     if diagnosis == "reformatting hook":
         return [digest("remedy", diagnosis)]
+    if diagnosis == "drift":
+        return [digest("remedy", "folder", ROOT)]
     if diagnosis in ("declared work", "group"):
         return []
-    # Red tests and findings have many causes under one fingerprint.
-    varied = diagnosis in ("red test", "check", "compiler check")
-    return [
-        digest("remedy", fix.kind, fix.term)
-        for fix in fixes[:_KEYS]
-        if fix.kind not in ("code", "argument", "then") and not _looks_up(fix)
-        if fix.worked * 2 > min(pattern.runs, 8) or not varied
-        if fix.worked > 1 or (_is_telling(fix) and not varied)
-    ]
+    keys = []
+    for fix in fixes[:_KEYS]:
+        if fix.kind in ("code", "argument", "then") or _looks_up(fix):
+            continue
+        # Red tests and findings have many causes under one fingerprint.
+        if diagnosis in ("red test", *NAMED_CHECKS) and (
+            fix.worked < 2 or fix.worked * 2 <= min(pattern.runs, 8)
+        ):
+            continue
+        if fix.worked > 1 or _is_telling(fix):
+            keys.append(digest("remedy", fix.kind, fix.term))
+        if fix.kind in ("first", "instead") and pattern.jobs:
+            # An error that names this task's file is new each time. The job and its cure are not.
+            keys.append(digest("remedy", fix.kind, fix.term, pattern.jobs[0]))
+    return keys
 
 
 def shared_remedy(a: Pattern, b: Pattern) -> str | None:

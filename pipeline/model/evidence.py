@@ -47,6 +47,8 @@ class Evidence(Struct, omit_defaults=True):
     """The different lines of the first few runs, or else the first two that differ."""
     shapes: list[str] = []
     """The failing calls of the first few runs."""
+    words: list[str] = []
+    """The same, as typed."""
 
     # Format 1 kept totals in place of observations. They are converted as they are read.
     format1_work: int = field(name="work", default=0)
@@ -75,6 +77,7 @@ class Evidence(Struct, omit_defaults=True):
             if len(self.shapes) < _SAMPLES or len(self.causes) == 1:
                 self.causes = list(dict.fromkeys([*self.causes, record.cause]))
             self.shapes = [*self.shapes, record.command][:_SAMPLES]
+            self.words = [*self.words, record.words][:_SAMPLES]
 
     def add_attempt(self, run: str, attempt: Attempt, category: Category) -> None:
         """`category` stands in if so many runs came between that this one was dropped."""

@@ -39,6 +39,8 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     """The failing call as short text."""
     command: str = ""
     """The call without its paths and values; empty for a script that the agent wrote itself."""
+    words: str = ""
+    """The command that failed, as typed; empty for other calls and for the agent's own code."""
     job: str = ""
     """What the call does, such as `uv run pytest`; see `parsing.jobs`."""
     diagnosis: str = ""

@@ -102,6 +102,10 @@ def _runs_file(arguments: tuple[str, ...]) -> bool:
 
 def _purpose(head: list[str], arguments: list[str]) -> Purpose:
     name = " ".join((basename(head[0]), *head[1:]))
+    if name in programs.PACKAGE_MANAGERS:  # its task comes after options, as in `pnpm -r test`
+        name += " " + next(filter(_SUBCOMMAND.fullmatch, reversed(arguments)), "")
+    elif len(head) > 1 and arguments[:1] == ["test"]:  # as in `zig build test`
+        name += " test"
     if not _ONLY_REPORTS.isdisjoint(arguments):
         return "check"
     if not _REWRITES.isdisjoint(arguments):

@@ -36,6 +36,8 @@ class Command(Struct, frozen=True, gc=False):
     filters: bool = False
     """It reads from a pipe."""
     background: bool = False
+    wrappers: tuple[str, ...] = ()
+    """Programs such as `timeout`, which stood before the words."""
 
     @property
     def text(self) -> str:
@@ -54,7 +56,10 @@ class Command(Struct, frozen=True, gc=False):
             return (
                 not programs.PACKAGE_PROBES.isdisjoint(self.words[1:3]) and "run" not in self.words
             )
-        return self.asks_state or (self.role == "read" and self.program in programs.PROBES)
+        compares = self.words[1:2] == ("diff",)
+        return (
+            compares or self.asks_state or (self.role == "read" and self.program in programs.PROBES)
+        )
 
     @property
     def asks_state(self) -> bool:
@@ -128,7 +133,7 @@ def _unwrapped(simple: Simple) -> list[Simple]:
 
 
 def _command(simple: Simple, masked: bool, filters: bool) -> Command:
-    env, words = _without_wrappers(simple.words)
+    env, wrappers, words = _without_wrappers(simple.words)
     # `sudo` stays among the words, since dropping it may be the remedy.
     named = words[1:] if words[0] == "sudo" and words[1:] and words[1][0] != "-" else words
     # A project's own `bin/test` is not the system's `test`.
@@ -149,24 +154,35 @@ def _command(simple: Simple, masked: bool, filters: bool) -> Command:
     script = _script(program, named) if role == "run" and not body else ""
     background = simple.operator == "&"
     return Command(
-        tuple(words), tuple(env), program, role, script, target, body, masked, filters, background
+        tuple(words),
+        tuple(env),
+        program,
+        role,
+        script,
+        target,
+        body,
+        masked,
+        filters,
+        background,
+        tuple(wrappers),
     )
 
 
-def _without_wrappers(words: list[str]) -> tuple[list[str], list[str]]:
-    """The variables that are set, and the words from the program on."""
-    env, at, last = [], 0, len(words) - 1
+def _without_wrappers(words: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """The variables that are set, the wrappers, and the words from the program on."""
+    env, wrappers, at, last = [], [], 0, len(words) - 1
     while at < last:
         if "=" in words[at] and _ASSIGNMENT.match(words[at]):
             env.append(words[at])
             at += 1
         elif (valued := programs.WRAPPERS.get(words[at])) is not None:
+            wrappers.append(words[at])
             at += 1
             while at < last and (words[at][0] == "-" or _DURATION.fullmatch(words[at])):
                 at = min(last, at + 1 + (words[at] in valued))
         else:
             break
-    return env, words[at:]
+    return env, wrappers, words[at:]
 
 
 def _inline_code(words: list[str]) -> str:

@@ -44,14 +44,12 @@ Objection = tuple[Reason, str]
 class Assessment(NamedTuple):
     seen: Tally
     fixes: list[Fix]
-    """The proven remedies, best first."""
+    """The remedies that did better than a plain retry, best first."""
+    fix: Fix | None
+    """The best, if it explains enough of the runs to be stated."""
     worked: int
     """The runs in which the failing job has worked."""
     objection: Objection | None
-
-    @property
-    def fix(self) -> Fix | None:
-        return self.fixes[0] if self.fixes and not self.objection else None
 
 
 def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
@@ -61,13 +59,15 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     if first.source != "tool":
         teaches = first.category != "work" or any(v.evidence.lesson for v in pattern.variants)
         idle: Objection = ("work", "it objects without saying what to do")
-        return Assessment(seen, [], 0, None if teaches else idle)
+        return Assessment(seen, [], None, 0, None if teaches else idle)
     # Success that began after the last failure makes a rule obsolete, which is a person's call.
     by = inf if first.diagnosis == "compiler check" else pattern.last_seen
     worked = max((baseline.worked(job, by) for job in pattern.jobs[:4]), default=0)
-    fixes = remedies(pattern, observations, seen)
-    objection = _objection(pattern, _category(pattern, observations), seen, fixes, worked)
-    return Assessment(seen, fixes, worked, objection)
+    worked = max(worked, seen.passed_as_before) if pattern.jobs else 0
+    fixes, category = remedies(pattern, observations, seen), _category(pattern, observations)
+    carries = bool(fixes) and _carries(fixes[0], pattern, category, seen, worked)
+    objection = _objection(pattern, category, seen, carries, worked)
+    return Assessment(seen, fixes, fixes[0] if carries else None, worked, objection)
 
 
 def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
@@ -75,7 +75,7 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     pattern.count = pattern.occurrences if settings.count_every_occurrence else pattern.runs
     found = assess(pattern, baseline)
     idle = None if pattern.accepted else found.objection
-    fix = found.fixes[0] if found.fixes and not idle else None
+    fix = None if idle else found.fix
     pattern.fix = fix.term if fix else ""
     pattern.remedies = remedy_keys(pattern, found.fixes)
     # One rewrite of a script mends several errors, so shared code cannot join one that is known.
@@ -111,7 +111,7 @@ def _category(pattern: Pattern, observations: list[Observation]) -> Category:
 
 
 def _objection(
-    pattern: Pattern, category: Category, seen: Tally, fixes: list[Fix], worked: int
+    pattern: Pattern, category: Category, seen: Tally, has_fix: bool, worked: int
 ) -> Objection | None:
     diagnosis = pattern.first.diagnosis
     work: Objection = ("work", _WORK.get(diagnosis, _WORK["bug"]))
@@ -119,26 +119,24 @@ def _objection(
         return work
     if seen.noise * 2 > seen.passed:
         return "work", "the same line is printed when the call succeeds, so it is not the cause"
-    if fixes and _carries(fixes[0], pattern, category, seen, worked):
-        return None
-    if diagnosis == "check":
+    if has_fix or diagnosis == "check":
         return None
     if diagnosis == "compiler check":
         return None if pattern.count * 4 >= worked * 3 else work
-    if category == "work" or diagnosis == "own script":
-        return work
     # One run may not overrule what the catalog is certain of.
     least = 2 if _is_certain(pattern) else 1
-    if seen.edited >= least and _is_usual(seen.edited, seen):
+    if category != "work" and seen.edited >= least and _is_usual(seen.edited, seen):
         return (
             "work",
             f"it passed after an edit to the project in {seen.edited} of {seen.runs} runs",
         )
-    if seen.passed_on_retry >= least and _is_usual(seen.passed_on_retry, seen):
+    if seen.passed_on_retry > max(least - 1, seen.edited) and _is_usual(seen.passed_on_retry, seen):
         return (
             "transient",
             f"it passed on a plain retry in {seen.passed_on_retry} of {seen.runs} runs",
         )
+    if category == "work" or diagnosis == "own script":
+        return work
     if category == "transient" and pattern.last_seen - pattern.first_seen < TRANSIENT_SECONDS:
         return "transient", "it may pass by itself; it earns a rule if it goes on for 30 minutes"
     if _usually_works(pattern, worked) and not _is_certain(pattern):
@@ -153,7 +151,9 @@ def _carries(fix: Fix, pattern: Pattern, category: Category, seen: Tally, worked
     if category == "work" or pattern.first.diagnosis in NAMED_CHECKS:
         return fix.worked >= 2 and _is_usual(fix.worked, seen)
     understood = _is_certain(pattern) or pattern.first.diagnosis == "missing"
-    return fix.worked >= 2 or understood or not _usually_works(pattern, worked)
+    # Much is done between two tries, so a preparation must be seen twice.
+    is_sure = fix.kind != "first" and (understood or not _usually_works(pattern, worked))
+    return fix.worked >= 2 or is_sure
 
 
 def _is_usual(runs: int, seen: Tally) -> bool:
@@ -171,7 +171,7 @@ def _is_certain(pattern: Pattern) -> bool:
     first = pattern.first
     known = known_errors().get(first.diagnosis)
     explained = first.diagnosis == "refusal" and bool(first.cause)
-    return explained or first.diagnosis == "group" or bool(known and known.certain)
+    return explained or first.diagnosis in ("group", "drift") or bool(known and known.certain)
 
 
 def _held(pattern: Pattern, fix: Fix | None) -> Objection | None:

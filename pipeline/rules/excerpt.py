@@ -3,7 +3,7 @@
 import re
 
 from thrice.pipeline.fixes.generalize import BLANK, common_line
-from thrice.pipeline.model.pattern import Variant
+from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.parsing.normalize import mask_folders
 from thrice.pipeline.parsing.shell import unquoted
 
@@ -14,7 +14,8 @@ _MIN_ERROR = 40
 _PREAMBLE = re.compile(
     r"(?:(?:…?/[\w./-]{1,80}|bash|sh|zsh|\(eval\)): ?(?:(?:line )?(?:\d+|N|…): )?"
     r"|(?>(?:[a-z_]\w*+\.)+)(?=[A-Z])|(?i:(?:fatal )?error|fatal)(?: executing \w++)?: "
-    r"|\S{1,200}+ (?:\*\*\* |(?<=: )(?:fatal )?error: )|remote: |…: |in prepare, |[✖✗×] ++"
+    r"|\S{1,200}+ (?:\*\*\* |(?<=: )(?:fatal )?error: )"
+    r"|remote: |> |\S{1,200}\(\d++,\d++\): error |…: |in prepare, |[✖✗×] ++"
     r"|[^\s:]{1,200}+:\(\.text\S{0,20} ){1,3}"
 )
 _POSITION = re.compile(
@@ -27,8 +28,8 @@ _MASKED = re.compile(
 _BREAK = re.compile(r"[.;,] | (?:\(|which |because |and )")
 
 
-def excerpt(variant: Variant) -> str:
-    line = _shared_line(variant)
+def excerpt(variant: Variant, pattern: Pattern) -> str:
+    line = _shared_line(variant, pattern)
     preamble = _PREAMBLE.match(line)
     line = _POSITION.sub("", line[preamble.end() if preamble else 0 :]) or line
     line = _without_figures(mask_folders(unquoted(line).removeprefix("- ")))
@@ -50,10 +51,14 @@ def clipped(text: str, limit: int) -> str:
     return f"{words} {BLANK}" if words else text
 
 
-def _shared_line(variant: Variant) -> str:
+def _shared_line(variant: Variant, pattern: Pattern) -> str:
     """The real line if runs agree on it, else the line with its blanks."""
     first = variant.first
     causes = variant.evidence.causes or [first.cause]
+    # Variants of one run each may be the same error about different files.
+    others = [each.first.cause for each in pattern.variants[:3]]
+    if variant.evidence.runs == 1 and (shared := common_line(others)) and shared.count(BLANK) < 4:
+        return shared
     if first.diagnosis == "missing":
         return first.cause
     if first.diagnosis == "unloadable" or (len(causes) > 1 and "<name>" in first.template):

@@ -14,7 +14,7 @@ _OTHER_TRIES = 3
 def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
     """Tries are those of the latest runs; a run that tried the same thing twice counts once."""
     found, first = assess(pattern, baseline), pattern.first
-    seen, fix = found.seen, next(iter(found.fixes), None) if pattern.fix else None
+    seen, fix = found.seen, found.fix
     if first.source != "tool":
         return {"for": [], "against": []}
     pro, contra = [], []

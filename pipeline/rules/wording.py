@@ -3,9 +3,9 @@
 from thrice.pipeline.detection.catalog import known_errors
 from thrice.pipeline.fixes import miners
 from thrice.pipeline.fixes.fix import Fact, Fix
-from thrice.pipeline.fixes.generalize import common_command
+from thrice.pipeline.fixes.generalize import common_command, with_shared_words
 from thrice.pipeline.model.pattern import Pattern, Variant
-from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.record import NAMED_CHECKS, Record
 from thrice.pipeline.parsing.calls import is_query
 from thrice.pipeline.rules.excerpt import MAX_ERROR, clipped, excerpt
 from thrice.pipeline.safety.portable import portable
@@ -14,6 +14,7 @@ from thrice.pipeline.safety.screen import plain, quote
 MAX_LESSON = 400
 _CALL_LENGTH = 70
 _MANY_PROGRAMS = 4
+_WHOLE_JOB = ("missing", "unknown option", "refusal", "hook", *NAMED_CHECKS)
 
 
 def lesson(pattern: Pattern, fix: Fix | None, usually_works: bool) -> str:
@@ -25,10 +26,14 @@ def lesson(pattern: Pattern, fix: Fix | None, usually_works: bool) -> str:
     record = variant.first
     if record.source != "tool":
         return _shortened(f"Known cause of failure: {plain(record.cause).rstrip('.')}.")
-    error = record.cause if record.diagnosis == "silent" else quote(excerpt(variant), MAX_ERROR)
+    error = (
+        record.cause
+        if record.diagnosis == "silent"
+        else quote(excerpt(variant, pattern), MAX_ERROR)
+    )
     if record.diagnosis == "group":
         error += f" ({plain(record.subject)})"
-    call = _call(variant, fix)
+    call = _call(pattern, variant, fix)
     statement = _statement(variant, call, error)
     fact = Fact(pattern, record, call, error, statement, usually_works)
     bare = f"{_advice(record)} {statement[0].upper()}{statement[1:]}.".strip()
@@ -42,7 +47,7 @@ def _typical(pattern: Pattern) -> Variant:
     return commonest if commonest.evidence.runs > 2 * first.evidence.runs else first
 
 
-def _call(variant: Variant, fix: Fix | None) -> str:
+def _call(pattern: Pattern, variant: Variant, fix: Fix | None) -> str:
     """A remedy is for the job. A bare fact is true only of the very call that failed."""
     evidence, record = variant.evidence, variant.first
     jobs = [job for job in evidence.jobs if job]
@@ -51,6 +56,10 @@ def _call(variant: Variant, fix: Fix | None) -> str:
         if evidence.jobs[commonest := max(jobs, key=evidence.jobs.__getitem__)] > 1:
             jobs = [commonest]
         text = common_command(jobs)
+        typed = [words for each in pattern.variants[:3] for words in each.evidence.words][:3]
+        # It may be only this form of the job that fails.
+        if len(typed) > 1 and all(typed) and record.diagnosis not in _WHOLE_JOB:
+            text = with_shared_words(text, typed)
     else:
         text = common_command(evidence.shapes or [record.command])
     return quote(clipped(text, _CALL_LENGTH), _CALL_LENGTH)

@@ -110,6 +110,7 @@ _ASKED = {
         r"(?<![\w-])--(?:force(?!-with-lease|-reinstall|-recreate|-color|-exit)|break-|unsafe|allow-)",
         r"--(?:legacy-peer-deps|accept-data-loss|no-preserve-root|admin\b|ignore-(?:engines|platform))",
         r"\bgit (?:add|rm|checkout|tag|worktree \w+) (?:\S{1,60} ){0,3}?-f\b|safe\.directory",
+        r"(?<![\w-])--?[\w-]{0,20}(?:lock|verify|check|strict|safe|secure)[\w-]{0,20}=(?:false|0|off)\b",
         r"\b(?:pip_break_system_packages|skip)=|-auto-approve",
     ),
     "it touches secrets": _any(

@@ -42,7 +42,7 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
     store = keeper.project(project)
     found = find(store, store.rules(), rule)
     pattern, baseline = store.patterns([found.pattern])[found.pattern], store.baseline()
-    fix = next(iter(assess(pattern, baseline).fixes), None) if pattern.fix else None
+    fix = assess(pattern, baseline).fix
     fingerprints = [variant.fingerprint for variant in pattern.variants]
     records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
     effect = known_effects(keeper, project).get(found.id)

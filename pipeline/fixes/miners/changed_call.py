@@ -3,49 +3,62 @@
 import re
 from itertools import pairwise
 
-from thrice.pipeline.fixes.failure import MAX_QUOTE, Failure, Retry
+from thrice.pipeline.fixes.failure import MAX_QUOTE, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
 from thrice.pipeline.fixes.miners.changed_request import swapped_name
-from thrice.pipeline.fixes.same_job import dropped_wrapper, narrows, operands
+from thrice.pipeline.fixes.same_job import (
+    added_wrapper,
+    alike,
+    dropped_wrapper,
+    is_incidental,
+    narrows,
+    operands,
+)
 from thrice.pipeline.model.findings import FixCandidate, FixKind
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.calls import is_path, route, shape
+from thrice.pipeline.parsing.calls import is_path, route
 from thrice.pipeline.parsing.jobs import Job, job_of
 from thrice.pipeline.parsing.shell import Command, basename, unquoted
 from thrice.pipeline.safety.screen import quote
 
-# These change only how much is printed, or when a run stops.
-_INCIDENTAL = re.compile(
-    r"-(?:[vqxs]{1,4}|-?(?:verbose|quiet|silent|tb|count|colou?r|no-colou?r))\b|--$"
-)
 _LABEL = re.compile(r"""['"]([a-z]{2,12})(?:\([^)]{1,40}\))?!?: """)
 _MISNAMED = ("unknown branch", "unknown table", "unknown column")
 
 
 def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     failed, tried = failure.command, retry.command
-    if not failed or not tried or failed.text == tried.text or failure.diagnosis == "hook":
+    if not failed or not tried or failure.diagnosis == "hook":
+        return []
+    if failure.subject in failed.wrappers and failure.subject not in tried.wrappers:
+        return [FixCandidate("without", failure.subject, "", direct=True)]
+    # A look around fails for all sorts of reasons, and is never done the same way twice.
+    if failed.text == tried.text or (
+        failed.program in programs.READERS and not failure.is_understood
+    ):
         return []
     if failure.diagnosis in _MISNAMED:
         return swapped_name(failed.text, tried.text, failure.subject)
     old, new = job_of(failed), job_of(tried)
     if wrapper := dropped_wrapper(failed, tried):
         return [FixCandidate("without", wrapper, new.program, direct=True)]
-
     if label := _new_label(failed, tried):
         return [FixCandidate("instead", f"{old.name} label", f"{new.text} {label}")]
+    if found := _new_start(failure, failed, tried):
+        return [found]
 
     variables = [word for word in tried.env if word not in failed.env]
-    options = [each for each in _options(new, failed) if each not in _options(old, failed)]
-    options = [each for each in options if not narrows(each.split()[0], new)]
+    options: list[str] = []
     changes: list[tuple[FixKind, str]] = [("instead", word.partition("=")[0]) for word in variables]
     if runner := _other_runner(failure, failed, tried):
-        changes, options = [*changes, ("runner", runner)], []
+        changes.append(("runner", runner))
     elif failure.script:
-        options = []
+        pass
     elif old.program != new.program or not set(old.head[1:]) <= {*tried.words}:
-        changes, options = [*changes, ("instead", new.name)], []
+        changes.append(("instead", new.name))
     else:
+        options = [
+            each for each in _new_options(failed, tried) if not narrows(each.split()[0], new)
+        ]
         changes += [("instead", f"{old.name} {each.replace('=', ' ')}") for each in options]
     if not changes:
         return [] if failure.script else _other_form(failure, failed, tried)
@@ -54,9 +67,9 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     # One lucky run of a whole other program, or with many changes, says little.
     sure = failure.is_understood or (old.program == new.program and failure.category != "work")
     direct = sure and len(changes) == 1
-    full = failure.general(shape(tried))
+    typed = "" if tried.body else failure.general(tried.text)[:200]
     return [
-        FixCandidate(kind, term[:MAX_QUOTE], stated, full, direct=direct)
+        FixCandidate(kind, term[:MAX_QUOTE], stated, typed, direct=direct)
         for kind, term in changes[:4]
     ]
 
@@ -82,7 +95,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
         if record.job.split()[0] == subject:
             return f"Use {remedy}; a bare {quote(subject)} is not found."
     if lacks_option and fact.call:
-        option = subject if subject[0] == "-" else f"-{subject}"
+        option = subject if subject[0] == "-" else "-" * min(2, len(subject)) + subject
         return f"Use {remedy}; {fact.call} has no {quote(option)}."
     if not fact.call:
         return f"Use {remedy}; {fact.unless_done}."
@@ -100,19 +113,41 @@ def _new_label(failed: Command, tried: Command) -> str:
     return ""
 
 
+def _new_start(failure: Failure, failed: Command, tried: Command) -> FixCandidate | None:
+    """The same command under an unknown wrapper, or with only its first word respelled."""
+    old, new, rest = job_of(failed), job_of(tried), failed.words[1:]
+    direct = failure.category != "work"
+    if (prefix := added_wrapper(failed, tried)) and not new.runner:
+        term = " ".join(word for word in prefix[:3] if word[0] != "-")
+        return FixCandidate(
+            "runner",
+            term,
+            " ".join((*prefix, failed.words[0] if failure.lacks_program else old.text))[:MAX_QUOTE],
+            direct=direct,
+        )
+    start = tried.words[: len(tried.words) - len(rest)]
+    if (
+        not rest
+        or tried.words[len(start) :] != rest
+        or not 0 < len(start) < 3
+        or tried.env != failed.env
+    ):
+        return None
+    is_respelled = (failure.lacks_program or old.program == new.program) and alike(
+        failed.words[0], start[0]
+    )
+    if start[-1] == failed.words[0] or not is_respelled:
+        return None
+    term = _name(new) if "/" in start[0] and old.program == new.program else " ".join(start)
+    return FixCandidate("runner", term, " ".join(start), direct=direct)
+
+
 def _other_runner(failure: Failure, failed: Command, tried: Command) -> str:
     """What now starts the job, if that has changed: `uv run`, `.venv/bin`, `python3`."""
-    old, new, first = job_of(failed), job_of(tried), tried.words[0]
-    if len(tried.words) > len(failed.words) and tried.words[-len(failed.words) :] == failed.words:
-        prefix = tried.words[: -len(failed.words)]
-        return (
-            " ".join(word for word in prefix[:2] if word[0] != "-")
-            if not new.runner
-            else _name(new)
-        )
+    old, new = job_of(failed), job_of(tried)
     if not failure.script and old.program != new.program:
         return ""
-    unchanged = failed.words[0].removeprefix("./") == first.removeprefix("./")
+    unchanged = failed.words[0].removeprefix("./") == tried.words[0].removeprefix("./")
     return "" if unchanged and (old.runner == new.runner or failure.script) else _name(new)
 
 
@@ -124,14 +159,17 @@ def _name(job: Job) -> str:
     return named if named in programs.RUNNERS or rest[:1] == ["-m"] else first
 
 
-def _options(job: Job, failed: Command) -> list[str]:
-    """Each flag, with its value if that is neither a path nor an operand of the failing command."""
-    found: list[str] = []
-    for word, after in zip(job.arguments, (*job.arguments[1:], "-"), strict=False):
-        if word[0] == "-" and not (_INCIDENTAL.match(word) and failed.role != "read"):
+def _new_options(failed: Command, tried: Command) -> list[str]:
+    """Each new flag, with its value if that is no path and no operand of the failing call."""
+    arguments, found = job_of(tried).arguments, []
+    for word, after in zip(arguments, (*arguments[1:], "-"), strict=False):
+        if (
+            word[0] == "-"
+            and word not in failed.words
+            and (failed.role == "read" or not is_incidental(word))
+        ):
             is_value = "=" not in word and after[0] not in "-'\"" and not is_path(after)
-            is_new = after not in failed.words or word in failed.words
-            found.append(f"{word} {after}" if is_value and is_new else word[:60])
+            found.append(f"{word} {after}" if is_value and after not in failed.words else word[:60])
     return found
 
 
@@ -157,11 +195,14 @@ def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCa
         return [
             FixCandidate("without", f"{old.name} {word}", old.text, direct=bool(blamed))
             for word in blamed or dropped[:2]
-            if blamed or not _INCIDENTAL.match(word)
+            if blamed or not is_incidental(word)
         ]
     if failure.category == "work" and failure.diagnosis != "no tests":
         return []
     added = [word for word in (*new.head[1:], *new.arguments) if word not in failed.words]
+    gone = [word for word in old.arguments if word not in tried.words]
+    if len(gone) == len(added) == 1 and failure.diagnosis != "status":
+        return _swapped(failure, gone[0], added[0])
     forms = [
         route(unquoted(w)) if failure.diagnosis == "status" else w
         for w in added[:1]
@@ -177,3 +218,15 @@ def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCa
         for form in forms
         if form not in was and form[0] != "-"
     ]
+
+
+def _swapped(failure: Failure, wrong: str, right: str) -> list[FixCandidate]:
+    """An operand that the error was about, or the one name in it that changed."""
+    named = [each for each in swapped_name(wrong, right, "") if not each.term[0].isdigit()]
+    blamed = named[0].quote.partition(PAIR)[0] if named else unquoted(wrong)[-12:]
+    if is_path(wrong) and wrong[0] not in "'\"":
+        return []
+    if blamed.rpartition("=")[2] in failure.error or failure.diagnosis == "no tests":
+        pair = f"{wrong}{PAIR}{right}"[: 2 * MAX_QUOTE]
+        return named or [FixCandidate("swap", pair, pair)]
+    return []

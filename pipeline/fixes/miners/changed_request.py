@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from thrice.pipeline.fixes.failure import MAX_QUOTE, Failure, Retry
+from thrice.pipeline.fixes.failure import MAX_QUOTE, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
 from thrice.pipeline.fixes.same_job import alike
 from thrice.pipeline.model.findings import FixCandidate
@@ -30,7 +30,7 @@ def is_retry(failure: Failure, call: Call) -> bool:
 
 
 def is_unchanged(failure: Failure, call: Call) -> bool:
-    return failure.digest == digest(call.action)
+    return failure.digest == digest(call.path or call.action)
 
 
 def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
@@ -48,7 +48,9 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     if fix is None:
         return None
     if fix.kind == "swap":
-        wrong, _, right = fix.quotes[0].partition(" ")
+        wrong, _, right = fix.quotes[0].partition(
+            PAIR if PAIR in fix.term else " "
+        )  # format 1 had a space
         return f"Use {quote(right, 60)}, not {quote(wrong, 60)}, which fails with {fact.error}."
     if fix.kind == "argument":
         return f"Pass {quote(fix.quotes[0])}; without it {fact.call} fails with {fact.error}."
@@ -109,7 +111,7 @@ def _changed_arguments(
 
 
 def _swapped(wrong: str, right: str) -> FixCandidate:
-    pair = f"{wrong} {right}"[:MAX_QUOTE]
+    pair = f"{wrong}{PAIR}{right}"[:MAX_QUOTE]
     return FixCandidate("swap", pair.lower(), pair)
 
 

@@ -10,4 +10,4 @@ from thrice.pipeline.safety.screen import quote
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
     if fact.record.diagnosis != "no tests" or fix is None or fix.kind not in ("instead", "runner"):
         return None
-    return f"Run the tests with {quote(fix.quotes[0])}; plain {fact.call} runs none."
+    return f"Run the tests with {quote(fix.quotes[0])}; {fact.call} runs none."

@@ -17,10 +17,11 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     if record.diagnosis == "reformatting hook":
         variants = sorted(fact.pattern.variants, key=lambda each: -each.evidence.runs)
         ids = sorted({each.first.subject for each in variants[:_MAX_HOOKS]} - {""})
-        hooks = listed(ids) or "the formatters"
+        hooks = listed(ids) or "they"
+        rewrite = "rewrites" if len(ids) == 1 else "rewrite"
         return (
-            f"Run {hooks} on changed files before committing, and stage the result; "
-            "a commit fails when its hooks rewrite a file."
+            "Run the commit hooks on changed files before committing, and stage the result; "
+            f"{hooks} {rewrite} files, which fails the commit."
         )
     if record.diagnosis in NAMED_CHECKS and fix is None:
         said = " and ".join(quote(message) for message in _usual_messages(fact))

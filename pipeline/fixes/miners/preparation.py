@@ -22,6 +22,7 @@ _SCHEMA_LOOKUPS = {
     "SELECT … FROM sqlite_master": r"sqlite_master",
 }
 _SCHEMA_LOOKUP = re.compile("(?i)" + "|".join(f"({each})" for each in _SCHEMA_LOOKUPS.values()))
+_ACCEPTS = frozenset({"promote", "accept", "approve", "bless", "review"})
 _NEW_BRANCH = (("git", "checkout", "-b"), ("git", "switch", "-c"))
 
 
@@ -29,8 +30,12 @@ def prepares(failure: Failure, command: Command, workspace: Workspace) -> bool:
     """Whether a command may have changed what the failing one meets."""
     if command.words[:3] in _NEW_BRANCH:
         return failure.diagnosis in ("hook", "")
+    if job_of(command).name == "git pull" and failure.command:
+        return job_of(failure.command).name == "git push" or failure.category != "work"
     if failure.command and failure.command.role != "run" and failure.category == "work":
         return False
+    if command.program in ("rm", "kill", "pkill"):
+        return failure.category != "work" and not failure.script and failure.diagnosis != "missing"
     if command.role != "run" or command.only_lists or command.asks_version or command.is_probe:
         return False
     if command.text[:100] in failure.beside or workspace.own_code(command):
@@ -38,6 +43,12 @@ def prepares(failure: Failure, command: Command, workspace: Workspace) -> bool:
     job = job_of(command)
     about_history = job.program in ("git", "gh") and failure.category == "work"
     return job.purpose not in ("test", "check") and not about_history
+
+
+def rewrites_expectations(failure: Failure, command: Command) -> bool:
+    """Accepting new snapshots is an edit to the tests, whichever program makes it."""
+    is_test = failure.command is not None and job_of(failure.command).purpose == "test"
+    return is_test and not _ACCEPTS.isdisjoint(command.words[1:4]) and not sets_up(command)
 
 
 def sets_up(command: Command) -> bool:
@@ -64,7 +75,7 @@ def formatter(failure: Failure, retry: Retry) -> list[FixCandidate]:
 
 def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     looked = [FixCandidate("first", name, name) for name in retry.lookups]
-    return looked + [_preparation(failure, command) for command in retry.between]
+    return looked + [preparation(failure, each, len(retry.between) == 1) for each in retry.between]
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
@@ -87,7 +98,7 @@ def _formatter(command: Command, direct: bool) -> FixCandidate:
     return FixCandidate("formatter", job.name, " ".join([job.text, *flags]), direct=direct)
 
 
-def _preparation(failure: Failure, command: Command) -> FixCandidate:
+def preparation(failure: Failure, command: Command, alone: bool) -> FixCandidate:
     if command.words[:3] in _NEW_BRANCH:
         return FixCandidate("first", "new branch", " ".join([*command.words[:3], "<branch>"]))
     text = failure.general(command.text)
@@ -95,4 +106,6 @@ def _preparation(failure: Failure, command: Command) -> FixCandidate:
     term = " ".join([command.program, *words[len(command.env) + 1 :][:2]])
     if len(text) > MAX_QUOTE:
         text = text[: MAX_QUOTE - 2].rsplit(" ", 1)[0] + " …"
-    return FixCandidate("first", term[:MAX_QUOTE], text)
+    return FixCandidate(
+        "first", term[:MAX_QUOTE], text, direct=alone and failure.diagnosis != "red test"
+    )

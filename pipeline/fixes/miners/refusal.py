@@ -35,7 +35,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
         programs = listed(sorted(names[:_MAX_PROGRAMS]))
         return (
             f"Ask to run {programs or 'such commands'} outside the sandbox "
-            f"({quote(fix.term)}); inside it they meet errors such as {fact.error}."
+            f"({quote(fix.term)}); inside it, calls fail with errors such as {fact.error}."
         )
     if fact.record.diagnosis != "refusal":
         return None

@@ -29,10 +29,13 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
+    if fact.record.diagnosis == "drift" and (fix is None or len(fact.pattern.variants) == 1):
+        folder = quote(fact.record.subject)
+        return f"Give `cd` a full path; the shell stays in {folder} between calls."
     if fix is None or fix.kind != "folder":
         return None
     jobs = fact.pattern.jobs
-    programs = list(dict.fromkeys(job.split()[0] for job in jobs))[:_MAX_PROGRAMS]
+    programs = list(dict.fromkeys(job.split()[0] for job in jobs if job != "cd"))[:_MAX_PROGRAMS]
     calls = (quote(fix.quotes[0]) if len(jobs) < 2 else listed(sorted(programs))) or "commands"
     if fix.term != ROOT:
         return f"Run {calls} from {quote(fix.term)}; elsewhere it fails with {fact.error}."

@@ -3,7 +3,7 @@
 from posixpath import dirname
 
 from thrice.pipeline.detection.workspace import Workspace
-from thrice.pipeline.fixes.failure import Failure, Retry
+from thrice.pipeline.fixes.failure import PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
 from thrice.pipeline.fixes.miners.working_folder import ROOT
 from thrice.pipeline.model.findings import FixCandidate
@@ -11,7 +11,6 @@ from thrice.pipeline.parsing.calls import Call, is_path
 from thrice.pipeline.parsing.shell import basename
 from thrice.pipeline.safety.screen import quote
 
-_PAIR = " → "
 # Many folders have one, so finding another of the same name shows nothing.
 _EVERYWHERE = ("index", "main", "mod", "lib", "__init__", "readme", "package", "types", "utils")
 
@@ -33,13 +32,13 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     wrong, right = failure.subject, retry.path
     if not right:
         return []
-    whole = f"{wrong}{_PAIR}{right}"
+    whole = f"{wrong}{PAIR}{right}"
     if failure.folder and wrong == f"{failure.folder}/{right}":
         return [FixCandidate("folder", ROOT, "", failure.folder, direct=True)]
     while basename(wrong) == basename(right) and wrong and right:
         wrong, right = dirname(wrong), dirname(right)
     # Keep a folder that both have, or the pair would read as a ban on a whole folder.
-    term = f"{wrong}{_PAIR}{right}" if wrong and right else whole
+    term = f"{wrong}{PAIR}{right}" if wrong and right else whole
     return [FixCandidate("path", term, whole, direct=not right.startswith(wrong + "/"))]
 
 
@@ -54,7 +53,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
 
 def paths(fix: Fix) -> tuple[str, str]:
     """The wrong path and the right one."""
-    wrong, _, right = fix.quotes[0].partition(_PAIR)
+    wrong, _, right = fix.quotes[0].partition(PAIR)
     return wrong, right
 
 

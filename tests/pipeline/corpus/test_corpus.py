@@ -1,7 +1,8 @@
 """Scenes from many toolchains, each with a snapshot of what is learned from it.
 
-A scene's `verdict` says what a person would conclude. Its snapshot is `rules` (active), `held`, and
-`reasons` (of the patterns that reached the threshold with no rule); one left out is empty.
+A scene's `verdict` says what a person would conclude, and `missed` how thrice falls short of that.
+Its snapshot is `rules` (active), `held`, and `reasons` (of the patterns that reached the threshold
+with no rule); one left out is empty. The scenes and verdicts are model-made.
 Each of its `runs` plays `steps` once for every value of `x`, which fills `{x}` and, capitalised,
 `{X}`. A step is `run`, `edit`, `write`, `read` or `tool`, and `out = "@name"` takes a text from the
 file's `[out]`. A `cwd` on a run is that of its steps, unless they name their own.
@@ -55,8 +56,7 @@ def scenes():
                 where = {"cwd": run["cwd"]} if "cwd" in run else {}
                 for x in run["x"]:
                     runs.append([event(where | step, corpus["out"], x) for step in run["steps"]])
-            marks = [pytest.mark.xfail(reason=scene["disputed"])] if "disputed" in scene else []
-            yield pytest.param(scene, runs, id=f"{file.stem}: {scene['name']}", marks=marks)
+            yield pytest.param(scene, runs, id=f"{file.stem}: {scene['name']}")
 
 
 def snapshot(team):

@@ -18,14 +18,14 @@ FIXED = {
     "Use `make test`; `pytest` is not installed.": [NO_PYTEST, sh("python tests/test_cart.py"), sh("make test")],
     "Run `pip install pytest` before `pytest`, which otherwise fails with `pytest: command not found`.": [NO_PYTEST, sh("pip install pytest"), sh("pytest tests/test_cart.py")],
     "Run `source .venv/bin/activate` before `pytest`, which otherwise fails with `pytest: command not found`.": [NO_PYTEST, sh("source .venv/bin/activate && pytest -q")],
-    "Use `python3 app.py`; `python` is not installed.": [sh("python app.py", "sh: 1: python: not found", 127), sh("python3 app.py")],
-    "Use `./mvnw verify`; `mvn` is not installed.": [sh("mvn verify", "bash: mvn: command not found", 127), sh("./mvnw verify")],
-    "Use `docker compose up -d`; `docker-compose` is not installed.": [sh("docker-compose up -d", "bash: docker-compose: command not found", 127), sh("docker compose up -d")],
+    "Use `python3`; `python` is not installed.": [sh("python app.py", "sh: 1: python: not found", 127), sh("python3 app.py")],
+    "Use `./mvnw`; `mvn` is not installed.": [sh("mvn verify", "bash: mvn: command not found", 127), sh("./mvnw verify")],
+    "Use `docker compose`; `docker-compose` is not installed.": [sh("docker-compose up -d", "bash: docker-compose: command not found", 127), sh("docker compose up -d")],
     "Use `grep -rn total src`; `rg` is not installed.": [sh("rg total src", "bash: rg: command not found", 127), sh("grep -rn total src")],
     'Use `pnpm install` instead of `npm install`, which fails with `Unsupported URL Type "workspace:"`.': [sh("npm install", 'npm error Unsupported URL Type "workspace:"', 1), sh("pnpm install")],
     'Use `npm run test:unit` instead of `npm test`, which fails with `Missing script: "test"`.': [sh("npm test", 'npm error Missing script: "test"', 1), sh("cat package.json"), sh("npm run test:unit")],
     "Run `npm ci` before `npm run build`, which otherwise fails with `tsc: not found`.": [sh("npm run build", "sh: 1: tsc: not found", 127), sh("npm ci"), sh("npm run build")],
-    "Use `go test -tags=e2e <path>`; plain `go test` fails with `build constraints exclude all Go files in /src/e2e`.": [sh("go test ./e2e", "build constraints exclude all Go files in /src/e2e", 1), sh("go test -tags=e2e ./e2e")],
+    "Use `go test -tags=e2e ./e2e` instead of `go test ./e2e`, which fails with `build constraints exclude all Go files in /src/e2e`.": [sh("go test ./e2e", "build constraints exclude all Go files in /src/e2e", 1), sh("go test -tags=e2e ./e2e")],
     "Run `cargo build` from `backend`; elsewhere it fails with `could not find 'Cargo.toml' in '/src'`.": [sh("cargo build", "error: could not find `Cargo.toml` in `/src`", 101), sh("ls"), sh("cd backend && cargo build")],
     "Use `APP_ENV=test ./serve`; plain `./serve` fails with `APP_ENV is not set`.": [sh("./serve", "APP_ENV is not set", 1), sh("APP_ENV=test ./serve")],
     "Run `docker compose up -d db` before `rake db:migrate`, which otherwise fails with `port 5432 failed: Connection refused`.": [sh("rake db:migrate", "port 5432 failed: Connection refused", 1), sh("docker compose up -d db"), sh("rake db:migrate")],
@@ -46,13 +46,13 @@ FIXED = {
     'Use `npm run check` instead of `npm test`, which fails with `Missing script: "test"`.': [sh("npm test", 'npm error Missing script: "test"', 1), sh("npm run"), sh("npm run check")],
     "Use `make verify` instead of `make test`, which fails with `No rule to make target 'test'`.": [sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2), sh("make help"), sh("make verify")],
     "Use `just check` instead of `just test`, which fails with `Justfile does not contain recipe 'test'`.": [sh("just test", "error: Justfile does not contain recipe `test`.", 1), sh("just --list"), sh("just check")],
-    "Use `kubectl get pods -n shop`; plain `kubectl get` fails with `pods is forbidden`.": [sh("kubectl get pods", "error: pods is forbidden", 1), sh("kubectl get pods -n shop")],
+    "Use `kubectl get pods -n shop`; plain `kubectl get pods` fails with `pods is forbidden`.": [sh("kubectl get pods", "error: pods is forbidden", 1), sh("kubectl get pods -n shop")],
     "Run `docker start db` before `./migrate`, which otherwise fails with `port 5432: Connection refused`.": [sh("./migrate", "port 5432: Connection refused", 1), sh("docker ps -a"), sh("docker start db"), sh("./migrate")],
     "Use `main`, not `master`, which fails with `ambiguous argument 'master..HEAD': unknown revision or path`.": [sh("git log master..HEAD", "fatal: ambiguous argument 'master..HEAD': unknown revision or path", 128), sh("git log main..HEAD")],
     "Use `full_name`, not `name`, which fails with `no such column: name`.": [sh('sqlite3 a.db "select name from users"', "Error: in prepare, no such column: name", 1), sh('sqlite3 a.db "select full_name from users"')],
     "Use `query`, not `q`, which fails with `TypeError: search() got an unexpected keyword argument 'q'`.": [call("search", {"q": "tax"}, "TypeError: search() got an unexpected keyword argument 'q'"), call("search", {"query": "tax"})],
     "Run `python job.py` from `api`; elsewhere it fails with `FileNotFoundError: settings.ini`.": [sh("python api/job.py", traceback("FileNotFoundError: settings.ini"), 1), sh("cd api && python job.py")],
-    'Use `git commit -m "fix: …"`; plain `git commit` fails with `type may not be empty [type-empty]`.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
+    'Use `git commit -m "fix: …"` instead of `git commit -am "Round"`, which fails with `type may not be empty [type-empty]`.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
     "Use `tox -e py`; `pytest` is not installed.": [NO_PYTEST | {"exit_code": None}, sh("tox -e py", "== 4 passed in 1s ==", code=None)],
 }  # fmt: skip
 
@@ -190,9 +190,9 @@ def test_a_command_that_hangs_gains_its_remedy():
 @pytest.mark.parametrize(
     ("path", "cwd", "stated"),
     [
-        ("/home/dev/src/app/.venv/bin/pytest", "/home/dev/src/app", "`.venv/bin/pytest <path>`"),
-        ("/Users/dev/src/shop/.venv/bin/pytest", None, "`.venv/bin/pytest <path>`"),
-        ("/home/dev/.local/bin/pytest", None, "`~/.local/bin/pytest <path>`"),
+        ("/home/dev/src/app/.venv/bin/pytest", "/home/dev/src/app", "`.venv/bin/pytest`"),
+        ("/Users/dev/src/shop/.venv/bin/pytest", None, "`.venv/bin/pytest`"),
+        ("/home/dev/.local/bin/pytest", None, "`~/.local/bin/pytest`"),
     ],
 )
 def test_no_rule_holds_a_home_folder(path, cwd, stated):

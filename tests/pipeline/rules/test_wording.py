@@ -24,11 +24,11 @@ def tap(problem):
 
 
 RULES = {
-    "Use `python cli.py --env dev` instead of `python cli.py …`, which fails with `the following arguments are required: --env`.":
+    "Use `python cli.py --env dev`; plain `python cli.py` fails with `the following arguments are required: --env`.":
         lambda name, _: [sh(f"python cli.py {name}", "usage: cli.py [-h] --env ENV x\ncli.py: error: the following arguments are required: --env", 2), sh(f"python cli.py {name} --env dev")],
     "Use `gcc <path> -lm`; plain `gcc` fails with `undefined reference to 'sqrt'`.":
         lambda name, _: [sh(f"gcc {name}.c -o {name}", f"/usr/bin/ld: /tmp/ccdcFQSN.o: in function `main':\n{name}.c:(.text+0xa): undefined reference to `sqrt'\ncollect2: error: ld returned 1 exit status", 1), sh(f"gcc {name}.c -o {name} -lm")],
-    "Use `java -cp out` instead of `java …`, which fails with `Could not find or load main class …`.":
+    "Use `java -cp out`; plain `java` fails with `Could not find or load main class …`.":
         lambda name, _: [sh(f"java {name}", f"Error: Could not find or load main class {name}\nCaused by: java.lang.ClassNotFoundException: {name}", 1), sh(f"java -cp out {name}")],
     "Run `npm run build` before `npm test`, which otherwise fails with `Cannot find module '…'`.":
         lambda name, _: [sh("npm test", tap(f"# Error: Cannot find module './dist/{name}.js'"), 1), sh("npm run build"), sh("npm test")],
@@ -60,7 +60,7 @@ RULES = {
         lambda _, size: [call("upload", {"size": size}, f"Error: the length is wrong, expected {size + 9}, got {size}")],
     "`track` fails with `parcel … not found`.":
         lambda _, id: [call("track", {"id": id}, f"Error: parcel {id} not found")],
-    "Run `make assets` before `go build`, which otherwise fails with `pattern dist/*: no matching files found`.":
+    "Run `make assets` before `go build ./...`, which otherwise fails with `pattern dist/*: no matching files found`.":
         lambda name, _: [sh("go build ./...", f"{name}/a.go:4:2: pattern dist/*: no matching files found", 1), sh("make assets"), sh("go build ./...")],
     "Run `npm run test:seed` before `go test`, which otherwise fails with `no fixtures loaded`.":
         lambda name, _: [sh(f"go test ./{name}", f"--- FAIL: Test{name} (0.00s)\n    {name}_test.go:9: no fixtures loaded\nFAIL", 1), sh("npm run test:seed"), sh(f"go test ./{name}")],

@@ -137,6 +137,7 @@ def test_nothing_is_lost_or_doubled_beside_live_traffic(project):
 @pytest.mark.parametrize("step", ["put", "replace"])
 def test_a_keeper_that_is_killed_leaves_all_or_nothing(tmp_path, step):
     """It dies once the new rows are staged: before Redis commits, or just after."""
+    moment = "return" if step == "put" else "call"
     (tmp_path / "sitecustomize.py").write_text(f"""
 import os, sys
 if "up" in sys.orig_argv or "thrice.workers.stack.supervisor" in " ".join(sys.orig_argv):
@@ -144,7 +145,7 @@ if "up" in sys.orig_argv or "thrice.workers.stack.supervisor" in " ".join(sys.or
     def die(frame, event, _):
         code = frame.f_code
         if code.co_name == "{step}" and code.co_filename.endswith("staging.py"):
-            if event == "{"return" if step == "put" else "call"}" and os.path.exists("{tmp_path}/armed"):
+            if event == "{moment}" and os.path.exists("{tmp_path}/armed"):
                 os.unlink("{tmp_path}/armed")
                 os.kill(os.getpid(), {signal.SIGKILL})
     threading.setprofile(die)
