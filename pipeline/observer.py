@@ -71,7 +71,8 @@ def _observe_step(
     workspace = state.workspace
     if cwd := event.get("cwd"):
         workspace.enter(cwd)
-    heeds_reads = overrides.errors or any(tracker.heeds_reads for tracker in state.trackers)
+    trackers = state.trackers
+    heeds_reads = overrides.errors or (trackers and any(each.heeds_reads for each in trackers))
     if not heeds_reads and is_successful_read(event):
         return
     call = call_of(event)
@@ -88,12 +89,13 @@ def _observe_step(
             return
         _observe_failure(state, event, call, overrides, findings)
     else:
-        _follow(state, Step(call, outcome, event["output"], workspace), findings)
+        if state.trackers:
+            _follow(state, Step(call, outcome, event["output"], workspace), findings)
         if not call.only_reads:
             state.failed_calls.clear()
             for write in call.writes():
                 workspace.note(write)
-        if outcome == "succeeded" and "episode" in event:
+        if outcome == "succeeded" and call.kind not in ("edit", "read") and "episode" in event:
             _note_success(state, event, call, findings)
     if not cwd and "cd " in call.text:
         workspace.folder = workspace.folder_of(call)
@@ -101,11 +103,10 @@ def _observe_step(
 
 def _note_success(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
     working = [each for each in call.commands if each.role in ("run", "chore")]
-    if call.kind in ("edit", "read") or (call.commands and not working):
+    if call.commands and not working:
         return
-    if working and not working[-1].masked:
-        noise = [line for line in noise_in(event["output"]) if line not in state.noise]
-        state.noise = [*state.noise, *noise][-_NOISE:]
+    if working and not working[-1].masked and (noise := noise_in(event["output"])):
+        state.noise = list(dict.fromkeys([*state.noise, *noise]))[-_NOISE:]
     commands: list[Command | None] = [*working] or [None]
     for command in commands:
         job = job_name(call, command, state.workspace.own_code(command) if command else "")
@@ -115,8 +116,6 @@ def _note_success(state: Episode, event: Event, call: Call, findings: list[Findi
 
 
 def _follow(state: Episode, step: Step, findings: list[Finding]) -> None:
-    if not state.trackers:
-        return
     for tracker in state.trackers:
         if attempt := tracker.follow(step):
             findings.append(Recovery(tracker.failure.fingerprint, tracker.failure.run, attempt))

@@ -16,6 +16,7 @@ _SEVERITY = r"(?i:error|warning|warn|info|note)"
 _PLACED = re.compile(
     rf"(?m)(?<![^\s\]])({_PATH})(?::\d++(:\d++)?|(\(\d++,\d++\))):? ++([^\n]{{1,500}}+)"
 )
+_ANY_PLACE = re.compile(r"\.[A-Za-z]{1,6}+[:(]\d++(?:[:,]\d++\)?:? |: (?:error|warning|[A-Z]+\d))")
 _LEADING_ID = re.compile(
     rf"(?:- |[A-Z]: )?(?:({_SEVERITY}):? )?(?:\[Correctable\] )?"
     rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}}):?(?: \[\*\]| +FIXABLE)?(?: ++|$)"
@@ -55,7 +56,7 @@ _IN_THE_CODE = re.compile(
 _BRACKETED = re.compile(r"^\[[\w-]{1,30}\] ?")
 _BLANKS = re.compile(r"…(?>(?:[ ,]{1,2}…)+)")
 _DETAIL = re.compile(r": |\. |; ")
-_COMPILED = re.compile(r"(?:TS|CS|FS|BC|E)\d{4}|typecheck")
+_COMPILED = re.compile(r"(?:TS|CS|FS|BC|E)\d{4,5}|typecheck")
 
 
 class CheckFinding(NamedTuple):
@@ -109,7 +110,8 @@ def general_message(finding: CheckFinding) -> str:
 def _findings(text: str) -> Iterator[CheckFinding]:
     if "- hook id: " in text:
         yield from _hooks(text + "\n")
-    yield from _placed(text)
+    if _ANY_PLACE.search(text):
+        yield from _placed(text)
     if "error  " in text or "warning  " in text or "✖  " in text:
         yield from _listed(text)
     if "--> " in text or "─[" in text or ",-[" in text:

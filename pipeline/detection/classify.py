@@ -17,7 +17,7 @@ from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.model.record import Category
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.calls import INLINE, Call
+from thrice.pipeline.parsing.calls import INLINE, Call, typed_call
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.normalize import mask, wording
 from thrice.pipeline.parsing.replies import template_of
@@ -75,6 +75,8 @@ def classify(
     if line := line_with(overrides.errors, output.text):
         return [_by_line("", "mistake", line[:MAX_LINE])]
     every = _named_checks(output, call, context) or [_classify(output, call, context)]
+    if every[0].name == "compile error" and (check := _commit_check(every[0], output, call)):
+        every = [check]
     if overrides.work and line_with(overrides.work, f"{call.text}\n{output.text}"):
         return [found._replace(name="declared work", category="work") for found in every]
     if any(error in every[0].line for error in context.reported):
@@ -112,6 +114,19 @@ def _named_checks(output: Output, call: Call, context: FailureContext) -> list[D
         if (not finding.file or finding.file in changed) and (checks or not finding.compiler):
             found.setdefault(finding.id, finding)
     return [named_check(finding) for finding in found.values()][:MAX_CHECKS]
+
+
+def _commit_check(found: Diagnosis, output: Output, call: Call) -> Diagnosis | None:
+    """The findings differ each time, but the check by which a hook rejects commits does not."""
+    commands = [each for each in call.commands if each.role in ("run", "chore")]
+    commits = any("git commit" in " ".join(each.words[:3]) for each in commands)
+    if not commits or any(job_of(each).purpose for each in commands):
+        return None
+    check = typed_call(signatures.last_echoed(output.text, found.line)).main()
+    if check is None or job_of(check).purpose != "check":
+        return None
+    identity = ("commit check", job_of(check).name)
+    return found._replace(name="commit check", identity=identity, subject=check.text)
 
 
 def _classify(output: Output, call: Call, context: FailureContext) -> Diagnosis:

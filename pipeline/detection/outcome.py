@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from ahocorasick_rs import AhoCorasick
+
 from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.checks import has_findings
 from thrice.pipeline.detection.output import speaks_of_trouble, without_colours
@@ -35,12 +37,15 @@ _OPENS_WITH_ERROR = re.compile(
     r"""|(?:ok|success)["']: ?[Ff]alse|status["']: ?["']error))"""
 )
 # What only a shell, an interpreter or a package manager says, and only when it gives up.
-_LAST_WORDS = re.compile(
-    r"command not found|\d: [\w.+-]{1,60}: not found|No module named|Traceback \(most recent call"
-    r"|npm (?:ERR!|error)|Cannot find module|\n(?:error|fatal|panic): |: \*\*\* |: error: "
-    r"|is not recognized as|BUILD FAIL|no matches found:|\nNode\.js v|\nerror\[E|ERR_PNPM_"
-    r"""|--compilation aborted|: Permission denied\n|Exception in thread "main"|\(HTTP [45]\d\d\)"""
-    r"|ELIFECYCLE|\berror [A-Z]{2,6}\d{3,5}:|\nunknown (?:flag|command)"
+_LAST_WORDS = AhoCorasick([
+    "command not found", "No module named", "Traceback (most recent call", "npm ERR!", "npm error",
+    "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ", ": *** ", ": error: ", "\nerror[E",
+    "is not recognized as", "BUILD FAIL", "no matches found:", "\nNode.js v", "ERR_PNPM_",
+    "--compilation aborted", ": Permission denied\n", 'Exception in thread "main"', "(HTTP 4",
+    "(HTTP 5", "ELIFECYCLE", "\nunknown flag", "\nunknown command",
+])  # fmt: skip
+_NOT_FOUND_OR_CODED = re.compile(
+    r": (?:(?<=\d: )[\w.+-]{1,60}: not found|error [A-Z]{2,6}\d{3,5}:)"
 )
 # Said of a program by name, these show a failure wherever they stand and whatever else ran.
 _CANNOT_START = re.compile(
@@ -137,13 +142,14 @@ def _complains(call: Call, text: str) -> bool:
 
 def _hides_failure(call: Call, output: str) -> bool:
     """In `pytest | tail` or `make; echo done`, the exit code is not that of the program."""
-    masked = [c for c in call.commands if c.masked and not (c.asks_version or c.is_probe)]
-    if masked and _could_not_start(masked, output):
-        return True
     if _ran_no_tests(call, output):
         return True
-    working = [c for c in masked if c.role != "read" and c.role != "edit" and not c.only_lists]
-    if not working:
+    if not output or not call.commands[0].masked:
+        return False
+    if _could_not_start(call, output):
+        return True
+    working = (c for c in call.commands if c.masked and c.role != "read" and c.role != "edit")
+    if all(each.only_lists or each.asks_version or each.is_probe for each in working):
         return False
     if (code := _echoed_code(call, output)) is not None:
         return code != 0
@@ -153,11 +159,12 @@ def _hides_failure(call: Call, output: str) -> bool:
     return _gave_up(output) or bool(_OPENS_WITH_ERROR.match(output)) or has_findings(output)
 
 
-def _could_not_start(commands: list[Command], output: str) -> bool:
+def _could_not_start(call: Call, output: str) -> bool:
     ends = output if len(output) <= _HEAD + _TAIL else f"{output[:_HEAD]}\n{output[-_TAIL:]}"
     if "not found" not in ends and " option" not in ends:
         return False
     named = {match[1] or match[2] for match in _CANNOT_START.finditer(ends)}
+    commands = (c for c in call.commands if c.masked and not (c.asks_version or c.is_probe))
     return any(not named.isdisjoint((each.words[0], *each.wrappers)) for each in commands)
 
 
@@ -184,18 +191,22 @@ def _shows_content(command: Command) -> bool:
 
 
 def _ran_no_tests(call: Call, output: str) -> bool:
-    tests = any(c.role == "run" and job_of(c).purpose == "test" for c in call.commands)
-    return tests and len(output) < 4000 and bool(signatures.ran_no_tests(without_colours(output)))
+    for command in call.commands if 0 < len(output) < 4000 else ():
+        if command.role == "run" and job_of(command).purpose == "test":
+            return bool(signatures.ran_no_tests(without_colours(output)))
+    return False
 
 
 def _gave_up(output: str) -> bool:
     tail = "\n" + output[-_TAIL:] + "\n"
-    return bool(_LAST_WORDS.search(tail)) or _ends_red(tail) or signatures.is_lint_report(tail)
+    if _LAST_WORDS.find_matches_as_indexes(tail) or _NOT_FOUND_OR_CODED.search(tail):
+        return True
+    return _ends_red(tail) or signatures.is_lint_report(tail)
 
 
 def _ends_red(tail: str) -> bool:
     """Some runners close a green run with the same words as a red one."""
-    return _SOME_FAILED.search(tail) is not None and signatures.is_red(tail)
+    return signatures.ends_in_failure(tail) and _SOME_FAILED.search(tail) is not None
 
 
 def _is_satisfied(output: str) -> bool:

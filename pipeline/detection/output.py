@@ -142,7 +142,7 @@ def without_colours(text: str) -> str:
 
 
 def _outer_lines(text: str) -> set[str]:
-    first, last = text[:MAX_LINE].strip(), text[-MAX_LINE:].strip()
+    first, last = text[:MAX_LINE].lstrip(), text[-MAX_LINE:].rstrip()
     return {first.partition("\n")[0], last.rpartition("\n")[2]} - {""}
 
 

@@ -50,10 +50,22 @@ _SETUP = re.compile(
 )
 _NO_TESTS = re.compile(
     r"(?i)\bno tests? (?:ran|to run|matche[sd]|(?:files? |were |suites? )?(?:found|executed|run))"
-    r"|no (?:projects|packages) matched|\[no test files\]"
+    r"|no (?:projects|packages) (?:matched|to test)|\[no test files\]"
     r"|\b(?:ran|running|executed|collected) 0 (?:tests?|items)|\btests run: 0\b"
     r"|(?<![\w,] )(?<![\d.])0 (?:tests|examples|passing|runs)\b|[#ℹ] tests 0\b"
 )
+_NO_TESTS_CUES = (
+    "no test",
+    "s matched",
+    "s to test",
+    " 0 test",
+    "\n0 ",
+    "0 items",
+    "run: 0",
+    "tests 0",
+    " 0 pass",
+)
+_ECHOED = re.compile(r"(?m)^(?:\[[\w:-]{1,30}\] )?[$>] ([a-z.][^\n@]{1,80}+)$")
 _SOME_TESTS = re.compile(
     r"(?i)\b[1-9]\d{0,9} (?:pass|tests?\b|examples?\b)|\b(?:passed:|run:|tests) {1,9}[1-9]"
     r"|\nok\s++\S++\s++\S++\n|--- PASS"
@@ -62,8 +74,12 @@ _SOME_TESTS = re.compile(
 
 def is_red(text: str) -> bool:
     """Whether tests ran and some failed."""
-    red = _RED.search(text, max(0, len(text) - _SUMMARY))
-    return red is not None and not any(sign in text for sign in _NEVER_RAN)
+    return ends_in_failure(text) and not any(sign in text for sign in _NEVER_RAN)
+
+
+def ends_in_failure(text: str) -> bool:
+    """Whether a test runner gave up, before the tests or after them."""
+    return _RED.search(text, max(0, len(text) - _SUMMARY)) is not None
 
 
 def counts_failures(text: str) -> bool:
@@ -71,6 +87,11 @@ def counts_failures(text: str) -> bool:
     return _COUNTS_FAILURES.search(text) is not None and not any(
         sign in text for sign in _NEVER_RAN
     )
+
+
+def last_echoed(text: str, line: str) -> str:
+    """The command that a task runner announced last before it printed the line."""
+    return str((_ECHOED.findall(text.partition(line)[0]) or [""])[-1])
 
 
 def has_failed_assertion(text: str) -> bool:
@@ -111,7 +132,8 @@ def blames_setup(line: str) -> bool:
 
 def ran_no_tests(text: str) -> str:
     """The line that says so, unless another shows that some did run."""
-    match = _NO_TESTS.search(text)
+    lowered = "\n" + text.lower()
+    match = any(cue in lowered for cue in _NO_TESTS_CUES) and _NO_TESTS.search(text)
     if not match or _SOME_TESTS.search(text + "\n"):
         return ""
     start = text.rfind("\n", 0, match.start()) + 1

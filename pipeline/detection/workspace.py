@@ -44,6 +44,9 @@ class Workspace(Struct, omit_defaults=True):
 
     def enter(self, cwd: str) -> None:
         """Take a step's word for where it began."""
+        if cwd == self.root:
+            self.folder = ""
+            return
         cwd = cwd.replace("\\", "/").rstrip("/")[:400]
         if not self.root or self.root.startswith(cwd + "/"):
             self.root = cwd

@@ -51,6 +51,11 @@ class Failure(Struct, omit_defaults=True, kw_only=True):
         return self.diagnosis == "missing" and self.subject in map(basename, words)
 
     @property
+    def is_query(self) -> bool:
+        by_client = self.diagnosis in ("unknown table", "unknown column") and not self.script
+        return self.kind == "sql" or by_client
+
+    @property
     def is_understood(self) -> bool:
         """Whether it is a known fault of the call or the environment, which no edit explains."""
         return self.category == "mistake" and self.diagnosis not in ("", "silent", "own script")

@@ -9,7 +9,7 @@ from rapidfuzz.fuzz import ratio
 
 from thrice.pipeline.fixes.failure import Failure
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.calls import is_path
+from thrice.pipeline.parsing.calls import is_path, route
 from thrice.pipeline.parsing.jobs import Job, job_of
 from thrice.pipeline.parsing.shell import Command, basename, unquoted
 
@@ -25,7 +25,16 @@ _INCIDENTAL = re.compile(
     r"|info$|stacktrace|trace|nocapture|progress|durations|header)"
 )
 _NARROWS_TESTS = frozenset({"-m", "-t", "-u", "-e", "-p", "--lib", "--test"})
-_JUDGED = ("check", "compiler check", "compile error", "hook", "silent", "report", "")
+_JUDGED = (
+    "check",
+    "compiler check",
+    "commit check",
+    "compile error",
+    "hook",
+    "silent",
+    "report",
+    "",
+)
 
 
 def does_same_job(failure: Failure, tried: Command, own: str) -> bool:
@@ -144,12 +153,17 @@ def _only_adds_options(old: Job, new: Job) -> bool:
 
 def _is_respelled(failure: Failure, word: str, given: set[str]) -> bool:
     if failure.diagnosis == "status":
-        return any(basename(word) in other.split("/") for other in given)
+        return any(_resource(word) == _resource(other) for other in given)
     if failure.subject and failure.subject in word:
         return True
     if is_path(word):
         return basename(word) in failure.error and any(alike(word, other) for other in given)
     return failure.diagnosis == "" and any(name in failure.error for name in word.split(","))
+
+
+def _resource(word: str) -> str:
+    """The last part of a route that is no id."""
+    return basename(route(unquoted(word)).replace("/<id>", ""))
 
 
 def _stands_in(failure: Failure, failed: Command, tried: Command) -> bool:

@@ -99,12 +99,19 @@ class RecoveryTracker(Struct, omit_defaults=True):
 
     def _follow_shell(self, step: Step) -> Attempt | None:
         failure, workspace = self.failure, step.workspace
+        heeds_reads = failure.lacks_program or not (
+            failure.command and failure.command.role != "read"
+        )
         went_well = step.outcome == "succeeded" or step.blamed is not None
         for command in step.call.commands:
             went_well = went_well and command is not step.blamed
             if write := write_of(command):
                 self._note_write(write)
-            if lookup := preparation.schema_lookup(failure, command.text):
+                if self.over:
+                    break
+            if command.role == "read" and not heeds_reads:
+                continue
+            if failure.is_query and (lookup := preparation.schema_lookup(command.text)):
                 self._note_lookup(lookup)
             elif does_same_job(failure, command, workspace.own_code(command)):
                 retry = Retry(step.call, command, workspace.folder_of(step.call, command))
@@ -118,7 +125,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
 
     def _follow_tool(self, step: Step) -> Attempt | None:
         call = step.call
-        if lookup := preparation.schema_lookup(self.failure, call.text):
+        if self.failure.is_query and (lookup := preparation.schema_lookup(call.text)):
             self._note_lookup(lookup)
         elif changed_request.is_retry(self.failure, call):
             same = changed_request.is_unchanged(self.failure, call)
@@ -139,6 +146,10 @@ class RecoveryTracker(Struct, omit_defaults=True):
             self.added = [*self.added, *(c for c in new if c.term not in held)][:_MAX_ADDED]
         elif write.name != INLINE or write.patches:
             self.edited = True
+            # The edit explains whatever comes next, and the failure counts as it looked.
+            is_finding = failure.category == "work" or failure.diagnosis in NAMED_CHECKS
+            is_open = self.bypass or failure.diagnosis in ("wrong path", "hook")
+            self.over = self.over or (is_finding and not is_open)
 
     def _attempt(self, step: Step, retry: Retry, varied: bool) -> Attempt | None:
         failure, result = self.failure, self._result(step, retry.command)

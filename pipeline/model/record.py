@@ -10,6 +10,8 @@ LEARNER_VERSION = 2
 
 NAMED_CHECKS = ("check", "compiler check")
 """The diagnoses of a finding that is known by its id: a linter's, and a compiler's."""
+RECURRING_CHECKS = ("check", "commit check", "reformatting hook")
+"""The diagnoses that make a rule by recurring, though each is mended and the job usually works."""
 
 Category = Literal["mistake", "work", "transient"]
 Source = Literal["tool", "report", "user", "customer"]

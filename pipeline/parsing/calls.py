@@ -168,7 +168,8 @@ def write_of(command: Command) -> FileWrite | None:
     if command.role == "edit" and command.body.startswith(_PATCH):
         return _patched(command.body)
     if command.role == "edit":
-        return FileWrite(basename(command.target), command.body, whole=command.program == "cat")
+        whole = command.program in ("cat", "echo", "printf", "tee")
+        return FileWrite(basename(command.target), command.body, whole=whole)
     if command.body and job_of(command).program in programs.INTERPRETERS:
         return FileWrite(INLINE, command.body, whole=True)
     return None

@@ -50,11 +50,10 @@ class Job(NamedTuple):
 
 
 def job_of(command: Command) -> Job:
-    return _job(command.words[:24] if not command.body else _before_code(command), command.role)
-
-
-def _before_code(command: Command) -> tuple[str, ...]:
-    return tuple(word for word in command.words[:24] if word[0] not in "'\"") or command.words[:1]
+    words = command.words
+    if command.body and words[-1][0] in "'\"" and len(words) > 1:
+        words = words[:-1]  # an interpreter's code is no argument
+    return _job(words, command.role)
 
 
 @lru_cache(maxsize=4096)
@@ -65,6 +64,8 @@ def _job(words: tuple[str, ...], role: str) -> Job:
     if program == "git" and (verb := git_verb(words[start:])):
         head.append(verb)
         rest = rest[rest.index(verb) + 1 :]
+    elif program in programs.TAKE_NAMES:
+        return Job(runner, (program,), tuple(rest), "")
     elif role == "run" and not _PURPOSES["test"].search(basename(program)):
         depth = 2 if program in programs.NESTED else 1
         while rest and len(head) <= depth and _SUBCOMMAND.fullmatch(rest[0]):

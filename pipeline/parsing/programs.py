@@ -39,6 +39,8 @@ CHORES = _names("rm rmdir mv kill pkill exit submit clear")
 GIT_CHORES = _names("add commit stash checkout restore reset rm mv apply push")
 
 FILE_UTILITIES = _names("cp ln mkdir touch chmod tar gzip") | CHORES
+# The word after them is a name, as in `mkdir test`, and no subcommand.
+TAKE_NAMES = FILE_UTILITIES | _names("createdb dropdb createuser psql mysql sqlite3")
 
 # Readers that can do the job of a program that is not installed.
 STAND_INS = _names("grep egrep find od hexdump awk sed cut sort")

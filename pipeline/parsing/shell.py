@@ -7,11 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.syntax import MAX_WORDS, Simple, simple_commands
+from thrice.pipeline.parsing.syntax import Simple, simple_commands
 
 Role = Literal["read", "edit", "chore", "run"]
 
-_SPECIAL = re.compile(r"""['"\\;&|<>()#\n`]""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w{0,60}=")
 _VERSIONED = re.compile(r"(python|pip)[\d.]*(?:\.exe)?")
 _DURATION = re.compile(r"[\d.]{1,9}[smh]?")
@@ -87,7 +86,7 @@ def parse(line: str) -> tuple[Command, ...]:
 
 
 def basename(path: str) -> str:
-    return unquoted(path).rstrip("/").rpartition("/")[2]
+    return path if path.isalnum() else unquoted(path).rstrip("/").rpartition("/")[2]
 
 
 def unquoted(word: str) -> str:
@@ -106,9 +105,6 @@ def git_verb(words: tuple[str, ...] | list[str]) -> str:
 
 
 def _parse(line: str) -> tuple[Command, ...]:
-    if not _SPECIAL.search(line):
-        words = line.split()[:MAX_WORDS]
-        return (_command(Simple(words), False, False),) if words else ()
     simples = [inner for simple in simple_commands(line) for inner in _unwrapped(simple)]
     commands, masked = [], False
     for index in reversed(range(len(simples))):
@@ -125,8 +121,10 @@ _parse_remembered = lru_cache(maxsize=8192)(_parse)
 def _unwrapped(simple: Simple) -> list[Simple]:
     """`bash -c '…'` is the commands in its quotes."""
     words = simple.words
-    is_shell = len(words) == 3 and basename(words[0]) in programs.SHELLS
-    if is_shell and words[1] in ("-c", "-lc") and (inner := simple_commands(unquoted(words[2]))):
+    is_shell = (
+        len(words) == 3 and words[1] in ("-c", "-lc") and basename(words[0]) in programs.SHELLS
+    )
+    if is_shell and (inner := simple_commands(unquoted(words[2]))):
         inner[-1].operator = simple.operator
         return inner
     return [simple]
@@ -135,10 +133,10 @@ def _unwrapped(simple: Simple) -> list[Simple]:
 def _command(simple: Simple, masked: bool, filters: bool) -> Command:
     env, wrappers, words = _without_wrappers(simple.words)
     # `sudo` stays among the words, since dropping it may be the remedy.
-    named = words[1:] if words[0] == "sudo" and words[1:] and words[1][0] != "-" else words
+    named = _after_sudo(words) if words[0] == "sudo" else words
     # A project's own `bin/test` is not the system's `test`.
     local = "/" in named[0] and not named[0].startswith(("/bin/", "/usr/"))
-    program = named[0] if named[0].isalnum() else basename(named[0])
+    program = basename(named[0])
     if program.startswith("p") and (versioned := _VERSIONED.fullmatch(program)):
         program = versioned[1]
     role = "run" if local else _role(program, named)
@@ -166,6 +164,13 @@ def _command(simple: Simple, masked: bool, filters: bool) -> Command:
         background,
         tuple(wrappers),
     )
+
+
+def _after_sudo(words: list[str]) -> list[str]:
+    at = 1
+    while at < len(words) and words[at][0] == "-":
+        at += 1 + (words[at] in ("-u", "-g"))
+    return words[at:] or words
 
 
 def _without_wrappers(words: list[str]) -> tuple[list[str], list[str], list[str]]:

@@ -4,13 +4,14 @@ import re
 
 from thrice.pipeline.parsing.calls import Call, route
 from thrice.pipeline.parsing.normalize import mask
-from thrice.pipeline.parsing.shell import unquoted
+from thrice.pipeline.parsing.shell import Command, unquoted
 
 _STATUS = re.compile(
     r"(?i:\bhttp(?:/[\d.]{1,3})?(?: ?error| status)?|\bstatus(?:[ _]?code)?|returned error"
     r"|\berror(?: code)?|responded with)[\"':= (]{1,4}([45]\d\d)\b"
     # In `error: 500 rows have no id` it is a count.
-    r"(?! (?!from|for|on|when|while|not|bad|un|too|inter|serv|gate|err)[a-z])"
+    r"(?! (?!(?:from|for|on|when|while|not|bad|too|errors?)\b"
+    r"|unauth|unproc|unavail|internal|serv[ie]|gateway|forbid)[a-z])"
     r"|(?<![\w.:/-])([45]\d\d):? \(?(?:Client Error|Server Error|Bad Request|Unauthori[sz]ed"
     r"|Forbidden|Not Found|Method Not|Conflict|Unprocessable|Too Many|Internal Server|Bad Gateway"
     r"|Service (?:Temporarily )?Unavailable|Gateway Time)"
@@ -31,8 +32,12 @@ def requested(call: Call) -> str:
     if call.kind == "http":
         return call.shape()
     command = call.main()
-    routes = (unquoted(word) for word in (command.operands if command else ()))
-    return next((route(word) for word in routes if word.count("/") > 1), "")
+    return route_of(command) if command else ""
+
+
+def route_of(command: Command) -> str:
+    routes = (unquoted(word) for word in command.operands)
+    return next((route(word) for word in routes if word.count("/") > 1 and " " not in word), "")
 
 
 def request_identity(status: int, template: str, call: Call) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """A shell line as its simple commands, in the order in which they run, by tree-sitter's grammar."""
 
 import re
-from functools import cache
+import threading
+from functools import lru_cache
 
 import tree_sitter_bash
 from msgspec import Struct
@@ -18,6 +19,9 @@ _AFFORDABLE = re.compile(
     r"(?>(?:[^|=]++|=(?!\())*)(?>(?:(?:\||=\()(?>(?:[^|=]++|=(?!\())*)){0,300})"
 )
 _MANY = 300
+_SPECIAL = re.compile(r"""['"\\;<>()#\n`!{]|&(?<!&&)(?!&)""")
+_JOINT = re.compile(r"(&&|\|\|?)")
+_NEEDS_GRAMMAR = re.compile(r"""['"`\\(<>{]""")
 
 
 class Simple(Struct, gc=False):
@@ -32,17 +36,29 @@ class Simple(Struct, gc=False):
 
 
 def simple_commands(line: str) -> list[Simple]:
+    if not _SPECIAL.search(plain := line.replace(" 2>&1", "")):
+        return _split(plain)
     if line.count("|") + line.count("=(") > _MANY and (start := _AFFORDABLE.match(line)):
         line = start[0]
     source = line.encode(errors="replace")
     found: list[Simple] = []
-    _walk(Parser(_bash()).parse(source).root_node, source, found, 0)
+    _walk(_parser(threading.get_ident()).parse(source).root_node, source, found, 0)
     return found
 
 
-@cache
-def _bash() -> Language:
-    return Language(tree_sitter_bash.language())
+def _split(line: str) -> list[Simple]:
+    """Most lines are bare words joined by `&&` and `|`, and parsing is five times slower."""
+    pieces = _JOINT.split(line, MAX_COMMANDS)[: 2 * MAX_COMMANDS - 1]
+    joined = zip(pieces[::2], [*pieces[1::2], ";"], strict=True)
+    return [
+        Simple(words[:MAX_WORDS], operator=by) for text, by in joined if (words := text.split())
+    ]
+
+
+@lru_cache(maxsize=32)
+def _parser(thread: int) -> Parser:
+    """A parser may not be shared between threads."""
+    return Parser(Language(tree_sitter_bash.language()))
 
 
 def _walk(node: Node, source: bytes, found: list[Simple], depth: int) -> None:
@@ -69,12 +85,13 @@ def _walk(node: Node, source: bytes, found: list[Simple], depth: int) -> None:
 
 
 def _command(node: Node, source: bytes, found: list[Simple]) -> None:
-    words = [
-        source[part.start_byte : part.end_byte].decode(errors="replace")
-        for part in node.children[:MAX_WORDS]
-        if not part.type.endswith("redirect")
-    ]
-    if words := [word for word in words if word]:
+    text = _text(node, source)
+    if _NEEDS_GRAMMAR.search(text):
+        parts = (part for part in node.children[:MAX_WORDS] if not part.type.endswith("redirect"))
+        words = [word for part in parts if (word := _text(part, source))]
+    else:  # making a Python object of each word's node is slow
+        words = text.split()[:MAX_WORDS]
+    if words:
         found.append(Simple(words))
 
 

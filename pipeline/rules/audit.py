@@ -22,6 +22,7 @@ _PATH = re.compile(r"[\w.@/-]++")
 _WARNS = re.compile(
     r"(?i)\b(?:not|never|no|avoid|without|instead of|rather than|formerly|wrong|bad)\b|n't\b|❌"
 )
+_DENIED = re.compile(r"(?i)`? (?:(?:does|is|will) ?(?:not|n't)|no longer|is gone|fails|was )")
 
 
 class Contradiction(Struct):
@@ -104,12 +105,13 @@ def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:
         return _with_right_path(text, known)
     spans = [(0, text.strip().removeprefix("$ "))] if fenced else []
     for at, code in spans or [(match.start(), match[1]) for match in _CODE.finditer(text)]:
-        if _WARNS.search(text[max(0, at - 40) : at]) or known.wrong.split()[0] not in code:
+        if known.wrong.split()[0] not in code or _is_warning(text, at, at + len(code) + 1):
             continue
         if known.kind == "wrapper":
             if code == known.wrong and re.search(r"(?i)\b(?:always|every|all)\b", text):
                 excepted = quote(known.right) or "other commands"
-                return f"{text.rstrip()} Do not put it before {excepted}."
+                mended = f"{text.rstrip()} Do not put it before {excepted}."
+                return None if excepted in text else mended
             if known.right and forbids(f"{known.wrong} {known.right}", code):
                 return text.replace(f"{known.wrong} {known.right}", known.right)
         elif forbids(known.wrong, code) and (fenced or " " in code or _is_order(text[:at])):
@@ -122,6 +124,11 @@ def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:
     return None
 
 
+def _is_warning(text: str, start: int, end: int) -> bool:
+    """Whether the line already speaks against what stands between these places."""
+    return bool(_WARNS.search(text[max(0, start - 40) : start]) or _DENIED.match(text, end))
+
+
 def _is_order(before: str) -> bool:
     """A program's bare name is a mention, unless the reader is told to run it."""
     return re.search(r"(?i)\b(?:run|use|with|via|execute)\b[: ]{1,3}$", before[-20:]) is not None
@@ -131,7 +138,7 @@ def _with_right_path(text: str, known: Contradiction) -> str | None:
     """A rule file may give a path from a folder below the root, so its end is enough."""
     for match in _PATH.finditer(text):
         given = match[0].removeprefix("@").removeprefix("./").rstrip("./")
-        if _WARNS.search(text[max(0, match.start() - 40) : match.start()]):
+        if _is_warning(text, *match.span()):
             continue
         if given == known.wrong or (given.startswith(known.wrong + "/") and "/" in known.wrong):
             wrong, right = known.wrong, known.right

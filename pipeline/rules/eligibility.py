@@ -16,6 +16,7 @@ from thrice.pipeline.rules.wording import lesson
 from thrice.pipeline.safety.screen import plain, risk
 
 TRANSIENT_SECONDS = 30 * 60
+SETTLED = 6
 
 _WORK = {
     "red test": "a failing test is ordinary work",
@@ -76,6 +77,8 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     found = assess(pattern, baseline)
     idle = None if pattern.accepted else found.objection
     fix = None if idle else found.fix
+    # Most failures are idle for good, and their bare fact is settled by the first few runs.
+    is_settled = idle and not pattern.fix and pattern.reason == idle[0] and pattern.runs > SETTLED
     pattern.fix = fix.term if fix else ""
     pattern.remedies = remedy_keys(pattern, found.fixes)
     # One rewrite of a script mends several errors, so shared code cannot join one that is known.
@@ -83,13 +86,14 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     calls = (each.term for each in found.fixes if each is fix or "(" in each.quotes[0])
     pattern.fix_terms = list(calls) if shares_code else []
     # What an earlier learner wrote stands until there is new evidence, or `thrice relearn`.
-    if pattern.version == LEARNER_VERSION or not pattern.text:
+    if not pattern.text or (pattern.version == LEARNER_VERSION and not is_settled):
         pattern.text = lesson(pattern, fix, _usually_works(pattern, found.worked))
     if pattern.worded and pattern.worded_from == pattern.text and not risk(pattern.worded):
         pattern.text = plain(pattern.worded)
 
-    # Screening is the dearest step, and what is idle reaches no agent.
-    objection = idle or _held(pattern, fix)
+    # Screening is the dearest step, and is needed only for what may reach an agent.
+    is_unseen = pattern.count < settings.min_count and not (pattern.accepted or pattern.teaches)
+    objection = idle or (None if is_unseen else _held(pattern, fix))
     if pattern.ignored:
         pattern.reason, pattern.why = "ignored", "a person chose to ignore it"
     elif pattern.count < settings.min_count and not pattern.accepted:
@@ -119,7 +123,7 @@ def _objection(
         return work
     if seen.noise * 2 > seen.passed:
         return "work", "the same line is printed when the call succeeds, so it is not the cause"
-    if has_fix or diagnosis == "check":
+    if has_fix or diagnosis in ("check", "commit check"):
         return None
     if diagnosis == "compiler check":
         return None if pattern.count * 4 >= worked * 3 else work

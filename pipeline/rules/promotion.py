@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, process
 
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
-from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.record import RECURRING_CHECKS, Record
 from thrice.pipeline.model.rule import Rule, Status
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules.pattern_keys import pattern_keys
@@ -118,7 +118,7 @@ def draft(pattern: Pattern, now: float) -> Rule:
 def _watched(pattern: Pattern) -> list[str]:
     """A remedy, or a linter's finding, holds however often the job succeeds."""
     first = pattern.first
-    rests_on_failure = not pattern.fix and first.diagnosis not in ("check", "reformatting hook")
+    rests_on_failure = not pattern.fix and first.diagnosis not in RECURRING_CHECKS
     return pattern.jobs[:4] if first.source == "tool" and rests_on_failure else []
 
 

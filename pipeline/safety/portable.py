@@ -2,7 +2,10 @@
 
 import re
 
-_HOME = re.compile(r"(?<![\w.~…])(?:(?:/home|/Users|[A-Z]:[\\/]Users)[\\/][^\\/\s`'\":]++|/root\b)")
+_HOME = re.compile(
+    r"(?<![\w.~…])(?:(?:(?:/\w{1,12}){0,2}/(?:home|Users)|[A-Z]:[\\/]Users)[\\/][^\\/\s`'\":]++"
+    r"|/root\b)"
+)
 _TEMPORARY = re.compile(r"(?<![\w.~…])(?:/private)?/(?:tmp|var/tmp|var/folders)/[^\s`'\":,)]++")
 _ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}+@[A-Za-z][\w-]{0,60}+\.[A-Za-z.]{2,20}\b")
 _BRANCH = re.compile(r"\b(?:feat|feature|fix|bugfix|hotfix|chore|release)/[\w.]++-[\w./-]++")

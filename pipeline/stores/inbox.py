@@ -67,14 +67,27 @@ class Plan(Struct):
 
 def read(redis: Redis, streams: Sequence[str], seconds: float) -> list[Entry]:
     """The oldest entries of each stream, waiting up to `seconds` for a first one."""
-    block = int(seconds * 1000) or None
-    found = redis.xread(dict.fromkeys(streams, "0"), count=ENTRIES_PER_STREAM, block=block)
+    block = ("BLOCK", int(seconds * 1000)) if seconds >= 0.001 else ()
+    # Named in bytes, the command skips redis-py's reply parser, which makes a dict of each entry.
+    command = (
+        b"XREAD",
+        "COUNT",
+        ENTRIES_PER_STREAM,
+        *block,
+        "STREAMS",
+        *streams,
+        *"0" * len(streams),
+    )
     return [
-        Entry(stream, entry.decode(), fields.get(b"event"))
-        for name, entries in found or ()
+        Entry(stream, entry.decode(), fields[1] if fields[0] == b"event" else _event_in(fields))
+        for name, entries in redis.execute_command(*command) or ()
         for stream in (name.decode(),)
         for entry, fields in entries
     ]
+
+
+def _event_in(fields: list[bytes]) -> bytes | None:
+    return dict(zip(fields[::2], fields[1::2], strict=True)).get(b"event")
 
 
 def episode_states(redis: Redis, project: str, episodes: Iterable[str]) -> dict[str, Episode]:

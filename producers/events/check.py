@@ -64,8 +64,8 @@ _FIELDS: dict[str, dict[str, values.Convert]] = {
         "error": values.error,
         "reasoning": values.text,
         "unsure": values.flag,
-        "refused": values.flag,
-        "cwd": values.text,
+        "refused": values.is_true,
+        "cwd": values.folder,
     },
     "message": _COMMON
     | {

@@ -73,12 +73,22 @@ def identifier(field: str, value: object) -> str:
 
 @lru_cache(maxsize=1024)
 def _key(name: str) -> str:
-    """A tool's name, or an argument's. The same few come again and again."""
+    """The name of a tool, an argument or a folder. The same few come again and again."""
     return clean_text(name, MAX_NAME)
 
 
 def label(field: str, value: object) -> str:
     return _key(identifier(field, value))
+
+
+def folder(field: str, value: object) -> str:
+    """The first release ignored this field, so a value of another type refuses no event."""
+    return _key(value) if isinstance(value, str) and len(value) <= MAX_NAME else ""
+
+
+def is_true(field: str, value: object) -> bool:
+    """A flag that the first release ignored, so a value of another type refuses no event."""
+    return value is True
 
 
 def integer(field: str, value: object) -> int:

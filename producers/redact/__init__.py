@@ -19,10 +19,9 @@ def redact(text: str) -> str:
     if len(text) < 7:
         return text
     # Taking one secret out can show another, such as one that its quotes had hidden.
-    for _ in range(8):
-        spans = _secrets(text)
-        if not spans:
-            break
+    rounds = 8
+    while rounds and (spans := _secrets(text)):
+        rounds -= 1
         parts: list[str] = []
         done = 0
         for start, end in sorted(spans):

@@ -29,10 +29,14 @@ ENDINGS = {
 _ALL_ENDINGS = tuple(ending for endings in ENDINGS.values() for ending in endings)
 
 
-@lru_cache(maxsize=1024)
 def names_secret(key: str) -> bool:
     """Whether the value under this key of a tool's arguments is a secret."""
-    name = key[-64:].lower()
+    return _names_secret(key[-64:])
+
+
+@lru_cache(maxsize=1024)
+def _names_secret(ending: str) -> bool:
+    name = ending.lower()
     if not name.endswith(_ALL_ENDINGS):
         return False
     return bool(compiled(_SECRET_NAME + "$").search(name)) and not compiled(_HARMLESS_NAME).search(

@@ -4,7 +4,7 @@ Nearly all text holds no secret, and this look is all that it costs. A sign may 
 saying yes, but never in saying no.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from functools import cache, partial
 from itertools import count
 
@@ -34,13 +34,15 @@ _FINDERS = [finder for finder, signs in _SIGNS.items() for _ in signs]
 # Loading the automaton takes milliseconds, which only a process that sees much text wins back.
 _TEXTS_BEFORE_AUTOMATON = 100
 _texts = count()
+_NONE: Set[Finder] = frozenset()
 
 
-def finders(text: bytes) -> set[Finder]:
+def finders(text: bytes) -> Set[Finder]:
     """The finders that may have something to find in this text, given as ASCII."""
     folded = text.translate(_FOLD)
     if next(_texts) >= _TEXTS_BEFORE_AUTOMATON and (search := _automaton()):
-        return {_FINDERS[match[0]] for match in search(folded, True)}
+        found = search(folded, True)
+        return {_FINDERS[match[0]] for match in found} if found else _NONE
     return {finder for word, finder in zip(_WORDS, _FINDERS, strict=True) if word in folded}
 
 

@@ -53,7 +53,7 @@ def _rebuild(
     # quote the episode, so none is kept.
     variants[0].joined = ""
     pattern = replace(old, id=variants[0].fingerprint, variants=variants, version=LEARNER_VERSION)
-    pattern.worded = pattern.worded_from = ""
+    pattern.text = pattern.worded = pattern.worded_from = ""
     learner.set_variants(pattern)
     learner.set_runs(pattern, runs)
     evaluate(pattern, learner.baseline, learner.settings)

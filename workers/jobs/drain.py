@@ -30,7 +30,7 @@ STREAM_OF_LEASE = {keys.lease(f"shard:{n}"): stream for n, stream in enumerate(k
 log = structlog.get_logger()
 
 
-class _Arrival(Struct):
+class _Arrival(Struct, gc=False):
     entry: Entry
     event: Event
     marks: tuple[str, ...]

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from posixpath import commonprefix
 
 from thrice.pipeline.fixes.failure import MAX_QUOTE, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
@@ -19,6 +20,7 @@ from thrice.pipeline.parsing import programs
 from thrice.pipeline.parsing.calls import is_path, route
 from thrice.pipeline.parsing.jobs import Job, job_of
 from thrice.pipeline.parsing.shell import Command, basename, unquoted
+from thrice.pipeline.parsing.statuses import route_of
 from thrice.pipeline.safety.screen import quote
 
 _LABEL = re.compile(r"""['"]([a-z]{2,12})(?:\([^)]{1,40}\))?!?: """)
@@ -38,6 +40,8 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
         return []
     if failure.diagnosis in _MISNAMED:
         return swapped_name(failed.text, tried.text, failure.subject)
+    if failure.diagnosis == "status" and (rerouted := _rerouted(failed, tried)):
+        return [rerouted]
     old, new = job_of(failed), job_of(tried)
     if wrapper := dropped_wrapper(failed, tried):
         return [FixCandidate("without", wrapper, new.program, direct=True)]
@@ -104,6 +108,20 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     return f"Use {remedy} instead of {fact.call}, which fails with {fact.error}."
 
 
+def _rerouted(failed: Command, tried: Command) -> FixCandidate | None:
+    """Where a client's request took another route, its options changed only to suit that."""
+    wrong, right = route_of(failed), route_of(tried)
+    if not wrong or not right or wrong == right:
+        return None
+    shared = commonprefix([wrong + "/", right + "/"]).count("/")
+    pair = PAIR.join(_from_part(each, shared - 2) for each in (wrong, right))
+    return FixCandidate("swap", pair, pair)
+
+
+def _from_part(route: str, part: int) -> str:
+    return "…/" + route.split("/", part)[-1] if part > 0 else route
+
+
 def _new_label(failed: Command, tried: Command) -> str:
     """`-m "fix: …"`, if a quoted text has gained such a label."""
     if not any(map(_LABEL.match, failed.words)):
@@ -168,7 +186,8 @@ def _new_options(failed: Command, tried: Command) -> list[str]:
             and word not in failed.words
             and (failed.role == "read" or not is_incidental(word))
         ):
-            is_value = "=" not in word and after[0] not in "-'\"" and not is_path(after)
+            is_text = after[0] in "'\"" or " " in after
+            is_value = "=" not in word and after[0] != "-" and not (is_text or is_path(after))
             found.append(f"{word} {after}" if is_value and after not in failed.words else word[:60])
     return found
 
@@ -201,13 +220,9 @@ def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCa
         return []
     added = [word for word in (*new.head[1:], *new.arguments) if word not in failed.words]
     gone = [word for word in old.arguments if word not in tried.words]
-    if len(gone) == len(added) == 1 and failure.diagnosis != "status":
+    if len(gone) == len(added) == 1:
         return _swapped(failure, gone[0], added[0])
-    forms = [
-        route(unquoted(w)) if failure.diagnosis == "status" else w
-        for w in added[:1]
-        if w[0] not in "'\"" or "/" in w
-    ]
+    forms = [word for word in added[:1] if word[0] not in "'\"" or "/" in word]
     was = {route(unquoted(word)) for word in failed.words}
     return [
         FixCandidate(
@@ -216,7 +231,7 @@ def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCa
             f"{old.text} {' '.join([form, *added[1:3]])}"[:MAX_QUOTE],
         )
         for form in forms
-        if form not in was and form[0] != "-"
+        if route(unquoted(form)) not in was and form[0] != "-"
     ]
 
 

@@ -23,6 +23,8 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
             "Run the commit hooks on changed files before committing, and stage the result; "
             f"{hooks} {rewrite} files, which fails the commit."
         )
+    if record.diagnosis == "commit check" and fix is None:
+        return f"Run {quote(record.subject)} before committing; a commit hook keeps failing on it."
     if record.diagnosis in NAMED_CHECKS and fix is None:
         said = " and ".join(quote(message) for message in _usual_messages(fact))
         reports = f"reporting {said}" if said else f"failing {fact.call}"

@@ -55,11 +55,9 @@ def sets_up(command: Command) -> bool:
     return job_of(command).purpose == "install" or command.program in ("source", ".", "export")
 
 
-def schema_lookup(failure: Failure, text: str) -> str:
-    """How the text asks for a schema, if the failure was a query's."""
-    if failure.kind != "sql" and failure.diagnosis not in ("unknown table", "unknown column"):
-        return ""
-    match = None if failure.script else _SCHEMA_LOOKUP.search(text[:400])
+def schema_lookup(text: str) -> str:
+    """How the text asks for a schema, if it does."""
+    match = _SCHEMA_LOOKUP.search(text[:400])
     return list(_SCHEMA_LOOKUPS)[(match.lastindex or 1) - 1] if match else ""
 
 
