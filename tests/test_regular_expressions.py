@@ -17,6 +17,7 @@ import pytest
 
 from tests.pipeline.learner import Team, sh
 from thrice.pipeline.detection.catalog import known_errors
+from thrice.pipeline.detection.corrections import cues
 from thrice.producers.events import MAX_TEXT
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +56,9 @@ def patterns_in(value, depth=0):
 
 def expressions():
     """Those in tables, in modules' globals, and given to `re` or `compiled` on the spot."""
-    yield from (re.compile(text) for known in known_errors().values() for text in known.patterns)
+    for known in known_errors().values():
+        yield from map(re.compile, (*known.patterns, *known.patterns_beside.values()))
+    yield from patterns_in(cues._forms())
     for path in (path for path in SOURCES if path.stem != "__main__"):
         parts = path.relative_to(ROOT).with_suffix("").parts
         names = vars(

@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from tests.harness import THRICE, Stack, eventually
+from tests.harness import THRICE, Stack, eventually, missing_command
 from tests.producers.hooks.payloads import (
     append,
     bash,
@@ -57,10 +57,11 @@ def test_a_checkout_without_the_rule_is_told_at_the_start(project, tmp_path):
     assert rule["text"] in context(patiently(lambda: hook(project, elsewhere)))
 
 
-def test_a_prompt_brings_guardrails(project):
+def test_a_prompt_brings_the_guardrails_that_the_rule_file_lacks(project, tmp_path):
     rule = teach(project)
-    asking = prompt("Run pytest on the cart", project.name)
-    assert rule["text"] in context(patiently(lambda: hook(project, asking, "codex")))
+    elsewhere = prompt("Run pytest on the cart", f"{project.name}-there") | {"cwd": str(tmp_path)}
+    assert rule["text"] in context(patiently(lambda: hook(project, elsewhere, "codex")))
+    assert hook(project, prompt("Run pytest on the cart", project.name), "codex") is None
 
 
 def test_an_enforced_rule_denies_its_command_and_no_other(project, route):
@@ -72,6 +73,24 @@ def test_an_enforced_rule_denies_its_command_and_no_other(project, route):
     assert output["permissionDecision"] == "deny"
     assert rule["text"] in output["permissionDecisionReason"]
     assert hook(project, bash("PreToolUse", "grep pytest setup.cfg"), **route) is None
+
+
+@pytest.mark.parametrize(
+    ("program", "address"),
+    [
+        ("wget", "https://files.example.com/a.tgz"),
+        ("wget", "-q http://files.example.com/a.tgz -O a.tgz"),
+        ("aria2c", "'https://files.example.com/a.tgz?v=2'"),
+    ],
+)
+def test_enforcing_denies_a_failing_command_that_holds_an_address(project, program, address):
+    command = f"{program} {address}"
+    project.publish(*(missing_command(f"run-{n}", program, input=command) for n in range(3)))
+    (rule,) = project.rules()
+    assert f"hooks deny `{program}`" in project.run("rules", "enforce", rule["id"]).stdout
+    reply = patiently(lambda: hook(project, bash("PreToolUse", command, project.name)))
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert not project.call("denial", action=f"curl {address}")
 
 
 def test_a_retired_rule_is_neither_told_nor_enforced(project, tmp_path):

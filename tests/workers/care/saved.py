@@ -8,10 +8,19 @@ import tempfile
 from pathlib import Path
 
 from tests.harness import Project, Stack, missing_command
+from tests.pipeline.learner import sh
 from tests.workers.care.work import runs
 
-PATH = Path(__file__).with_name("format-1.zip")
+PATH = Path(__file__).with_name("format-2.zip")
 EDITED = "Run the tests with `bin/test`, not with `pytest`."
+NO_QUOTA = sh("./deploy", "error: no quota", 1)
+
+
+def tries():
+    """A remedy that works in four runs and not in a fifth. A sixth has yet to try again."""
+    endings = {f"helped-{n}": [sh("./deploy")] for n in range(4)}
+    for episode, ending in (endings | {"unhelped": [NO_QUOTA], "midway": []}).items():
+        yield from (step | {"episode": episode} for step in (NO_QUOTA, sh("make quota"), *ending))
 
 
 def main():
@@ -22,7 +31,7 @@ def main():
         shop.call("rules.edit", rule=shop.rules()[0]["id"], text=EDITED)
         correction = {"kind": "message", "role": "user", "text": "No, always use uv, never pip."}
         failures = [missing_command(episode, "tox") for episode in ("closed", "open")]
-        shop.publish(*failures, correction | {"episode": "chat"})
+        shop.publish(*failures, correction | {"episode": "chat"}, *tries())
         shutil.copyfile(stack.call("backup", path=f"{root}/saved.zip")["path"], PATH)
 
 

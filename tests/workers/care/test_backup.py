@@ -11,11 +11,13 @@ from pathlib import Path
 import pytest
 
 from tests.harness import Project, Stack, eventually, missing_command
+from tests.pipeline.learner import sh
 from tests.qdrant_http import QdrantHttp
 from tests.workers.care import saved
 from tests.workers.care.work import knowledge, runs
 from tests.workers.fleet.servers import Fleet
 from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.stores import connection
 from thrice.pipeline.stores.embedder import DEFAULT_MODEL, fetch
 
 
@@ -70,18 +72,41 @@ def test_the_embedded_stack_moves_to_servers_and_goes_on_counting(source, tmp_pa
             assert [rule["count"] for rule in shop.rules()] == [3, 3]
 
 
-def test_a_store_saved_by_this_release_opens_and_goes_on(target):
-    target.call("restore", path=str(saved.PATH), replace=True)
-    target.wait()
-    shop = Project(target, "shop", target.data / "projects/shop")
+def restored(stack, path):
+    stack.call("restore", path=str(path), replace=True)
+    stack.wait()
+    return Project(stack, "shop", stack.data / "projects/shop")
+
+
+@pytest.mark.parametrize(("name", "records"), [("format-1.zip", 6), ("format-2.zip", 13)])
+def test_a_store_saved_in_any_format_opens_and_goes_on(target, name, records):
+    shop = restored(target, saved.PATH.with_name(name))
     known = knowledge(shop)
-    assert (len(known["records"]), known["examples"]) == (6, ["a", "b", "c"])
+    assert (len(known["records"]), known["examples"]) == (records, ["a", "b", "c"])
     assert known["advice"] == [saved.EDITED]
     assert saved.EDITED in shop.read()
     assert [letter["event"] for letter in target.call("dead_letters")["items"]] == ["{"]
 
     shop.publish(*runs("a"), missing_command("open", "tox"), missing_command("new", "tox"))
     assert [rule["count"] for rule in shop.rules() if "tox" in rule["text"]][:1] == [3]
+
+
+def test_a_saved_store_keeps_its_tries_and_a_run_that_was_midway_adds_its_own(target):
+    shop = restored(target, saved.PATH)
+    (rule,) = (rule for rule in shop.rules() if "make quota" in rule["text"])
+    shown = shop.call("rules.show", rule=rule["id"])
+    assert shown["fix"]["quotes"] == ["make quota"]
+    assert shown["for"] == ["the remedy worked in 4 of 5 tries"]
+    assert "the remedy did not help in 1 try" in shown["against"]
+    assert rule["text"] in shop.read()
+
+    shop.publish(sh("./deploy", episode="midway"))
+    assert shop.call("rules.show", rule=rule["id"])["for"] == ["the remedy worked in 5 of 6 tries"]
+
+
+def test_the_latest_saved_store_is_in_this_releases_format():
+    with zipfile.ZipFile(saved.PATH) as bundle:
+        assert json.loads(bundle.read("manifest.json"))["redis_format"] == connection.FORMAT
 
 
 def test_restore_loses_data_only_when_told_to_and_revives_no_token(target):
