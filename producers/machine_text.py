@@ -29,7 +29,8 @@ _NOTICES = (
 _OPENING_TAG = r"\s*+<([a-z]++[-_][\w-]{1,60}+|tick|goal|skill|INSTRUCTIONS)(?: [^<>]{0,999}+)?>"
 _ASIDES = ("system-reminder", "task-notification", "environment_context", "user_instructions")
 _INSTRUCTION_FILE = r"Contents of [^\n]{0,999}?(?:AGENTS|CLAUDE)[\w.]{0,20}\.md"
-_IDE_REQUEST = "## My request for Codex:"
+_ATTACHED = ("# Context from my IDE setup", "# Files mentioned by the user", "## My request")
+_REQUEST_HEADING = r"(?m)^## My request(?: for Codex)?:"
 
 _REFUSED = ("The user doesn't want to", "exec command rejected by user", "patch rejected by user")
 _BY_HOOK = (
@@ -54,8 +55,8 @@ _NEVER_RAN = (
 
 def typed_text(text: str) -> str:
     """The part of a prompt that a person typed; empty if there is none."""
-    if text.startswith("# Context from my IDE setup"):
-        text = text.partition(_IDE_REQUEST)[2]
+    if text.lstrip().startswith(_ATTACHED) or "\n## My request" in text:
+        text = "".join(re.split(_REQUEST_HEADING, text.lstrip(), maxsplit=1)[1:])
     start = 0
     opening = re.compile(_OPENING_TAG)
     while tag := opening.match(text, start):

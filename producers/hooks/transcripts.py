@@ -19,7 +19,7 @@ TAIL_BYTES = 2 * 2**20
 
 
 class Unread:
-    """The new lines of a Claude Code transcript: refusals, replies, and calls that were invalid."""
+    """The new lines of a Claude Code transcript: what was said unheard, and invalid calls."""
 
     def __init__(self, call: Call, notes: Notes) -> None:
         self.events: list[Json] = []
@@ -41,7 +41,7 @@ class Unread:
         for event in events:
             if "/" in event["episode"]:  # older versions keep subagents in the same file
                 continue
-            if event.get("refusal"):
+            if event.get("refusal") or event.get("aside"):
                 self.events.append(event | {"role": call.role})
             elif "alias" in event and prompt_id("", event["text"]) in notes["prompts"]:
                 # A repeat, sent for its id: the only name it has in a resumed conversation.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from thrice.producers.identity import episode_id, step_id
 from thrice.producers.machine_text import hook_refusal, never_ran
+from thrice.producers.readers.claude_code_turns import Queue, free_answers
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
 from thrice.producers.readers.results import flagged, refused
@@ -20,6 +21,7 @@ class ClaudeCode(Reader):
         super().__init__(path)
         self._dialogues: dict[str, Dialogue] = {}
         self._calls: dict[str, tuple[Json, str | None, str | None]] = {}
+        self._queue = Queue()
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -35,6 +37,10 @@ class ClaudeCode(Reader):
 
     def feed(self, record: Json) -> Iterator[Json]:
         if record.get("type") not in ("user", "assistant"):
+            if queued := self._queue.delivered(record):
+                dialogue = self._dialogue(record)
+                dialogue.time = record.get("timestamp") or dialogue.time
+                yield from dialogue.aside(*queued)
             return
         dialogue = self._dialogue(record)
         dialogue.time = record.get("timestamp") or dialogue.time
@@ -57,6 +63,8 @@ class ClaudeCode(Reader):
             yield from self._result(
                 dialogue, f"{uuid}:{number}" if number else uuid, result, record
             )
+        if answers := free_answers(part(record, "toolUseResult")):
+            yield from dialogue.aside(f"{uuid}:answer", answers)
         if _is_typed(record):
             yield from dialogue.prompt(f"{uuid}:text" if results else uuid, texts(content))
 

@@ -55,6 +55,13 @@ class Dialogue:
             )
         self._interrupted, self._thought = False, ""
 
+    def aside(self, id: str, text: str) -> Iterator[Json]:
+        """Words typed in the middle of a turn. `aside` tells hooks that they may not have heard."""
+        if not text.startswith("/") and (text := typed_text(text)) and self.role:
+            self._prompts[words := prompt_id(self.episode, text)] += 1
+            alias = prompt_id(self.episode, text, self._prompts[words])
+            yield self.event("message", id, alias=alias, role=self.role, text=text, aside=True)
+
     def reply(self, id: str, text: str) -> Iterator[Json]:
         if text.strip():
             self._thought = text
