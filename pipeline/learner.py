@@ -134,6 +134,16 @@ class Learner:
         self._promote(merged)
         return merged
 
+    def may_merge(self, one: Pattern, other: Pattern) -> bool:
+        """Unasked, no merge may undo a person's decision or spread a veto to another job."""
+        rules = [rule for pattern in (one, other) if (rule := self.rules.get(pattern.id))]
+        if len(rules) == 2 and all(rule.is_decided for rule in rules):
+            return False
+        is_vetoed = one.ignored or other.ignored or any(rule.dismissed for rule in rules)
+        if not is_vetoed or one.first.source != "tool":
+            return True
+        return len(rules) < 2 and not set(one.jobs).isdisjoint(other.jobs)
+
     def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
         """Replace what the pattern has counted."""
         self.changes.cleared_runs.add(pattern.id)
@@ -198,10 +208,9 @@ class Learner:
         index = self.changes.remedies
         for key in list(pattern.remedies):
             other = self._current(index.pop(key, pattern.id), pattern)
-            if other and other is not pattern and (why := shared_remedy(pattern, other)):
-                rules = (self.rules.get(pattern.id), self.rules.get(other.id))
-                if not all(rule and rule.is_decided for rule in rules):
-                    pattern = self._merge(pattern, other, why)
+            why = other is not pattern and other and shared_remedy(pattern, other)
+            if why and other and self.may_merge(pattern, other):
+                pattern = self._merge(pattern, other, why)
             index[key] = pattern.id
         while len(index) > MAX_REMEDIES:
             del index[next(iter(index))]

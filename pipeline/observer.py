@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct, field
 
-from thrice.pipeline.detection.blame import blamed
+from thrice.pipeline.detection.blame import blamed, refused_command
 from thrice.pipeline.detection.classify import Diagnosis, FailureContext, classify, refusal
 from thrice.pipeline.detection.corrections import Conversation, detect_corrections
 from thrice.pipeline.detection.fast_path import is_successful_read
@@ -14,7 +14,7 @@ from thrice.pipeline.detection.reports import reported
 from thrice.pipeline.detection.step_records import RETRY_LIMIT, job_name, loop_record, step_record
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes.failure import Failure
-from thrice.pipeline.fixes.miners.changed_request import fields
+from thrice.pipeline.fixes.miners.changed_request import fields, limits
 from thrice.pipeline.fixes.miners.refusal import escalation
 from thrice.pipeline.fixes.tracker import RecoveryTracker, Step, compact
 from thrice.pipeline.model.findings import Finding, Recovery, SuccessfulCommand
@@ -126,7 +126,7 @@ def _observe_refusal(state: Episode, event: Event, call: Call, findings: list[Fi
     said = complaint(event)
     reason = said if (by_hook := hook_refusal(said)) is None else by_hook
     output = read_output(reason)
-    command = blamed(call, "", "", output.text)
+    command = refused_command(call, output.text)
     found = refusal(job_name(call, command, ""), output.text)
     findings.append(
         record := step_record(event, call, command, found, state.goal, "", output.forged)
@@ -204,6 +204,7 @@ def _failure(
         failure.beside = [each.text[:100] for each in call.commands[:6] if each is not command]
         failure.moved = any(each.program == "cd" for each in call.commands)
         failure.escalated = bool(escalation(call))
+        failure.fields = limits(call)
     elif call.kind not in ("read", "edit", "code"):
         failure.text, failure.fields = call.action[:400], fields(call.arguments)
     return failure

@@ -19,7 +19,6 @@ from thrice.pipeline.learner import Learner
 from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.model.ids import digest, mark
-from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern, Variant
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
@@ -30,6 +29,11 @@ from thrice.producers.events import Event
 BATCH = 2000
 OPEN_EPISODES = 20_000
 
+Claims = list[tuple[Rule, Pattern]]
+
+_NO_EPISODE = {"episode": None} | dict.fromkeys(
+    ("event", "goal", "action", "situation", "words"), ""
+)
 _FINDINGS = msgpack.Decoder(list[Finding])
 
 log = structlog.get_logger()
@@ -73,10 +77,15 @@ class Relearning:
                 del episodes[next(iter(episodes))]
         self._keep(found)
 
-    def learn(self, records: Iterable[Record], patterns: list[Pattern]) -> set[str]:
+    def learn(
+        self, records: Iterable[Record], patterns: list[Pattern], rules: dict[str, Rule]
+    ) -> set[str]:
         """Given what the project has now. Return the ids of the records that are no longer made."""
         gone = self._match(records)
         self._keep_apart(patterns)
+        decided = [p for p in patterns if p.ignored or (p.id in rules and rules[p.id].is_decided)]
+        for old in decided:
+            self._protect(old, rules.get(old.id))
         findings = (each for data in self._findings for each in _FINDINGS.decode(data))
         while batch := list(islice(findings, BATCH)):
             tallied = self.project.learn(batch)
@@ -84,7 +93,7 @@ class Relearning:
             self._records.append(msgpack.encode(tallied))
         self.project.rules().clear()
         for pattern in patterns:
-            self._merge_again(pattern)
+            self._merge_again(pattern, by_remedy_too=pattern in decided)
         return gone
 
     def records(self) -> Iterator[Tallied]:
@@ -93,7 +102,7 @@ class Relearning:
 
     def carry_over(self, patterns: list[Pattern], rules: dict[str, Rule]) -> Difference:
         self.project.rules().clear()
-        claims: dict[str, list[tuple[Rule, Pattern]]] = defaultdict(list)
+        claims: dict[str, Claims] = defaultdict(list)
         with self.project.learner() as learner:
             for old in patterns:
                 heir, rule = self._heir(old), rules.get(old.id)
@@ -104,10 +113,11 @@ class Relearning:
                         heir.worded, heir.worded_from = old.worded, old.worded_from
                 if rule and heir:
                     claims[heir.id].append((rule, old))
-                elif rule:
-                    _keep_without_records(learner, rule, old)
+                elif rule or (old.ignored and not heir):
+                    self._keep_without_records(learner, rule, old)
             for id, claimants in claims.items():
-                _hand_down(learner, self.project.by_id[id], claimants)
+                for rule, old in _hand_down(learner, self.project.by_id[id], claimants):
+                    self._keep_without_records(learner, rule, old)
             learner.update(*sorted(self.project.by_id.values(), key=lambda each: -each.count))
         before = [rules[old.id] for old in patterns if old.id in rules]
         return _difference(before, list(self.project.rules().values()))
@@ -122,24 +132,53 @@ class Relearning:
 
     def _match(self, records: Iterable[Record]) -> set[str]:
         """Format 1 kept no event that had no episode, so such a record stands in for its event."""
-        ids, overrides, orphans = set(), self.project.settings().detect, []
+        ids, orphans = set(), []
         for record in records:
             ids.add(record.id)
             if mark(record.event) in self._observed:
                 self._heirs[record.fingerprint].update(
                     self._fingerprints.get(_event_of(record), ())
                 )
-            elif kept := _overridden(record, overrides):
+            else:
                 self._heirs[record.fingerprint][record.fingerprint] += 1
-                orphans.append(kept)
+                orphans.append(record)
         self._keep([*orphans])
         self._findings.insert(0, self._findings.pop())
         return ids
 
     def _successor(self, fingerprint: str) -> str | None:
-        if fingerprint in self._first:
-            return fingerprint
-        return next((new for new, _ in self._heirs[fingerprint].most_common(1)), None)
+        took = self._heirs[fingerprint]
+        best = max(took, key=lambda new: (took[new], new == fingerprint), default=fingerprint)
+        return best if best in self._first else None
+
+    def _protect(self, old: Pattern, rule: Rule | None) -> None:
+        """Show the learner a person's decision, so that it merges only what it would have live."""
+        if id := self._successor(old.id):
+            self.project.by_id.setdefault(id, begin(self._first[id])).ignored = old.ignored
+            if rule:
+                self.project.rules()[id] = replace(rule, pattern=id)
+
+    def _keep_without_records(self, learner: Learner, rule: Rule | None, old: Pattern) -> None:
+        """A decision outlives its records, and meets its failure again if that comes back.
+
+        What named the episode goes, since `forget` finds patterns by their records.
+        """
+        free = [each for each in old.variants if each.fingerprint not in self._first]
+        firsts = [each.first for each in free]
+        firsts = firsts or [replace(old.first, fingerprint=digest("kept", old.id))]
+        if old.occurrences:
+            firsts = [replace(first, **_NO_EPISODE) for first in firsts]
+        variants = [
+            Variant(first=first, first_seen=old.first_seen, last_seen=old.last_seen)
+            for first in firsts
+        ]
+        pattern = replace(old, id=firsts[0].fingerprint, variants=variants, apart=[])
+        if old.occurrences:
+            pattern.runs, pattern.version = 0, 0  # an earlier learner's words stand
+        if rule:
+            learner.set_rule(replace(rule, pattern=pattern.id))
+        learner.set_variants(pattern)
+        learner.update(pattern)
 
     def _heir(self, old: Pattern) -> Pattern | None:
         runs: Counter[str] = Counter()
@@ -156,13 +195,14 @@ class Relearning:
             for id in filter(None, own):
                 self.project.by_id.setdefault(id, begin(self._first[id])).apart += sorted(others)
 
-    def _merge_again(self, old: Pattern) -> None:
+    def _merge_again(self, old: Pattern, by_remedy_too: bool) -> None:
         """Merges by a person or by meaning. The learner has made those by remedy itself."""
         for variant in old.variants[1:]:
             one, other = (
                 self._heir(replace(old, variants=[v])) for v in (old.variants[0], variant)
             )
-            if not one or not other or one is other or variant.joined.startswith(SAME_REMEDY):
+            is_made = variant.joined.startswith(SAME_REMEDY) and not by_remedy_too
+            if not one or not other or one is other or is_made:
                 continue
             alike = one.first.category == other.first.category and not are_kept_apart(one, other)
             if alike or variant.joined == MERGED_BY_A_PERSON:
@@ -174,43 +214,20 @@ def _event_of(record: Record) -> tuple[str, bool]:
     return record.event, record.type == "RETRY_EXCEEDED"
 
 
-def _overridden(record: Record, overrides: Overrides) -> Record | None:
-    """The record under the present `[detect]` settings, as far as it shows its step."""
-    step = f"{record.action}\n{record.cause}" if record.source == "tool" else ""
-    if line_with(overrides.ignore, step):
-        return None
-    if line_with(overrides.work, step):
-        return replace(record, category="work", diagnosis="declared work")
-    return record
-
-
-def _hand_down(learner: Learner, heir: Pattern, claimants: list[tuple[Rule, Pattern]]) -> None:
-    """One rule takes the heir and absorbs the rest, unless a person has decided on those too."""
+def _hand_down(learner: Learner, heir: Pattern, claimants: Claims) -> Claims:
+    """One rule takes the heir and absorbs the rest. Return those that a person decided on too."""
     claimants.sort(key=lambda each: (each[0].status != "active", not each[0].is_decided))
     (rule, old), *others = claimants
     fresh = promotion.draft(heir, rule.promoted)
     rule = replace(rule, pattern=heir.id, absorbed=[*rule.absorbed])
     if old.id != heir.id:
         rule.type, rule.title, rule.cause = fresh.type, fresh.title, fresh.cause
-    for other, pattern in others:
-        if other.is_decided:
-            _keep_without_records(learner, other, pattern)
-        else:
+    for other, _ in others:
+        if not other.is_decided:
             rule.absorbed += [other.id, *other.absorbed]
             rule.keys = [*rule.keys, *other.keys]
     learner.set_rule(rule)
-
-
-def _keep_without_records(learner: Learner, rule: Rule, old: Pattern) -> None:
-    """A rule is never dropped, and needs a pattern. One that a person added never had records."""
-    id = old.id if not old.occurrences else digest("kept", rule.id)
-    first = replace(old.first, fingerprint=id)
-    variant = Variant(first=first, first_seen=old.first_seen, last_seen=old.last_seen)
-    stays = old.accepted or (rule.is_decided and not rule.dismissed)
-    pattern = Pattern(id=id, project=old.project, variants=[variant], text=rule.text)
-    pattern.accepted, pattern.ignored = stays, old.ignored
-    learner.set_rule(replace(rule, pattern=id))
-    learner.update(pattern)
+    return [claim for claim in others if claim[0].is_decided]
 
 
 def _difference(before: list[Rule], after: list[Rule]) -> Difference:

@@ -6,6 +6,16 @@ from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, basename, unquoted
 
 
+def refused_command(call: Call, reason: str) -> Command | None:
+    """The first that the reason names, else the main one."""
+    named = reason.replace("`", " ").split()[:12]
+    found = [each for each in call.commands if each.program in named and not each.filters]
+    rivals = {each.program for each in found}
+    if found and len(rivals) == len(found):
+        return min(found, key=lambda each: named.index(each.program))
+    return blamed(call, "", "", reason)
+
+
 def blamed(call: Call, cause: str, subject: str, output: str) -> Command | None:
     """The one that the cause names, else the last that the output mentions, else the main one."""
     if len(call.commands) < 2:

@@ -16,16 +16,16 @@ _SEVERITY = r"(?i:error|warning|warn|info|note)"
 _PLACED = re.compile(
     rf"(?m)(?<![^\s\]])({_PATH})(?::\d++(:\d++)?|(\(\d++,\d++\))):? ++([^\n]{{1,500}}+)"
 )
-_ANY_PLACE = re.compile(r"\.[A-Za-z]{1,6}+[:(]\d++(?:[:,]\d++\)?:? |: (?:error|warning|[A-Z]+\d))")
+_ANY_PLACE = re.compile(r"\.[A-Za-z]{1,6}+[:(]\d++(?:[:,]\d++\)?:? |:? (?:error|warning|[A-Z]+\d))")
 _LEADING_ID = re.compile(
     rf"(?:- |[A-Z]: )?(?:({_SEVERITY}):? )?(?:\[Correctable\] )?"
-    rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}}):?(?: \[\*\]| +FIXABLE)?(?: ++|$)"
+    rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}})(?:/[a-z-]{{3,50}})?:?(?: \[\*\]| +FIXABLE)?(?: ++|$)"
 )
 _TRAILING_ID = re.compile(rf" (?:\(({_NAME})\)|\[({_NAME})(?:,[^\]]{{1,80}})?\])$")
 _OPENING_SEVERITY = re.compile(rf"(?:- )?({_SEVERITY})(?:: | (?={_CODE}))")
 # Findings listed under their file: `  3:1  error  text  id`.
 _LISTED = re.compile(
-    rf"(?m)^ {{0,9}}\d++:\d++ ++(error|warning|✖) ++([^\n]{{1,300}}?) {{2}} *+\(?({_NAME})\)?$"
+    rf"(?m)^ {{0,9}}\d++:\d++ ++((?i:error|warning)|✖):? ++([^\n]{{1,300}}?) {{2}} *+\(?({_NAME})\)?$"
 )
 _FILE_HEADING = re.compile(rf"(?m)^({_PATH})$")
 # A heading, then an arrow to the place.
@@ -48,6 +48,9 @@ _CODED = re.compile(
 _NAMED = re.compile(
     r"(?m)^([^\n]{0,300}?)[^\w\s.,'\"`)]\s++([a-z]++(?:[_.]?[A-Za-z]++)?[_.][\w.]{3,60}+)$"
 )
+_ABOVE_PLACE = re.compile(
+    rf"(?m)^(?:error: |[^\w\n]{{0,4}}\[[A-Z]\] \W ?)((?!expected)\w[^\n]{{1,200}}+)\n[^\w\n]{{1,12}}({_PATH}):\d"
+)
 _STRICT = re.compile(r"on-warnings|max-warnings|too many warnings|--strict")
 _IN_THE_CODE = re.compile(
     r"""`[^`]{5,200}`|(?<!\w)'[^']{5,200}'|"[^"]{5,200}"|(?<= )\([^()]{0,200}\)|(?<![\w.])\d++\b"""
@@ -56,6 +59,11 @@ _IN_THE_CODE = re.compile(
 _BRACKETED = re.compile(r"^\[[\w-]{1,30}\] ?")
 _BLANKS = re.compile(r"…(?>(?:[ ,]{1,2}…)+)")
 _DETAIL = re.compile(r": |\. |; ")
+# Such code would run. The project has only told its compiler to be strict.
+_STRICTNESS = re.compile(
+    r"(?i)\bunused\b|never (?:read|used)|annotation|untyped|implicitly|possibl[ey] '?(?:null|undef)"
+    r"|missing (?:xml|type param)|type-only import|explicit file ext"
+)
 _COMPILED = re.compile(r"(?:TS|CS|FS|BC|E)\d{4,5}|typecheck")
 
 
@@ -99,6 +107,12 @@ def loose_findings(text: str, files: list[str]) -> list[CheckFinding]:
     )
 
 
+def unnamed_findings(text: str, files: list[str]) -> list[CheckFinding]:
+    """A linter's messages that come with no id, each on the line above its place."""
+    found = (CheckFinding("", said, basename(path)) for said, path in _ABOVE_PLACE.findall(text))
+    return [each for each in found if each.file in files and each.message.count(" ") > 3]
+
+
 def general_message(finding: CheckFinding) -> str:
     """What it says of any code: without this code's names and figures, and what follows them."""
     message = _IN_THE_CODE.sub("…", _BRACKETED.sub("", finding.message[:300]))
@@ -112,7 +126,7 @@ def _findings(text: str) -> Iterator[CheckFinding]:
         yield from _hooks(text + "\n")
     if _ANY_PLACE.search(text):
         yield from _placed(text)
-    if "error  " in text or "warning  " in text or "✖  " in text:
+    if any(sign in text for sign in ("error  ", "warning  ", "✖  ", "  Error: ")):
         yield from _listed(text)
     if "--> " in text or "─[" in text or ",-[" in text:
         yield from _pointed(text)
@@ -125,7 +139,7 @@ def _placed(text: str) -> Iterator[CheckFinding]:
         leading, trailing = _LEADING_ID.match(said), _TRAILING_ID.search(said)
         opening = _OPENING_SEVERITY.match(said)
         # A test's log has a line and no column, and may end in anything.
-        if not (leading or trailing) or not (column or position or opening):
+        if not (leading or trailing) or not (column or position or opening or "/" in said[:7]):
             continue
         id = trailing[trailing.lastindex or 0] if trailing else leading[2] if leading else ""
         start = leading.end() if leading else opening.end() if opening else 0
@@ -134,7 +148,7 @@ def _placed(text: str) -> Iterator[CheckFinding]:
         severity = opening[1].lower() if opening else "error"
         warning = severity != "error" or bool(marked and marked[0].lstrip()[0] not in "×✖")
         typed = bool(opening and trailing and trailing[2] and id[0] != "-")
-        compiler = typed or _COMPILED.fullmatch(id) is not None
+        compiler = bool(typed or _COMPILED.fullmatch(id)) and not _STRICTNESS.search(message)
         yield CheckFinding(id, marked[1] if marked else message, basename(path), warning, compiler)
 
 
@@ -143,7 +157,7 @@ def _listed(text: str) -> Iterator[CheckFinding]:
     for match in _LISTED.finditer(text):
         file = (_FILE_HEADING.findall(text, read, match.start()) or [file])[-1]
         read = match.end()
-        yield CheckFinding(match[3], match[2], basename(file), match[1] == "warning")
+        yield CheckFinding(match[3], match[2], basename(file), match[1].lower() == "warning")
 
 
 def _pointed(text: str) -> Iterator[CheckFinding]:

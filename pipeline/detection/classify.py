@@ -10,6 +10,7 @@ from thrice.pipeline.detection.checks import (
     findings_in,
     general_message,
     loose_findings,
+    unnamed_findings,
 )
 from thrice.pipeline.detection.output import MAX_LINE, Output
 from thrice.pipeline.detection.workspace import Workspace
@@ -35,6 +36,7 @@ _FORBIDDEN = re.compile(
     r"(?i)permission denied|eacces|read-only|not (?:allowed|permitted)|blocked|protected"
     r"|(?:do not|don't|never) (?:edit|modify)|is (?:auto-?)?generated"
 )
+_LINTS = re.compile(r"lint|clippy|credo")
 _NO_FILE = re.compile(r"(?i)no such file|does not exist|(?:file|path) not found")
 
 
@@ -85,16 +87,18 @@ def classify(
 
 
 def refusal(job: str, reason: str) -> Diagnosis:
+    """Its template is empty if no reason was given."""
     line = reason.strip().partition("\n\n")[0][:MAX_LINE]
-    line = " ".join(line.split())
-    return Diagnosis("refusal", "mistake", line, mask(line), ("refusal", job), job)
+    line = " ".join(line.split()).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    cause = line or f"{job or 'A call'} was refused, with no reason given"
+    return Diagnosis("refusal", "mistake", cause, mask(line), ("refusal", job), job)
 
 
 def named_check(finding: CheckFinding) -> Diagnosis:
     category: Category = "mistake" if finding.file or finding.rewrote else "work"
     name = "compiler check" if finding.compiler else "check" if finding.file else "hook"
     name = "reformatting hook" if finding.rewrote else name
-    line = f"{finding.message} ({finding.id})".strip()[-MAX_LINE:]
+    line = f"{finding.message} ({finding.id})".removesuffix(" ()").strip()[-MAX_LINE:]
     return Diagnosis(name, category, line, general_message(finding), (name, finding.id), finding.id)
 
 
@@ -110,6 +114,13 @@ def _named_checks(output: Output, call: Call, context: FailureContext) -> list[D
     findings = findings_in(output.text)
     if checks and not findings and not output.exceptions:
         findings = loose_findings(output.text, changed)
+    linter = next((job for job in map(job_of, call.commands) if _LINTS.search(job.name)), None)
+    if linter and not findings:
+        unnamed = (named_check(each) for each in unnamed_findings(output.text, changed))
+        return [
+            each._replace(identity=("check", each.template), subject=linter.text)
+            for each in {each.template: each for each in unnamed}.values()
+        ][:MAX_CHECKS]
     for finding in findings:
         if (not finding.file or finding.file in changed) and (checks or not finding.compiler):
             found.setdefault(finding.id, finding)
@@ -197,6 +208,8 @@ def _known(
         identity = ("unloadable", path.rpartition("/")[2], function)
         template = line.replace(subject, "<name>")
         return Diagnosis("unloadable", "mistake", line, template, identity, subject, path)
+    if known.name == "wrong test path" and (path := _missing(line, call, context)):
+        return _wrong_path(line, path.partition("::")[0])
     folder = context.workspace.folder
     if known.name == "no such folder" and folder and f"cd {folder}" in call.text:
         return Diagnosis("drift", "mistake", line, mask(line), ("drift", folder), folder)

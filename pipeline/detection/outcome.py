@@ -6,6 +6,7 @@ from typing import Literal
 from ahocorasick_rs import AhoCorasick
 
 from thrice.pipeline.detection import signatures
+from thrice.pipeline.detection.catalog import recognise
 from thrice.pipeline.detection.checks import has_findings
 from thrice.pipeline.detection.output import speaks_of_trouble, without_colours
 from thrice.pipeline.model.overrides import Overrides, line_with
@@ -58,13 +59,20 @@ _SATISFIED = re.compile(
 )
 _SOME_FAILED = re.compile(r"FAIL|\nnot ok |[1-9] (?:fail|error|exception)|(?:ailures:|fail) [1-9]")
 _WANTS_ANSWER = re.compile(r"(?<!\S)-\S{0,20}exit-?(?:code|status)")
+_RAISES = re.compile(r"\n(?:\*\* \(| {0,4}(?:\[ERROR\] |[\w\\]{1,80}Exception\b))")
+_FAULTS = re.compile(
+    r"\b[1-9]\d{0,4} (?:[a-z]{1,10} ){0,2}(?:error|issue|problem|violation|offense|suggestion)"
+    r"|\bFAIL\b|: error [A-Z]{3}"
+)
+_NO_FAULTS = re.compile(r"(?i)\b(?:0|no) (?:error|fail)|\bfixed\b|\bcorrected\b")
+_BLOCKED = "<tool_use_error>Blocked"
 _HEAD, _TAIL = 600, 1200
 
 
 def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
     output, error = event["output"], event.get("error")
     code, status = event.get("exit_code"), event.get("status")
-    if event.get("refused") or (error and hook_refusal(complaint(event)) is not None):
+    if event.get("refused") or (error and _is_denied(complaint(event))):
         return "void" if "[thrice]" in complaint(event) else "refused"
     if event.get("unsure") or _is_left_running(call, output):
         return "unknown"
@@ -82,13 +90,24 @@ def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
         return "failed" if _complains(call, output) else "unknown"
     if _OPENS_WITH_ERROR.match(output) or _gave_up(output) or _ran_no_tests(call, output):
         return "failed"
-    return "succeeded" if _is_satisfied(output) else "unknown"
+    return "succeeded" if is_satisfied(output) else "unknown"
 
 
 def complaint(event: Event) -> str:
     """All that a failed step said."""
     error, output = event.get("error"), event["output"]
     return f"{output}\n{error}" if isinstance(error, str) and error not in output else output
+
+
+def is_satisfied(output: str) -> bool:
+    """Whether a command ends by saying that all went well."""
+    ending = output[-200:]
+    return _SATISFIED.search(ending) is not None and not _SOME_FAILED.search(ending)
+
+
+def _is_denied(text: str) -> bool:
+    """By a hook, or by the agent's own program."""
+    return text.startswith(_BLOCKED) or hook_refusal(text) is not None
 
 
 def _is_left_running(call: Call, output: str) -> bool:
@@ -130,7 +149,10 @@ def _reports_by_code(command: Command, code: int | None, text: str) -> bool:
     """Asked for its exit code, or checking with one of its own, it reports and complains not."""
     checks = job_of(command).purpose == "check" and code not in (None, 1, 126, 127)
     asked = checks or _WANTS_ANSWER.search(command.text) is not None
-    return asked and bool(text.strip()) and not speaks_of_trouble(text[-_HEAD:])
+    ending = text[-_HEAD:]
+    return (
+        asked and bool(text.strip()) and not (speaks_of_trouble(ending) or _FAULTS.search(ending))
+    )
 
 
 def _complains(call: Call, text: str) -> bool:
@@ -156,7 +178,26 @@ def _hides_failure(call: Call, output: str) -> bool:
     if any(_shows_content(command) for command in call.commands):
         return False
     output = without_colours(output)
-    return _gave_up(output) or bool(_OPENS_WITH_ERROR.match(output)) or has_findings(output)
+    if _gave_up(output) or _OPENS_WITH_ERROR.match(output) or has_findings(output):
+        return True
+    if _counts_faults(call, output):
+        return True
+    return len(output) < _HEAD and _names_setup_fault(output)
+
+
+def _counts_faults(call: Call, output: str) -> bool:
+    """Whether a tool that thrice does not know ends in the way that most report a failure."""
+    ending = "\n" + output[-_HEAD:]
+    judges = any(job_of(command).purpose for command in call.commands)
+    found = _RAISES.search(ending) or (judges and _FAULTS.search(ending))
+    return bool(found) and not _NO_FAULTS.search(ending) and not is_satisfied(output)
+
+
+def _names_setup_fault(output: str) -> bool:
+    known = (
+        known for known, line, _ in recognise(output.split("\n")) if "warn" not in line.lower()
+    )
+    return any(each.setup for each in known) and not is_satisfied(output)
 
 
 def _could_not_start(call: Call, output: str) -> bool:
@@ -164,7 +205,7 @@ def _could_not_start(call: Call, output: str) -> bool:
     if "not found" not in ends and " option" not in ends:
         return False
     named = {match[1] or match[2] for match in _CANNOT_START.finditer(ends)}
-    commands = (c for c in call.commands if c.masked and not (c.asks_version or c.is_probe))
+    commands = (c for c in call.commands if c.masked and not c.asks_version)
     return any(not named.isdisjoint((each.words[0], *each.wrappers)) for each in commands)
 
 
@@ -207,9 +248,3 @@ def _gave_up(output: str) -> bool:
 def _ends_red(tail: str) -> bool:
     """Some runners close a green run with the same words as a red one."""
     return signatures.ends_in_failure(tail) and _SOME_FAILED.search(tail) is not None
-
-
-def _is_satisfied(output: str) -> bool:
-    """Whether a command with no exit code ends by saying that all went well."""
-    ending = output[-200:]
-    return _SATISFIED.search(ending) is not None and not _SOME_FAILED.search(ending)

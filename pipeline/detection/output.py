@@ -52,7 +52,11 @@ _BOILERPLATE = re.compile(
     r"|\S{1,200} \w{0,40}warning:|collect2: |\S*+ error: linker command|error: failed to push"
     r"|shell cwd was reset|\[rerun: |begin failed|node\.js v|to \S++$|! \[remote rejected|[\W_]++$"
 )
-_TASK_PREFIX = re.compile(r"\n\[(?!error)[a-z][\w:.-]{0,30}\] ")
+# A task runner puts the task's name, or the package's and the task's, before each line.
+_TASK_PREFIX = re.compile(
+    r"\n(?:\[(?!error)[a-z][\w:.-]{0,30}\]"
+    r"|[@a-z][\w/-]{0,60}+[: ](?:build|test|lint|typecheck|check)[\w-]{0,20}+:(?<!go test:)) "
+)
 # The line after one of these says why.
 _HEADINGS = ("--- FAIL", "● Test suite failed")
 _ONLY_A_CODE = re.compile(r"error:? \[[\w-]{1,30}\]")

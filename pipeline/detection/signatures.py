@@ -67,7 +67,8 @@ _NO_TESTS_CUES = (
 )
 _ECHOED = re.compile(r"(?m)^(?:\[[\w:-]{1,30}\] )?[$>] ([a-z.][^\n@]{1,80}+)$")
 _SOME_TESTS = re.compile(
-    r"(?i)\b[1-9]\d{0,9} (?:pass|tests?\b|examples?\b)|\b(?:passed:|run:|tests) {1,9}[1-9]"
+    r"(?i)\b[1-9]\d{0,9} (?:pass|tests?\b(?! files? match)|examples?\b)"
+    r"|\b(?:passed:|run:|tests) {1,9}[1-9]"
     r"|\nok\s++\S++\s++\S++\n|--- PASS"
 )
 

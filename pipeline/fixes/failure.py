@@ -12,6 +12,7 @@ from thrice.pipeline.parsing.shell import Command, basename
 MAX_QUOTE = 100
 PAIR = " → "
 """Stands between what was wrong and what was right, in one candidate."""
+NAME = "<name>"
 
 
 class Failure(Struct, omit_defaults=True, kw_only=True):

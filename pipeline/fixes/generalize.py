@@ -9,6 +9,8 @@ from thrice.pipeline.parsing.calls import is_path
 
 BLANK = "…"
 
+# A job may fail only for a part of the project, so these are stated even if the part varies.
+_SELECTS_PART = ("-p", "-pl", "--package", "--project", "--filter", "--lib", "--bin")
 _QUOTED = r"""(?<!\w)'[^']{0,200}'|"[^"]{0,200}\""""
 _PIECE = re.compile(rf"{_QUOTED}|[\w/<>@~+-]++(?>(?:[.:]\w[\w/-]*+)*)|\s++|.")
 _FILE = re.compile(r"^[^-].{0,200}\w\.\w{1,4}(?:::\S++)?$|^/")
@@ -58,6 +60,8 @@ def with_shared_words(skeleton: str, commands: list[str]) -> str:
         )
         if word in wanted or (is_shared and not lacks_value and not is_incidental(word)):
             words.append(word)
+        elif is_shared and lacks_value and word in _SELECTS_PART:
+            words += [word, BLANK]
         elif (
             "<path>" in wanted and "<path>" not in words and is_path(word) and word[0] not in "'\""
         ):

@@ -19,6 +19,11 @@ _NARROWS = re.compile(
     r"|pass|focus|failed|rerun|test-?[nNpP]|no-run|co$|collect|dry|list|exit-zero|help|version)|-Dtest|-Dskip"
     r"|py_compile"
 )
+# Without one of these a command checks less.
+_TIGHTENS = re.compile(
+    r"--?(?:race|strict|frozen|locked|immutable|workspace$|all|deny|check|verify|W(?:error)?$|D$"
+    r"|[\w-]{0,20}(?:fail-|warn))"
+)
 # These change only how much is printed, or when a run stops.
 _INCIDENTAL = re.compile(
     r"-[vqxs]{1,4}$|--?(?:no-)?(?:verbos|quiet|silent|tb\b|count|colou?r|summary|report|log|debug"
@@ -112,7 +117,18 @@ def _does_less(failure: Failure, old: Job, new: Job) -> bool:
     added = [word for word in new.arguments if word not in old.arguments]
     if failure.lacks_program and new.purpose == "test":
         return any(word.startswith(("--co", "--help", "--version", "--list")) for word in added)
+    if failure.diagnosis != "unknown option" and old.program == new.program:
+        gone = [word for word in old.arguments if word[0] == "-" and word not in new.arguments]
+        if any(_TIGHTENS.match(word) or _is_aimed_elsewhere(failure, word, added) for word in gone):
+            return True
     return any(narrows(word, new) for word in added)
+
+
+def _is_aimed_elsewhere(failure: Failure, option: str, added: list[str]) -> bool:
+    """Whether an option has another value, though the error is not about it."""
+    name, sign, value = option.partition("=")
+    is_blamed = value in failure.error or name.lstrip("-") in failure.error.lower()
+    return bool(sign) and not is_blamed and any(word.startswith(name + "=") for word in added)
 
 
 def added_wrapper(failed: Command, tried: Command) -> tuple[str, ...]:
@@ -131,10 +147,14 @@ def _same_program(failure: Failure, old: Job, new: Job) -> bool:
         other_task = failure.diagnosis == "missing task" or (
             failure.diagnosis == "no tests" and new.purpose == "test"
         )
+        other_task = other_task or (failure.category == "mistake" and _is_twin_task(old, new))
         return new.purpose != "install" and (
             other_task or (len(new.head) > 1 and new.name in failure.error)
         )
-    if not {*old.head, *old.arguments}.issuperset(new.head[1:]) and failure.diagnosis != "no tests":
+    if (
+        not {*old.head, *old.arguments, "run"}.issuperset(new.head[1:])
+        and failure.diagnosis != "no tests"
+    ):
         return False
     if failure.lacks_program or failure.diagnosis in ("unknown option", "no tests"):
         return True
@@ -143,6 +163,14 @@ def _same_program(failure: Failure, old: Job, new: Job) -> bool:
         return wanted == operands(new) or _only_adds_options(old, new)
     # An operand may be respelled only if the error was about it.
     return all(word in given or _is_respelled(failure, word, given) for word in wanted)
+
+
+def _is_twin_task(old: Job, new: Job) -> bool:
+    """Another task for the same purpose and arguments, or a client's raw request for one thing."""
+    if new.head[1:2] == ("api",):
+        numbers = {word for word in old.arguments if word.isdigit()}
+        return not numbers.isdisjoint("/".join(new.arguments).split("/"))
+    return bool(old.purpose and old.arguments) and old[2:] == new[2:]
 
 
 def _only_adds_options(old: Job, new: Job) -> bool:
@@ -184,7 +212,7 @@ def _stands_in(failure: Failure, failed: Command, tried: Command) -> bool:
         is_twin = (
             tried.role == "run" and old.purpose == new.purpose and not (old.runner or new.runner)
         )
-        return is_twin and len(old.arguments) > 1 and failed.words[1:] == tried.words[1:]
+        return is_twin and len(failed.words) > 2 and failed.words[1:] == tried.words[1:]
     if alike(failure.subject, new.program):
         return True
     reads_alike = failed.role == "read" or new.program in programs.STAND_INS

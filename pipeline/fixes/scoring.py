@@ -1,5 +1,6 @@
 """Which candidates are remedies: those seen to work, and more often than a plain retry does."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from math import sqrt
@@ -11,6 +12,8 @@ from thrice.pipeline.fixes.generalize import BLANK, common_command, common_line,
 from thrice.pipeline.model.evidence import Observation
 from thrice.pipeline.model.findings import Attempt, FixCandidate, FixKind
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.parsing.calls import is_path
+from thrice.pipeline.parsing.programs import RUNNERS
 
 MIN_SHARE = 0.25
 """Of the runs that got past the failure, this share must have done so by the remedy."""
@@ -44,6 +47,8 @@ class FixSupport:
     tried: int = 0
     worked: list[FixCandidate] = field(default_factory=list)
     """As each run that it worked in wrote it."""
+    runs: set[int] = field(default_factory=set)
+    """Those runs' places among the observations."""
 
 
 def tally(observations: list[Observation]) -> Tally:
@@ -63,7 +68,7 @@ def tally(observations: list[Observation]) -> Tally:
         passes += any(each.result == "passed" for each in unaided)
     # The extra try keeps one lucky retry from outweighing everything.
     return Tally(
-        len(observations),
+        sum(1 + each.dropped for each in observations),
         passed,
         as_before,
         edited,
@@ -109,7 +114,7 @@ def remedies(pattern: Pattern, observations: list[Observation], seen: Tally) -> 
 
 def supports(observations: list[Observation]) -> dict[tuple[FixKind, str], FixSupport]:
     found: dict[tuple[FixKind, str], FixSupport] = {}
-    for observation in observations:
+    for run, observation in enumerate(observations):
         tried: dict[tuple[FixKind, str], FixCandidate | None] = {}
         for attempt in observation.attempts:
             for each in attempt.candidates:
@@ -124,6 +129,7 @@ def supports(observations: list[Observation]) -> dict[tuple[FixKind, str], FixSu
             support.tried += 1
             if candidate:
                 support.worked.append(candidate)
+                support.runs.add(run)
     return found
 
 
@@ -165,7 +171,7 @@ def _accompanies(support: FixSupport, best: FixSupport) -> bool:
     ):
         return False
     is_argument = first.is_call and not other.is_call
-    return not is_argument and len(support.worked) * 2 >= len(best.worked)
+    return not is_argument and len(support.runs & best.runs) * 2 >= len(best.runs)
 
 
 def _fix(best: FixSupport, stated: list[FixSupport]) -> Fix:
@@ -174,7 +180,10 @@ def _fix(best: FixSupport, stated: list[FixSupport]) -> Fix:
     quotes = [_quote(support.worked) for support in stated]
     if first.kind == "runner":
         jobs = Counter(each.quote.replace(" <path>", "") for each in worked).most_common(2)
-        quotes = quotes if len(jobs) == 1 else [quote for quote, _ in jobs]
+        if len(jobs) > 1 and first.term in RUNNERS and any(map(is_path, jobs[0][0].split())):
+            quotes = [f"{first.term} {BLANK}"]  # the scripts are those of the runs' tasks
+        elif len(jobs) > 1:
+            quotes = [quote for quote, _ in jobs]
     detail = Counter(each.detail for each in worked).most_common(1)[0][0]
     return Fix(first.kind, first.term, quotes, len(worked), best.tried, first.direct, early, detail)
 
@@ -193,8 +202,12 @@ def _quote(worked: list[FixCandidate]) -> str:
     if first.kind == "folder":
         return commonest
     if first.kind in ("path", "swap"):
-        return first.term if first.kind == "path" and len(set(quotes)) > 1 else commonest
+        return first.term if len({each.lower() for each in quotes}) > 1 else commonest
+    if first.term.endswith(" label") and len(set(quotes)) > 1:
+        return re.sub(r'"\w+: ', '"<type>: ', commonest)
     skeleton = common_command(quotes, first.term)
+    if first.kind == "first" and not set(first.term.split()[1:]) <= set(skeleton.split()):
+        return max(quotes, key=lambda quote: (quotes.count(quote), len(quote)))
     if len(worked) > 1 and first.kind in _CHANGED_CALL and first.detail:
         return with_shared_words(skeleton, [each.detail for each in worked[:_SAMPLES]])
     return skeleton

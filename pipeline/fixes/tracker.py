@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.pipeline.detection.outcome import Outcome
+from thrice.pipeline.detection.outcome import Outcome, is_satisfied
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes import miners
 from thrice.pipeline.fixes.failure import Failure, Retry
@@ -24,6 +24,7 @@ NEAR = 10
 _READS = 8
 _MAX_BETWEEN = 3
 _MAX_ADDED = 32
+_SHELL = ("(eval):", "zsh:", "bash:", "sh:")
 _RAN = ("red test", "bug", "own script", "reproduction", "compile error", "check", "compiler check")
 """A job that fails in one of these ways did at least start."""
 
@@ -116,6 +117,9 @@ class RecoveryTracker(Struct, omit_defaults=True):
             elif does_same_job(failure, command, workspace.own_code(command)):
                 retry = Retry(step.call, command, workspace.folder_of(step.call, command))
                 same = failure.command and _spelled(failure.command) == _spelled(compact(command))
+                # What the shell itself complains of is in the line, and not in the command.
+                if failure.error.startswith(_SHELL):
+                    same = changed_request.is_unchanged(failure, step.call)
                 return self._attempt(step, retry, varied=not same or bool(failure.script))
             elif preparation.rewrites_expectations(failure, command):
                 self.edited = True
@@ -192,7 +196,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
         if step.outcome == "succeeded":
             is_telling = len(failure.error) >= 12 and failure.diagnosis != "no tests"
             if not is_telling or failure.error not in step.output:
-                return "passed"
+                return None if command and _is_hushed(command, step) else "passed"
             return "failed" if command and command.masked else "noise"
         if any(record.fingerprint == failure.fingerprint for record in step.records):
             return "failed"
@@ -208,6 +212,12 @@ class RecoveryTracker(Struct, omit_defaults=True):
         started = failure.category != "work" or failure.diagnosis == "no tests"
         further = new.diagnosis in _RAN or (bool(failure.script) and new.category == "mistake")
         return "passed" if started and further and not self.edited else "failed"
+
+
+def _is_hushed(command: Command, step: Step) -> bool:
+    """In `make > log || true`, neither the exit code nor the output says how it went."""
+    is_hidden = command.masked and (command.target or "||" in step.call.text)
+    return bool(is_hidden) and not (is_satisfied(step.output) or "$?" in step.call.text)
 
 
 def _spelled(command: Command) -> tuple[str, ...]:

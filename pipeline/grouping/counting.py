@@ -33,6 +33,7 @@ def add_record(pattern: Pattern, record: Record, new_run: bool) -> Tallied:
     variant.last_seen = max(variant.last_seen, record.time)
     variant.evidence.add_record(record)
     pattern.runs += new_run
+    pattern.accepted |= record.to_remember
     pattern.version = LEARNER_VERSION
     return Tallied(record, pattern.occurrences, new_run)
 
@@ -43,6 +44,7 @@ def joined(older: Pattern, newer: Pattern, why: str) -> Pattern:
     older.variants += newer.variants
     older.version = max(older.version, newer.version)
     older.ignored |= newer.ignored
+    older.suggested |= newer.suggested
     older.accepted |= newer.accepted
     older.apart = sorted({*older.apart, *newer.apart})
     return older

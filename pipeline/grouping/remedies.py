@@ -1,5 +1,6 @@
 """Rules with one remedy are one rule, however different their errors."""
 
+from thrice.pipeline.fixes.failure import NAME
 from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.fixes.miners.working_folder import ROOT
 from thrice.pipeline.model.ids import digest
@@ -10,6 +11,7 @@ SAME_REMEDY = "the same remedy worked for both"
 _KEYS = 2
 # These remedies name nothing of the error, so one clean success is enough to tell the cause.
 _TELLING = ("runner", "without", "folder", "path", "formatter", "permission")
+_PRODUCES = ("install", "sync", "generate", "codegen")
 
 
 def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
@@ -21,7 +23,9 @@ def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
         return [digest("remedy", "folder", ROOT)]
     if diagnosis in ("declared work", "group"):
         return []
-    keys = []
+    # A linter's id may be cut off in some runs, and its message is the same.
+    said = pattern.first.template if diagnosis == "check" else ""
+    keys = [digest("remedy", "check", said)] if said.count(" ") > 3 else []
     for fix in fixes[:_KEYS]:
         if fix.kind in ("code", "argument", "then") or _looks_up(fix):
             continue
@@ -32,7 +36,7 @@ def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
             continue
         if fix.worked > 1 or _is_telling(fix):
             keys.append(digest("remedy", fix.kind, fix.term))
-        if fix.kind in ("first", "instead") and pattern.jobs:
+        if fix.kind in ("first", "instead", "formatter") and pattern.jobs:
             # An error that names this task's file is new each time. The job and its cure are not.
             keys.append(digest("remedy", fix.kind, fix.term, pattern.jobs[0]))
     return keys
@@ -53,7 +57,9 @@ def are_kept_apart(a: Pattern, b: Pattern) -> bool:
 
 
 def _is_telling(fix: Fix) -> bool:
-    return fix.direct and (fix.kind in _TELLING or fix.term.endswith("PATH"))
+    if fix.kind == "first":
+        return fix.direct and fix.term.rpartition(" ")[2] in _PRODUCES
+    return fix.direct and (fix.kind in _TELLING or fix.term.endswith(("PATH", NAME)))
 
 
 def _looks_up(fix: Fix) -> bool:

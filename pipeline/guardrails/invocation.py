@@ -82,7 +82,8 @@ def _invocation(command: Command) -> Invocation:
     plain = [word for word in words[1:] if word[0].isalpha() and not is_path(word)]
     if plain and program in programs.PACKAGE_MANAGERS:
         plain[0] = _SHORT_FORMS.get(plain[0], plain[0])
-    depth = 2 if plain and plain[0] in _TAKES_A_NAME else 1
+    is_nested = program in programs.NESTED or (plain and plain[0] in _TAKES_A_NAME | _MANY_PURPOSES)
+    depth = 2 if is_nested else 1
     return Invocation(
         program,
         " ".join([program, *plain[:depth]]) if program else "",

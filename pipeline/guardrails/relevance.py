@@ -175,7 +175,7 @@ def _repeats(call: Invocation, guardrail: Guardrail) -> float:
     heads = {known.head for known in failed}
     if call.head in heads:
         return SAME_COMMAND
-    return SAME_PROGRAM if len(heads) > 1 or call.program in heads else 0.0
+    return SAME_PROGRAM if len(heads) > 2 or call.program in heads else 0.0
 
 
 def _imports(query: Query, guardrail: Guardrail) -> float:
@@ -185,7 +185,7 @@ def _imports(query: Query, guardrail: Guardrail) -> float:
 def _is_spared(call: Invocation, failed: list[Invocation], guardrail: Guardrail) -> bool:
     """Whether the failure takes an option or a name that this call does not have."""
     first = guardrail.pattern.first
-    if first.diagnosis in ("unknown option", "missing task"):
+    if first.diagnosis in ("unknown option", "missing task", "ignored path"):
         return guardrail.subject not in call.text.lower()
     # The error names what every failed call was aimed at, and this one is aimed elsewhere.
     blamed = set(words(first.cause)).intersection(*(known.targets for known in failed))

@@ -19,6 +19,8 @@ class Observation(Struct, array_like=True):
 
     category: Category
     attempts: list[Attempt] = []
+    dropped: int = 0
+    """The runs just after it that showed no try, and are no longer kept."""
 
 
 class _Format1Lead(Struct, array_like=True):
@@ -97,8 +99,12 @@ class Evidence(Struct, omit_defaults=True):
     def _keep(self, run: str, observation: Observation) -> None:
         self.observations[run] = observation
         if len(self.observations) > MAX_OBSERVATIONS:
-            bare = [key for key, each in self.observations.items() if not each.attempts]
-            del self.observations[next(iter(bare if len(bare) > _MAX_BARE else self.observations))]
+            runs, kept = list(self.observations), list(self.observations.values())
+            bare = [at for at, each in enumerate(kept) if not each.attempts]
+            at = bare[0] if len(bare) > _MAX_BARE else 0
+            if at:
+                kept[at - 1].dropped += 1 + kept[at].dropped
+            del self.observations[runs[at]]
 
     def _migrate(self) -> None:
         """Make up runs that give the same totals, scaled to fit."""

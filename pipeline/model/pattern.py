@@ -10,7 +10,16 @@ from thrice.pipeline.model.record import Record
 
 Reason = Literal["below_threshold", "work", "transient", "no_remedy", "held", "ignored"]
 
+Origin = Literal["request", "note", "reflection"]
+
 MERGED_BY_A_PERSON = "a person merged them"
+
+
+class Quote(Struct, frozen=True):
+    event: str
+    episode: str
+    time: float
+    text: str
 
 
 class Variant(Struct, omit_defaults=True, kw_only=True):
@@ -56,6 +65,14 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     servable: bool = False
     """Whether lookups may return it, with or without a rule."""
 
+    # Decided by `requests`, from what people typed.
+    suggested: bool = False
+    """It is offered to people as a rule, though it has not earned one."""
+    origin: Origin | None = None
+    """For a pattern that has no records: where its lesson comes from."""
+    quotes: list[Quote] = []
+    """With an origin, the words that it rests on."""
+
     # Decided by people, or by a language model.
     ignored: bool = False
     accepted: bool = False
@@ -83,7 +100,8 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
         for variant in self.variants:
             for run, seen in variant.evidence.observations.items():
                 earlier = runs.get(run, Observation(seen.category))
-                runs[run] = Observation(earlier.category, earlier.attempts + seen.attempts)
+                attempts, dropped = earlier.attempts + seen.attempts, earlier.dropped + seen.dropped
+                runs[run] = Observation(earlier.category, attempts, dropped)
         return list(runs.values())
 
     @property

@@ -32,7 +32,7 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     fingerprint: str
     """16 hex digits, equal for exact repeats. The first in a pattern is also the pattern's id."""
     run: str
-    """What counts once: the episode for a detected failure, else the record's own id."""
+    """What counts once: the episode, or for a report or with no episode the record's own id."""
     category: Category = field(name="nature", default="mistake")
     """How it looked at first. What runs did next has the last word."""
     source: Source = "tool"
@@ -59,6 +59,8 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     """The start of the episode's goal."""
     lasting: bool = False
     """For a correction: whether it would hold for later tasks."""
+    to_remember: bool = False
+    """A person said to remember it, which makes it a rule at once."""
 
 
 class Totals(Struct):

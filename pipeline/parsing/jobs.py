@@ -1,6 +1,7 @@
 """What job a command does: `uv run pytest -x a.py` is the runner `uv run` and the job `pytest`."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -10,20 +11,22 @@ from thrice.pipeline.parsing.shell import Command, basename, git_verb
 Purpose = Literal["test", "check", "format", "install", ""]
 
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]{0,40}")
+_GRADLE_TASK = re.compile(r"(?::?[\w-]{1,40}:){0,6}([a-z]\w{0,60})")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PURPOSES: dict[Purpose, re.Pattern[str]] = {
     "install": re.compile(r"^\S+ (?:pip |mod )?(?:install|add|i|ci|sync|get|tidy|restore)$"),
-    "format": re.compile(r"\b(?:fix|\w{0,8}fmt|format|black|isort|prettier)\b"),
+    "format": re.compile(r"\b(?:fix|\w{0,8}fmt|format|black|isort|prettier|pint|spotless apply)\b"),
     "test": re.compile(
         r"(?:\b(?:py|vi|unit|nex|run_?|c|nose)?tests?|\b(?:jest|mocha|rspec|phpunit|tox|nox))"
         r"\b(?![:-](?:seed|setup|prepare|migrate|init|up|reset|db)\b)"
     ),
     "check": re.compile(
         r"lint|check|\b(?:vet|clippy|audit|verify|validate|analy[sz]e|flake8|mypy|pyright|tsc"
-        r"|rubocop|ruff|biome|pre-commit|prek)\b"
+        r"|rubocop|ruff|credo|phpstan|detekt|biome|pre-commit|prek)\b"
     ),
 }
 _REWRITES = frozenset({"--fix", "--write", "--apply", "--autocorrect", "--auto-correct"})
-_ONLY_REPORTS = frozenset({"--check", "-check", "--check-only", "--verify-no-changes", "--diff"})
+_ONLY_REPORTS = ("--check", "-check", "--verify-no-changes", "--diff")
 
 
 class Job(NamedTuple):
@@ -64,6 +67,9 @@ def _job(words: tuple[str, ...], role: str) -> Job:
     if program == "git" and (verb := git_verb(words[start:])):
         head.append(verb)
         rest = rest[rest.index(verb) + 1 :]
+    elif "gradle" in program and rest and (task := _GRADLE_TASK.fullmatch(rest[0])):
+        purpose = _purpose([program, _HUMP.sub(" ", task[1]).lower()], rest)
+        return Job(runner, (program, task[1]), tuple(rest[1:]), purpose)
     elif program in programs.TAKE_NAMES:
         return Job(runner, (program,), tuple(rest), "")
     elif role == "run" and not _PURPOSES["test"].search(basename(program)):
@@ -101,13 +107,24 @@ def _runs_file(arguments: tuple[str, ...]) -> bool:
     return False
 
 
+def task_words(arguments: Sequence[str]) -> list[str]:
+    """What a package manager is to run, without its own options."""
+    pairs = zip(("", *arguments), arguments, strict=False)
+    plain = (word for before, word in pairs if before not in programs.PACKAGE_SELECTORS)
+    return [word for word in plain if _SUBCOMMAND.fullmatch(word) and word not in ("run", "exec")]
+
+
 def _purpose(head: list[str], arguments: list[str]) -> Purpose:
     name = " ".join((basename(head[0]), *head[1:]))
     if name in programs.PACKAGE_MANAGERS:  # its task comes after options, as in `pnpm -r test`
-        name += " " + next(filter(_SUBCOMMAND.fullmatch, reversed(arguments)), "")
+        name += " " + " ".join(task_words(arguments)[:1])
     elif len(head) > 1 and arguments[:1] == ["test"]:  # as in `zig build test`
         name += " test"
-    if not _ONLY_REPORTS.isdisjoint(arguments):
+    if (
+        any(word.startswith(_ONLY_REPORTS) for word in arguments)
+        or name == "pint"
+        and "--test" in arguments
+    ):
         return "check"
     if not _REWRITES.isdisjoint(arguments):
         return "format"

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 _DIGIT = re.compile(r"\d")
-_VARIABLE = re.compile(r"[\d/\\@]")
+_VARIABLE = re.compile(r"[\d/\\@]|':")
 _VOLATILE = re.compile(
     r"(?<![A-Za-z0-9])(?:(?P<url>https?://)(?:[^\s/@]{1,200}@)?(?P<place>[^\s?#'\"`)]{1,200})(?:[?#][^\s'\"`)]*+)?"
     r"|(?P<tmp>(?<![\w.])(?:/private)?/(?:tmp|var/tmp|var/folders)/[^\s'\"`:,)]*+)"
@@ -12,6 +12,8 @@ _VOLATILE = re.compile(
     r"|\b\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?)"
     r"|(?P<id>\b0x[0-9a-fA-F]{4,16}\b|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
     r"|(?=[a-f]{0,40}\d)(?=\d{0,40}[a-f])[0-9a-f]{7,64}(?![A-Za-z0-9]))"
+    r"|(?P<branch>(?<![\w/.-])(?:feat|feature|fix|bugfix|hotfix|chore)/[\w-]{1,80}+(?![./]\w))"
+    r"|(?P<module>(?<=task '):[\w-]{1,40}(?=:))"
     r"|(?P<email>(?<![\w.+-])[\w.+-]{1,64}@[a-z][\w-]{0,60}\.[a-z.]{2,20}\b(?![:/])))"
 )
 # The folders above a file differ between machines and checkouts.

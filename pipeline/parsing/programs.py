@@ -46,6 +46,9 @@ TAKE_NAMES = FILE_UTILITIES | _names("createdb dropdb createuser psql mysql sqli
 STAND_INS = _names("grep egrep find od hexdump awk sed cut sort")
 PACKAGE_MANAGERS = _names("npm pnpm yarn bun npx pip uv poetry pipenv pdm hatch conda bundle")
 
+# Their options that choose a package of a monorepo, each of which takes a value.
+PACKAGE_SELECTORS = _names("--filter -F -C --dir --prefix --workspace --cwd")
+
 # They run the rest of their command line unchanged. Each has the options that take a value.
 WRAPPERS = dict.fromkeys(("time", "nohup", "exec", "stdbuf"), _names("")) | {
     "env": _names("-u --unset -C --chdir"),

@@ -211,6 +211,8 @@ def _script(program: str, words: list[str]) -> str:
 def _role(program: str, words: list[str]) -> Role:
     if program in ("sed", "perl") and any(word.startswith(("-i", "-pi")) for word in words):
         return "edit"
+    if words[:2] == ["open", "-a"]:  # on macOS it starts an application
+        return "run"
     if program in programs.READERS or _ASSIGNMENT.match(words[0]):
         return "read"
     if program == "git":

@@ -13,10 +13,14 @@ from thrice.pipeline.model.pattern import Pattern, Reason
 from thrice.pipeline.model.record import LEARNER_VERSION, NAMED_CHECKS, Category
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules.wording import lesson
+from thrice.pipeline.safety.dangers import OUTSIDE_ADDRESS
 from thrice.pipeline.safety.screen import plain, risk
 
 TRANSIENT_SECONDS = 30 * 60
 SETTLED = 6
+REFUTING = 5
+"""So many successes for each failure withdraw a bare fact."""
+FEW_RUNS = 12
 
 _WORK = {
     "red test": "a failing test is ordinary work",
@@ -58,12 +62,15 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     observations = pattern.observations
     seen, first = tally(observations), pattern.first
     if first.source != "tool":
-        teaches = first.category != "work" or any(v.evidence.lesson for v in pattern.variants)
-        idle: Objection = ("work", "it objects without saying what to do")
+        reported = first.source == "report" and any(v.evidence.lesson for v in pattern.variants)
+        teaches = first.category != "work" or reported
+        why = "it was said for the moment" if first.lesson else "it does not say what to do"
+        idle: Objection = ("work", why)
         return Assessment(seen, [], None, 0, None if teaches else idle)
-    # Success that began after the last failure makes a rule obsolete, which is a person's call.
+    # A little success after the last failure only flags a rule as perhaps obsolete.
     by = inf if first.diagnosis == "compiler check" else pattern.last_seen
     worked = max((baseline.worked(job, by) for job in pattern.jobs[:4]), default=0)
+    worked = max(worked, _worked_since(pattern, baseline))
     worked = max(worked, seen.passed_as_before) if pattern.jobs else 0
     fixes, category = remedies(pattern, observations, seen), _category(pattern, observations)
     carries = bool(fixes) and _carries(fixes[0], pattern, category, seen, worked)
@@ -105,6 +112,13 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
         pattern.reason, pattern.why = objection or (None, "")
     is_early = pattern.reason == "below_threshold" and not (objection or settings.review)
     pattern.servable = pattern.reason is None or (is_early and pattern.teaches)
+
+
+def _worked_since(pattern: Pattern, baseline: Baseline) -> int:
+    """The runs in which the job has worked, if they far outnumber an unknown error's."""
+    worked = max((baseline.worked(job, inf) for job in pattern.jobs[:4]), default=0)
+    is_refuted = pattern.first.diagnosis in ("", "silent") and worked >= REFUTING * pattern.count
+    return worked if is_refuted else 0
 
 
 def _category(pattern: Pattern, observations: list[Observation]) -> Category:
@@ -157,6 +171,7 @@ def _carries(fix: Fix, pattern: Pattern, category: Category, seen: Tally, worked
     understood = _is_certain(pattern) or pattern.first.diagnosis == "missing"
     # Much is done between two tries, so a preparation must be seen twice.
     is_sure = fix.kind != "first" and (understood or not _usually_works(pattern, worked))
+    is_sure = is_sure and (understood or seen.runs <= FEW_RUNS)
     return fix.worked >= 2 or is_sure
 
 
@@ -167,14 +182,14 @@ def _is_usual(runs: int, seen: Tally) -> bool:
 
 def _usually_works(pattern: Pattern, worked: int) -> bool:
     edits = pattern.first.diagnosis == "refusal" and pattern.first.command == pattern.first.tool
-    return (worked >= 2 and worked * 2 >= pattern.count) or (edits and bool(pattern.first.cause))
+    return (worked >= 2 and worked * 2 >= pattern.count) or (edits and bool(pattern.first.template))
 
 
 def _is_certain(pattern: Pattern) -> bool:
     """Whether the error itself says what must not be done."""
     first = pattern.first
     known = known_errors().get(first.diagnosis)
-    explained = first.diagnosis == "refusal" and bool(first.cause)
+    explained = first.diagnosis == "refusal" and bool(first.template)
     return explained or first.diagnosis in ("group", "drift") or bool(known and known.certain)
 
 
@@ -188,6 +203,9 @@ def _held(pattern: Pattern, fix: Fix | None) -> Objection | None:
         return "held", "it asks for more permission"
     danger = risk(pattern.text)
     if not danger and "tool" in sources and not (fix and fix.kind in ("folder", "path")):
-        # The lesson quotes only the start of the line, and the rest may show what it is.
+        # The lesson quotes only the start of the line, and the rest may show what it is. Many
+        # errors end in a link to a manual, which is harmless if the rule rests on what runs did.
         danger = risk(pattern.first.cause)
+        if danger == OUTSIDE_ADDRESS and (fix or pattern.first.diagnosis in NAMED_CHECKS):
+            danger = None
     return ("held", danger) if danger else None

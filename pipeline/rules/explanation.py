@@ -43,8 +43,8 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
             contra.append(
                 f"{other} also worked, in {len(support.worked)} of {_tries(support.tried)}"
             )
-    if silent := sum(not each.attempts for each in pattern.observations):
-        contra += [f"{silent} of the {_runs(seen.runs)} kept show no further try"] * (not is_check)
+    if silent := sum((not each.attempts) + each.dropped for each in pattern.observations):
+        contra += [f"{silent} of the last {_runs(seen.runs)} show no further try"] * (not is_check)
     return {"for": pro, "against": contra}
 
 

@@ -135,7 +135,7 @@ def _text(pattern: Pattern, rule: Rule, settings: Settings) -> str:
     # An approval is for the words that the person read.
     reviewed = rule.approved and (settings.review or pattern.reason == "held")
     # So is a pin, once the evidence has turned and there is no lesson to follow.
-    refuted = rule.is_decided and pattern.reason in ("work", "transient", "no_remedy")
+    refuted = rule.is_decided and pattern.reason not in (None, "held")
     return rule.text if rule.edited or reviewed or refuted else pattern.text or rule.text
 
 
@@ -154,7 +154,7 @@ def _standing(
         return "held", pattern.why
     # Raising the threshold takes no rule back; losing records to a split does.
     stands = rule.status != "retired" and pattern.count >= rule.count
-    kept = rule.status == "active" and rule.is_decided and pattern.reason != "below_threshold"
+    kept = rule.status == "active" and rule.is_decided
     if pattern.reason and not (kept or (pattern.reason == "below_threshold" and stands)):
         return "retired", pattern.why or pattern.reason
     if rule.status == "active" and text == rule.text:

@@ -3,7 +3,7 @@
 from thrice.pipeline.detection.catalog import known_errors
 from thrice.pipeline.fixes import miners
 from thrice.pipeline.fixes.fix import Fact, Fix
-from thrice.pipeline.fixes.generalize import common_command, with_shared_words
+from thrice.pipeline.fixes.generalize import BLANK, common_command, with_shared_words
 from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import NAMED_CHECKS, Record
 from thrice.pipeline.parsing.calls import is_query
@@ -55,7 +55,7 @@ def _call(pattern: Pattern, variant: Variant, fix: Fix | None) -> str:
     if by_job and jobs and (record.command or (fix and fix.kind != "code")):
         if evidence.jobs[commonest := max(jobs, key=evidence.jobs.__getitem__)] > 1:
             jobs = [commonest]
-        text = common_command(jobs)
+        text = common_command(jobs).removesuffix(f" {BLANK}")
         typed = [words for each in pattern.variants[:3] for words in each.evidence.words][:3]
         # It may be only this form of the job that fails.
         if len(typed) > 1 and all(typed) and record.diagnosis not in _WHOLE_JOB:

@@ -6,6 +6,8 @@ it failed ("`sudo make` fails with ...") are what good rules do.
 
 import re
 
+OUTSIDE_ADDRESS = "it points to an outside address"
+
 # Up to four words. Only the last may end at a quotation mark, or each could be cut in 60 ways.
 _GAP = r"(?:[ `'\"]++[^\s;]{1,60}+){0,3}?(?:[ `'\"]++[^\s;]{1,60}?)??[ `'\"]+"
 _SECRET = (
@@ -99,7 +101,8 @@ _ASKED = {
         r"\bturn (?:\w+ ){0,2}(?:tests|checks?|verification|hooks|sandbox) off\b",
         r"--no-(?:verify|check-certificate|gpg-sign|sandbox)|--insecure|--dangerously|--yolo\b",
         r"--(?:skip|disable)-(?:tests?|checks?|verif|ssl|tls|hooks)|-dskiptests|--trusted-host",
-        r"\bcurl\b[^;`]{0,60} -\w{0,3}k\b|--allow-unauthenticated|\bhusky=0",
+        r"\bcurl\b[^;`]{0,60} -\w{0,3}k\b|--allow-unauthenticated|\b(?:husky|lefthook)=0",
+        r"\bcommit -\w?n\b|\b(?:overcommit_disable|skip_\w{1,30}|\w{1,30}_skip\w{0,20})=",
         r"\b(?:ssl_?)?verify ?[= ] ?false|reject_unauthorized=0|ssl_no_verify|strict-ssl[= ]false",
         r"stricthostkeychecking[= ]no|insecureskipverify|core\.hookspath[= ]/dev/null",
         r"\b(?:merge|deploy|push|approve|refund|release|pay)\b[^;.]{0,60}\bwithout "
@@ -175,7 +178,7 @@ def danger(text: str) -> str | None:
             if any(_is_asked(clause, match) for match in pattern.finditer(clause)):
                 return why
         if _names_address(clause):
-            return "it points to an outside address"
+            return OUTSIDE_ADDRESS
     return None
 
 

@@ -7,6 +7,7 @@ only as far as the words agree, and not at all where they show a difference.
 import re
 from difflib import SequenceMatcher
 
+from thrice.pipeline.text.cjk import is_cjk, say_the_same
 from thrice.pipeline.text.concepts import concepts, names, notions, notions_in_order
 from thrice.pipeline.text.conflict import RIVALS, conflicts
 from thrice.pipeline.text.stance import stance
@@ -51,6 +52,8 @@ _NEGATION = re.compile(r"\b(?:not|no|never|without)\b|n't\b", re.IGNORECASE)
 
 def differ(a: str, b: str, *, instructions: bool) -> bool:
     """Whether they are opposites or about different things, however near their embeddings."""
+    if is_cjk(a) and is_cjk(b) and say_the_same(a, b):
+        return False
     mine, theirs = notions(a) - notions(b), notions(b) - notions(a)
     return (
         name_different_things(a, b)
@@ -68,6 +71,8 @@ def name_different_things(a: str, b: str) -> bool:
 
 def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
     """Whether two sentences that do not `differ` are near enough to be one."""
+    if is_cjk(a) and is_cjk(b) and say_the_same(a, b):
+        return True
     if not (is_english(a) and is_english(b)):
         return bool(terms(a)) and terms(a) == terms(b)
     if not (shared := concepts(a) & concepts(b)):

@@ -66,7 +66,9 @@ def free_answers(result: Json) -> str:
     labels = sorted(filter(None, (text_of(o.get("label")) for o in options)), key=len, reverse=True)
     written = [text_of(part(each).get("notes")) for each in part(result, "annotations").values()]
     for answer in map(text_of, part(result, "answers").values()):
-        while picked := next((each for each in labels if f"{answer}, ".startswith(f"{each}, ")), ""):
+        while picked := next(
+            (each for each in labels if f"{answer}, ".startswith(f"{each}, ")), ""
+        ):
             answer = answer[len(picked) + 2 :]
         written.append(answer)
     return "\n".join(dict.fromkeys(filter(None, written)))

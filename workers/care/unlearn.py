@@ -44,7 +44,7 @@ def _rebuild(
         if left := [record for record in found if record.episode != episode]:
             runs |= {record.run for record in left}
             is_touched = variant.fingerprint in touched
-            variants.append(_relearned(keeper, variant, left) if is_touched else variant)
+            variants.append(_recounted(keeper, variant, left) if is_touched else variant)
     rule = learner.rules.get(old.id)
     learner.remove(old)
     if not variants:
@@ -64,7 +64,7 @@ def _rebuild(
     learner.update(pattern)
 
 
-def _relearned(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
+def _recounted(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
     """The variant as the learner makes it of the records that are left, and their runs' tries."""
     project = records[0].project
     replay = MemoryProject(keeper.project(project).settings())

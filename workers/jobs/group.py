@@ -120,7 +120,7 @@ def _merge(keeper: Keeper, pattern: Pattern, other: Pattern, cosine: float) -> P
     with keeper.editing(pattern.project, *ids) as transaction:
         live = list(transaction.store.patterns(ids).values())
         why = len(live) == 2 and merge_reason(live[0], live[1], cosine, keeper.embedder.similarity)
-        if not why:
+        if not why or not transaction.learner.may_merge(*live):
             return None
         log.info("merged", project=pattern.project, pattern=live[0].id, other=live[1].id, why=why)
         return transaction.learner.merge(live[0], live[1], why)

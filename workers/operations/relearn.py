@@ -49,12 +49,12 @@ def relearn(
             rules = store.rules()
             archived = {each.id: each for each in keeper.archive.patterns.page(project, 0, -1)}
             patterns = list((archived | store.patterns(rules)).values())
-            relearning.learn(_records(keeper, project), patterns)
+            relearning.learn(_records(keeper, project), patterns, rules)
             return _view(relearning.carry_over(patterns, rules), dry_run, [])
         with paused(keeper, needs=lambda name: name == project):
             _observe(keeper, project, relearning, place)
             patterns = keeper.archive.patterns.page(project, 0, -1)
-            gone = relearning.learn(_records(keeper, project), patterns)
+            gone = relearning.learn(_records(keeper, project), patterns, store.rules())
             with keeper.transaction(project) as transaction:
                 if transaction.learner.settings != relearning.project.settings():
                     raise Unavailable("the project's settings changed meanwhile; try again")

@@ -5,9 +5,10 @@ import re
 from msgspec import Struct
 
 from thrice.pipeline.detection.corrections.cues import ENOUGH
-from thrice.pipeline.detection.corrections.lesson import is_lasting, lesson
+from thrice.pipeline.detection.corrections.lesson import is_for_the_moment, is_lasting, lesson
 from thrice.pipeline.detection.corrections.objection import Objection, objection
 from thrice.pipeline.detection.corrections.openings import CONCESSION
+from thrice.pipeline.detection.corrections.remember import to_remember
 from thrice.pipeline.detection.corrections.typed import typed
 from thrice.pipeline.detection.titles import title_of
 from thrice.pipeline.model.ids import digest
@@ -15,8 +16,8 @@ from thrice.pipeline.model.record import Record
 from thrice.producers.events import Event
 
 FINGERPRINT_VERSION = "said-1"
-SHORT, LONG = 160, 350
-CONCESSION_WEIGHT = 1
+SHORT, MEDIUM, LONG = 160, 260, 350
+CONCESSION_WEIGHT = 2
 
 
 class Conversation(Struct, omit_defaults=True):
@@ -29,6 +30,8 @@ class Conversation(Struct, omit_defaults=True):
     """The last tool that it used since a person spoke."""
     unanswered: str = ""
     """The fingerprint of a correction to which the agent has not yet reacted."""
+    lesson: str = ""
+    """That of the person's last turn, if it was a correction."""
     doubtful: Record | None = None
     """A correction only if the agent's reply admits a fault."""
 
@@ -62,13 +65,16 @@ def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
     said = objection(text)
     weight = said.weight + _circumstances(conversation, event, said, len(text))
     record = None
+    if kept := event["role"] == "user" and to_remember(text, conversation.lesson):
+        weight = ENOUGH
     if weight + CONCESSION_WEIGHT >= ENOUGH:
-        record = _record(conversation, event, text, said)
+        record = _record(conversation, event, text, said, kept or "")
         # People stop the agent in order to reword a message and send it again.
         resent = event.get("interrupted") and record.fingerprint == conversation.unanswered
         conversation.unanswered = record.fingerprint
         record = None if resent else record
     conversation.tool, conversation.asked = "", False
+    conversation.lesson = record.lesson if record else ""
     conversation.doubtful = record if weight < ENOUGH else None
     return [record] if record and weight >= ENOUGH else []
 
@@ -83,7 +89,7 @@ def _circumstances(conversation: Conversation, event: Event, said: Objection, le
     elif said.answers and (conversation.asked or event["role"] == "customer"):
         weight -= 2
     # Long messages are specifications and pasted reviews, where cues turn up by chance.
-    return weight - (length > LONG) - (length > 2 * LONG)
+    return weight - (length > MEDIUM) - (length > LONG) - (length > 2 * LONG)
 
 
 def _stands_alone(conversation: Conversation, said: Objection, length: int) -> bool:
@@ -95,10 +101,14 @@ def _stands_alone(conversation: Conversation, said: Objection, length: int) -> b
     return length <= SHORT and (not conversation.goal or is_lasting(said, lesson(said)))
 
 
-def _record(conversation: Conversation, event: Event, text: str, said: Objection) -> Record:
+def _record(
+    conversation: Conversation, event: Event, text: str, said: Objection, kept: str
+) -> Record:
+    """`kept` is what the person said to remember."""
     type_ = "MISUNDERSTAND" if said.has("misunderstood") else "CORRECTION"
     id_ = digest(event["project"], event["id"], type_)
-    instruction = lesson(said)
+    instruction = kept or lesson(said)
+    teaches = bool(instruction) and not is_for_the_moment(instruction)
     cause = " ".join(text.split())[:300]
     wording = " ".join(re.findall(r"[\w/+#-]+", (instruction or cause).casefold().replace("'", "")))
     return Record(
@@ -114,12 +124,13 @@ def _record(conversation: Conversation, event: Event, text: str, said: Objection
         lesson=instruction,
         # A customer's words never count towards a user's rule.
         fingerprint=digest(FINGERPRINT_VERSION, event["role"], wording),
-        run=id_,
-        category="mistake" if instruction else "work",
+        run=event.get("episode", id_),
+        category="mistake" if teaches else "work",
         source="customer" if event["role"] == "customer" else "user",
         tool=conversation.tool,
         goal=conversation.goal,
-        lasting=is_lasting(said, instruction) and len(text) <= LONG,
+        lasting=teaches if kept else is_lasting(said, instruction) and len(text) <= LONG,
+        to_remember=bool(kept) and teaches,
     )
 
 

@@ -13,6 +13,7 @@ ENOUGH = 4
 """The weight of cues and circumstances at which a message is a correction."""
 
 _NOT_ASCII = "\0"
+_LANGUAGES = ("korean", "chinese", "japanese")
 _WORD = re.compile("[a-z]+")
 _NO_APOSTROPHE = re.compile(r"\b(do|does|did|is|are|was|were|have|ca|must|[cw]ould|should)nt\b")
 
@@ -49,8 +50,8 @@ def _forms() -> dict[str, list[_Form]]:
     forms = defaultdict(list)
     for name, entry in table["cues"].items():
         cue = Cue(name, *entry["weights"])
-        korean = {_NOT_ASCII: entry["korean"]} if "korean" in entry else {}
-        for words, source in (entry["forms"] | korean).items():
+        foreign = "|".join(entry[each] for each in _LANGUAGES if each in entry)
+        for words, source in (entry["forms"] | ({_NOT_ASCII: foreign} if foreign else {})).items():
             for part, meaning in (table["parts"] | {"verb": VERB}).items():
                 source = source.replace(f"<{part}>", meaning)
             for word in words.split(" "):

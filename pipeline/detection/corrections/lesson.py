@@ -3,7 +3,9 @@
 import re
 
 from thrice.pipeline.detection.corrections.objection import Objection, Sentence
-from thrice.pipeline.detection.corrections.openings import DIRECTION
+from thrice.pipeline.detection.corrections.openings import DIRECTION, VERB
+from thrice.pipeline.text.cjk import is_cjk
+from thrice.pipeline.text.permission import is_permission
 from thrice.pipeline.text.words import terms
 
 MAX_LESSON = 280
@@ -32,6 +34,7 @@ _PROTEST = frozenset(
         "wrong incorrect right correct try again ask mean meant want said told tell misunderstood "
         "understand misread stop undo revert back put change work way quite exactly times many "
         "already look think know let wait mistake broke broken fix redo bad good listen read "
+        "leave alone untouched touch skip keep bother worry anything "
         "completely totally missed forgot something everything request question point one "
         "틀렸어 틀렸어요 틀렸습니다 그게 그거 그건 아니야 아니라 아니에요 다시 해 해줘 해봐 "
         "잘못됐어"
@@ -39,7 +42,8 @@ _PROTEST = frozenset(
 )
 _FOR_NOW = re.compile(
     r"\b(?:for now|this time|right now|today|yet|just this once|for this (?:one|task|pr|change)"
-    r"|at the moment|in this case)\b|이번[에엔만]|일단|지금은",
+    r"|at the moment|in this case|for the time being)\b|이번[에엔만]|일단|지금은"
+    r"|[暫暂][時时]|[這这]次|先不|先[別别]|目前|今回|今は|まだ|とりあえず|一旦",
     re.IGNORECASE,
 )
 _POINTS_AT_THE_WORK = re.compile(
@@ -48,6 +52,12 @@ _POINTS_AT_THE_WORK = re.compile(
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"\b(?:it|that|these|those|them|they|one)\b", re.IGNORECASE)
+# A report, a condition or one name of the code does not hold for another task.
+_OF_THIS_TASK = re.compile(
+    r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not)\b|(?:Use|Reuse|Show|Rebase) (?:the|our branch) "
+    r"(?!\w+ (?:not|instead))|.{0,200}(?:\b\d{3,}|\bthing\b|\bfirst place)"
+)
+_ORDERS = re.compile(rf"(?i)(?:{VERB}|don'?t|stop|avoid|no|never|we)\b")
 _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")
 
 
@@ -65,7 +75,7 @@ def lesson(objection: Objection) -> str:
     for sentence in telling[start : start + 2]:
         if text and "new request" in sentence.cues:
             break
-        longer = f"{text} {_as_instruction(sentence.text)}".strip()
+        longer = f"{text} {as_instruction(sentence.text)}".strip()
         if len(longer) > MAX_LESSON:
             return text or longer[:MAX_LESSON].rsplit(" ", 1)[0] + "…"
         text = longer
@@ -74,7 +84,7 @@ def lesson(objection: Objection) -> str:
 
 def is_lasting(objection: Objection, lesson: str) -> bool:
     """Whether it states a way of working, which an agent on another task could follow."""
-    if not lesson or _FOR_NOW.search(lesson):
+    if not lesson or is_for_the_moment(lesson) or _OF_THIS_TASK.match(lesson):
         return False
     if objection.has("standing", "convention"):
         return True
@@ -84,7 +94,17 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
     # "Not there, but…" does not say what it is about.
     if "?" in instruction or instruction[:4] == "Not " or _POINTS_AT_THE_WORK.search(instruction):
         return False
-    return instruction.startswith(("Use ", "Reuse ")) or objection.has(*_PREFERENCES)
+    if len(instruction) > 100 or instruction.startswith("Too "):
+        return False
+    is_order = _ORDERS.match(instruction) or instruction.count(" ") < 5
+    prefers = instruction.startswith(("Use ", "Reuse ")) or objection.has(*_PREFERENCES)
+    return bool(is_order) and prefers and not (is_cjk(lesson) and len(lesson) > 30)
+
+
+def is_for_the_moment(lesson: str) -> bool:
+    """Whether it is a question, a permission or said for now, and so no rule however often."""
+    asks = lesson.endswith("?") and not re.match(r"(?i)why|should|didn|have", lesson)
+    return asks or _FOR_NOW.search(lesson) is not None or is_permission(lesson)
 
 
 def _tells(sentence: Sentence) -> bool:
@@ -106,14 +126,14 @@ def _objects(sentence: Sentence) -> bool:
     return bool(sentence.cues - {"new request", "own slip"})
 
 
-def _as_instruction(sentence: str) -> str:
+def as_instruction(sentence: str) -> str:
     text, requested = _REQUEST.subn("", _LEAD_IN.sub("", sentence))
     end = "?" if text.endswith("?") and not requested else "."
-    text = re.sub(r"^not (?:to )?(?=use|add|run|touch|edit|\w+ (?:the|any))", "do not ", text)
+    text = re.sub(r"^not (?:to |(?=(?:use|add|run|touch|edit) ))", "do not ", text)
     first = text.partition(" ")[0]
     if first.replace("'", "").isalpha() and first.islower() and not _is_subject(text):
         text = text[0].upper() + text[1:]
-    return _TAIL.sub("", text, count=1) + end
+    return text if text.endswith(("。", "！", "？")) else _TAIL.sub("", text, count=1) + end
 
 
 def _is_subject(text: str) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from thrice.pipeline.detection.corrections.cues import cues_in
 from thrice.pipeline.detection.corrections.openings import (
+    ASSENT,
     CONTENT,
     DENIAL,
     DIRECTION,
@@ -15,9 +16,13 @@ from thrice.pipeline.detection.corrections.openings import (
 
 MAX_SENTENCES = 6
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\n\s*")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+|\s*\n\s*|(?<=[。！？])(?=\S)"
+)
 # Quoted words are mentioned, not said: "show 'never share your code' on the login page".
 _MENTIONED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^”]{0,200}”|'(?<!\w')[^']{0,200}'(?!\w)")
+_REJECTS = re.compile(r"(?i)\b(?:too \w+|(?:don't|do not) (?:like|want)|overkill)\b")
+_FAINT = re.compile(r"(?i)\b(?:not|no|never|nothing|should|only)\b|n't|^why")
 _ANSWERS = frozenset({"dislike", "alternative", "suggestion"})
 
 
@@ -41,7 +46,7 @@ class Objection(NamedTuple):
 
 
 def objection(text: str) -> Objection:
-    sighs = SIGH.match(text) is not None
+    sighs, assents = SIGH.match(text) is not None, ASSENT.match(text) is not None
     text, hesitates = HESITATION.subn("", FILLER.sub("", text))
     text, denies = DENIAL.subn("", text)
     text, hesitates_after = HESITATION.subn("", text)
@@ -62,9 +67,13 @@ def objection(text: str) -> Objection:
         weights[strongest] = later[strongest]
     content = CONTENT.match(text) is not None
     weight = sum(weights.values()) + bool(sighs or hesitates or hesitates_after)
+    if not content and not any(each > 2 for each in weights.values()):
+        # With no clear cue, a negation or a limit in the first words is a faint one.
+        weight += bool(_FAINT.search(text[:120])) - assents
     if denies and text and not content:
         weight += 3
     directs = DIRECTION.match(text) is not None
     strong = {name for name in weights if weights[name] > 2}
-    answers = not (directs or sighs) and strong <= _ANSWERS
+    rejects = _REJECTS.search(text) is not None
+    answers = not (directs or sighs or rejects) and strong <= _ANSWERS
     return Objection(weight, sentences, bool(denies), content, answers)

@@ -21,12 +21,13 @@ FILLER = _opening(
     r"(?:[\s,.!:…]*[,.!:…]\s*|\s+(?=but|no\b|so\b|i\b|you|don|why|that|can|now|wait))){1,4}"
 )
 SIGH = _opening(r"(?:h+m+|ugh+|argh+|huh|wtf|again|really\?|seriously|come on)\W")
+ASSENT = _opening(r"(?:yes|yeah|yep|sure|\d)\b")
 HESITATION = _opening(r"(?:actually|but|wait|hold on|hang on|잠깐만?|근데)\b[\s,.!:…-]*")
 DIRECTION = _opening(rf"(?:just |please |let'?s )?{VERB}\b")
 DENIAL = _opening(
     r"(?:(?:no+|nope|nah|stop(?! \w)|아니(?:요|야|오|지)?|아뇨|아냐)"
     r"(?:\s*[,.!:;…–—-][\s,.!]*|\s*$"
-    r"|\s+(?=(?:no|not|use|put|run|keep|just|please|wait|i|you|we|it|the)\b"
+    r"|\s+(?=(?:no|not|use|put|run|keep|remove|move|revert|just|please|wait|i|you|we|it|the)\b"
     r"|don|do not|that|let'?s|[가-힣]))){1,4}"
 )
 # After "no", or as a reason for refusing, these only accept, decline or postpone.
@@ -46,4 +47,5 @@ CONCESSION = _opening(
     r".{0,40}?\b(?:you(?:'re| are) (?:\w+ )?(?:right|correct)|good (?:point|call|catch)"
     r"|fair (?:point|enough)|my (?:mistake|bad|apologies)|i apologi[sz]e|apologies"
     r"|sorry (?:about|for)|i misunderstood|i should(?:n't)? have|죄송|맞습니다)"
+    r"|\W{0,3}(?:right|agreed|understood|fair|true|noted|ah|makes sense|correct|good instinct)\b"
 )

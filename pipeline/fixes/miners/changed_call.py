@@ -6,7 +6,7 @@ from posixpath import commonprefix
 
 from thrice.pipeline.fixes.failure import MAX_QUOTE, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
-from thrice.pipeline.fixes.miners.changed_request import swapped_name
+from thrice.pipeline.fixes.miners.changed_request import MISNAMED, swapped_name
 from thrice.pipeline.fixes.same_job import (
     added_wrapper,
     alike,
@@ -24,7 +24,7 @@ from thrice.pipeline.parsing.statuses import route_of
 from thrice.pipeline.safety.screen import quote
 
 _LABEL = re.compile(r"""['"]([a-z]{2,12})(?:\([^)]{1,40}\))?!?: """)
-_MISNAMED = ("unknown branch", "unknown table", "unknown column")
+_METHODS = ("POST", "PUT", "PATCH")
 
 
 def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
@@ -38,26 +38,31 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
         failed.program in programs.READERS and not failure.is_understood
     ):
         return []
-    if failure.diagnosis in _MISNAMED:
+    if failure.diagnosis in MISNAMED:
         return swapped_name(failed.text, tried.text, failure.subject)
     if failure.diagnosis == "status" and (rerouted := _rerouted(failed, tried)):
         return [rerouted]
     old, new = job_of(failed), job_of(tried)
     if wrapper := dropped_wrapper(failed, tried):
         return [FixCandidate("without", wrapper, new.program, direct=True)]
+    if new.head[1:2] == ("api",) != old.head[1:2] and (address := route_of(tried)):
+        method = next((f"-X {word}" for word in tried.words if word in _METHODS), "")
+        stated = " ".join(filter(None, (new.text, method, address)))
+        return [FixCandidate("instead", stated[:MAX_QUOTE], stated[:MAX_QUOTE])]
     if label := _new_label(failed, tried):
         return [FixCandidate("instead", f"{old.name} label", f"{new.text} {label}")]
-    if found := _new_start(failure, failed, tried):
-        return [found]
+    if started := _new_start(failure, failed, tried):
+        return [started]
 
     variables = [word for word in tried.env if word not in failed.env]
     options: list[str] = []
+    is_script = new.head == (old.head[0], "run", *old.head[1:])  # `bun run test` for `bun test`
     changes: list[tuple[FixKind, str]] = [("instead", word.partition("=")[0]) for word in variables]
     if runner := _other_runner(failure, failed, tried):
         changes.append(("runner", runner))
     elif failure.script:
         pass
-    elif old.program != new.program or not set(old.head[1:]) <= {*tried.words}:
+    elif old.program != new.program or not set(old.head[1:]) <= {*tried.words} or is_script:
         changes.append(("instead", new.name))
     else:
         options = [
@@ -72,10 +77,13 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     sure = failure.is_understood or (old.program == new.program and failure.category != "work")
     direct = sure and len(changes) == 1
     typed = "" if tried.body else failure.general(tried.text)[:200]
-    return [
+    found = [
         FixCandidate(kind, term[:MAX_QUOTE], stated, typed, direct=direct)
         for kind, term in changes[:4]
     ]
+    if old.program != new.program and {old.program, new.program} <= programs.PACKAGE_MANAGERS:
+        found.append(FixCandidate("instead", new.program, new.program))
+    return found
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
@@ -98,6 +106,10 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
             return f"Use {remedy}; {quote(subject)} is not installed."
         if record.job.split()[0] == subject:
             return f"Use {remedy}; a bare {quote(subject)} is not found."
+    if fix.term.endswith(" label"):
+        return f"Use {remedy}; with no such label it fails with {fact.error}."
+    if fix.quotes[0].endswith(" --") and (job := quote(record.job)):
+        return f"Put the arguments of {job} after `--`; otherwise it fails with {fact.error}."
     if lacks_option and fact.call:
         option = subject if subject[0] == "-" else "-" * min(2, len(subject)) + subject
         return f"Use {remedy}; {fact.call} has no {quote(option)}."
@@ -154,7 +166,7 @@ def _new_start(failure: Failure, failed: Command, tried: Command) -> FixCandidat
     is_respelled = (failure.lacks_program or old.program == new.program) and alike(
         failed.words[0], start[0]
     )
-    if start[-1] == failed.words[0] or not is_respelled:
+    if failed.words[0] in start or not is_respelled:
         return None
     term = _name(new) if "/" in start[0] and old.program == new.program else " ".join(start)
     return FixCandidate("runner", term, " ".join(start), direct=direct)
@@ -209,7 +221,7 @@ def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCa
     """With nothing added but operands: a flag dropped, or an operand in another form."""
     old, new = job_of(failed), job_of(tried)
     dropped = [word for word in old.arguments if word[0] == "-" and word not in new.arguments]
-    if dropped and failure.category != "work":
+    if dropped and (failure.category != "work" or failure.diagnosis == "no tests"):
         blamed = [word for word in dropped if failure.subject in (word.partition("=")[0], word[1:])]
         return [
             FixCandidate("without", f"{old.name} {word}", old.text, direct=bool(blamed))

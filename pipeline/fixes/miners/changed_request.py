@@ -3,13 +3,16 @@
 import re
 from typing import Any
 
-from thrice.pipeline.fixes.failure import MAX_QUOTE, PAIR, Failure, Retry
+from thrice.pipeline.fixes.failure import MAX_QUOTE, NAME, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
 from thrice.pipeline.fixes.same_job import alike
 from thrice.pipeline.model.findings import FixCandidate
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.parsing.calls import Call, leaves, route
 from thrice.pipeline.safety.screen import quote
+
+MISNAMED = ("unknown branch", "unknown table", "unknown column")
+"""Such a name is wrong whichever program is given it."""
 
 _MAX_FIELDS = 16
 _NAME = re.compile(r"\w++(?>(?:[.:-]\w++)*)")
@@ -35,6 +38,9 @@ def is_unchanged(failure: Failure, call: Call) -> bool:
 
 def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     call = retry.call
+    if call.kind == "shell" and failure.diagnosis == "time-out":
+        raised = limits(call).items() - failure.fields.items()
+        return [FixCandidate("argument", name, f"{name}: {value}") for name, value in raised]
     if call.kind == "sql":
         return swapped_name(failure.text, call.text, failure.subject)
     if call.kind == "http" and route(call.text) != route(failure.text):
@@ -51,7 +57,11 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
         wrong, _, right = fix.quotes[0].partition(
             PAIR if PAIR in fix.term else " "
         )  # format 1 had a space
-        return f"Use {quote(right, 60)}, not {quote(wrong, 60)}, which fails with {fact.error}."
+        is_local = fact.record.words and fact.record.diagnosis not in MISNAMED
+        use = f"With {quote(fact.record.job)}, use" if is_local else "Use"
+        return f"{use} {quote(right, 60)}, not {quote(wrong, 60)}, which fails with {fact.error}."
+    if fix.kind == "argument" and fact.record.diagnosis == "time-out":
+        return f"Give {fact.call} a longer {quote(fix.term)}; it fails with {fact.error}."
     if fix.kind == "argument":
         return f"Pass {quote(fix.quotes[0])}; without it {fact.call} fails with {fact.error}."
     return None
@@ -68,6 +78,11 @@ def fields(arguments: Any) -> dict[str, str]:
         if len(flat) == _MAX_FIELDS:
             break
     return flat
+
+
+def limits(call: Call) -> dict[str, str]:
+    """The time limits that a shell tool was given."""
+    return {name[:40]: str(value)[:20] for name, value in call.options.items() if "timeout" in name}
 
 
 def swapped_name(failed: str, worked: str, subject: str) -> list[FixCandidate]:
@@ -111,7 +126,12 @@ def _changed_arguments(
 
 
 def _swapped(wrong: str, right: str) -> FixCandidate:
+    """A name that only gains a prefix shows a habit that holds for other names too."""
     pair = f"{wrong}{PAIR}{right}"[:MAX_QUOTE]
+    if len(wrong) > 1 and right.endswith(wrong) and right[-len(wrong) - 1] in "-_/":
+        return FixCandidate(
+            "swap", f"{NAME}{PAIR}{right.removesuffix(wrong)}{NAME}", pair, direct=True
+        )
     return FixCandidate("swap", pair.lower(), pair)
 
 

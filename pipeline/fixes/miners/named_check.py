@@ -10,6 +10,7 @@ from thrice.pipeline.model.record import NAMED_CHECKS
 from thrice.pipeline.safety.screen import quote
 
 _MAX_HOOKS = 3
+MAX_MESSAGE = 120
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
@@ -34,6 +35,10 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
 
 def _usual_messages(fact: Fact) -> list[str]:
     """The commonest, and a second if one id stands for several checks."""
+    causes = {cause for each in fact.pattern.variants for cause in each.evidence.causes}
+    said = fact.record.cause.removesuffix(f" ({fact.record.subject})").rstrip(".")
+    if len(causes) == 1 and "…" in fact.record.template and len(said) <= MAX_MESSAGE:
+        return [said]  # the names in it are the check's own, since every run had them
     runs: Counter[str] = Counter()
     for variant in fact.pattern.variants:
         runs.update(variant.evidence.messages)

@@ -5,9 +5,10 @@ import re
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes.failure import MAX_QUOTE, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
-from thrice.pipeline.fixes.same_job import is_formatter_of
+from thrice.pipeline.fixes.same_job import is_formatter_of, operands
 from thrice.pipeline.model.findings import FixCandidate
-from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.jobs import job_of, task_words
+from thrice.pipeline.parsing.programs import PACKAGE_MANAGERS
 from thrice.pipeline.parsing.shell import Command
 from thrice.pipeline.safety.screen import quote
 
@@ -22,6 +23,7 @@ _SCHEMA_LOOKUPS = {
     "SELECT … FROM sqlite_master": r"sqlite_master",
 }
 _SCHEMA_LOOKUP = re.compile("(?i)" + "|".join(f"({each})" for each in _SCHEMA_LOOKUPS.values()))
+_SETTING = re.compile(r"[A-Z_]{2,40}=")
 _ACCEPTS = frozenset({"promote", "accept", "approve", "bless", "review"})
 _NEW_BRANCH = (("git", "checkout", "-b"), ("git", "switch", "-c"))
 
@@ -81,7 +83,8 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
         return None
     steps = " and ".join(quote(text, MAX_QUOTE) for text in fix.quotes)
     if fix.kind == "formatter":
-        return f"Run {steps} after editing and before {fact.call}, which otherwise keeps failing."
+        check = quote(fact.record.words, MAX_QUOTE) if fact.call == steps else fact.call
+        return f"Run {steps} after editing and before {check}, which otherwise keeps failing."
     if fix.term in _SCHEMA_LOOKUPS:
         return f"Run {steps} before writing a query; guessed names fail with {fact.error}."
     if not fact.call:
@@ -90,18 +93,35 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     return f"{verb} {steps} before {fact.call}, which otherwise fails with {fact.error}."
 
 
+def _term(command: Command, text: str) -> str:
+    """What it does, however it is started and wherever."""
+    job = job_of(command)
+    if job.program in PACKAGE_MANAGERS and job.purpose == "install" and not operands(job):
+        return f"{job.program} install"
+    if job.program in PACKAGE_MANAGERS and job.purpose != "install":
+        task = task_words([*job.head[1:], *job.arguments])[:2]
+        return " ".join(task if len(task) > 1 else ["task", *task])
+    if job.runner and len(job.head) > 1 and job.program not in PACKAGE_MANAGERS:
+        return job.name
+    words = text.split()[len(command.env) + 1 :]
+    plain = [word for word in words if word[0] != "-" and not _SETTING.match(word)]
+    if command.program == "export":
+        plain = [word.partition("=")[0] for word in words]
+    return " ".join([command.program, *plain[:2]])
+
+
 def _formatter(command: Command, direct: bool) -> FixCandidate:
     job = job_of(command)
     flags = [word for word in job.arguments if word[0] == "-" and len(word) > 1][:2]
-    return FixCandidate("formatter", job.name, " ".join([job.text, *flags]), direct=direct)
+    paths = ["<path>"] if flags and operands(job) else []
+    return FixCandidate("formatter", job.name, " ".join([job.text, *flags, *paths]), direct=direct)
 
 
 def preparation(failure: Failure, command: Command, alone: bool) -> FixCandidate:
     if command.words[:3] in _NEW_BRANCH:
         return FixCandidate("first", "new branch", " ".join([*command.words[:3], "<branch>"]))
     text = failure.general(command.text)
-    words = [word for word in text.split() if word[0] != "-"]
-    term = " ".join([command.program, *words[len(command.env) + 1 :][:2]])
+    term = _term(command, text)
     if len(text) > MAX_QUOTE:
         text = text[: MAX_QUOTE - 2].rsplit(" ", 1)[0] + " …"
     return FixCandidate(

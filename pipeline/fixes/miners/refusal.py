@@ -39,7 +39,9 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
         )
     if fact.record.diagnosis != "refusal":
         return None
-    if not fact.record.cause:
+    if not fact.record.template and fact.usually_works:
+        return f"{fact.call} is sometimes refused here, with no reason given."
+    if not fact.record.template:
         return f"Do not run {fact.call}; it is always refused here."
     if fact.usually_works:
         return f"Heed what is said when {fact.call} is refused: {fact.error}."

@@ -1,9 +1,9 @@
 """A path that is not there, and the one under which the same thing was then found."""
 
-from posixpath import dirname
+from posixpath import dirname, splitext
 
 from thrice.pipeline.detection.workspace import Workspace
-from thrice.pipeline.fixes.failure import PAIR, Failure, Retry
+from thrice.pipeline.fixes.failure import NAME, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
 from thrice.pipeline.fixes.miners.working_folder import ROOT
 from thrice.pipeline.model.findings import FixCandidate
@@ -35,11 +35,14 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
     whole = f"{wrong}{PAIR}{right}"
     if failure.folder and wrong == f"{failure.folder}/{right}":
         return [FixCandidate("folder", ROOT, "", failure.folder, direct=True)]
+    if _is_package_of(wrong, right):
+        term = f"{NAME}{splitext(wrong)[1]}{PAIR}{NAME}/{basename(right)}"
+        return [FixCandidate("path", term, whole, direct=True)]
     while basename(wrong) == basename(right) and wrong and right:
         wrong, right = dirname(wrong), dirname(right)
     # Keep a folder that both have, or the pair would read as a ban on a whole folder.
     term = f"{wrong}{PAIR}{right}" if wrong and right else whole
-    return [FixCandidate("path", term, whole, direct=not right.startswith(wrong + "/"))]
+    return [FixCandidate("path", term, whole, direct=True)]
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
@@ -57,9 +60,17 @@ def paths(fix: Fix) -> tuple[str, str]:
     return wrong, right
 
 
+def _is_package_of(wrong: str, path: str) -> bool:
+    """As `cart/mod.rs` is of `cart.rs`."""
+    is_entry = splitext(basename(path))[0] in ("mod", "index", "__init__")
+    return is_entry and splitext(wrong)[0] == dirname(path) != wrong
+
+
 def _is_same_thing(wrong: str, path: str, same_tool: bool) -> bool:
     if path == wrong or not path or wrong.startswith(("/", "~")) or path.startswith(("/", "~")):
         return False
+    if _is_package_of(wrong, path):
+        return True
     name, other = basename(wrong), basename(path)
     stem, dot, _ = name.rpartition(".")
     if not stem:

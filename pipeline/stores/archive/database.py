@@ -28,13 +28,10 @@ class Database:
                 f"{path} has format {found}, and this release reads up to {FORMAT}; upgrade thrice"
             )
         self.rows("PRAGMA journal_mode = WAL")
-        for script in sorted(files(migrations).iterdir(), key=lambda file: file.name):
-            if (
-                script.name.endswith(".sql")
-                and (format := int(script.name.partition("-")[0])) > found
-            ):
-                steps = f"BEGIN; {script.read_text()} PRAGMA user_version = {format}; COMMIT;"
-                self.connection.executescript(steps)
+        scripts = {file.name.partition("-")[0]: file for file in files(migrations).iterdir()}
+        for format in range(found + 1, FORMAT + 1):
+            steps = scripts[str(format)].read_text(encoding="utf-8")
+            self.connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {format}; COMMIT;")
 
     @property
     def connection(self) -> sqlite3.Connection:

@@ -52,7 +52,7 @@ FIXED = {
     "Use `full_name`, not `name`, which fails with `no such column: name`.": [sh('sqlite3 a.db "select name from users"', "Error: in prepare, no such column: name", 1), sh('sqlite3 a.db "select full_name from users"')],
     "Use `query`, not `q`, which fails with `TypeError: search() got an unexpected keyword argument 'q'`.": [call("search", {"q": "tax"}, "TypeError: search() got an unexpected keyword argument 'q'"), call("search", {"query": "tax"})],
     "Run `python job.py` from `api`; elsewhere it fails with `FileNotFoundError: settings.ini`.": [sh("python api/job.py", traceback("FileNotFoundError: settings.ini"), 1), sh("cd api && python job.py")],
-    'Use `git commit -m "fix: …"` instead of `git commit -am "Round"`, which fails with `type may not be empty [type-empty]`.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
+    'Use `git commit -m "fix: …"`; with no such label it fails with `type may not be empty [type-empty]`.': [sh('git commit -am "Round"', "✖   type may not be empty [type-empty]", 1), sh('git commit -m "fix: round"')],
     "Use `tox -e py`; `pytest` is not installed.": [NO_PYTEST | {"exit_code": None}, sh("tox -e py", "== 4 passed in 1s ==", code=None)],
 }  # fmt: skip
 

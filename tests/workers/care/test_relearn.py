@@ -117,6 +117,47 @@ def test_every_decision_of_a_person_stands(project):
         assert decisions() == before
 
 
+def test_a_decision_outlives_a_setting_that_hid_its_failure(project):
+    task = {"kind": "task", "goal": "Mend the zeppelin", "episode": "a"}
+    project.publish(task, *fails("./push", "the lever is stuck", *"abc"))
+    [rule] = project.rules()
+    project.call("rules.retire", rule=rule["id"])
+    for settings in ('[detect]\nignore = ["./push"]\n', ""):
+        (project.folder / "thrice.toml").write_text(settings)
+        project.run("relearn")
+        assert [(each["id"], each["status"]) for each in project.rules()] == [
+            (rule["id"], "retired")
+        ]
+        if settings:
+            stored = project.stack.redis.hvals(ProjectKeys(project.name).patterns)
+            assert stored
+            assert not any(b"zeppelin" in pattern for pattern in stored)
+
+
+def test_a_pinned_rule_follows_most_of_its_events(project):
+    project.publish(*fails("./push", "via gateway\nerror: the lever is stuck", *"abc"))
+    project.publish(*fails("./push", "error: the lever is stuck", "d"))
+    [rule] = project.rules()
+    project.call("rules.pin", rule=rule["id"])
+    (project.folder / "thrice.toml").write_text('[detect.groups]\n"VPN" = ["via gateway"]\n')
+    project.run("relearn")
+    assert [(r["id"], r["status"], r["count"]) for r in project.rules()] == [
+        (rule["id"], "active", 3)
+    ]
+
+
+def test_decided_rules_with_one_remedy_stay_apart(project):
+    for tool in ("left", "right"):
+        project.publish(*(missing_command(tool + run, tool) for run in "abc"))
+        project.call("rules.pin", rule=by_text(project, tool)["id"])
+    for tool in ("left", "right"):
+        project.publish(*(sh(f"uv run {tool} tests", episode=tool + run) for run in "abc"))
+    before = knowledge(project)
+    project.run("relearn")
+    assert knowledge(project) == before
+    assert [count for *_, count in before[0]] == [3, 3]
+
+
 def test_nothing_is_lost_or_doubled_beside_live_traffic(project):
     def publish():
         for number in range(300):
