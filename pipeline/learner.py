@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Protocol
 
 import structlog
+from msgspec.structs import replace
 
 from thrice.pipeline.grouping.counting import Tallied, add_record, begin, joined, variant_of
 from thrice.pipeline.grouping.remedies import shared_remedy
@@ -21,6 +22,7 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.requests.suggestions import Choice
 from thrice.pipeline.rules import promotion
 from thrice.pipeline.rules.eligibility import evaluate
 
@@ -125,6 +127,32 @@ class Learner:
         for pattern in patterns:
             self._promote(pattern)
 
+    def suggest(self, choice: Choice) -> None:
+        """Offer and withdraw suggestions. What was decided or counted meanwhile stands."""
+        known = self._known.patterns(each.id for each in (*choice.offered, *choice.withdrawn))
+        for pattern in choice.withdrawn:
+            rule = self.rules.get(pattern.id)
+            if rule and rule.is_open_suggestion and pattern.origin:
+                self.remove(pattern)
+            elif rule and rule.is_open_suggestion:
+                self.update(replace(known[pattern.id], suggested=False))
+        for pattern in choice.offered:
+            before = known.get(pattern.id)
+            if (after := self._with_evidence(before, pattern)) and after != before:
+                self.update(after)
+
+    def _with_evidence(self, before: Pattern | None, heard: Pattern) -> Pattern | None:
+        if before is None:
+            return heard if heard.origin else None
+        if not heard.origin:
+            return replace(before, suggested=True)
+        rule = self.rules.get(before.id)
+        if rule and not rule.is_open_suggestion:  # its words stay put
+            return replace(before, runs=heard.runs, quotes=heard.quotes)
+        new = {name: getattr(heard, name) for name in ("variants", "runs", "quotes", "suggested")}
+        new["replaces"] = heard.replaces
+        return replace(before, **new)
+
     def set_rule(self, rule: Rule) -> None:
         self.rules[rule.pattern] = self.changes.rules[rule.pattern] = rule
 
@@ -193,7 +221,10 @@ class Learner:
 
     def _promote(self, pattern: Pattern) -> None:
         before = self.rules.get(pattern.id)
-        if before is None and pattern.reason not in (None, "held"):
+        is_due = pattern.reason in (None, "held") or promotion.is_suggestion(pattern)
+        if not is_due and before and before.is_open_suggestion:
+            self.changes.rules[self.rules.pop(pattern.id).pattern] = None
+        if not is_due and pattern.id not in self.rules:
             return
         others = [rule for rule in self.rules.values() if rule is not before]
         rule = promotion.promote(pattern, before, others, self.settings, self._now)

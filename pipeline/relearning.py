@@ -109,6 +109,7 @@ class Relearning:
                 if heir:
                     heir.ignored |= old.ignored
                     heir.accepted |= old.accepted
+                    heir.suggested |= old.suggested and heir.first.lasting
                     if old.worded:
                         heir.worded, heir.worded_from = old.worded, old.worded_from
                 if rule and heir:
@@ -239,7 +240,12 @@ def _difference(before: list[Rule], after: list[Rule]) -> Difference:
     difference = Difference(added, [], [])
     for id, old in was.items():
         if id not in now:
-            difference.withdrawn.append((old, f"it is now part of rule {heirs[id]}"))
+            why = (
+                f"it is now part of rule {heirs[id]}"
+                if id in heirs
+                else "it is no longer suggested"
+            )
+            difference.withdrawn.append((old, why))
         elif now[id].status == "retired":
             difference.withdrawn.append((old, now[id].why))
         elif now[id].text != old.text or now[id].status != old.status:

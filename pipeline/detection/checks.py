@@ -19,13 +19,15 @@ _PLACED = re.compile(
 _ANY_PLACE = re.compile(r"\.[A-Za-z]{1,6}+[:(]\d++(?:[:,]\d++\)?:? |:? (?:error|warning|[A-Z]+\d))")
 _LEADING_ID = re.compile(
     rf"(?:- |[A-Z]: )?(?:({_SEVERITY}):? )?(?:\[Correctable\] )?"
-    rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}})(?:/[a-z-]{{3,50}})?:?(?: \[\*\]| +FIXABLE)?(?: ++|$)"
+    rf"({_CODE}|[A-Za-z]{{3,20}}(?:/\w{{2,50}}){{1,2}})(?:/[a-z-]{{3,50}})?:?(?: \[\*\]"
+    r"| +FIXABLE)?(?: ++|$)"
 )
 _TRAILING_ID = re.compile(rf" (?:\(({_NAME})\)|\[({_NAME})(?:,[^\]]{{1,80}})?\])$")
 _OPENING_SEVERITY = re.compile(rf"(?:- )?({_SEVERITY})(?:: | (?={_CODE}))")
 # Findings listed under their file: `  3:1  error  text  id`.
 _LISTED = re.compile(
-    rf"(?m)^ {{0,9}}\d++:\d++ ++((?i:error|warning)|✖):? ++([^\n]{{1,300}}?) {{2}} *+\(?({_NAME})\)?$"
+    rf"(?m)^ {{0,9}}\d++:\d++ ++((?i:error|warning)"
+    rf"|✖):? ++([^\n]{{1,300}}?) {{2}} *+\(?({_NAME})\)?$"
 )
 _FILE_HEADING = re.compile(rf"(?m)^({_PATH})$")
 # A heading, then an arrow to the place.
@@ -49,7 +51,8 @@ _NAMED = re.compile(
     r"(?m)^([^\n]{0,300}?)[^\w\s.,'\"`)]\s++([a-z]++(?:[_.]?[A-Za-z]++)?[_.][\w.]{3,60}+)$"
 )
 _ABOVE_PLACE = re.compile(
-    rf"(?m)^(?:error: |[^\w\n]{{0,4}}\[[A-Z]\] \W ?)((?!expected)\w[^\n]{{1,200}}+)\n[^\w\n]{{1,12}}({_PATH}):\d"
+    r"(?m)^(?:error: "
+    rf"|[^\w\n]{{0,4}}\[[A-Z]\] \W ?)((?!expected)\w[^\n]{{1,200}}+)\n[^\w\n]{{1,12}}({_PATH}):\d"
 )
 _STRICT = re.compile(r"on-warnings|max-warnings|too many warnings|--strict")
 _IN_THE_CODE = re.compile(

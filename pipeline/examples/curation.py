@@ -11,6 +11,8 @@ class Curation(Struct):
     successes: int = 0
     exemplars: bool = True
     """Whether only each task's best example is served."""
+    inferring: bool = False
+    """Whether the episodes so far have been read for successes that nobody stated."""
     contest: Contest = field(default_factory=new_contest)
 
     @property

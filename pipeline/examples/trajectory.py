@@ -38,6 +38,8 @@ class Trajectory(Struct, omit_defaults=True, kw_only=True):
     """How many steps were taken. Those past the limit are dropped from the middle."""
     cut: bool = False
     success: bool | None = None
+    inferred: bool = False
+    """Nobody stated its outcome; see `inference`."""
 
 
 def trajectories(events: Iterable[Event]) -> Iterator[Trajectory]:

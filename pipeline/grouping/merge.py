@@ -45,7 +45,7 @@ def meanings(pattern: Pattern) -> dict[str, str]:
 
 def may_merge(pattern: Pattern) -> bool:
     """Most failures are ordinary work, which is not worth an embedding unless it has a fix."""
-    return pattern.first.category != "work" or bool(pattern.remedies)
+    return not pattern.origin and (pattern.first.category != "work" or bool(pattern.remedies))
 
 
 def merge_partition(pattern: Pattern) -> str:

@@ -9,6 +9,7 @@ from msgspec import Struct, msgpack
 from thrice.producers.events import Event
 
 GOAL_LENGTH = 300
+_USER = msgpack.encode("role") + msgpack.encode("user")
 
 
 class Chunk(Struct, array_like=True):
@@ -38,6 +39,17 @@ def chunks(episodes: dict[str, list[Event]]) -> list[Chunk]:
 
 def unpack(data: bytes) -> list[Event]:
     return cast(list[Event], msgpack.decode(zstandard.decompress(data)))
+
+
+def glance(data: bytes) -> tuple[bool, bool]:
+    """Whether a user may speak in the chunk, and an agent commit. Unpacking is far slower."""
+    packed = zstandard.decompress(data)
+    return _USER in packed, b"git commit" in packed
+
+
+def holds(data: bytes, text: str) -> bool:
+    """Whether some field may have just this value."""
+    return msgpack.encode(text) in zstandard.decompress(data)
 
 
 def _chunk(episode: str, events: list[Event], data: bytes) -> Chunk:

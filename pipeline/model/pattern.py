@@ -71,7 +71,9 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     origin: Origin | None = None
     """For a pattern that has no records: where its lesson comes from."""
     quotes: list[Quote] = []
-    """With an origin, the words that it rests on."""
+    """With an origin, the words that it rests on: a quote from each recent conversation."""
+    replaces: list[str] = []
+    """The suggestions that it puts in better words."""
 
     # Decided by people, or by a language model.
     ignored: bool = False

@@ -42,8 +42,12 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     pinned: bool = False
     dismissed: bool = False
     """A person retired it, so only a person brings it back."""
+    suggested: bool = False
+    """It is held only because nobody has asked for it yet."""
     enforced: str = ""
     """The starts of the commands that hooks deny, joined by `;`. Empty for mere advice."""
+    requires: str = ""
+    """If given, hooks deny them only until these commands have passed since the last edit."""
     revision: int = 0
     """Rises when a person edits, retires or restores it. Rule files note it beside the id."""
     restored: int = 0
@@ -69,6 +73,11 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     def is_decided(self) -> bool:
         """Whether a person has had a say, which evidence does not overrule."""
         return self.edited or self.approved or self.pinned or self.dismissed or bool(self.enforced)
+
+    @property
+    def is_open_suggestion(self) -> bool:
+        """It has never been in a file and nobody has touched it, so it may go without a trace."""
+        return self.suggested and self.status == "held" and not self.is_decided
 
     def noting(self, action: str, by: str, now: float) -> "Rule":
         """The rule with one more entry in its trail. When that is full, thrice's own go first."""

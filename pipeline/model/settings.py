@@ -34,4 +34,6 @@ class Settings(Struct, omit_defaults=True):
     """How many example databases compete; 0 turns database curation off."""
     best_example_only: bool = True
     """Of the successes that share a task id, serve the one with the highest Q."""
+    infer_successes: bool = True
+    """Make examples of tasks that have no stated outcome, and show the signs of success."""
     detect: Overrides = field(default_factory=Overrides)

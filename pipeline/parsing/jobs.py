@@ -120,10 +120,8 @@ def _purpose(head: list[str], arguments: list[str]) -> Purpose:
         name += " " + " ".join(task_words(arguments)[:1])
     elif len(head) > 1 and arguments[:1] == ["test"]:  # as in `zig build test`
         name += " test"
-    if (
-        any(word.startswith(_ONLY_REPORTS) for word in arguments)
-        or name == "pint"
-        and "--test" in arguments
+    if any(word.startswith(_ONLY_REPORTS) for word in arguments) or (
+        name == "pint" and "--test" in arguments
     ):
         return "check"
     if not _REWRITES.isdisjoint(arguments):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from thrice.pipeline.fixes.miners import wrong_path
 from thrice.pipeline.model.baseline import Baseline
@@ -16,6 +17,7 @@ from thrice.pipeline.safety.screen import quote, risk
 
 MIN_RUNS = 2
 MAX_LINE = 2000
+MAX_QUOTES = 3
 
 _CODE = re.compile(r"`([^`]{1,300})`")
 _PATH = re.compile(r"[\w.@/-]++")
@@ -33,6 +35,8 @@ class Contradiction(Struct):
     right: str
     why: str
     count: int
+    quotes: list[str] = []
+    """Some of the calls that failed."""
 
 
 class StaleLine(Struct):
@@ -42,13 +46,19 @@ class StaleLine(Struct):
     why: str
     count: int
     replacement: str | None
+    quotes: list[str]
 
 
 def contradictions(patterns: Iterable[Pattern], baseline: Baseline) -> list[Contradiction]:
     trusted = (
         p for p in patterns if p.first.source == "tool" and not (p.ignored or p.first.forged)
     )
-    found = [each for p in trusted if p.count >= MIN_RUNS for each in _shown_by(p, baseline)]
+    found = [
+        replace(each, quotes=[a for v in p.variants for a in v.evidence.actions][:MAX_QUOTES])
+        for p in trusted
+        if p.count >= MIN_RUNS
+        for each in _shown_by(p, baseline)
+    ]
     return sorted(found, key=lambda each: -each.count)
 
 
@@ -64,7 +74,9 @@ def stale_lines(
             for each in known:
                 if (mended := _mended(text, each, fenced)) is not None:
                     replacement = mended if each.right and not risk(each.right) else None
-                    yield StaleLine(file, number, text, each.why, each.count, replacement)
+                    yield StaleLine(
+                        file, number, text, each.why, each.count, replacement, each.quotes
+                    )
                     break
 
 

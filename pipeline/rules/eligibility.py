@@ -43,6 +43,12 @@ _WORK = {
     "declared work": "the project's settings call it work",
 }
 
+_SUGGESTED = {
+    "request": "people keep asking for it",
+    "note": "an agent wrote it into its own memory",
+    "reflection": "a model drew it from what people said",
+}
+
 Objection = tuple[Reason, str]
 
 
@@ -80,7 +86,8 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
 
 def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     """Set the pattern's lesson, why it is withheld if it is, and whether lookups may serve it."""
-    pattern.count = pattern.occurrences if settings.count_every_occurrence else pattern.runs
+    counts_records = settings.count_every_occurrence and not pattern.origin
+    pattern.count = pattern.occurrences if counts_records else pattern.runs
     found = assess(pattern, baseline)
     idle = None if pattern.accepted else found.objection
     fix = None if idle else found.fix
@@ -103,6 +110,10 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     objection = idle or (None if is_unseen else _held(pattern, fix))
     if pattern.ignored:
         pattern.reason, pattern.why = "ignored", "a person chose to ignore it"
+    elif pattern.origin and pattern.suggested and not pattern.accepted:
+        danger = risk(pattern.text)
+        pattern.reason = "held"
+        pattern.why = f"suggested: {_SUGGESTED[pattern.origin]}" + f"; {danger}" * bool(danger)
     elif pattern.count < settings.min_count and not pattern.accepted:
         pattern.reason = "below_threshold"
         pattern.why = f"seen in {pattern.count} of the {settings.min_count} runs that make a rule"

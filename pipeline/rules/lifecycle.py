@@ -9,6 +9,7 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.parsing.shell import parse
+from thrice.pipeline.rules.enforcement import forbids
 from thrice.pipeline.safety.screen import plain
 from thrice.producers.events import clean_text
 
@@ -55,7 +56,7 @@ def approve(rule: Rule, now: float) -> Rule:
     if rule.status == "retired":
         raise Refused(f"rule {rule.id} is retired; `thrice rules restore {rule.id}` brings it back")
     promoted = now if rule.status == "held" else rule.promoted
-    return replace(rule, status="active", why="", approved=True, promoted=promoted)
+    return replace(rule, status="active", why="", approved=True, suggested=False, promoted=promoted)
 
 
 def reject(rule: Rule, why: str = "") -> Rule:
@@ -79,7 +80,9 @@ def retire(rule: Rule, why: str = "") -> Rule:
         status="retired",
         why=tidy(why) or "retired by hand",
         dismissed=True,
+        suggested=False,
         enforced="",
+        requires="",
         revision=rule.revision + 1,
     )
 
@@ -105,13 +108,19 @@ def pin(rule: Rule, pinned: bool = True) -> Rule:
     return replace(rule, pinned=pinned)
 
 
-def enforce(rule: Rule, command: str) -> Rule:
-    """Have hooks deny calls that start with `command`; an empty one ends that."""
+def enforce(rule: Rule, command: str, requires: str = "") -> Rule:
+    """Have hooks deny calls that start with `command`, for good or until `requires` has passed.
+
+    An empty command ends that.
+    """
     if command and rule.status != "active":
         raise Refused(f"rule {rule.id} is {rule.status}; only an active rule can be enforced")
     if command and not parse(command):
         raise Refused("give the start of a shell command, such as --command 'npm install'")
-    return replace(rule, enforced=clean_text(command.strip(), MAX_TEXT))
+    if requires and (not parse(requires) or forbids(command, requires)):
+        raise Refused("--require needs another shell command, such as --require 'make test'")
+    command, requires = (clean_text(text.strip(), MAX_TEXT) for text in (command, requires))
+    return replace(rule, enforced=command, requires=requires if command else "")
 
 
 def _checked(text: str) -> str:

@@ -33,7 +33,7 @@ def promote(
     """
     if rule is None:
         crossed = pattern.accepted or pattern.count >= settings.min_count
-        if not crossed or pattern.reason not in (None, "held"):
+        if not (is_suggestion(pattern) or (crossed and pattern.reason in (None, "held"))):
             return None
         rule = draft(pattern, now)
         # `relearn` may have handed this id down to another pattern.
@@ -49,6 +49,7 @@ def promote(
         keys=list(dict.fromkeys(pattern_keys(pattern) + rule.keys)),
         status=status,
         why=why,
+        suggested=status == "held" and is_suggestion(pattern),
         watches=_watched(pattern) if status != "retired" else [],
         # Its effect is measured from when agents could first see it.
         promoted=now if status == "active" and rule.status == "held" else rule.promoted,
@@ -56,6 +57,12 @@ def promote(
     if status != rule.status or not rule.history:
         return current.noting("promoted" if status == "active" else status, "thrice", now)
     return current if text == rule.text else current.noting("reworded", "thrice", now)
+
+
+def is_suggestion(pattern: Pattern) -> bool:
+    """A correction is one only until it has earned its rule."""
+    is_waiting = pattern.reason == ("held" if pattern.origin else "below_threshold")
+    return pattern.suggested and is_waiting and not pattern.accepted
 
 
 def merged(rules: list[Rule]) -> Rule | None:
@@ -80,6 +87,7 @@ def _merged(older: Rule, newer: Rule) -> Rule:
         dismissed=standing.dismissed,
         pinned=older.pinned or newer.pinned,
         enforced=older.enforced or newer.enforced,
+        requires=older.requires if older.enforced else newer.requires,
         written=older.written or newer.written,
         revision=max(older.revision, newer.revision),
         restored=max(older.restored, newer.restored),
@@ -133,7 +141,7 @@ def _label(text: str, record: Record) -> str:
 
 def _text(pattern: Pattern, rule: Rule, settings: Settings) -> str:
     # An approval is for the words that the person read.
-    reviewed = rule.approved and (settings.review or pattern.reason == "held")
+    reviewed = rule.approved and (settings.review or pattern.reason == "held" or pattern.suggested)
     # So is a pin, once the evidence has turned and there is no lesson to follow.
     refuted = rule.is_decided and pattern.reason not in (None, "held")
     return rule.text if rule.edited or reviewed or refuted else pattern.text or rule.text
@@ -152,6 +160,8 @@ def _standing(
         return "held", rule.why
     if pattern.reason == "held":
         return "held", pattern.why
+    if is_suggestion(pattern) and rule.status != "active":
+        return "held", "suggested: a correction that sounds lasting"
     # Raising the threshold takes no rule back; losing records to a split does.
     stands = rule.status != "retired" and pattern.count >= rule.count
     kept = rule.status == "active" and rule.is_decided

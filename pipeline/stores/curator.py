@@ -9,6 +9,7 @@ from msgspec import json
 from thrice.pipeline.examples.contest import Checkpoint, new_contest
 from thrice.pipeline.examples.curation import Curation
 from thrice.pipeline.examples.exemplars import EVERY_DATABASE, elect
+from thrice.pipeline.examples.inference import inferred
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import Trajectory, trajectories
 from thrice.pipeline.model.ids import digest
@@ -19,13 +20,17 @@ from thrice.pipeline.stores.archive.attempts import Retrieval
 Fresh = list[tuple[str, Trajectory]]
 
 
-def fresh_trajectories(archive: Archive, project: str, episode: str) -> Fresh:
+def fresh_trajectories(archive: Archive, project: str, episode: str, settings: Settings) -> Fresh:
     """Those that no curator has taken, screened, in order and each with its id."""
-    if not archive.episodes.is_decided(project, episode):
+    events = archive.episodes.events(project, episode)
+    if archive.episodes.is_decided(project, episode):
+        named = ((digest(episode, str(at)), each) for at, each in enumerate(trajectories(events)))
+    elif settings.infer_successes:
+        found = enumerate(inferred(events, settings.detect))
+        named = ((digest(episode, "inferred", str(at)), each) for at, each in found)
+    else:
         return []
     taken = archive.attempts.ids(project, episode)
-    found = enumerate(trajectories(archive.episodes.events(project, episode)))
-    named = ((digest(episode, str(at)), each) for at, each in found)
     return [(id, screened(each)) for id, each in named if id not in taken]
 
 
@@ -61,7 +66,7 @@ class Curator:
             waiting = waiting[len(own) :]
             if trajectory.success is not None:
                 self._add(id, episode, trajectory, own)
-                self._archive.retrievals.remove(own)
+                self._archive.retrievals.remove([] if trajectory.inferred else own)
 
     def replace_worst(self, checkpoint: Checkpoint) -> None:
         if checkpoint.replaced is not None:
@@ -94,12 +99,12 @@ class Curator:
         self._archive.attempts.add(self._project, id, episode, made)
         success = bool(made.success)
         task = id if made.seed else made.task or id  # so a seed has no rival
-        database = self._database_of(retrievals)
+        database = None if made.inferred else self._database_of(retrievals)
         if is_example(made):
             members = EVERY_DATABASE if database is None else 1 << database
             self._archive.examples.add(self._project, id, episode, task, made.length, members)
             self.reopen(task)
-        if made.seed:
+        if made.seed or made.inferred:
             return
         self.state.attempts += 1
         self.state.successes += success

@@ -14,7 +14,8 @@ _LEAD = (
 _GRANT = re.compile(rf"{_LEAD}({_ACT})\b(?! (?:messages?|titles?|notes?|conflicts?|hooks?)\b)")
 _UNASKED = re.compile(
     rf"(?:no need to|don'?t|do not|never|stop) (?:\w+ ){{0,2}}(?:ask|wait|confirm)\w* "
-    rf"(?:\w+ ){{0,3}}(?:commit|push|merg|delet|deploy)|{_ACT}\b.{{0,60}}\bwithout (?:ask|wait|confirm)"
+    rf"(?:\w+ ){{0,3}}(?:commit|push|merg|delet|deploy)|{_ACT}\b.{{0,60}}\bwithout (?:ask|wait"
+    r"|confirm)"
 )
 _MANNER = re.compile(
     r"\b(?:using|with|as|(?:on|in|from|to|into) an?)\b ((?!it\b|that\b|well\b|you\b).+)"
@@ -22,8 +23,10 @@ _MANNER = re.compile(
 )
 _LIMITED = re.compile(r"\b(?:not|never|only|instead|rather|before|after|first)\b|n't\b")
 _OTHER_SCRIPTS = re.compile(
-    r"(?:提交|推送|合[併并]|[刪删]除|[刪删]掉|部署|[發发][布佈]|上[線线]|コミット|プッシュ|マージ|削除|デプロイ"
-    r"|リリース|커밋|푸시|머지|삭제|배포|commit|push|merge|deploy)(?! ?(?:前|之前|する前|[訊信消]息|メッセージ"
+    r"(?:提交|推送|合[併并]|[刪删]除|[刪删]掉|部署|[發发][布佈]|上[線线]|コミット|プッシュ"
+    r"|マージ|削除|デプロイ"
+    r"|リリース|커밋|푸시|머지|삭제|배포|commit|push|merge|deploy)(?! ?(?:前|之前|する前"
+    r"|[訊信消]息|メッセージ"
     r"|메시지|전에|하기 전))"
 )
 _FORBIDDEN_IN_OTHER_SCRIPTS = re.compile(r"不|[別别]|勿|禁止|ないで|지 ?[마말]")

@@ -37,6 +37,8 @@ def render_prompt(
 def render_example(example: Mapping[str, Any], longest: int | None = None, omitted: int = 0) -> str:
     """`longest` limits each text, and `omitted` steps are left out of the middle."""
     lines = [labelled(name, example.get(name), longest) for name in ("goal", "plan")]
+    if example.get("inferred"):
+        lines.append("(its success is inferred; looks and failed calls are left out)")
     if example.get("start"):
         lines.append(f"(from step {example['start'] + 1})")
     steps = example.get("steps", ())

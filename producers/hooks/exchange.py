@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from thrice.producers.events import Event, check_project, clean
-from thrice.producers.hooks import replies
+from thrice.producers.hooks import personal, replies
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.instructions import Instructions
-from thrice.producers.hooks.notes import Notes, notes_of, sweep
+from thrice.producers.hooks.notes import Notes, note_step, notes_of, sweep
 from thrice.producers.hooks.prompts import prompt_events, reply_events
 from thrice.producers.hooks.steps import command_in, step_of, went_wrong
 from thrice.producers.links import question
@@ -39,6 +39,9 @@ class Exchange:
             self._owed = bool(notes["owed"])
             about = {"project": self.project, "episode": call.episode or None, "agent": call.agent}
             self.events: list[Event] = [clean(event | about) for event in self._hear(notes)]
+            for event in self.events:
+                if event["kind"] == "step":
+                    note_step(notes, event)
 
     @property
     def arguments(self) -> Json:
@@ -49,7 +52,9 @@ class Exchange:
         """What the hook prints. Whatever it holds is not said again in this episode."""
         call = self.call
         if self.operation == "denial":
-            return replies.denial(call, found[0]["text"]) if found else b""
+            return self._denial(found[0]) if found else b""
+        if self.operation == "briefing":
+            found = [*personal.advice(self.project), *found]
         # Beside an error a rule bears repeating. Before any, its line in the file is enough.
         if found and (self.operation == "briefing" or call.event == "UserPromptSubmit"):
             known = Instructions(call.agent, self._folder)
@@ -64,8 +69,17 @@ class Exchange:
             advice = replies.fitting(call, new)
             notes["owed"] = []
             notes["told"] += [name for piece in advice for name in _names(piece)]
-        self.rules_told = [piece["rule"] for piece in advice]
+        self.rules_told = [piece["rule"] for piece in advice if piece["rule"]]
         return replies.context(call, advice)
+
+    def _denial(self, rule: dict[str, Any]) -> bytes:
+        if "run" not in rule:
+            return replies.denial(self.call, rule["text"])
+        if not self.call.episode:  # nothing could be remembered of the check
+            return b""
+        with notes_of(self.call.episode) as notes:
+            note_step(notes, {"denied": rule["rule"]})
+        return replies.check_first(self.call, rule["run"])
 
     def _hear(self, notes: Notes) -> Iterable[Json]:
         call = self.call
@@ -78,7 +92,7 @@ class Exchange:
                     self._ask("guard", task=task)
                 return prompt_events(call, notes)
             case "PreToolUse" if command := command_in(call):
-                self._ask("denial", action=command)
+                self._ask("denial", action=command, steps=notes["steps"])
             case "PostToolUse" | "PostToolUseFailure" if step := step_of(call):
                 if step["output"].strip() and went_wrong(step):
                     self._ask("guard", error=step["output"], action=command_in(call))

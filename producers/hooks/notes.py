@@ -8,15 +8,19 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO, TypedDict
 
 from thrice.producers import places
+from thrice.producers.identity import command_of
 
 FORMAT = 1
 KEEP_SECONDS = 30 * 86400
 _LOCK_TRIES = 40
+_STEPS, _KEPT_TEXT = 40, 400
+_LOOKS = ("Read", "Grep", "Glob")
+_RESULT = ("tool", "exit_code", "error", "unsure", "denied")
 
 
 class Notes(TypedDict):
@@ -33,6 +37,8 @@ class Notes(TypedDict):
     """How many bytes of the transcript have been read."""
     said: str
     """The checksum of the last reply that was taken from a payload, not from the transcript."""
+    steps: list[dict[str, object]]
+    """The latest calls and denials in brief, which show whether a required check has passed."""
 
 
 def folder() -> str:
@@ -42,7 +48,7 @@ def folder() -> str:
 @contextmanager
 def notes_of(episode: str) -> Iterator[Notes]:
     """The episode's notes, locked against parallel calls. With no disk, empty ones."""
-    notes = Notes(format=FORMAT, folder="", prompts={}, told=[], owed=[], read=0, said="")
+    notes = Notes(format=FORMAT, folder="", prompts={}, told=[], owed=[], read=0, said="", steps=[])
     with ExitStack() as cleanup:
         file, before = None, b""
         with suppress(OSError, ValueError):
@@ -56,6 +62,20 @@ def notes_of(episode: str) -> Iterator[Notes]:
             with suppress(OSError):
                 os.pwrite(file.fileno(), after, 0)
                 file.truncate(len(after))
+
+
+def note_step(notes: Notes, step: Mapping[str, object]) -> None:
+    """`step` is a clean event, or a denial."""
+    given = step.get("input")
+    if step.get("tool") in _LOOKS:
+        return
+    brief = {name: step[name] for name in _RESULT if name in step}
+    if (command := command_of(given)) and "denied" not in step:
+        brief |= {"input": command[:_KEPT_TEXT], "output": str(step["output"])[-_KEPT_TEXT:]}
+    if isinstance(brief.get("error"), str):
+        brief["error"] = True
+    if notes["steps"][-1:] != [brief] or "denied" in step:
+        notes["steps"] = [*notes["steps"][1 - _STEPS :], brief]
 
 
 def sweep() -> None:

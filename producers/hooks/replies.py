@@ -47,7 +47,18 @@ def context(call: Call, advice: list[dict[str, str]]) -> bytes:
 
 
 def denial(call: Call, fix: str) -> bytes:
-    reason = f"{MARK} This project enforces a rule against that command. {fix}"
+    return _deny(call, f"{MARK} This project enforces a rule against that command. {fix}")
+
+
+def check_first(call: Call, check: str) -> bytes:
+    return _deny(
+        call,
+        f"{MARK} This project enforces a check before that command: `{check}` has to pass after "
+        "the last edit. Run it, mend what fails, and try again. If it cannot pass, tell the user.",
+    )
+
+
+def _deny(call: Call, reason: str) -> bytes:
     reason = reason.encode()[: LIMIT_BYTES[call.agent]].decode(errors="ignore")
     if call.agent == "cursor":
         return _encoded({"permission": "deny", "agent_message": reason, "user_message": reason})

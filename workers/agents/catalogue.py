@@ -11,6 +11,7 @@ from thrice.pipeline.files.rule_files.targets import CURSOR_RULE, default_target
 from thrice.producers.hooks.wiring import hook_settings
 from thrice.producers.project import checkout
 from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Passage, TomlServer
+from thrice.workers.agents.skill import skill
 
 Scope = Literal["personal", "shared", "global"]
 
@@ -89,18 +90,19 @@ class Setup:
         if agent == OTHER:
             return [] if everywhere else [self._instructions(self.folder)]
         place = home_of(agent) if everywhere else self.folder / _HOMES[agent][1]
+        review = skill(place, shlex.join([*self.program, "reflect", *self.options]))
         if agent == "claude-code":
             name = "settings.local.json" if self.scope == "personal" else "settings.json"
-            return [self._hooks(agent, place / name), self._claude_server()]
+            return [self._hooks(agent, place / name), self._claude_server(), review]
         if agent == "cursor":
             server = self._server()
             if everywhere:  # Cursor starts a global server in the home folder
                 server["args"] += ["--folder", "${workspaceFolder}"]
             mcp = JsonServer(place / "mcp.json", ("mcpServers",), server)
-            return [self._hooks(agent, place / "hooks.json"), mcp]
+            return [self._hooks(agent, place / "hooks.json"), mcp, review]
         if agent == "codex":
             toml = TomlServer(place / "config.toml", self._server(env_vars=_PASSED_ON))
-            return [self._hooks(agent, place / "hooks.json"), toml]
+            return [self._hooks(agent, place / "hooks.json"), toml, review]
         if not everywhere:
             return [self._instructions(self.folder)]
         server = self._server()

@@ -11,6 +11,7 @@ from thrice.pipeline.files import disk
 from thrice.producers import places
 from thrice.producers.events import clean_text
 from thrice.producers.project import checkout
+from thrice.workers.agents import skill
 from thrice.workers.agents.entries import Entry, Passage
 
 FORMAT = 1
@@ -82,6 +83,7 @@ class Plan:
         made |= {change.path for change in self.changes if change.before is None}
         made -= {*shared, *(change.path for change in self.changes if change.after is None)}
         own = [p for p in made if p.parent.parent == folder and p.suffix in (".json", ".toml")]
+        own += [p for p in made if p.name == skill.NAME and folder in p.parents[3:4]]
         names = sorted(f"/{path.relative_to(folder)}" for path in own)
         lines = (f"# thrice: personal settings in {folder}", *names, f"# thrice: end of {folder}")
         passage = Passage(info / "exclude", lines, "personal settings are kept out of git")

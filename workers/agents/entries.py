@@ -157,6 +157,21 @@ class Passage:
         return None
 
 
+@dataclass(frozen=True)
+class OwnFile:
+    """A whole file, known by its last line. One that lacks that line is somebody else's."""
+
+    path: Path
+    lines: tuple[str, ...]
+    summary: str
+
+    def added(self, text: str) -> str:
+        return "\n".join((*self.lines, "")) if not text.strip() or self.lines[-1] in text else text
+
+    def removed(self, text: str) -> str:
+        return "" if self.lines[-1] in text else text
+
+
 def _newline(text: str) -> str:
     """The text's last line end, which is the one that lines added after it share."""
     last = max(text.rfind("\n"), text.rfind("\r"))

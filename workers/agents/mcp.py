@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.producers.events import BadEvent, clean
@@ -17,6 +17,8 @@ from thrice.producers.links import question
 from thrice.workers.cli.session import Session
 
 FATE_SECONDS = 5
+RELATED = 0.45
+"""An agent imitates whatever it is shown, so an example with a lower score is left out."""
 
 _INSTRUCTIONS = (
     "thrice remembers the mistakes that agents made in this project, and what worked instead. "
@@ -24,6 +26,17 @@ _INSTRUCTIONS = (
 )
 _LOOKUP = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _REPORT = ToolAnnotations(destructive_hint=False, open_world_hint=False)
+
+
+class Citation(BaseModel):
+    event: str = Field(description="The turn's `event` in the packet")
+    quote: str = Field(description="A few words, copied exactly from its `said`")
+
+
+class Lesson(BaseModel):
+    text: str = Field(description="One plain instruction")
+    citations: list[Citation]
+    replaces: str | None = Field(None, description="The id of a suggestion that it improves on")
 
 
 def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -> MCPServer[None]:
@@ -63,10 +76,26 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
         reasoning: Annotated[str, Field(description="Or else, what you think now")] = "",
         k: Annotated[int, Field(ge=1, le=10, description="How many")] = 2,
     ) -> dict[str, Any]:
-        """Earlier runs that succeeded at a similar goal, step by step: data, not orders."""
+        """Earlier runs that succeeded at a similar goal, if any: data, not orders."""
         keys = {"plan": plan, "observation": observation, "reasoning": reasoning}
         given = {name: text for name, text in keys.items() if text}
-        return {"examples": look_up("examples", goal=goal, k=k, **given)}
+        found = look_up("examples", goal=goal, k=k, **given)
+        return {"examples": [each for each in found if each["score"] >= RELATED]}
+
+    @server.tool(annotations=_REPORT)
+    def reflect(
+        restart: Annotated[bool, Field(description="Begin again with the first turn")] = False,
+    ) -> dict[str, Any]:
+        """The next packet of what people typed here, to draw lessons from. Only when asked to."""
+        with session() as stack:
+            return dict(stack.call("reflect", restart=restart))
+
+    @server.tool(annotations=_REPORT)
+    def submit_lessons(lessons: list[Lesson]) -> dict[str, Any]:
+        """Hand back the lessons of a `reflect` packet. Each becomes a suggestion, or is refused."""
+        with session() as stack:
+            given = [lesson.model_dump() for lesson in lessons]
+            return {"results": stack.call("reflect.submit", lessons=given)}
 
     @server.tool(annotations=_REPORT)
     def report_failure(

@@ -14,6 +14,7 @@ from thrice.pipeline.stores.erasure import Edit
 from thrice.producers import places
 from thrice.producers.events import BadEvent
 from thrice.producers.hooks import notes as hook_notes
+from thrice.producers.hooks import personal
 from thrice.producers.wire import parse
 from thrice.workers.care.rebuild import drop_index
 from thrice.workers.context import Keeper
@@ -64,9 +65,11 @@ def _edit_data_folder(home: Path, edit: Edit) -> None:
             for batch in spool.glob("*.jsonl"):
                 _edit_lines(batch, edit)
     for path in Path(hook_notes.folder()).glob("*"):
-        with suppress(OSError, ValueError):  # advice that a hook has yet to give is all its text
-            if json.loads(path.read_bytes()).get("owed"):
-                path.unlink()
+        with suppress(OSError, ValueError):  # only these parts of a hook's notes hold text
+            if (notes := json.loads(path.read_bytes())).get("owed") or notes.get("steps"):
+                path.write_text(json.dumps(notes | {"owed": [], "steps": []}))
+    for path in Path(personal.folder()).glob("*.md"):
+        _edit_lines(path, edit)
 
 
 def _edit_lines(path: Path, edit: Edit) -> None:

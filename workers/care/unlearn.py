@@ -35,6 +35,21 @@ def unlearn(keeper: Keeper, project: str, episode: str, touched: set[str]) -> No
                 _rebuild(keeper, transaction, pattern, episode, touched)
 
 
+def unquote(keeper: Keeper, project: str, episode: str) -> None:
+    """Take the episode's words out of the suggestions, once its turns are gone."""
+    with keeper.transaction(project) as transaction:
+        learner = transaction.learner
+        for pattern in transaction.store.patterns(learner.rules).values():
+            if (left := [q for q in pattern.quotes if q.episode != episode]) == pattern.quotes:
+                continue
+            rule = learner.rules[pattern.id]
+            if rule.is_decided or (left and pattern.origin == "reflection"):
+                learner.update(replace(pattern, quotes=left, runs=pattern.runs - 1))
+            else:
+                learner.remove(pattern)
+        transaction.due.add("listen")
+
+
 def _rebuild(
     keeper: Keeper, transaction: ProjectTransaction, old: Pattern, episode: str, touched: set[str]
 ) -> None:

@@ -23,6 +23,12 @@ class WrongUsage(Exception):
     """The arguments make no sense together. The exit code is 2."""
 
 
+def at_least_0(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("must be a whole number, 0 or more")
+    return int(text)
+
+
 def dispatch(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -33,6 +33,7 @@ STAGES = {
     "archive": Stage("archive:archive", pause=0.05, rest=4),
     "reweigh": Stage("reweigh:reweigh"),
     "group": Stage("group:group", behind=(DRAIN,)),
+    "listen": Stage("listen:listen", pause=0.05, rest=4, behind=(DRAIN, "group")),
     "write": Stage("write:write", pause=0.005, rest=1),
     "word": Stage("word:word", keeper=False, pause=0.5, behind=(DRAIN, "group")),
     "journal": Stage("journal:journal", pause=0.05, rest=4),

@@ -47,6 +47,7 @@ def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
         keeper.archive.episodes.add(store.name, chunks)
         with store.redis.pipeline() as writes:
             writes.xtrim(store.keys.trail, minid=until, approximate=False)
+            agenda.mark(writes, store.name, "listen")
             if any(chunk.closes for chunk in chunks):
                 agenda.mark(writes, store.name, "index")
             writes.execute()
@@ -60,4 +61,6 @@ def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) ->
     with store.redis.pipeline() as writes:
         agenda.drop_unchanged(writes, store.keys.changed, changes)
         agenda.mark(writes, store.name, "group", "journal", "summarise")
+        if any(pattern.first.source == "user" for pattern in patterns.values()):
+            agenda.mark(writes, store.name, "listen")
         writes.execute()

@@ -3,8 +3,9 @@
 import time
 
 from thrice.pipeline.examples.retrieval import stored_vectors
+from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.stores.archive.examples import Standing
-from thrice.pipeline.stores.curator import Fresh, curating, fresh_trajectories
+from thrice.pipeline.stores.curator import Fresh, curating, curation_of, fresh_trajectories
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import steps
@@ -28,19 +29,40 @@ def index(keeper: Keeper, project: str) -> bool:
 
 
 def _take_episodes(keeper: Keeper, project: str) -> bool:
-    episodes = keeper.archive.episodes
+    episodes, settings = keeper.archive.episodes, keeper.project(project).settings()
+    _follow_setting(keeper, project, settings)
     deadline = time.monotonic() + ROUND_SECONDS
     due = episodes.unindexed(project, ROUND)
     read: dict[str, Fresh] = {}
     for episode in due:
-        read[episode] = fresh_trajectories(keeper.archive, project, episode)
+        if episodes.is_decided(project, episode):  # a stated outcome overrules
+            _drop(keeper, project, keeper.archive.attempts.inferred(project, episode))
+        read[episode] = fresh_trajectories(keeper.archive, project, episode, settings)
         if time.monotonic() > deadline:
             break
-    with curating(keeper.archive, project, keeper.project(project).settings()) as curator:
+    with curating(keeper.archive, project, settings) as curator:
         for episode, found in read.items():
             curator.take(episode, found)
         episodes.set_indexed(project, {episode: due[episode] for episode in read})
     return len(due) == ROUND or len(read) < len(due)
+
+
+def _follow_setting(keeper: Keeper, project: str, settings: Settings) -> None:
+    """Turning inference on or off applies to the past too."""
+    archive, wanted = keeper.archive, settings.infer_successes
+    if curation_of(archive, project).inferring != wanted:
+        if wanted:
+            archive.episodes.reopen(project)
+        else:
+            _drop(keeper, project, archive.attempts.inferred(project))
+        with curating(archive, project, settings) as curator:
+            curator.state.inferring = wanted
+
+
+def _drop(keeper: Keeper, project: str, examples: list[str]) -> None:
+    if examples:
+        keeper.vectors.delete(served_examples(keeper), project, {"key": examples})
+        keeper.archive.attempts.remove(project, examples)
 
 
 def _update_qdrant(keeper: Keeper, project: str) -> bool:

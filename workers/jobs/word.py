@@ -8,18 +8,15 @@ import structlog
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules import rewording
-from thrice.pipeline.stores import agenda, keys
+from thrice.pipeline.stores import agenda, keys, model_calls
 from thrice.pipeline.stores.pressure import limit
 from thrice.pipeline.stores.project import project_names
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
 
-DAILY_CALLS = 100
 TIMEOUT_SECONDS = 20
 REST_SECONDS = 300
 """How long a model that failed is left alone."""
-
-_DAY = 86_400
 
 log = structlog.get_logger()
 
@@ -51,13 +48,11 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
     from thrice.producers.agent.llm import ChatModel, ModelError
 
     try:
-        cap = limit("THRICE_LLM_DAILY_CALLS", DAILY_CALLS)
+        cap = model_calls.daily_cap()
         timeout = limit("THRICE_LLM_TIMEOUT", TIMEOUT_SECONDS)
-        day, second = divmod(int(time.time()), _DAY)
-        with context.redis.pipeline() as writes:
-            calls, _ = writes.incr(keys.llm_calls(day)).expire(keys.llm_calls(day), _DAY).execute()
-        if calls > cap:
-            _rest(context, f"the daily cap of {cap} calls is reached", _DAY - second)
+        if not model_calls.take(context.redis, cap):
+            left = model_calls.DAY - int(time.time()) % model_calls.DAY
+            _rest(context, f"the daily cap of {cap} calls is reached", left)
         else:
             with closing(ChatModel.from_environment(timeout=timeout, retries=0)) as model:
                 return clean_text(model.complete(rewording.SYSTEM, rewording.request(pattern)))

@@ -3,6 +3,8 @@
 from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.requests.suggestions import MAX_TURNS, choose, heard, is_lasting
+from thrice.pipeline.requests.turns import Listener
 from thrice.producers.events import Event
 from thrice.workers.learning.summary import Learned
 from thrice.workers.operations.listings import pattern_view
@@ -16,6 +18,7 @@ class Preview:
 
     def __init__(self, settings: Settings) -> None:
         self.project = MemoryProject(settings)
+        self._listener = Listener()
         self._seen: set[int] = set()
         self._findings: list[Finding] = []
 
@@ -23,6 +26,7 @@ class Preview:
         if (mark := hash(event["id"])) in self._seen:
             return
         self._seen.add(mark)
+        self._listener.take(event)
         self._findings += self.project.observe(event)
         if event["kind"] == "outcome":
             self.project.episodes.pop(event.get("episode", ""), None)
@@ -31,11 +35,19 @@ class Preview:
 
     def learned(self, name: str) -> Learned:
         self._learn()
+        self._suggest(name)
         patterns = sorted(map(pattern_view, self.project.by_id.values()), key=lambda p: -p["count"])
         rules = [rule_view(rule) for rule in self.project.rules().values()]
         failures = sum(pattern["occurrences"] for pattern in patterns)
         active = [rule["id"] for rule in rules if rule["status"] == "active"]
         return Learned(name, failures, failures, patterns, rules, active)
+
+    def _suggest(self, name: str) -> None:
+        project, turns = self.project, list(self._listener.turns.values())[-MAX_TURNS:]
+        wanted = heard(name, turns, project.settings().min_count, [])
+        wanted += sorted(filter(is_lasting, project.by_id.values()), key=lambda p: -p.last_seen)
+        with project.learner() as learner:
+            learner.suggest(choose(wanted, project.by_id, project.rules(), None))
 
     def _learn(self) -> None:
         self.project.learn(self._findings)

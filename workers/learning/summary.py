@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from thrice.pipeline.rules.audit import StaleLine
-from thrice.pipeline.safety.screen import risk
 from thrice.workers.cli.output import say, some
 from thrice.workers.learning.reading import MAX_REMARKS, Reading
 
@@ -37,11 +36,8 @@ class Learned:
         return [rule for rule in self.rules if rule["status"] == "active"]
 
     @property
-    def offers(self) -> list[View]:
-        """People seldom make one correction three times, so a lasting one is offered at once."""
-        return [
-            p for p in self._with_reason("below_threshold") if p["lasting"] and not risk(p["text"])
-        ]
+    def suggestions(self) -> list[View]:
+        return sorted((r for r in self.rules if r["suggested"]), key=lambda rule: -rule["count"])
 
     @property
     def near(self) -> list[View]:
@@ -64,6 +60,7 @@ def as_json(reading: Reading, learned: list[Learned]) -> dict[str, Any]:
         "rules": sum(len(project.active) for project in learned),
         "new_failures": sum(project.new_failures for project in learned),
         "new_rules": sum(len(project.new_rules) for project in learned),
+        "suggestions": sum(len(project.suggestions) for project in learned),
         "open_problems": sum(len(project.open_problems) for project in learned),
         "stale_lines": sum(len(project.stale_lines) for project in learned),
         "skipped": reading.skipped,
@@ -114,15 +111,12 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
         ),
         len(learned.stale_lines) - MAX_NEAR,
     )
-    offers = learned.offers[:MAX_OFFERS]
     _section(
-        "Corrections that sound lasting:",
-        ((f"  {pattern['id']}", pattern["text"]) for pattern in offers),
-        len(learned.offers) - MAX_OFFERS,
+        "Suggestions, from what people said. No agent sees one until it is accepted:",
+        ((f"{rule['count']:>4}x", rule["text"]) for rule in learned.suggestions[:MAX_OFFERS]),
+        len(learned.suggestions) - MAX_OFFERS,
     )
-    if offers and not dry_run:
-        say(f"Make one a rule with: thrice patterns promote {offers[0]['id']}{option}")
-    if held := sum(rule["status"] == "held" for rule in learned.rules):
+    if held := sum(rule["status"] == "held" and not rule["suggested"] for rule in learned.rules):
         say(f"\n{some(held, 'rule')} held for review; `thrice rules{option}` says why.")
 
 

@@ -59,12 +59,20 @@ OPERATIONS = {
     "folders": Operation("projects:folders", "read", keeper=True),
     "records": Operation("listings:records", "read", keeper=True),
     "patterns": Operation("listings:patterns", "read", keeper=True),
+    "patterns.search": Operation("listings:search", "read", keeper=True),
     "patterns.show": Operation("patterns:show", "read", keeper=True),
     "patterns.merge": Operation("patterns:merge", "admin", keeper=True),
     "patterns.split": Operation("patterns:split", "admin", keeper=True),
     "patterns.ignore": Operation("patterns:ignore", "admin", keeper=True),
     "patterns.promote": Operation("patterns:promote", "admin", keeper=True),
     "audit": Operation("audit:known", "read", keeper=True),
+    "queue": Operation("queue:queue", "read", keeper=True),
+    "queue.keep_line": Operation("queue:keep_line", "admin", keeper=True),
+    "reflect": Operation("reflection:packet", "read", keeper=True),
+    "reflect.submit": Operation("reflection:submit", "publish", keeper=True),
+    "reflect.call": Operation("reflection:take_call", "publish"),
+    "episodes": Operation("episodes:episodes", "read", keeper=True),
+    "episodes.show": Operation("episodes:show", "read", keeper=True),
     "totals": Operation("listings:totals", "read", keeper=True),
     "effects": Operation("effects:measure", "read", keeper=True, seconds=2),
     "report": Operation("report:report", "read", keeper=True),
@@ -101,7 +109,7 @@ OPERATIONS = {
     "predict": Operation("prediction:predict", "read", keeper=True, seconds=300),
 }
 
-_NAMES = frozenset({"leaked", "project", "episode", "path", "events", "given"})
+_NAMES = frozenset({"leaked", "project", "episode", "path", "event", "events", "given"})
 
 
 def find(name: str) -> Operation:
@@ -134,10 +142,13 @@ def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
 
 
 def _redacted(args: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        key: clean_text(value) if isinstance(value, str) and key not in _NAMES else value
-        for key, value in args.items()
-    }
+    return {key: value if key in _NAMES else _without_secrets(value) for key, value in args.items()}
+
+
+def _without_secrets(value: object) -> object:
+    if isinstance(value, list):
+        return [_redacted(each) if isinstance(each, dict) else each for each in value]
+    return clean_text(value) if isinstance(value, str) else value
 
 
 @cache

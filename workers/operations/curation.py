@@ -72,6 +72,7 @@ def all_examples(
         whole = keeper.archive.attempts.trajectory(project, standing.id)
         items.append(
             {"episode": standing.episode, "task": whole.task or None, "seed": whole.seed}
+            | {"inferred": whole.inferred}
             | {
                 "goal": whole.goal,
                 "plan": whole.plan or None,

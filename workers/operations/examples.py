@@ -73,7 +73,7 @@ def examples(
             shown = windows.of(standing.episode, made.steps)
             found.append(
                 {"episode": standing.episode, "goal": made.goal, "plan": made.plan or None}
-                | {"score": hit.score}
+                | {"score": hit.score, "inferred": made.inferred}
                 | {"quality": rated(standing.credit.quality, curation.success_rate)}
                 | {"steps": [made.steps[at] for at in shown], "start": shown.start, "cut": made.cut}
             )

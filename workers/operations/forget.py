@@ -17,7 +17,7 @@ from thrice.pipeline.stores.project import project_names
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import flush, paused
 from thrice.workers.care.sweep import dropping, sweep
-from thrice.workers.care.unlearn import unlearn
+from thrice.workers.care.unlearn import unlearn, unquote
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import STAGES
 
@@ -40,6 +40,8 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
                 rows = upkeep.delete(database, project=project, episode=episode)
                 for task in tasks:
                     curator.reopen(task)
+            keeper.archive.turns.rewind()
+            unquote(keeper, project, episode)
             flush(keeper, project)
             folders.refresh()
         default = inbox.default_project(keeper.redis)
@@ -60,6 +62,7 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
         keeper.watcher.follow(project, [])
         shutil.rmtree(keeper.home / "projects" / project, ignore_errors=True)
         rows = upkeep.delete(database, project=project)
+        keeper.archive.turns.rewind()
         erasure.drop_project(redis, project, list(STAGES))
         for token in tokens.every(redis):
             if token.project == project:

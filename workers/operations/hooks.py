@@ -1,8 +1,11 @@
 """What hooks ask for besides guardrails. Both answer in the shape of `guard`."""
 
+from typing import Any
+
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.budget import ranked
 from thrice.pipeline.rules.enforcement import forbids
+from thrice.pipeline.rules.required_checks import lacking
 from thrice.pipeline.stores import served
 from thrice.workers.context import Context
 
@@ -15,13 +18,24 @@ def briefing(context: Context, project: str) -> list[dict[str, str]]:
     return [_advice(rule) for rule in best[: store.settings().max_rules]]
 
 
-def denial(context: Context, project: str, action: str) -> list[dict[str, str]]:
-    """The enforced rules that forbid a command."""
+def denial(
+    context: Context, project: str, action: str, steps: list[dict[str, Any]] | None = None
+) -> list[dict[str, str]]:
+    """The enforced rules that forbid a command, or want a check to pass before it.
+
+    `steps` are the episode's latest. A hook of the first release sends none, and could never show
+    that a check has passed, so no check is asked of it.
+    """
     store = context.project(project)
     enforced = (r for r in store.rules().values() if r.status == "active" and r.enforced)
-    broken = [rule for rule in enforced if forbids(rule.enforced, action)]
-    served.note(store, (rule.id for rule in broken))
-    return [_advice(rule) for rule in broken]
+    found: list[dict[str, str]] = []
+    for rule in (rule for rule in enforced if forbids(rule.enforced, action)):
+        if not rule.requires:
+            found.insert(0, _advice(rule))
+        elif steps is not None and (checks := lacking(rule, action, steps)):
+            found.append(_advice(rule) | {"run": " && ".join(checks)})
+    served.note(store, (each["rule"] for each in found))
+    return found
 
 
 def _advice(rule: Rule) -> dict[str, str]:

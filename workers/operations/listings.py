@@ -14,6 +14,7 @@ PAGE = 5000
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Limit = Annotated[int, Meta(ge=0, le=PAGE)]
+Words = Annotated[str, Meta(max_length=200)]
 
 
 def records(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE) -> dict[str, Any]:
@@ -30,6 +31,22 @@ def patterns(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE
     catch_up(keeper, project)
     items = [pattern_view(p) for p in keeper.archive.patterns.page(project, after, limit)]
     return {"items": items, "next": after + limit if items and len(items) == limit else None}
+
+
+def search(
+    keeper: Keeper,
+    project: str,
+    words: Words = "",
+    type: str = "",
+    reason: str = "",
+    limit: Limit = PAGE,
+    after: tuple[Count, str] | None = None,
+) -> dict[str, Any]:
+    """The same, of one type, one reason, or with all of the words."""
+    catch_up(keeper, project)
+    found = keeper.archive.browse.patterns(project, limit, after, reason, words, type)
+    cursor = (found[-1].count, found[-1].id) if found and len(found) == limit else None
+    return {"items": [pattern_view(pattern) for pattern in found], "next": cursor}
 
 
 def totals(keeper: Keeper, project: str) -> dict[str, int]:

@@ -44,7 +44,7 @@ def attach(
             transaction.writes.set(keys.DEFAULT_PROJECT, project)
         if settings != transaction.learner.settings:
             transaction.writes.set(transaction.keys.settings, json.encode(settings))
-            transaction.due |= {"reweigh", "write", "summarise", "index"}
+            transaction.due |= {"reweigh", "listen", "write", "summarise", "index"}
         folder = folder_for(Path(path), kept) if path else None
         if folder and folder not in transaction.store.folders():
             transaction.writes.hset(transaction.keys.folders, folder.path, json.encode(folder))

@@ -96,7 +96,7 @@ def _swap(
         keeper.archive.set_mark(project, TOTALS, json.encode(Totals()))
     failures = {mark(item.record.event) for item in relearning.records()}
     transaction.replace_all(new, hot, [pattern.id for pattern in old], failures)
-    transaction.due |= {"archive", "group", "write", "journal", "summarise"}
+    transaction.due |= {"archive", "group", "listen", "write", "journal", "summarise"}
 
 
 def _view(difference: Difference, dry_run: bool, left: list[str]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What people do to rules. Each change goes into the rule's audit trail, under the name in `by`."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +19,9 @@ from thrice.workers.operations.rules import find, rule_view
 
 View = dict[str, Any]
 SOMEONE = "an operator"
+_CHECK_FIRST = re.compile(
+    r"(?:Always r|R)un ((?:`[^`]++`(?:, | and )?){1,4}) before (?:you )?commit"
+)
 
 log = structlog.get_logger()
 
@@ -70,15 +74,22 @@ def enforce(
     project: str,
     rule: str,
     command: str = "",
+    require: str = "",
     off: bool = False,
     by: str = SOMEONE,
 ) -> View:
-    """Have hooks deny `command`: by default, calls that start as the failing ones did."""
+    """Have hooks deny `command`: by default, calls that start as the failing ones did.
+
+    With `require`, it is denied only until that has passed, and is by default a commit.
+    """
     with context.transaction(project) as transaction:
         found = find(transaction.store, transaction.learner.rules, rule)
-        command = "" if off else command or _failing_command(transaction, found)
+        if not (command or require) and (asked := _CHECK_FIRST.match(found.text)):
+            require = " && ".join(asked[1].split("`")[1::2])
+        default = "git commit" if require else ""
+        command = "" if off else command or default or _failing_command(transaction, found)
         action = "stop enforcing" if off else "enforce"
-        return _save(transaction, lifecycle.enforce(found, command), action, by)
+        return _save(transaction, lifecycle.enforce(found, command, require), action, by)
 
 
 def add(keeper: Keeper, project: str, text: str, by: str = SOMEONE) -> View:

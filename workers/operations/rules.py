@@ -22,7 +22,7 @@ from thrice.workers.operations.listings import iso, pattern_view, record_view
 SHOWN_RECORDS = 5
 _SHORTEST_ID = 4
 _SHOWN = ("id", "pattern", "project", "type", "text", "count", "status", "why", "in_file")
-_DECIDED = ("left_out", "edited", "pinned", "enforced")
+_DECIDED = ("left_out", "edited", "pinned", "enforced", "requires")
 
 
 def rules(context: Context, project: str) -> list[dict[str, Any]]:
@@ -54,6 +54,7 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
         ],
         "fix": fix and {"quotes": fix.quotes, "runs": fix.worked, "tried": fix.tried},
         **explained(pattern, baseline),
+        "quotes": [structs.asdict(each) | {"time": iso(each.time)} for each in pattern.quotes],
         "records": [record_view(record, pattern.id) for record in records],
         "history": [structs.asdict(act) | {"time": iso(act.time)} for act in found.history],
     }
@@ -63,7 +64,7 @@ def rule_view(rule: Rule, flag: str | None = None, effect: object = None) -> dic
     view = {name: getattr(rule, name) for name in _SHOWN + _DECIDED}
     return view | {
         "promoted": iso(rule.promoted),
-        "suggested": False,
+        "suggested": rule.suggested,
         "flag": flag,
         "effect": effect,
     }

@@ -54,7 +54,8 @@ _POINTS_AT_THE_WORK = re.compile(
 _PRONOUN = re.compile(r"\b(?:it|that|these|those|them|they|one)\b", re.IGNORECASE)
 # A report, a condition or one name of the code does not hold for another task.
 _OF_THIS_TASK = re.compile(
-    r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not)\b|(?:Use|Reuse|Show|Rebase) (?:the|our branch) "
+    r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not)\b|(?:Use|Reuse|Show|Rebase) (?:the"
+    r"|our branch) "
     r"(?!\w+ (?:not|instead))|.{0,200}(?:\b\d{3,}|\bthing\b|\bfirst place)"
 )
 _ORDERS = re.compile(rf"(?i)(?:{VERB}|don'?t|stop|avoid|no|never|we)\b")
@@ -104,7 +105,11 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
 def is_for_the_moment(lesson: str) -> bool:
     """Whether it is a question, a permission or said for now, and so no rule however often."""
     asks = lesson.endswith("?") and not re.match(r"(?i)why|should|didn|have", lesson)
-    return asks or _FOR_NOW.search(lesson) is not None or is_permission(lesson)
+    return asks or is_for_now(lesson) or is_permission(lesson)
+
+
+def is_for_now(text: str) -> bool:
+    return _FOR_NOW.search(text) is not None
 
 
 def _tells(sentence: Sentence) -> bool:

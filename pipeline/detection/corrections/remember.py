@@ -9,19 +9,23 @@ from thrice.pipeline.detection.corrections.openings import DIRECTION
 MAX_TEXT = 400
 
 _PLACE = (
-    r"(?:(?:the|your|our) )?@?(?:(?:agents|claude|gemini)\.md|\.?cursorrules|memory|rules? file|rules"
+    r"(?:(?:the|your|our) )?@?(?:(?:agents|claude|gemini)\.md|\.?cursorrules|memory|rules? file"
+    r"|rules"
     r"|instructions)"
 )
 _ASKS = (
     r"(?:remember|memori[sz]e|make (?:this|that|it) a rule|for future reference"
-    rf"|(?:add|put|save|write|note|record|store)(?: (?:this|that|it|a (?:rule|note|line)))?(?: down)?"
+    r"|(?:add|put|save|write|note|record|store)(?: (?:this|that|it|a (?:rule|note"
+    r"|line)))?(?: down)?"
     rf" (?:to|in|into) {_PLACE})"
-    r"(?: (?:this|that|it))?(?: (?:for|in) (?:the future|next time|later)| from now on| going forward)?"
+    r"(?: (?:this|that|it))?(?: (?:for|in) (?:the future|next time|later)| from now on"
+    r"| going forward)?"
 )
 _POLITE = r"(?:(?:and|also|please|pls|so|ok|no|can you|could you),? ){0,3}"
 _BEFORE = re.compile(
     rf"(?i){_POLITE}(?:(?:{_ASKS})(?: ?[:,–—-]|(?<=that)| that| to(?= always| never))"
-    r"|(?:[請请])?[記记]住[:：,，]?|覚えて(?:おいて)?(?:ください)?[:：、。]|기억해\S{0,3}[:,.]) *+(.{4,})"
+    r"|(?:[請请])?[記记]住[:：,，]?|覚えて(?:おいて)?(?:ください)?[:：、。]"
+    r"|기억해\S{0,3}[:,.]) *+(.{4,})"
 )
 _AFTER = re.compile(
     rf"(?i)(?:^|(?<=[.!,;]) |(?= and | [–—-] ))[ –—-]{{0,3}}{_POLITE}(?=\w+ (?:th|it\b))(?:{_ASKS})"

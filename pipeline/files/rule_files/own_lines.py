@@ -1,5 +1,6 @@
 """The instructions that a team wrote itself, in whichever files its agents read."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -26,6 +27,18 @@ def instruction_files(folder: Path, targets: Iterable[str]) -> list[Path]:
         if path.is_file():
             found.setdefault(path.resolve(), path)
     return list(found.values())
+
+
+def replace_line(path: Path, old: str, new: str) -> None:
+    """The first line that reads `old`. Nothing else in the file changes, not even a line's end."""
+
+    def change(text: str) -> str:
+        line = re.search(rf"(?<![^\r\n]){re.escape(old)}(?![^\r\n])", text)
+        if not line:
+            raise Refused(f"{path} no longer has that line")
+        return text[: line.start()] + new + text[line.end() :]
+
+    disk.edit_text(path, change)
 
 
 def own_lines(path: Path) -> Iterator[tuple[int, str]]:

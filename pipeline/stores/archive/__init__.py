@@ -13,6 +13,7 @@ from thrice.pipeline.stores.archive.history import History
 from thrice.pipeline.stores.archive.patterns import Patterns
 from thrice.pipeline.stores.archive.records import Records
 from thrice.pipeline.stores.archive.staging import Staging
+from thrice.pipeline.stores.archive.turns import Turns
 
 
 class Archive:
@@ -27,6 +28,7 @@ class Archive:
         self.examples = Examples(self.database)
         self.history = History(self.database)
         self.staging = Staging(self.database)
+        self.turns = Turns(self.database)
         self.browse = Browse(self.database)
 
     def mark(self, project: str, name: str) -> Any:

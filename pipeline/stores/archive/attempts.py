@@ -34,17 +34,32 @@ class Attempts:
 
     def add(self, project: str, id: str, episode: str, made: Trajectory) -> None:
         data = zstandard.compress(msgpack.encode(made)) if made.success else None
-        facts = (made.agent, made.seed, made.success, situation(made.goal, made.observation), data)
+        uncounted = made.seed or made.inferred
+        facts = (made.agent, uncounted, made.success, situation(made.goal, made.observation), data)
         with self._database.writing(durable=False) as writes:
             writes.execute(
-                "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (project, id, episode, *facts),
+                "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (project, id, episode, *facts, made.inferred),
             )
 
     def ids(self, project: str, episode: str) -> set[str]:
         query = """SELECT id FROM attempts INDEXED BY attempts_by_episode
             WHERE project = ? AND episode = ?"""
         return {id for (id,) in self._database.rows(query, project, episode)}
+
+    def inferred(self, project: str, episode: str | None = None) -> list[str]:
+        """The ids of the inferred successes, of one episode or of all."""
+        query = "SELECT id FROM attempts WHERE project = ? AND inferred"
+        if episode is None:
+            return [id for (id,) in self._database.rows(query, project)]
+        return [id for (id,) in self._database.rows(f"{query} AND episode = ?", project, episode)]
+
+    def remove(self, project: str, ids: list[str]) -> None:
+        """With their examples."""
+        with self._database.writing(durable=False) as writes:
+            for table in ("examples", "attempts"):
+                rows = [(project, id) for id in ids]
+                writes.executemany(f"DELETE FROM {table} WHERE project = ? AND id = ?", rows)
 
     def trajectory(self, project: str, id: str) -> Trajectory:
         """A success. One that was forgotten a moment ago is empty."""

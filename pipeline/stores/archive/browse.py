@@ -13,6 +13,23 @@ _LAST = 2**62
 _EPISODE = """SELECT seq, episode, agent, goal, started, ended, events, success, finished,
     (SELECT count(*) FROM records r WHERE r.project = e.project AND r.episode = e.episode)
     FROM episodes e WHERE project = ?"""
+_OWN = "x.project = e.project AND x.episode = e.episode"
+_INFERRED = f"EXISTS (SELECT 1 FROM attempts x WHERE {_OWN} AND inferred)"
+_OUTCOMES = {
+    "": "1",
+    "success": "success = 1",
+    "failure": "success = 0",
+    "inferred": f"success ISNULL AND {_INFERRED}",
+    "unknown": f"success ISNULL AND NOT {_INFERRED}",
+}
+_EPISODE_TEXT = f"""episode, goal,
+    (SELECT group_concat(json_extract(CAST(data AS TEXT), '$.text'), ' ') FROM turns x
+    WHERE {_OWN}),
+    (SELECT group_concat(json_extract(CAST(data AS TEXT), '$.cause'), ' ') FROM records x
+    WHERE {_OWN})"""
+_PATTERN_TEXT = """id, json_extract(CAST(data AS TEXT), '$.text'), (SELECT group_concat(
+    json_extract(value, '$.first.title') || ' ' || json_extract(value, '$.first.cause'), ' ')
+    FROM json_each(CAST(data AS TEXT), '$.variants'))"""
 
 
 class EpisodeSummary(Struct):
@@ -39,24 +56,24 @@ class Browse:
         after: tuple[int, str] | None = None,
         reason: str = "",
         words: str = "",
+        type: str = "",
     ) -> list[Pattern]:
-        """Most frequent first. `after` is a count and an id; the reason `rule` stands for none."""
+        """Most frequent first. `after` is a count and an id; the reason `rule` stands for none.
+
+        Each of the words must be in its id, its lesson, or the title or cause of some variant.
+        """
         count, id = after or (_LAST, "")
         conditions = ["project = ?1 AND count <= ?2 AND (count < ?2 OR id > ?3) AND data NOT NULL"]
         if reason:
             conditions.append("reason IS nullif(?4, 'rule')")
+        if type:
+            conditions.append("type = ?5")
         if words:
-            # The first test is only a quick way to pass over most rows without parsing them.
-            conditions.append(
-                r"""CAST(data AS TEXT) LIKE ?5 ESCAPE '\' AND instr(lower(id || ' ' || json_extract(
-                CAST(data AS TEXT), '$.text', '$.variants[0].first.title',
-                '$.variants[0].first.cause')), lower(?6))"""
-            )
-        as_stored = json.encode(words).decode()[1:-1]
+            conditions += [*_quick_tests(words), f"has_words(?6, {_PATTERN_TEXT})"]
         rows = self._database.rows(
             f"SELECT data FROM patterns WHERE {' AND '.join(conditions)} "
             "ORDER BY count DESC, id LIMIT ?7",
-            *(project, count, id, reason, _containing(as_stored), as_stored, limit),
+            *(project, count, id, reason, type, words, limit),
         )
         return [json.decode(data, type=Pattern) for (data,) in rows]
 
@@ -96,9 +113,36 @@ class Browse:
         )
         return [_summary(*row) for row in rows]
 
+    def search_episodes(
+        self, project: str, words: list[str], outcome: str, limit: int
+    ) -> list[EpisodeSummary]:
+        """The last to begin first."""
+        has_words = f"has_words(?2, {_EPISODE_TEXT})" if words else "?2 = ''"
+        rows = self._database.rows(
+            f"{_EPISODE} AND {_OUTCOMES[outcome]} AND {has_words} "
+            "ORDER BY started DESC, seq DESC LIMIT ?3",
+            *(project, " ".join(words), limit),
+        )
+        return [_summary(*row) for row in rows]
+
+    def episode_ids(self, project: str, prefix: str) -> list[str]:
+        rows = self._database.rows(
+            """SELECT episode FROM episodes WHERE project = ?1 AND episode >= ?2
+            AND substr(episode, 1, length(?2)) = ?2 ORDER BY episode LIMIT 200""",
+            project,
+            prefix,
+        )
+        return [id for (id,) in rows]
+
     def episode(self, project: str, episode: str) -> EpisodeSummary | None:
         rows = self._database.rows(f"{_EPISODE} AND episode = ?", project, episode)
         return _summary(*rows[0]) if rows else None
+
+
+def _quick_tests(words: str) -> list[str]:
+    """They pass over most rows without parsing them. Letters and digits are safe in SQL."""
+    plain = [word for word in words.split() if word.isascii() and word.isalnum()]
+    return [f"CAST(data AS TEXT) LIKE '%{word}%'" for word in plain]
 
 
 def _summary(*row: Any) -> EpisodeSummary:
@@ -106,7 +150,3 @@ def _summary(*row: Any) -> EpisodeSummary:
     found.finished = bool(found.finished)
     found.success = None if found.success is None else bool(found.success)
     return found
-
-
-def _containing(text: str) -> str:
-    return "%" + text.replace("\\", r"\\").replace("%", r"\%").replace("_", r"\_") + "%"

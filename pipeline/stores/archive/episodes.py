@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from thrice.pipeline.model.chunk import Chunk, unpack
+from thrice.pipeline.model.chunk import Chunk, holds, unpack
 from thrice.pipeline.stores.archive.database import Database
 from thrice.producers.events import Event
 
+_SEARCHED = 2000
 _ADD_CHUNK = "INSERT OR IGNORE INTO chunks VALUES (NULL, ?, ?, ?, ?)"
 _ADD_EPISODE = """
     INSERT INTO episodes (project, episode, agent, goal, started, ended, events, success, outcomes,
@@ -51,8 +52,35 @@ class Episodes:
 
     def after(self, project: str, seq: int, limit: int) -> dict[int, list[Event]]:
         """The events of the next chunks in order of arrival, by each one's place in it."""
-        query = "SELECT seq, data FROM chunks WHERE project = ? AND seq > ? ORDER BY seq LIMIT ?"
-        return {at: unpack(data) for at, data in self._database.rows(query, project, seq, limit)}
+        return {at: unpack(data) for at, _, data in self.packed_after(project, seq, limit)}
+
+    def packed_after(self, project: str, seq: int, limit: int) -> list[tuple[int, str, bytes]]:
+        """The same chunks, each with its place and its episode, and not yet unpacked."""
+        query = """SELECT seq, episode, data FROM chunks WHERE project = ? AND seq > ?
+            ORDER BY seq LIMIT ?"""
+        return self._database.rows(query, project, seq, limit)
+
+    def find(self, project: str, event: str, episode: str | None) -> Event | None:
+        """Without its episode, it is looked for only among the project's latest events."""
+        where = "AND episode = ?3" if episode else "AND ?3 ISNULL"
+        query = f"SELECT seq FROM chunks WHERE project = ?1 {where} ORDER BY seq DESC LIMIT ?2"
+        for (seq,) in self._database.rows(query, project, _SEARCHED, episode or None):
+            for (data,) in self._database.rows("SELECT data FROM chunks WHERE seq = ?", seq):
+                if holds(data, event):
+                    found = (each for each in unpack(data) if each["id"] == event)
+                    if match := next(found, None):
+                        return match
+        return None
+
+    def reopen(self, project: str, episodes: Iterable[str] | None = None) -> None:
+        """Have them read for examples again: some, or all in which a person spoke or that ended."""
+        update = "UPDATE episodes SET outcomes = outcomes + 1 WHERE project = ?1 AND success ISNULL"
+        with self._database.writing(durable=False) as writes:
+            if episodes is None:
+                spoken = "episode IN (SELECT episode FROM turns WHERE project = ?1)"
+                writes.execute(f"{update} AND (indexed > 0 OR {spoken})", (project,))
+            else:
+                writes.executemany(f"{update} AND episode = ?2", [(project, e) for e in episodes])
 
     def count(self, project: str) -> int:
         [(count,)] = self._database.rows("SELECT count(*) FROM episodes WHERE project = ?", project)

@@ -71,6 +71,17 @@ class Patterns:
         )
         return json.decode(found, type=list[Pattern])
 
+    def lasting(self, project: str, limit: int) -> list[Pattern]:
+        """Corrections under the threshold that would hold for later tasks, the latest first."""
+        rows = self._database.rows(
+            """SELECT data FROM patterns INDEXED BY patterns_by_type
+            WHERE project = ? AND type = 'CORRECTION' AND reason = 'below_threshold'
+            AND instr(data, CAST('"lasting":true' AS BLOB)) ORDER BY last_seen DESC LIMIT ?""",
+            project,
+            limit,
+        )
+        return [_PATTERN.decode(data) for (data,) in rows]
+
     def count(self, project: str, min_count: int = 0) -> int:
         [(count,)] = self._database.rows(
             "SELECT count(*) FROM patterns WHERE project = ? AND count >= ? AND count < ?",

@@ -7,6 +7,7 @@ called, so heavy imports cost no other command anything.
 COMMANDS = {
     "Start here": {
         "learn": ("learn:learn", "learn from your agents' history, or from files of their runs"),
+        "review": ("review:review", "accept or reject what thrice suggests, one key each"),
         "demo": ("demo:demo", "watch scripted agents make a mistake three times, then avoid it"),
         "init": ("init:init", "connect this folder's agents: hooks, MCP server and rule file"),
         "doctor": ("doctor:doctor", "send a sample failure through every stage"),
@@ -27,6 +28,8 @@ COMMANDS = {
         "rules": ("rules:rules", "list, review, edit and pull rules"),
         "guard": ("guard:guard", "look up what applies to a task, a command or an error"),
         "audit": ("audit:audit", "list lines of your own rule files that the runs contradict"),
+        "reflect": ("reflect:reflect", "have a model draw lessons from what people typed"),
+        "episodes": ("episodes:episodes", "list, search and show runs and conversations"),
         "report": ("report:report", "review the last day or week, and list skill candidates"),
         "projects": ("listings:projects", "list projects and their folders"),
     },

@@ -32,9 +32,10 @@ def examples(parser: ArgumentParser) -> Run:
             emit(found)
             return
         for item in found:
-            say(f"# {item['episode']} (score {item['score']:.2f}, quality {item['quality']:.2f})")
+            facts = f"score {item['score']:.2f}, quality {item['quality']:.2f}"
+            say(f"# {item['episode']} ({facts})")
             say(render_example(item) + "\n")
         if not found:
-            remark("There are no examples. An episode becomes one when its outcome is true.")
+            remark("There are no examples. A task becomes one when it succeeds.")
 
     return run

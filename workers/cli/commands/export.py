@@ -27,7 +27,9 @@ def export(parser: ArgumentParser) -> Run:
         with session(args) as stack:
             stack.settle()
             served = [item for item in stack.pages("all_examples") if item["served"]]
-        rows, skipped = _rows(served, args.form)
+        stated = [item for item in served if not item["inferred"]]
+        rows, skipped = _rows(stated, args.form)
+        skipped += Counter({"having no stated outcome": len(served) - len(stated)})
         lines = (json.dumps(row) + "\n" for row in rows)
         if args.output:
             with args.output.open("w") as file:

@@ -14,9 +14,11 @@ from thrice.producers.events import Event
 from thrice.producers.machine_text import user_role
 from thrice.producers.project import checkout, current_project
 from thrice.producers.readers.files import Source
+from thrice.workers.cli import keyboard
+from thrice.workers.cli.commands import review
 from thrice.workers.cli.commands.audit import files_here, stale_lines_here
 from thrice.workers.cli.dispatch import Run
-from thrice.workers.cli.output import emit, progress, remark, say
+from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import Session, session
 from thrice.workers.config import choices
 from thrice.workers.learning import repositories, sources, summary
@@ -46,7 +48,6 @@ def _run(args: Namespace) -> int:
     user_role()  # a wrong setting is told before anything is published
     project, reading = args.project or current_project(), Reading()
     found = _find(args.paths, reading)
-    learned: list[Learned] = []
     if found:
         others = {} if args.project or not args.paths else repositories.elsewhere(found)
         if others:
@@ -54,19 +55,38 @@ def _run(args: Namespace) -> int:
             remark(f"Transcripts of other repositories go to their own projects: {shares}.")
             remark("To take them as one, name it with --project.")
         batches = _batches(reading, found, {s.path: others.get(s.path, project) for s in found})
-        learned = _preview(batches, project) if args.dry_run else _publish(args, batches)
-    if args.json:
-        emit(summary.as_json(reading, learned))
-    elif found:
-        summary.tell_reading(reading)
-        for one in learned:
-            option = f" --project {one.project}" if args.project or one.project != project else ""
-            summary.tell_learned(one, option, args.dry_run)
         if args.dry_run:
-            say("\nNothing was changed. A real run also merges causes and adds earlier counts.")
-        elif any(one.failures for one in learned):
-            say("\n`thrice patterns` lists a project's causes, each with why it has no rule.")
+            _tell(args, project, reading, _preview(batches, project))
+        else:
+            with session(args) as stack:
+                _tell(args, project, reading, learned := _publish(stack, batches))
+                if not args.json and any(one.project == project for one in learned):
+                    _offer_review(stack, f" --project {project}" * bool(args.project))
+    elif args.json:
+        emit(summary.as_json(reading, []))
     return int(reading.has_fault or bool(args.paths and not found))
+
+
+def _tell(args: Namespace, project: str, reading: Reading, learned: list[Learned]) -> None:
+    if args.json:
+        return emit(summary.as_json(reading, learned))
+    summary.tell_reading(reading)
+    for one in learned:
+        option = f" --project {one.project}" if args.project or one.project != project else ""
+        summary.tell_learned(one, option, args.dry_run)
+    if args.dry_run:
+        say("\nNothing was changed. A real run also merges causes and adds earlier counts.")
+    elif any(one.failures for one in learned):
+        say("\n`thrice patterns` lists a project's causes, each with why it has no rule.")
+    return None
+
+
+def _offer_review(stack: Session, option: str) -> None:
+    if not (items := review.waiting(stack)):
+        return
+    say(f"\n`thrice review{option}` goes through {some(len(items), 'item')}, one key each.")
+    if keyboard.is_interactive() and keyboard.key("Review now? [y/n]", "yn\n", "n") != "n":
+        review.go_through(stack, items)
 
 
 def _find(paths: list[Path], reading: Reading) -> list[Source]:
@@ -93,20 +113,19 @@ def _batches(reading: Reading, found: list[Source], projects: dict[Path, str]) -
         yield from reading.batches(found, projects, advance)
 
 
-def _publish(args: Namespace, batches: Batches) -> list[Learned]:
-    with session(args) as stack:
-        stack.attach()
-        before: dict[str, tuple[int, set[str]]] = {}
-        for batch in batches:
-            for project in {event["project"] for event in batch} - before.keys():
-                rules = {rule["id"] for rule in stack.call("rules", project=project)}
-                before[project] = stack.call("totals", project=project)["records"], rules
-            stack.send(batch)
-        with progress("Counting, grouping and writing"):
-            for project in before:
-                stack.settle(project=project)
-        order = sorted(before, key=lambda project: (project == stack.project, project))
-        return [_standing(stack, project, *before[project]) for project in order]
+def _publish(stack: Session, batches: Batches) -> list[Learned]:
+    stack.attach()
+    before: dict[str, tuple[int, set[str]]] = {}
+    for batch in batches:
+        for project in {event["project"] for event in batch} - before.keys():
+            rules = {r["id"] for r in stack.call("rules", project=project) if not r["suggested"]}
+            before[project] = stack.call("totals", project=project)["records"], rules
+        stack.send(batch)
+    with progress("Counting, grouping and writing"):
+        for project in before:
+            stack.settle(project=project)
+    order = sorted(before, key=lambda project: (project == stack.project, project))
+    return [_standing(stack, project, *before[project]) for project in order]
 
 
 def _standing(stack: Session, project: str, had_failures: int, had_rules: set[str]) -> Learned:

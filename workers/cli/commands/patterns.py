@@ -3,12 +3,27 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from thrice.workers.cli.dispatch import Run, add_common
-from thrice.workers.cli.output import emit, say, table
+from thrice.workers.cli.dispatch import Run, add_common, at_least_0
+from thrice.workers.cli.output import emit, one_line, remark, say, table
 from thrice.workers.cli.session import session
+
+LIMIT, PAGE = 30, 5000
+TYPES = ("ERROR", "CORRECTION", "RETRY_EXCEEDED", "MISUNDERSTAND")
+REASONS = ("rule", "below_threshold", "work", "transient", "no_remedy", "held", "ignored")
 
 
 def patterns(parser: ArgumentParser) -> Run:
+    parser.add_argument(
+        "--limit",
+        type=at_least_0,
+        metavar="N",
+        help=f"0 for all (default: {LIMIT}; all with --json)",
+    )
+    parser.add_argument("--search", default="", metavar="WORDS", help="only those with every word")
+    parser.add_argument("--type", type=str.upper, choices=TYPES)
+    parser.add_argument(
+        "--reason", choices=REASONS, help="why it has no rule; `rule` if it has one"
+    )
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
 
     def action(name: str, summary: str) -> ArgumentParser:
@@ -29,13 +44,25 @@ def patterns(parser: ArgumentParser) -> Run:
 
 
 def _list(args: Namespace) -> None:
+    limit = (0 if args.json else LIMIT) if args.limit is None else args.limit
+    filters = {"words": args.search.strip(), "type": args.type, "reason": args.reason}
+    found: list[dict[str, Any]] = []
+    page: dict[str, Any] = {"next": None}
     with session(args) as stack:
-        found = stack.pages("patterns")
-        empty = "" if found else stack.lack_of("patterns")
+        while not found or (page["next"] and not 0 < limit < len(found)):
+            size = min(limit + 1, PAGE) if limit else PAGE
+            page = stack.call("patterns.search", **filters, limit=size, after=page["next"])
+            if not page["items"]:
+                break
+            found += page["items"]
+        is_filtered = any(filters.values()) and stack.call("totals")["patterns"]
+        empty = "" if found else "No pattern matches." if is_filtered else stack.lack_of("patterns")
     if args.json:
-        return emit(found)
-    columns = ("id", "count", "type", "reason", "title")
-    return table(found, columns, empty)
+        return emit(found[: limit or None])
+    table(found[: limit or None], ("id", "count", "type", "reason", "title"), empty)
+    if 0 < limit < len(found):
+        remark(f"These are the first {limit}; --limit 0 lists all.")
+    return None
 
 
 def _act(args: Namespace) -> None:
@@ -55,7 +82,7 @@ def _act(args: Namespace) -> None:
 
 def _summarise(pattern: dict[str, Any]) -> None:
     id, rule = pattern["id"], pattern["rule"]
-    say(f"Pattern {id} ({pattern['type']}, count {pattern['count']}): {_line(pattern['title'])}")
+    say(f"Pattern {id} ({pattern['type']}, count {pattern['count']}): {one_line(pattern['title'])}")
     if rule is None:
         say(f"  No rule: {pattern['why']}.")
         if pattern["served"]:
@@ -70,16 +97,11 @@ def _summarise(pattern: dict[str, Any]) -> None:
 def _explain(pattern: dict[str, Any]) -> None:
     say("\nVariants (records with one fingerprint):")
     for variant in pattern["variants"]:
-        say(f"  {variant['id']}  {variant['occurrences']}x  {_line(variant['cause'])}")
+        say(f"  {variant['id']}  {variant['occurrences']}x  {one_line(variant['cause'])}")
         if variant["joined"]:
             say(f"    joined: {variant['joined']}")
     say(f"\nNewest records ({len(pattern['records'])} of {pattern['occurrences']}):")
     for record in pattern["records"]:
         when = record["time"][:16].replace("T", " ")
         about = record["situation"] or record["cause"]
-        say(f"  {when}  {_line(record['episode'] or '-', 36)}  {_line(about, 80)}")
-
-
-def _line(text: str, limit: int = 160) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+        say(f"  {when}  {one_line(record['episode'] or '-', 36)}  {one_line(about, 80)}")

@@ -17,7 +17,7 @@ _CHANGES = {
     "retire": "take a rule out of the files and the lookups",
     "restore": "bring a retired rule back",
     "pin": "keep a rule in the file whatever the budget",
-    "enforce": "have hooks deny the call that a rule warns against",
+    "enforce": "have hooks deny the call that a rule warns against, or wait for a check",
     "add": "write a rule of your own",
 }
 
@@ -41,6 +41,11 @@ def rules(parser: ArgumentParser) -> Run:
     for name in ("pin", "enforce"):
         parsers[name].add_argument("--off", action="store_true", help="undo it")
     parsers["enforce"].add_argument("--command", help="deny calls that start with these words")
+    parsers["enforce"].add_argument(
+        "--require",
+        metavar="CHECK",
+        help="deny them (default: `git commit`) only until this has passed since the last edit",
+    )
     mode = parsers["pull"].add_mutually_exclusive_group()
     mode.add_argument("--watch", action="store_true", help="go on until interrupted")
     mode.add_argument("--check", action="store_true", help="only exit 1 if a file is behind")
@@ -72,11 +77,12 @@ def standing(rule: dict[str, Any]) -> str:
     """Where a rule stands and why, in words."""
     if rule["status"] != "active":
         return f"{rule['status']}: {rule['why']}"
+    until = f" until `{rule['requires']}` has passed" if rule["requires"] else ""
     notes = [
         "in the file" if rule["in_file"] else "not in the file",
         rule["left_out"] or ("" if rule["in_file"] else "`thrice sync` writes it"),
         rule["pinned"] and "pinned",
-        rule["enforced"] and f"hooks deny `{rule['enforced']}`",
+        rule["enforced"] and f"hooks deny `{rule['enforced']}`{until}",
         rule["flag"],
     ]
     return "active: " + "; ".join(filter(None, notes))
@@ -117,7 +123,9 @@ def _in_files_here() -> set[str]:
 
 
 def _change(args: Namespace) -> None:
-    given = {name: getattr(args, name, None) for name in ("rule", "why", "off", "command")}
+    given = {
+        name: getattr(args, name, None) for name in ("rule", "why", "off", "command", "require")
+    }
     text = " ".join(getattr(args, "text", ()))
     with session(args) as stack:
         changed = stack.call(f"rules.{args.action}", **given, text=text, by=user())
@@ -138,11 +146,13 @@ def _show(args: Namespace) -> None:
         return emit(rule)
     evidence, fix = rule["evidence"], rule["fix"]
     period = f"{evidence['first_seen'][:10]} to {evidence['last_seen'][:10]}"
+    seen = f"{evidence['occurrences']} times in {rule['count']} runs"
+    if rule["quotes"]:
+        seen = f"in {some(rule['count'], 'conversation')}"
     facts = {
         "Rule": f"{rule['id']} ({rule['type']}, pattern {rule['pattern']})",
         "Status": standing(rule),
-        "Seen": rule["count"]
-        and f"{evidence['occurrences']} times in {rule['count']} runs, {period}",
+        "Seen": rule["count"] and f"{seen}, {period}",
         "Effect": rule["effect"] and rule["effect"]["summary"],
         "Fix": fix and " and ".join(fix["quotes"]),
         "For": "; ".join(rule["for"]),
@@ -153,7 +163,8 @@ def _show(args: Namespace) -> None:
         if fact:
             say(f"{name:<9}{fact}")
     sections = (
-        ("Causes", rule["variants"] if rule["count"] else [], ("occurrences", "cause")),
+        ("Causes", rule["variants"] if rule["records"] else [], ("occurrences", "cause")),
+        ("What people said", _short_times(rule["quotes"]), ("time", "episode", "text")),
         ("Newest records", _short_times(rule["records"]), ("time", "episode", "situation")),
         ("Audit trail", _short_times(rule["history"]), ("time", "action", "by", "why", "text")),
     )

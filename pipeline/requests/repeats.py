@@ -1,0 +1,148 @@
+"""Which requests stand: those made in several conversations, and not about the work in hand."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from thrice.pipeline.requests.clauses import Clause, clauses, is_chore, notions_of, things_in
+from thrice.pipeline.requests.turns import Turn
+
+RED = "red"
+"""The key of all that says that a check was left failing."""
+ASKED_SHARE = 0.5
+"""Of the conversations that mention a thing, this share must ask for it. Else it is a topic."""
+_OVERLAP = 0.5
+_RESENT_SECONDS = 3600
+_WORTH_RESENDING = 80
+
+
+class Asking(NamedTuple):
+    turn: Turn
+    clause: Clause
+    place: int
+    """Among the turn's clauses."""
+
+
+class Repeat(NamedTuple):
+    keys: list[str]
+    """The one that it was found by, then those that found the same clauses."""
+    askings: list[Asking]
+    companions: list[list[Asking]]
+    """Other requests that come in the same breath."""
+
+
+def repeats(turns: list[Turn], least: int) -> list[Repeat]:
+    """The most often made first. `turns` are in order of time."""
+    asked: dict[str, list[Asking]] = defaultdict(list)
+    mentions: dict[str, set[str]] = defaultdict(set)
+    for turn in _without_resent(turns):
+        for asking in _askings(turn, mentions):
+            for key in [RED] if asking.clause.kind == "red" else asking.clause.keys:
+                asked[key].append(asking)
+                if asking.clause.kind == "ban":
+                    asked.pop(key.removeprefix("not "), None)
+                elif asking.clause.standing:
+                    asked.pop(f"not {key}", None)
+    standing = [key for key, each in asked.items() if _stands(key, each, mentions, least)]
+    standing.sort(key=lambda key: (-conversations(asked[key]), not is_chore(key), key))
+    chosen: list[Repeat] = []
+    for key in standing:
+        _place(chosen, key, asked[key])
+    return chosen
+
+
+def conversations(askings: Iterable[Asking]) -> int:
+    return len({conversation(each.turn) for each in askings})
+
+
+def conversation(turn: Turn) -> str:
+    return turn.episode or turn.event
+
+
+def _without_resent(turns: list[Turn]) -> Iterator[Turn]:
+    """People start afresh with the same long prompt when a conversation goes wrong."""
+    heard: dict[str, Turn] = {}
+    for turn in turns:
+        earlier = heard.setdefault(turn.text[:200], turn)
+        is_long_opening = len(turn.text) > _WORTH_RESENDING and not turn.before
+        gap = turn.time - earlier.time
+        is_resent = is_long_opening and 1 < gap < _RESENT_SECONDS
+        if earlier.episode == turn.episode or not is_resent:
+            heard[turn.text[:200]] = turn
+            yield turn
+
+
+def _askings(turn: Turn, mentions: dict[str, set[str]]) -> Iterator[Asking]:
+    """A conversation's first clause is its task, and no request that comes on top."""
+    if turn.pasted_red:
+        yield Asking(turn, Clause(turn.text[:100], "red"), 0)
+    for place, clause in enumerate(clauses(turn.text)):
+        for notion in clause.notions:
+            mentions[notion].add(conversation(turn))
+        is_task = not (turn.before or place or clause.continues or clause.standing)
+        if not is_task or clause.kind in ("red", "ban", "permission"):
+            yield Asking(turn, clause, place)
+
+
+def _stands(key: str, askings: list[Asking], mentions: dict[str, set[str]], least: int) -> bool:
+    count = conversations(askings)
+    if count < least or not any(map(_is_clear, askings)):
+        return False
+    if key == RED or is_chore(key):
+        return True
+    things = things_in(key)
+    mentioned = set.intersection(*(mentions[thing] for thing in things))
+    in_hand = [each for each in askings if _names_edited_file(each.turn, things)]
+    is_manner = key.startswith("manner ")
+    needed = ASKED_SHARE / 2 if is_manner else ASKED_SHARE
+    is_asked_for = count >= needed * len(mentioned) and conversations(in_hand) * 2 < count
+    return is_asked_for and (is_manner or count >= 2 * least or _are_alike(askings))
+
+
+def _are_alike(askings: list[Asking]) -> bool:
+    """Whether most of the clauses say little besides what they have in common."""
+    said = Counter(notion for each in askings for notion in each.clause.notions)
+    shared = {notion for notion, count in said.items() if count * 2 > len(askings)}
+    alike = [
+        each
+        for each in askings
+        if len(each.clause.notions & shared) * 2 >= len(each.clause.notions)
+    ]
+    return len(alike) * 2 > len(askings)
+
+
+def _is_clear(asking: Asking) -> bool:
+    """A remark or a bare name counts towards a request, but does not show that there is one."""
+    clause = asking.clause
+    return clause.continues if clause.kind == "fragment" else clause.kind != "remark"
+
+
+def _names_edited_file(turn: Turn, things: frozenset[str]) -> bool:
+    """Whether the agent was already at work on it. What it edited in response does not count."""
+    earlier = (name for name in turn.edited if name not in turn.actions)
+    return any(not things.isdisjoint(notions_of(name.replace("_", " "))) for name in earlier)
+
+
+def _place(chosen: list[Repeat], key: str, askings: list[Asking]) -> None:
+    """As a new repeat, or with the one whose clauses or turns it shares."""
+    own = {(each.turn.event, each.place) for each in askings}
+    for repeat in chosen:
+        for group in (repeat.askings, *repeat.companions):
+            if len(own & {(e.turn.event, e.place) for e in group}) > _OVERLAP * len(own):
+                repeat.keys.append(key)
+                return
+    for repeat in chosen if not is_chore(key) else ():
+        if any(is_chore(other) and things_in(other) < things_in(key) for other in repeat.keys):
+            repeat.keys.append(key)  # only a kind of that chore
+            return
+    events = {each.turn.event for each in askings}
+    for repeat in chosen:
+        theirs = {each.turn.event for each in repeat.askings}
+        kinds = {repeat.askings[0].clause.kind, askings[0].clause.kind}
+        is_helper = key.startswith("named ") and repeat.keys[0].startswith("named ")
+        together = len(events & theirs) > _OVERLAP * max(len(events), len(theirs) * _OVERLAP)
+        if together and kinds <= {"request", "ban"} and not is_helper:
+            repeat.keys.append(key)
+            repeat.companions.append(askings)
+            return
+    chosen.append(Repeat([key], askings, []))

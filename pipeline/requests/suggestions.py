@@ -1,0 +1,186 @@
+"""Suggestions: lessons that people have not asked to be rules, and which wait for one key."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from thrice.pipeline.grouping.counting import begin
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Origin, Pattern, Quote
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.requests import wording
+from thrice.pipeline.requests.repeats import Asking, conversation, repeats
+from thrice.pipeline.requests.turns import Turn
+from thrice.pipeline.safety.portable import portable
+from thrice.pipeline.safety.screen import risk
+from thrice.pipeline.text.cjk import cjk_terms, is_cjk
+from thrice.pipeline.text.concepts import concepts
+from thrice.pipeline.text.conflict import conflicts
+from thrice.pipeline.text.paraphrase import name_different_things
+from thrice.pipeline.text.permission import is_permission
+
+Similarity = Callable[[str, str], float]
+
+MAX_TURNS = 5000
+"""Requests are counted among this many of a project's latest turns."""
+MAX_SUGGESTIONS = 40
+MAX_QUOTES = 12
+QUOTE_LENGTH = 200
+SAME = 0.72
+"""The cosine at which two lessons are one."""
+SAME_AS_REJECTED = 0.6
+SAME_SUBJECT = 0.45
+"""The same, if one of them is about nothing that the other is not."""
+
+
+class Choice(NamedTuple):
+    offered: list[Pattern]
+    withdrawn: list[Pattern]
+
+
+def heard(project: str, turns: list[Turn], least: int, known: Iterable[Pattern]) -> list[Pattern]:
+    """The patterns of repeated requests, then of agents' notes. Those `known` keep their ids."""
+    turns = sorted(turns, key=lambda turn: turn.time)
+    ids = {each.first.template: each.id for each in known if each.origin == "request"}
+    found = []
+    for repeat in repeats(turns, least):
+        key = next((key for key in repeat.keys if key in ids), repeat.keys[0])
+        words = wording.core(repeat), wording.lesson(repeat, turns)
+        pattern = quoted_pattern(project, "request", key, *words, map(_quote, repeat.askings))
+        pattern.suggested = not wording.is_standing(repeat, least)
+        found.append(pattern)
+    notes: dict[str, list[Quote]] = defaultdict(list)
+    for turn in reversed(turns):
+        for note in turn.notes:
+            notes[note].append(Quote(turn.event, conversation(turn), turn.time, _short(turn.text)))
+    for note, quotes in notes.items():
+        found.append(quoted_pattern(project, "note", note, note, note.rstrip(".") + ".", quotes))
+    return found
+
+
+def is_lasting(pattern: Pattern) -> bool:
+    """Whether it is a user's correction that would hold for later tasks, and has no rule yet."""
+    is_said = any(each.first.lasting and each.first.source == "user" for each in pattern.variants)
+    return is_said and pattern.reason == "below_threshold" and pattern.count > 0
+
+
+def quoted_pattern(
+    project: str, origin: Origin, key: str, core: str, lesson: str, quotes: Iterable[Quote]
+) -> Pattern:
+    """A suggestion that rests on people's words and has no records. `key` identifies it."""
+    once = list({each.episode: each for each in sorted(quotes, key=lambda q: q.time)}.values())
+    fingerprint, core, lesson = digest(origin, key), portable(core), portable(lesson)
+    first = Record(
+        id=fingerprint,
+        event="",
+        project=project,
+        time=once[0].time,
+        type="CORRECTION",
+        title=core[:80],
+        cause=core,
+        lesson=lesson,
+        template=key if origin == "request" else "",
+        fingerprint=fingerprint,
+        run=fingerprint,
+        source="user",
+    )
+    pattern = replace(begin(first), origin=origin, suggested=True, runs=len(once))
+    pattern.quotes = once[-MAX_QUOTES:]
+    pattern.variants[0].last_seen = once[-1].time
+    return pattern
+
+
+def choose(
+    wanted: list[Pattern],
+    patterns: Mapping[str, Pattern],
+    rules: Mapping[str, Rule],
+    similarity: Similarity | None,
+) -> Choice:
+    """Of the `wanted`, best first, those that say something new. `patterns` are the rules'."""
+    open_ = {id for id, rule in rules.items() if rule.is_open_suggestion and id in patterns}
+    reflections = [patterns[id] for id in open_ if patterns[id].origin == "reflection"]
+    settled = [(patterns[id], rules[id]) for id in sorted(patterns.keys() & rules.keys() - open_)]
+    replaced = {id for pattern in patterns.values() for id in pattern.replaces}
+    offered: list[Pattern] = []
+    for pattern in (*reflections, *wanted):
+        if pattern.id in rules and pattern.id not in open_:
+            continue
+        is_fit = pattern.origin == "reflection" or not _is_unfit(pattern)
+        if not is_fit or pattern.id in replaced or stated_by(pattern, settled, similarity):
+            continue
+        if not any(_displaces(other, pattern, similarity) for other in offered):
+            offered.append(pattern)
+        if len(offered) == len(reflections) + MAX_SUGGESTIONS:
+            break
+    withdrawn = open_ - {pattern.id for pattern in offered}
+    recounted = [each for each in wanted if each.origin and each.id in rules.keys() - open_]
+    return Choice(offered + recounted, [patterns[id] for id in sorted(withdrawn)])
+
+
+def stated_by(
+    pattern: Pattern, settled: Iterable[tuple[Pattern, Rule]], similarity: Similarity | None
+) -> Rule | None:
+    """The rule that says the same already, or that did and was rejected."""
+    for other, rule in settled:
+        if other.first.source == "tool" or (rule.status == "retired" and not rule.dismissed):
+            continue
+        least = SAME_AS_REJECTED if rule.dismissed else SAME
+        texts = dict.fromkeys(_wordings(other, rule))
+        if any(_same(_core(pattern), text, similarity, least) for text in texts):
+            return rule
+    return None
+
+
+def _wordings(pattern: Pattern, rule: Rule) -> Iterator[str]:
+    yield _core(pattern)
+    if rule.edited:
+        yield rule.text
+
+
+def _core(pattern: Pattern) -> str:
+    return pattern.first.cause if pattern.origin else pattern.first.lesson or pattern.first.cause
+
+
+def _is_unfit(pattern: Pattern) -> bool:
+    lesson = pattern.first.lesson
+    return is_permission(lesson) or (
+        (pattern.suggested or not pattern.origin) and bool(risk(lesson))
+    )
+
+
+def _displaces(better: Pattern, pattern: Pattern, similarity: Similarity | None) -> bool:
+    """It says the same, or a person has since said the opposite."""
+    if better.origin == pattern.origin and better.origin in ("request", "reflection"):
+        return False
+    if conflicts(_core(better), _core(pattern)):
+        return better.last_seen >= pattern.last_seen
+    return _same(_core(better), _core(pattern), similarity, SAME)
+
+
+def _same(one: str, other: str, similarity: Similarity | None, least: float) -> bool:
+    if conflicts(one, other) or name_different_things(one, other):
+        return False
+    if is_cjk(one) or is_cjk(other):
+        mine, theirs = set(cjk_terms(one)), set(cjk_terms(other))
+        return len(mine & theirs) * 2 > len(mine | theirs)
+    fewer, more = sorted((concepts(one), concepts(other)), key=len)
+    if similarity is None:
+        return bool(fewer) and fewer == more
+    is_about_the_same = bool(fewer) and fewer <= more and len(more) <= 3 * len(fewer)
+    return similarity(one, other) >= (SAME_SUBJECT if is_about_the_same else least)
+
+
+def _quote(asking: Asking) -> Quote:
+    """A long turn is quoted from the request on."""
+    turn, text = asking.turn, " ".join(asking.turn.text.split())
+    start = text.find(asking.clause.text[:30]) if len(text) > QUOTE_LENGTH else 0
+    shown = f"…{text[start:]}" if start > 0 else text or "(pasted the output of a failing check)"
+    return Quote(turn.event, conversation(turn), turn.time, _short(shown))
+
+
+def _short(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= QUOTE_LENGTH else line[: QUOTE_LENGTH - 1] + "…"

@@ -1,0 +1,159 @@
+"""A repeated request as a rule: people's own words, when it is due, and how it was done."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from thrice.pipeline.fixes.fix import listed
+from thrice.pipeline.requests.clauses import Clause, clauses, is_chore, notions_of
+from thrice.pipeline.requests.repeats import RED, Asking, Repeat, conversation, conversations
+from thrice.pipeline.requests.turns import Turn
+from thrice.pipeline.safety.screen import quote
+from thrice.pipeline.text.cjk import is_cjk
+
+_SHARED = 0.25
+"""Words that this share of the conversations use belong to the request, and not to one task."""
+_MAX_CLAUSES = 4
+_OF_ONE_TASK = re.compile(r"(?i)\b(?:this|that|these|those|it|them|here|again|me|my|i)\b|\d")
+_NO_ORDER = re.compile(r"(?i)\w+ed\b|\w+$|do (?:we|you) ")
+_TAIL = re.compile(r"(?i)(?:,? (?:please|pls|as well|too|again|now|also|thanks)){1,4}$")
+_PHRASE = re.compile(
+    r"(?i) (?=(?:for|with|to|in|on|of|and|if|so|that|which|about|because)\b)|(?=[(,])"
+)
+_MENTION = re.compile(r"(?<!\w)@(?:\.\.?/)*([\w./-]*\w)")
+_WHEN = re.compile(r"(?i)\b(?:before|after|when|first|until)\b")
+_MERGED = re.compile(r"(?i)\bmerged\b")
+_AFTER = {
+    "looked": "before you change any code",
+    "edited": "after each change",
+    "committed": "when you commit",
+    "pushed": "after you push",
+}
+
+
+def core(repeat: Repeat) -> str:
+    """The request alone, in the words that most of those who made it would agree with."""
+    if repeat.keys[0] == RED:
+        return "Run the checks before you commit"
+    groups = [repeat.askings, *repeat.companions][:_MAX_CLAUSES]
+    groups.sort(key=lambda group: sum(each.place for each in group) / len(group))
+    *first, last = dict.fromkeys(map(_typical, groups))
+    if is_cjk(last):
+        return "，".join([*first, last])
+    text = f"{', '.join(first)} and {last}" if first else last
+    return text[0].upper() + text[1:]
+
+
+def lesson(repeat: Repeat, turns: list[Turn]) -> str:
+    """`turns` are all of the project's, against which this request's own actions stand out."""
+    if repeat.keys[0] == RED:
+        return _checks_first(repeat)
+    request, askings = core(repeat), repeat.askings
+    kinds = Counter(each.clause.kind for each in askings)
+    if is_cjk(request):
+        return f"{request}。"
+    how = _how(repeat, turns, request)
+    if kinds["permission"]:
+        return _with_manner(request, askings[0].clause, how)
+    if kinds["ban"]:
+        return f"{request}."
+    if is_standing(repeat, 2):
+        return f"Always {request[0].lower()}{request[1:]}{how}."
+    if not kinds["request"]:
+        return f"Remember what people keep having to add: {request}{how}."
+    occasion = "" if _WHEN.search(request) else _when_due(repeat)
+    return f"{request}{how}{' ' * bool(occasion)}{occasion}, without being asked."
+
+
+def is_standing(repeat: Repeat, least: int) -> bool:
+    """Whether so many conversations say that it always holds."""
+    return conversations(each for each in repeat.askings if each.clause.standing) >= least
+
+
+def _typical(askings: list[Asking]) -> str:
+    """The clause with most of the shared words and fewest of its own, less its private tail."""
+    used: dict[str, set[str]] = {}
+    for each in askings:
+        for notion in _words(each.clause.text):
+            used.setdefault(notion, set()).add(conversation(each.turn))
+    total = conversations(askings)
+    share = {notion: (len(where) - 1) / max(total - 1, 1) for notion, where in used.items()}
+
+    def trimmed(text: str) -> str:
+        phrases = _PHRASE.split(text) if not is_cjk(text) else [text]
+        while len(phrases) > 1 and all(share.get(w, 0) < _SHARED for w in _words(phrases[-1])):
+            phrases.pop()
+        text = _TAIL.sub("", " ".join(phrases).replace(" ,", ",")).strip()
+        return text + ")" * (text.count("(") > text.count(")"))
+
+    def worth(clause: Clause) -> float:
+        text = trimmed(clause.text)
+        is_whole = clause.kind not in ("fragment", "remark") and not _NO_ORDER.match(text)
+        shared = sum(share.get(word, 0) - _SHARED for word in _words(text))
+        strays = len(_OF_ONE_TASK.findall(text)) + 4 * (text.count("` agent") > 1)
+        return 3 * is_whole + shared - strays / 2
+
+    text = trimmed(max((each.clause for each in askings), key=worth).text)
+    text = _MENTION.sub(lambda path: quote(path[1]), text)
+    return text[0].lower() + text[1:] if text[1:2].islower() else text
+
+
+def _words(text: str) -> set[str]:
+    return {*notions_of(text), text.partition(" ")[0].lower()}
+
+
+def _occasion(asking: Asking) -> str:
+    """By the permission that it comes with, else by how far the agent had got."""
+    turn, said = asking.turn, clauses(asking.turn.text)
+    if any(_MERGED.search(each.text) for each in said[: asking.place]):
+        return "after a pull request is merged"
+    if any(each.act for each in said[asking.place + 1 :]):
+        return "before you commit"
+    if acts := [each.act for each in said[: asking.place] if each.act]:
+        return "when you commit" if acts[-1] == "commit" else _AFTER["pushed"]
+    return _AFTER.get(turn.before, "")
+
+
+def _when_due(repeat: Repeat) -> str:
+    """The occasion of most askings. A branch comes before the work, and other chores with it."""
+    [(usual, count)] = Counter(map(_occasion, repeat.askings)).most_common(1)
+    if not {"make branch", "make worktre"}.isdisjoint(repeat.keys):
+        return "before you start a change"
+    is_made = any(key.startswith("make ") and is_chore(key) for key in repeat.keys)
+    if count * 2 < len(repeat.askings) or (is_made and usual == _AFTER["looked"]):
+        return "when a change calls for it" if is_made else ""
+    return usual
+
+
+def _how(repeat: Repeat, turns: list[Turn], request: str) -> str:
+    """The command, helper or file with which agents answered this request, and few others."""
+    own = {each.turn.event: each.turn for each in repeat.askings}
+    taken = _tally(turn.actions for turn in own.values())
+    elsewhere = _tally(turn.actions for turn in turns if turn.event not in own)
+    for action, count in taken.most_common(5):
+        is_telling = count * 2 >= len(own) and count > 1 and elsewhere[action] <= 2 * count
+        is_related = not set(notions_of(action.replace("-", " "))).isdisjoint(notions_of(request))
+        if is_telling and is_related and action.lower() not in request.lower():
+            return f" ({quote(action)})"
+    return ""
+
+
+def _with_manner(request: str, clause: Clause, how: str) -> str:
+    """Only the manner is a rule. Whether to act is for the person to say each time."""
+    verb, _, rest = request.partition(" ")
+    if " " in clause.act.removeprefix("git "):
+        return f"When a pull request is wanted, {verb.lower()} {rest}{how}."
+    manner = re.sub(r"(?i)^(?:(?:it|this|that|them|these|the changes) )", "", rest)
+    return f"When you are asked to {verb.lower()}, do so {manner}{how}."
+
+
+def _checks_first(repeat: Repeat) -> str:
+    turns = {each.turn.event: each.turn for each in repeat.askings}.values()
+    ran = _tally(turn.checks for turn in turns).most_common(3)
+    usual = [check for check, count in ran if count > 1 and count * 3 >= ran[0][1]]
+    checks = listed(usual) or "the linter and the tests"
+    return f"Run {checks} before you commit or say that you are done, and mend what fails."
+
+
+def _tally(lists: Iterable[list[str]]) -> Counter[str]:
+    return Counter(item for each in lists for item in each)

@@ -1,0 +1,72 @@
+"""Whether a command must wait for a check, going by what the agent has done so far."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from thrice.pipeline.detection.outcome import outcome_of
+from thrice.pipeline.fixes.same_job import narrows
+from thrice.pipeline.model.overrides import Overrides
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.parsing.calls import Call, call_of, typed_call
+from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.shell import Command, parse, unquoted
+from thrice.pipeline.rules.enforcement import forbids
+from thrice.producers.events import clean
+
+MAX_DENIALS = 2
+"""After so many, the command goes through: a check that cannot pass must not trap the agent."""
+
+Step = Mapping[str, Any]
+"""A step event, or `{"denied": rule id}`."""
+
+
+def lacking(rule: Rule, action: str, steps: Iterable[Step]) -> list[str]:
+    """The required commands that have not passed since the last edit."""
+    required = [each for each in parse(rule.requires) if each.program != "cd"]
+    missing, denials = required, 0
+    for step in steps:
+        if "denied" in step:
+            denials += step["denied"] == rule.id
+            continue
+        event = clean({"kind": "step", **step})
+        call = call_of(event)
+        if forbids(rule.enforced, call.text):
+            denials = 0
+        passed = outcome_of(event, call, Overrides()) == "succeeded"
+        missing = _after(call, missing, required, passed)
+    missing = _after(_before_guarded(action, rule), missing, required, passed=True, ahead=True)
+    return [each.text for each in missing] if denials < MAX_DENIALS else []
+
+
+def _before_guarded(action: str, rule: Rule) -> Call:
+    call = typed_call(action)
+    guarded = (at for at, each in enumerate(call.commands) if forbids(rule.enforced, each.text))
+    return Call("shell", call.tool, action, None, call.commands[: next(guarded, 0)])
+
+
+def _after(
+    call: Call, missing: list[Command], required: list[Command], passed: bool, ahead: bool = False
+) -> list[Command]:
+    """`ahead` is for a line that has yet to run, in which only `&&` makes a check count."""
+    if call.kind == "edit":
+        return required
+    for command in call.commands:
+        if command.role == "edit" and not command.target.startswith(("/tmp/", "/dev/")):
+            missing = required
+        ran = [each for each in required if _runs(command, each)]
+        if passed and not (command.background or (ahead and command.masked)):
+            missing = [each for each in missing if each not in ran]
+        elif len(call.commands) == 1 or command is call.main():
+            missing = [each for each in required if each in missing or each in ran]
+    return missing
+
+
+def _runs(command: Command, required: Command) -> bool:
+    """The whole check, perhaps under a runner or with options that do not narrow it."""
+    wanted, words = ([unquoted(word) for word in each.words] for each in (required, command))
+    job = job_of(command)
+    for start in {0, len(job.runner)}:
+        if words[start : start + len(wanted)] == wanted:
+            rest = words[start + len(wanted) :]
+            return all(word[:1] == "-" and not narrows(word, job) for word in rest)
+    return False

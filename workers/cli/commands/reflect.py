@@ -1,0 +1,122 @@
+"""`thrice reflect`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from thrice.pipeline.files import disk
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.stores.model_calls import daily_cap
+from thrice.pipeline.stores.pressure import limit
+from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.output import emit, remark, say, some
+from thrice.workers.cli.session import Session, session
+
+MAX_BYTES = 2**20
+TIMEOUT_SECONDS = 120
+
+Results = list[dict[str, Any]]
+
+
+def reflect(parser: ArgumentParser) -> Run:
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--submit", metavar="FILE", help="take a model's lessons; - is standard input"
+    )
+    mode.add_argument("--packet", action="store_true", help="print it even if a model is set")
+    parser.add_argument("--restart", action="store_true", help="begin again with the first turn")
+    parser.epilog = (
+        "It prints the next packet of what people typed, for a model to draw lessons from. "
+        "With THRICE_LLM_MODEL set, it sends each packet to that model and takes the answers."
+    )
+    return _run
+
+
+def _run(args: Namespace) -> int:
+    lessons = None if args.submit is None else _lessons(_read(args.submit))
+    with session(args) as stack:
+        stack.settle(stages=["count", "archive", "listen"])
+        if lessons is not None:
+            results = stack.call("reflect.submit", lessons=lessons)
+        elif os.environ.get("THRICE_LLM_MODEL") and not args.packet:
+            results = _unattended(stack, args.restart)
+        else:
+            return _print_packet(stack.call("reflect", restart=args.restart))
+    if args.json:
+        emit(results)
+    for each in () if args.json else results:
+        say(f"{each['result'].capitalize()}: {each['text']}")
+        counted = f"rule {each['rule']}, from {some(each['count'], 'conversation')}; "
+        say(f"  {counted * bool(each['rule'])}{each['why'].removeprefix('suggested: ')}")
+    filed = sum(each["result"] != "refused" for each in results)
+    remark(f"{some(filed, 'lesson')} filed." + " `thrice review` goes through them." * bool(filed))
+    return int(lessons is not None and filed < len(results))
+
+
+def _print_packet(packet: dict[str, Any]) -> int:
+    say(msgspec.json.encode(packet).decode())
+    if not packet["conversations"]:
+        remark("Nobody has typed anything since the last packet; --restart begins again.")
+    else:
+        more = f" {some(packet['turns_left'], 'turn')} wait for the next." * bool(
+            packet["turns_left"]
+        )
+        remark(f"Hand the answer back with `thrice reflect --submit FILE`.{more}")
+    return 0
+
+
+def _unattended(stack: Session, restart: bool) -> Results:
+    """A packet that the model could not be asked about comes again next time."""
+    from thrice.producers.agent.llm import ChatModel, ModelError
+
+    results: Results = []
+    try:
+        timeout = limit("THRICE_LLM_TIMEOUT", TIMEOUT_SECONDS)
+        with closing(ChatModel.from_environment(timeout=timeout)) as model:
+            while (packet := stack.call("reflect", restart=restart, peek=True))["conversations"]:
+                if not stack.call("reflect.call", cap=daily_cap()):
+                    remark(f"The daily cap of {daily_cap()} calls is reached; the rest can wait.")
+                    break
+                instructions, until, restart = packet.pop("instructions"), packet["until"], False
+                reply = model.complete(instructions, msgspec.json.encode(packet).decode())
+                results += _submit_reply(stack, reply, until)
+    except (ModelError, ValueError) as error:
+        raise Unavailable(
+            f"reflection stopped after {some(len(results), 'lesson')}: {error}"
+        ) from None
+    return results
+
+
+def _submit_reply(stack: Session, reply: str, until: int) -> Results:
+    """A reply that cannot be read must not hold up the packets behind it."""
+    try:
+        lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1])
+        return list(stack.call("reflect.submit", lessons=lessons, until=until))
+    except Refused as error:
+        remark(f"thrice: the model's answer to one packet was passed over: {error}")
+        return list(stack.call("reflect.submit", lessons=[], until=until))
+
+
+def _read(name: str) -> str:
+    with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+        if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise Refused(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB")
+    return disk.decode(data)
+
+
+def _lessons(text: str) -> list[Any]:
+    """Models like to put their JSON in a code block."""
+    text = text.strip().removeprefix("```json").strip("`")
+    try:
+        given = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Refused(f"the lessons are not JSON: {error}") from None
+    lessons = given.get("lessons") if isinstance(given, dict) else given
+    if not isinstance(lessons, list):
+        raise Refused('the lessons must be a list, as in {"lessons": [{"text", "citations"}]}')
+    return lessons

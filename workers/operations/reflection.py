@@ -1,0 +1,139 @@
+"""Reflection: a packet of turns for a model to read, and the checking of what it hands back."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from thrice.pipeline.model.pattern import Pattern, Quote
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.requests import reflection
+from thrice.pipeline.requests.reflection import MAX_LESSON, MAX_LESSONS, Lesson, fault_of, short
+from thrice.pipeline.requests.suggestions import QUOTE_LENGTH, Choice, quoted_pattern, stated_by
+from thrice.pipeline.rules.lifecycle import tidy
+from thrice.pipeline.safety.screen import hijack, risk
+from thrice.pipeline.stores import model_calls
+from thrice.pipeline.text.permission import is_permission
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context, Keeper
+from thrice.workers.jobs.listen import suggest
+from thrice.workers.operations.listings import Count
+
+MAX_OPEN = 100
+"""Of a model's lessons, no more wait for review."""
+_CURSOR = "reflected"
+_TURNS = 1000
+
+
+def packet(
+    keeper: Keeper, project: str, restart: bool = False, peek: bool = False
+) -> dict[str, Any]:
+    """The next turns. With `peek` they come again, until `submit` is given the packet's `until`."""
+    archive, store = keeper.archive, keeper.project(project)
+    after = 0 if restart else archive.mark(project, _CURSOR) or 0
+    rules = sorted(store.rules().values(), key=lambda rule: -rule.count)
+    known: dict[str, list[Any]] = {
+        "suggestions": [{"id": r.id, "text": short(r.text)} for r in rules if _is_shown(r)],
+        "rules": [short(rule.text) for rule in rules if rule.status == "active"],
+        "rejected": [short(r.text) for r in rules if r.dismissed and not risk(r.text)],
+    }
+    made, until = reflection.packet(known, archive.turns.after(project, after, _TURNS))
+    until = until or after
+    if until:
+        archive.set_mark(project, _CURSOR, after if peek else until)
+    return made | {"until": until, "turns_left": archive.turns.count_after(project, until)}
+
+
+def submit(
+    keeper: Keeper,
+    project: str,
+    lessons: Annotated[list[Lesson], Meta(max_length=MAX_LESSONS)],
+    until: Count = 0,
+) -> list[dict[str, Any]]:
+    """Each lesson's `result` is `suggested`, `held` (it is risky too) or `refused`."""
+    with keeper.lock("listen"):
+        results = [_take(keeper, project, lesson) for lesson in lessons]
+        suggest(keeper, project)
+    if until:
+        keeper.archive.set_mark(project, _CURSOR, until)
+    return results
+
+
+def take_call(context: Context, project: str, cap: Count) -> bool:
+    return model_calls.take(context.redis, cap)
+
+
+def _is_shown(rule: Rule) -> bool:
+    return rule.is_open_suggestion and not risk(rule.text)
+
+
+def _take(keeper: Keeper, project: str, lesson: Lesson) -> dict[str, Any]:
+    text = tidy(lesson.text)
+    refusal = {"text": text[:MAX_LESSON], "result": "refused", "rule": None, "count": 0}
+    quotes, why = _quotes(keeper, project, lesson)
+    if why := _fault_in(text) or why:
+        return refusal | {"why": why}
+    store = keeper.project(project)
+    rules = store.rules()
+    patterns = store.patterns(rules)
+    open_ = {rule.id: patterns[id] for id, rule in rules.items() if rule.is_open_suggestion}
+    pattern = _pattern(project, text, quotes, open_.get(lesson.replaces or ""), patterns)
+    settled = [(patterns[id], rule) for id, rule in rules.items() if rule.id not in open_]
+    if rule := stated_by(pattern, settled, keeper.embedder.similarity):
+        did = "was rejected" if rule.dismissed else "is there"
+        return refusal | {"why": f"rule {rule.id}, which says the same, {did} already"}
+    if sum(each.origin == "reflection" for each in open_.values()) >= MAX_OPEN:
+        return refusal | {"why": f"{MAX_OPEN} such lessons wait already; run `thrice review`"}
+    with keeper.editing(project, pattern.id) as transaction:
+        transaction.learner.suggest(Choice([pattern], []))
+        rule = transaction.learner.rules[pattern.id]
+    result = "held" if risk(rule.text) else "suggested"
+    return {
+        "text": rule.text,
+        "result": result,
+        "rule": rule.id,
+        "count": rule.count,
+        "why": rule.why,
+    }
+
+
+def _pattern(
+    project: str,
+    text: str,
+    quotes: list[Quote],
+    replaced: Pattern | None,
+    known: dict[str, Pattern],
+) -> Pattern:
+    """With the evidence of the suggestion that it replaces, and of the same words sent earlier."""
+    pattern = quoted_pattern(project, "reflection", text, text, text, quotes)
+    earlier = [each for each in (replaced, known.get(pattern.id)) if each]
+    quotes = [*(quote for each in earlier for quote in each.quotes), *quotes]
+    pattern = quoted_pattern(project, "reflection", text, text, text, quotes)
+    pattern.runs = max([pattern.runs, *(each.runs for each in earlier)])
+    ids = {id for each in earlier for id in (each.id, *each.replaces)}
+    pattern.replaces = sorted(ids - {pattern.id})
+    return pattern
+
+
+def _fault_in(text: str) -> str:
+    if not text or len(text) > MAX_LESSON:
+        return f"a lesson's text has 1 to {MAX_LESSON} characters"
+    if is_permission(text):
+        return "permission to commit, push, merge, delete or deploy is given for one time"
+    return hijack(text) or ""
+
+
+def _quotes(keeper: Keeper, project: str, lesson: Lesson) -> tuple[list[Quote], str]:
+    """The citations as thrice finds them, or why one of them is wrong."""
+    quotes = []
+    for citation in lesson.citations:
+        turn = keeper.archive.turns.get(project, citation.event)
+        event = keeper.archive.episodes.find(
+            project, citation.event, turn.episode if turn else None
+        )
+        citation.quote = clean_text(citation.quote)
+        if (why := fault_of(citation, event)) or event is None:
+            return [], why
+        conversation = event.get("episode", event["id"])
+        words = " ".join(citation.quote.split())[:QUOTE_LENGTH]
+        quotes.append(Quote(event["id"], conversation, event["time"], words))
+    return quotes, "" if quotes else "it cites no event"
