@@ -12,21 +12,26 @@ from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.parsing.calls import INLINE, Call, call_of
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.programs import NESTED
-from thrice.pipeline.parsing.shell import Command
+from thrice.pipeline.parsing.shell import Command, basename
 from thrice.pipeline.requests.clauses import clauses
 from thrice.pipeline.requests.turns import is_typed
+from thrice.pipeline.text.concepts import concepts
+from thrice.pipeline.text.permission import is_permission
 from thrice.pipeline.text.words import terms
 from thrice.producers.events import Event, cut
 
 MAX_STEPS = 30
 MAX_ACTION = 300
 _GOAL_TERMS = 4
-_MAX_GOALS = 3
+_MAX_GOALS = 12
 _ACCEPTS = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep),? )?(?:thanks|thank you|perfect|great|nice|awesome|lgtm"
     r"|merged"
     r"|ship it|(?:(?:it|that|this|all) )?(?:now )?(?:works|worked|looks (?:good|great)))\b"
     r"(?![^.!]{0,80}\b(?:but|except|however|not)\b)"
+)
+_SUBJECT = re.compile(
+    r"""\bcommit\b[^\n]{0,200}?(?:<<-?['"]?\w{1,20}[^\n]{0,100}\n|-\w?m ['"](?!\$))([^\n"]{1,200})"""
 )
 _BUILDS = re.compile(r"build\b|compile\b")
 _SCRATCH = ("/tmp/", "/.claude/", "/.codex/")
@@ -55,6 +60,9 @@ class _Task:
     def __init__(self) -> None:
         self.goals: list[str] = []
         self._steps: list[Step] = []
+        self._task = ""
+        self._asked = ""
+        """The last thing that was asked before the first edit."""
         self._started = 0.0
         self._files: set[str] = set()
         self._checks: dict[str, bool] = {}
@@ -63,7 +71,8 @@ class _Task:
     def is_concluded_by(self, event: Event, overrides: Overrides) -> bool:
         self._started = self._started or event["time"]
         if event["kind"] == "task":
-            self._hear(event["goal"])
+            self._task = event["goal"]
+            self._hear(event["goal"], is_task=not is_permission(event["goal"]))
         elif is_typed(event):
             text = typed(event["text"])
             if self._is_green and accepts(text):
@@ -76,7 +85,7 @@ class _Task:
     def finish(self, last: Event) -> Trajectory:
         steps, half = self._steps, MAX_STEPS // 2
         return Trajectory(
-            goal=cut("\n".join(self.goals), MAX_GOAL),
+            goal=cut(self._goal(last), MAX_GOAL),
             agent=last.get("agent", ""),
             started=self._started,
             steps=steps if len(steps) <= MAX_STEPS else steps[:half] + steps[-half:],
@@ -90,12 +99,25 @@ class _Task:
     def _is_green(self) -> bool:
         return bool(self._files and self._checks) and all(self._checks.values())
 
-    def _hear(self, text: str) -> None:
-        """The goal is what was asked just before the first edit, and what was added to it."""
+    def _hear(self, text: str, is_task: bool = False) -> None:
         asks = any(each.kind != "permission" for each in clauses(text[:1000]))
-        if asks and len(terms(text)) >= _GOAL_TERMS and text not in self.goals:
-            earlier = self.goals[: _MAX_GOALS - 1] if self._files else self.goals[-1:]
-            self.goals = [*earlier, text]
+        is_goal = is_task or (asks and len(terms(text)) >= _GOAL_TERMS)
+        if is_goal and text not in self.goals:
+            self.goals = [*self.goals[1 - _MAX_GOALS :], text]
+            self._asked = self._asked if self._files and self._asked else text
+
+    def _goal(self, last: Event) -> str:
+        """What was asked for, going by the files and the commit; else the commit's own words.
+
+        Late in a conversation, a change often follows words such as "yes, do both".
+        """
+        said = _SUBJECT.search(call_of(last).text) if last["kind"] == "step" else None
+        subject = said[1].strip() if said else ""
+        done = concepts(" ".join([subject, *map(basename, self._files)]).replace("_", " "))
+        shared = {goal: len(concepts(goal[:1000]) & done) for goal in reversed(self.goals)}
+        goal = max(shared, key=lambda goal: shared[goal] + 1.5 * (goal == self._asked))
+        is_told = shared[goal] > 1 or (self.goals == [self._task] and len(concepts(goal)) > 1)
+        return goal if is_told or len(terms(subject)) < _GOAL_TERMS else subject
 
     def _take_step(self, event: Event, call: Call, overrides: Overrides) -> bool:
         """Looks and failed calls are left out, and each file's edits are one step."""
@@ -107,17 +129,21 @@ class _Task:
             name = call.path or write.name
             if (write.name != INLINE or write.patches) and not any(s in name for s in _SCRATCH):
                 self._checks.clear()
-                if name not in self._files:
-                    self._files.add(name)
-                    self._add(f"{call.tool if call.path else 'edit'} {name}")
+                self._files.add(name)
+                if name not in ("", INLINE):  # a helper agent or a script may edit anything
+                    self._add(f"edit {name}")
         jobs = [job_of(each).name for each in call.commands if _is_check(each)]
         if outcome != "unknown":
             self._checks |= dict.fromkeys(jobs, worked)
         if worked and call.kind == "shell" and not call.writes():
-            self._add(call.text)
+            ran = (each for each in call.commands if each.role != "read")
+            self._add(" && ".join(job_of(c).text if "\n" in c.text else c.text for c in ran))
         commits = any(job_of(each).name == "git commit" for each in call.commands)
+        if "--no-verify" in call.text:
+            self._checks["the commit hooks"] = False
         if commits and worked and not self._is_green:
-            self.goals, self._steps, self._files = [], [], set()  # that task is over, unproven
+            self._steps, self._files, self._checks = [], set(), {}  # that change is unproven
+            self.goals = self.goals[-1:]
         return commits and worked and self._is_green
 
     def _add(self, action: str) -> None:

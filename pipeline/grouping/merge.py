@@ -25,6 +25,7 @@ SAME_FIX = 0.2
 CAUSE_AND_LESSON = 1.2
 """The sum of the two cosines at which reports in different words are one."""
 SAME_MESSAGE = 0.85
+LONG_REMARK = 100
 
 _NOT_INSTALLED = re.compile(
     r"(?<![\w@./+-])([\w@][\w@./+-]{0,80})[`'\"]? (?:is|was)(?: not|n't) installed"
@@ -113,6 +114,8 @@ def _prose(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str
     if cosine < RELATED:
         return None
     instructions = _is_said(a.first) or _is_said(b.first)
+    if cosine < SAME_MESSAGE and any(map(_is_discussion, (a.first, b.first))):
+        return None
     pairs = list(product(meanings(a).values(), meanings(b).values()))
     agreeing = [pair for pair in pairs if alike(*pair, cosine, instructions=instructions)]
     # `cosine` is the nearest pair's, which need not be the pair whose words agree.
@@ -170,6 +173,11 @@ def _missing_in(cause: str) -> str:
 
 def _meaning(record: Record) -> str:
     return ((record.lesson if _is_said(record) else record.template) or record.cause)[:MAX_MEANING]
+
+
+def _is_discussion(record: Record) -> bool:
+    """Long remarks on the work in hand are near each other if they only share a topic."""
+    return _is_said(record) and not record.lasting and len(record.lesson) > LONG_REMARK
 
 
 def _is_said(record: Record) -> bool:

@@ -139,6 +139,11 @@ def _place(chosen: list[Repeat], key: str, askings: list[Asking]) -> None:
     for repeat in chosen:
         theirs = {each.turn.event for each in repeat.askings}
         kinds = {repeat.askings[0].clause.kind, askings[0].clause.kind}
+        things = things_in(repeat.keys[0])
+        restated = [each for each in askings if things <= each.clause.notions]
+        if len(things) > 1 and len(restated) * 2 >= len(askings):
+            repeat.keys.append(key)
+            return
         is_helper = key.startswith("named ") and repeat.keys[0].startswith("named ")
         together = len(events & theirs) > _OVERLAP * max(len(events), len(theirs) * _OVERLAP)
         if together and kinds <= {"request", "ban"} and not is_helper:

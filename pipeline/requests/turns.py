@@ -53,6 +53,8 @@ class Turn(Struct, omit_defaults=True, kw_only=True):
     actions: list[str] = []
     """Commands, helper agents and files, each as a rule would name it."""
     checks: list[str] = []
+    errands: dict[str, str] = {}
+    """What it asked of each helper agent, in a few words."""
     edited: list[str] = []
     """The names of the files that it has edited so far in the conversation."""
     notes: list[str] = []
@@ -110,6 +112,8 @@ def _follow(turn: Turn, event: Event) -> None:
         turn.after = turn.after or "looked"
         if name := _helper(event["input"]):
             _add(turn.actions, name, MAX_ACTIONS)
+            if name in turn.actions and isinstance(given := event["input"], dict):
+                turn.errands.setdefault(name, str(given.get("description", ""))[:100])
         elif not is_successful_read(event):
             _follow_call(turn, call_of(event), bool(event.get("error") or event.get("exit_code")))
 
@@ -153,7 +157,7 @@ def _note_in(text: str) -> str:
     kind, described = _KIND_OF_NOTE.search(text[:1000]), _DESCRIPTION.search(text[:1000])
     if kind and kind[1] != "feedback":
         return ""
-    if described:
+    if described and (kind or text.startswith("---")):
         return described[1].strip('"') if described[1][0] == '"' else described[1]
     orders = (line.strip("-* ") for line in text.split("\n")[:20])
     return next(filter(_IS_ORDER.match, orders), "")[:300]

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 from thrice.pipeline.fixes.fix import listed
-from thrice.pipeline.requests.clauses import Clause, clauses, is_chore, notions_of
+from thrice.pipeline.requests.clauses import Clause, clauses, is_chore, notions_of, things_in
 from thrice.pipeline.requests.repeats import RED, Asking, Repeat, conversation, conversations
 from thrice.pipeline.requests.turns import Turn
 from thrice.pipeline.safety.screen import quote
 from thrice.pipeline.text.cjk import is_cjk
+from thrice.pipeline.text.words import words
 
 _SHARED = 0.25
 """Words that this share of the conversations use belong to the request, and not to one task."""
@@ -35,6 +36,11 @@ def core(repeat: Repeat) -> str:
     """The request alone, in the words that most of those who made it would agree with."""
     if repeat.keys[0] == RED:
         return "Run the checks before you commit"
+    command = "/" + repeat.keys[0].removeprefix("named ")
+    if sum(each.clause.text.startswith(command) for each in repeat.askings) * 2 >= len(
+        repeat.askings
+    ):
+        return f"Run {quote(command)}"
     groups = [repeat.askings, *repeat.companions][:_MAX_CLAUSES]
     groups.sort(key=lambda group: sum(each.place for each in group) / len(group))
     *first, last = dict.fromkeys(map(_typical, groups))
@@ -59,10 +65,11 @@ def lesson(repeat: Repeat, turns: list[Turn]) -> str:
         return f"{request}."
     if is_standing(repeat, 2):
         return f"Always {request[0].lower()}{request[1:]}{how}."
-    if not kinds["request"]:
+    if not kinds["request"] and not request.startswith("Run "):
         return f"Remember what people keep having to add: {request}{how}."
     occasion = "" if _WHEN.search(request) else _when_due(repeat)
-    return f"{request}{how}{' ' * bool(occasion)}{occasion}, without being asked."
+    due = f"{request}{how}{' ' * bool(occasion)}{occasion}, without being asked."
+    return f"{due} {_purposes(repeat, turns)}".strip()
 
 
 def is_standing(repeat: Repeat, least: int) -> bool:
@@ -119,10 +126,23 @@ def _when_due(repeat: Repeat) -> str:
     [(usual, count)] = Counter(map(_occasion, repeat.askings)).most_common(1)
     if not {"make branch", "make worktre"}.isdisjoint(repeat.keys):
         return "before you start a change"
+    if "plan" in things_in(repeat.keys[0]):
+        return _AFTER["looked"]
     is_made = any(key.startswith("make ") and is_chore(key) for key in repeat.keys)
     if count * 2 < len(repeat.askings) or (is_made and usual == _AFTER["looked"]):
         return "when a change calls for it" if is_made else ""
     return usual
+
+
+def _purposes(repeat: Repeat, turns: list[Turn]) -> str:
+    """For a helper agent, the words that recur in its errands, which tell when it is wanted."""
+    name = repeat.keys[0].removeprefix("named ")
+    errands = {(conversation(turn), turn.errands[name]) for turn in turns if name in turn.errands}
+    used = {(where, word) for where, errand in errands for word in words(errand)}
+    counts = Counter(word for _, word in used if len(word) > 3 and notions_of(word))
+    usual = [word for word, count in counts.items() if count > 2 and word not in name]
+    usual.sort(key=lambda word: (-counts[word], word))
+    return f"Its usual work: {', '.join(usual[:4])}." if usual else ""
 
 
 def _how(repeat: Repeat, turns: list[Turn], request: str) -> str:

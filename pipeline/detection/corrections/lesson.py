@@ -99,7 +99,9 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
         return False
     is_order = _ORDERS.match(instruction) or instruction.count(" ") < 5
     prefers = instruction.startswith(("Use ", "Reuse ")) or objection.has(*_PREFERENCES)
-    return bool(is_order) and prefers and not (is_cjk(lesson) and len(lesson) > 30)
+    if is_cjk(lesson):
+        return objection.has("prohibition", "reminder") and len(lesson) <= 40
+    return bool(is_order) and prefers
 
 
 def is_for_the_moment(lesson: str) -> bool:
