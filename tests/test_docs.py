@@ -89,7 +89,7 @@ def test_even_examples_that_cannot_run_are_well_formed(page, tmp_path):
             (tmp_path / "thrice.toml").write_text(text)
             assert choices(tmp_path).values
         else:
-            for line in re.findall(r"^thrice ([^<&\n]*)", text, re.M):
+            for line in re.findall(r"^thrice ([^<>&\n]*)", text, re.M):
                 name, *words = shlex.split(line, comments=True)
                 assert parser_for(name)[0].parse_args(words)
 

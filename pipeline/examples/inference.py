@@ -26,12 +26,12 @@ _GOAL_TERMS = 4
 _MAX_GOALS = 12
 _ACCEPTS = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep),? )?(?:thanks|thank you|perfect|great|nice|awesome|lgtm"
-    r"|merged"
-    r"|ship it|(?:(?:it|that|this|all) )?(?:now )?(?:works|worked|looks (?:good|great)))\b"
+    r"|merged|ship it|(?:(?:it|that|this|all) )?(?:now )?(?:works|worked|looks (?:good|great)))\b"
     r"(?![^.!]{0,80}\b(?:but|except|however|not)\b)"
 )
 _SUBJECT = re.compile(
-    r"""\bcommit\b[^\n]{0,200}?(?:<<-?['"]?\w{1,20}[^\n]{0,100}\n|-\w?m ['"](?!\$))([^\n"]{1,200})"""
+    r"\bcommit\b[^\n]{0,200}?"
+    r"""(?:<<-?['"]?\w{1,20}[^\n]{0,100}\n|-\w?m ['"](?!\$))([^\n"]{1,200})"""
 )
 _BUILDS = re.compile(r"build\b|compile\b")
 _SCRATCH = ("/tmp/", "/.claude/", "/.codex/")

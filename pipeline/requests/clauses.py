@@ -22,22 +22,21 @@ _FRAGMENT = 4
 _VERB = "|".join([*VERBS, "commit", "push", "merge", "delete", "deploy", "don't", "never"])
 _BREAK = re.compile(
     r"(?<=[.!?])\s++|\n|\.{2,}+(?!/)| [–—-] |[;，。！？；、]|(?<=[一-鿿]) (?=[一-鿿])"
-    rf"|(?:[,:] (?:and |then |but )*+| (?:and|then|but)(?: then| also)? |(?<=merged) )"
+    rf"|(?:[,:] (?>(?:and |then |but )*)| (?:and|then|but)(?: then| also)? |(?<=merged) )"
     rf"(?=(?i:{_VERB}|also|then|please|let'?s|can|do)\b)"
 )
 _FILLER = re.compile(
-    r"(?i)(?:[\W\d]{1,4} |(?:ok(?:ay)?|yes|yeah|yep|no|and|also|then|now|next|so|but|please|pls"
-    r"|just"
-    r"|first|maybe|probably|finally|great|good|thanks|nice|oh|cool|important|i think|go ahead and"
-    r"|after that|one more thing)\b[,:!]? )*+"
+    r"(?i)(?>(?:[\W\d]{1,4} |(?:ok(?:ay)?|yes|yeah|yep|no|and|also|then|now|next|so|but|please"
+    r"|pls|just|first|maybe|probably|finally|great|good|thanks|nice|oh|cool|important|i think"
+    r"|go ahead and|after that|one more thing)\b[,:!]? )*)"
 )
 _ASKING = re.compile(
-    r"(?i)(?:(?:let'?s|(?:can|could|would|will|should|shall) (?:you|we|u)|did you|have you"
+    r"(?i)(?>(?:(?:let'?s|(?:can|could|would|will|should|shall) (?:you|we|u)|did you|have you"
     r"|(?:we|you) (?:also )?(?:should|must|need to|have to)|need to|i(?: want|'d like| would like)"
     r"(?: you)? to|(?:make sure|ensure|be sure) (?:you|to|we)|(?:don'?t forget|remember"
     r"|you forgot) to"
     r"|always|from now on,?|next time,?|also|please|just|now|first|maybe|probably"
-    r"|carefully|thoroughly) )++"
+    r"|carefully|thoroughly) )+)"
 )
 _MISSING = re.compile(
     r"(?i)(?:(?:what|how) about|you (?:forgot|missed)|don'?t forget|(?:it |this "
@@ -72,7 +71,7 @@ _NAMED = re.compile(
     r"`([\w:-]{3,40})` agent|(?<!\S)/([a-z][\w:-]{2,40}+)(?![/.])"
     r"|\b([a-z]{2,}(?:-[a-z]{2,})+) (?:skill|command|agent)|(?<=[ (])([A-Z][a-z]+: ?[A-Z][a-z]+)\b"
 )
-_PATH = re.compile(r"@?(?:[\w.-]*+/)*+([\w-]++)\.(?:mdx?|rst|txt)\b")
+_PATH = re.compile(r"@?(?>(?:[\w.-]*+/)*)([\w-]++)\.(?:mdx?|rst|txt)\b")
 _ISSUE = re.compile(r"(?i)\bissues?\b(?! \d)")
 _ADDRESS = re.compile(r"https?://\S+")
 _ASKS_IN_OTHER_SCRIPTS = re.compile(

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.fixes.miners import wrong_path
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.pattern import Pattern
@@ -97,18 +98,24 @@ def _shown_by(pattern: Pattern, baseline: Baseline) -> Iterator[Contradiction]:
         yield Contradiction("wrapper", fix.term, fix.quotes[0], why, count)
     for start in filter(None, failing_starts(pattern, fix).split("; ")):
         if baseline.worked(start, pattern.last_seen) * 2 < count:
-            right = _in_place_of(start, fix.kind, fix.term, fix.quotes[0]) if fix else ""
+            right = _in_place_of(start, fix, first.action) if fix else ""
             yield Contradiction("command", start, right, why, count)
 
 
-def _in_place_of(start: str, kind: str, term: str, remedy: str) -> str:
+def _in_place_of(start: str, fix: Fix, failed: str) -> str:
+    """What replaces the start of a command. A line keeps its own operands."""
+    kind, term = fix.kind, fix.term
     if kind == "without":
         return " ".join(word for word in start.split() if word != term.rpartition(" ")[2])
     if kind == "runner" and term.endswith(("run", "exec")):
         return f"{term} {start}"
     if kind == "runner" and "/" in term:
         return f"{term}/{start}"
-    return portable(remedy).replace(" <path>", "")
+    words = portable(fix.quotes[0]).replace(" <path>", "").split()
+    operands = failed.partition(start)[2].split()
+    while words[1:] and words[-1] in operands:
+        words.pop()
+    return " ".join(words)
 
 
 def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:

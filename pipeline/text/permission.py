@@ -7,15 +7,15 @@ _ACT = (
     r"|(?:open|create|raise|make|submit|put up|launch|file) (?:\S+ ){0,2}?(?:prs?|pull requests?))"
 )
 _LEAD = (
-    r"(?:(?:ok(?:ay)?|yes|no|just|now|please|always|then|and|also|go ahead and|feel free to"
+    r"(?>(?:(?:ok(?:ay)?|yes|no|just|now|please|always|then|and|also|go ahead and|feel free to"
     r"|(?:you|we)(?: can| may| should| have (?:my )?permission to|(?:'re| are) (?:allowed|free) to)"
-    r"|it'?s (?:ok(?:ay)?|fine|safe) to|i allow you to|let'?s|from now on),? ){0,5}+"
+    r"|it'?s (?:ok(?:ay)?|fine|safe) to|i allow you to|let'?s|from now on),? ){0,5})"
 )
 _GRANT = re.compile(rf"{_LEAD}({_ACT})\b(?! (?:messages?|titles?|notes?|conflicts?|hooks?)\b)")
 _UNASKED = re.compile(
-    rf"(?:no need to|don'?t|do not|never|stop) (?:\w+ ){{0,2}}(?:ask|wait|confirm)\w* "
-    rf"(?:\w+ ){{0,3}}(?:commit|push|merg|delet|deploy)|{_ACT}\b.{{0,60}}\bwithout (?:ask|wait"
-    r"|confirm)"
+    rf"(?:no need to|don'?t|do not|never|stop) (?:\w+ ){{0,2}}(?:ask|wait|confirm)"
+    r"[^\n]{0,60}?\b(?:commit|push|merg|delet|deploy)"
+    rf"|{_ACT}\b.{{0,60}}\b(?:without|don'?t|do not|no need to) (?:ask|wait|confirm)"
 )
 _MANNER = re.compile(
     r"\b(?:using|with|as|(?:on|in|from|to|into) an?)\b ((?!it\b|that\b|well\b|you\b).+)"

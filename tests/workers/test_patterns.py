@@ -120,3 +120,17 @@ def test_worktrees_count_together_and_repositories_apart(stack, tmp_path):
     correct("tree-2")
     assert list(tmp_path.glob("*/AGENTS.md")) == [tmp_path / "repo-a" / "AGENTS.md"]
     assert "Use pnpm, not npm." in (tmp_path / "repo-a" / "AGENTS.md").read_text()
+
+
+def test_the_list_has_a_limit_a_search_and_filters(project):
+    project.publish(*(missing_command(each) for each in "abc"), missing_command("a", "tox"))
+    project.publish({"kind": "failure", "type": "MISUNDERSTAND", "cause": "Сборка не для Linux"})
+
+    def counts(*options):
+        return [pattern["count"] for pattern in project.json("patterns", *options)]
+
+    assert counts() == [3, 1, 1]
+    assert counts("--limit", "1") == counts("--reason", "rule") == [3]
+    assert counts("--search", "found TOX") == counts("--search", "сборка") == [1]
+    assert counts("--type", "error", "--reason", "below_threshold") == [1]
+    assert "--limit 0" in project.run("patterns", "--limit", "2").stderr

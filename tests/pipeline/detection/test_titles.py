@@ -8,7 +8,7 @@ from tests.pipeline.learner import records_of, sh
     [
         (sh("make docs", "Command timed out after 2m", 124), "Timed out: make docs"),
         (sh("./frob", "", 3), "Failed with exit code 3: ./frob"),
-        (sh("./run", "Tests: 1 failed", 1), "Tests: 1 failed"),
+        (sh("./run", "Tests: 1 failed", 1), "Tests: 1 failed: ./run"),
         (sh("./run", "1 examples, 1 pending\nDo not ship this\n", 1), "Tests failed: ./run"),
         (sh("./frob", "jammed " * 20, 1), " ".join(["jammed"] * 11) + "…"),
     ],

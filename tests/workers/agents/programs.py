@@ -8,7 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Runs each of `commands` through the agent's shell tool, then says that it is done."""
+    """Runs each of `commands` through the agent's shell tool, then says that it is done.
+
+    For Claude Code, a command may also be a tool's name with its arguments, or a function that
+    makes those from the last tool's result.
+    """
 
     def __init__(self, *commands):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -34,6 +38,7 @@ class _Handler(BaseHTTPRequestHandler):
         if request.get("tools"):  # others are side tasks, such as naming the conversation
             self.server.requests.append(request)
             command = self.server.commands.pop(0) if self.server.commands else None
+            command = command(_last_result(request)) if callable(command) else command
         stream = _responses if "responses" in self.path else _messages
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
@@ -45,11 +50,18 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def _last_result(request):
+    blocks = (block for message in request["messages"] for block in message["content"])
+    *_, last = (b["content"] for b in blocks if isinstance(b, dict) and b["type"] == "tool_result")
+    return last if isinstance(last, str) else last[0]["text"]
+
+
 def _messages(command, id):
     usage = {"input_tokens": 1, "output_tokens": 1}
     if command:
-        block = {"type": "tool_use", "id": f"toolu_{id}", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+        tool, arguments = ("Bash", {"command": command}) if isinstance(command, str) else command
+        block = {"type": "tool_use", "id": f"toolu_{id}", "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
     message = {"id": f"msg_{id}", "role": "assistant", "model": "scripted", "content": []}
@@ -80,7 +92,8 @@ def run_claude_code(program, model, prompt, folder, environment):
         "ANTHROPIC_API_KEY": "scripted",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
-    command = [program, "-p", prompt, "--allowedTools", "Bash", "--permission-mode", "default"]
+    tools = "Bash,Write,Skill,mcp__thrice"
+    command = [program, "-p", prompt, "--allowedTools", tools, "--permission-mode", "default"]
     return _run(command, folder, environment | settings)
 
 

@@ -3,6 +3,7 @@
 They run only when THRICE_TEST_CLAUDE_CODE or THRICE_TEST_CODEX names the program.
 """
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -18,27 +19,34 @@ PROGRAMS = {
 MISTAKE = "cartlint src"
 
 
-@pytest.mark.parametrize("agent", PROGRAMS)
-def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack, tmp_path):
-    run, program = PROGRAMS[agent]
-    if not program:
-        pytest.skip(f"no {agent} to test with")
-    shop = tmp_path / f"shop-of-{agent}"
-    subprocess.run(["git", "init", "-q", shop], check=True)
-    # Nothing is inherited, so the agent finds no real key and no real settings.
-    own = {name: stack.env[name] for name in ("PATH", "THRICE_HOME", "XDG_CACHE_HOME")}
-    own["HOME"] = os.environ["HOME"]
+class Checkout:
+    """A new repository in which the agent is connected."""
 
-    def thrice(*words):
-        return stack.json(*words, cwd=shop, **own)
+    def __init__(self, agent, stack, folder):
+        self.stack, self.folder, (self._run, self._program) = stack, folder, PROGRAMS[agent]
+        if not self._program:
+            pytest.skip(f"no {agent} to test with")
+        subprocess.run(["git", "init", "-q", folder], check=True)
+        # Nothing is inherited, so the agent finds no real key and no real settings.
+        self._own = {name: stack.env[name] for name in ("PATH", "THRICE_HOME", "XDG_CACHE_HOME")}
+        self._own["HOME"] = os.environ["HOME"]
+        self.thrice("init", "--agent", agent)
 
-    def attempt(*commands):
+    def thrice(self, *words):
+        return self.stack.json(*words, cwd=self.folder, **self._own)
+
+    def attempt(self, *commands, prompt="Tidy the checkout page"):
         with ScriptedModel(*commands) as model:
-            run(program, model, "Tidy the checkout page", shop, own)
-        thrice("wait")
+            self._run(self._program, model, prompt, self.folder, self._own)
+        self.thrice("wait")
         return model
 
-    thrice("init", "--agent", agent)
+
+@pytest.mark.parametrize("agent", PROGRAMS)
+def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack, tmp_path):
+    shop = tmp_path / f"shop-of-{agent}"
+    checkout = Checkout(agent, stack, shop)
+    thrice, attempt = checkout.thrice, checkout.attempt
     for _ in range(3):
         model = attempt(MISTAKE, "sleep 3")  # Codex does not wait for an MCP server to start
     assert "report_failure" in model.seen
@@ -61,3 +69,37 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
 
     thrice("uninstall")
     assert "report_failure" not in attempt().seen
+
+
+def test_claude_code_reflects_through_the_skill(stack, tmp_path):
+    checkout = Checkout("claude-code", stack, tmp_path / "reflecting")
+    checkout.attempt(prompt="Add refunds. The ledger keeps whole cents, so mind the rounding.")
+
+    def answer(result):
+        [first, *_], *_ = json.JSONDecoder().raw_decode(result)[0]["conversations"]
+        citations = [{"event": first["event"], "quote": "keeps whole cents"}]
+        lessons = [{"text": "Keep money as whole cents.", "citations": citations}]
+        return "mcp__thrice__submit_lessons", {"lessons": lessons}
+
+    skill, packet = ("Skill", {"skill": "thrice-review"}), ("mcp__thrice__reflect", {})
+    model = checkout.attempt(skill, packet, answer, prompt="review what thrice has seen")
+    assert "thrice-review" in str(model.requests[0])
+    assert "Do not approve any yourself" in model.seen
+    assert [item["text"] for item in checkout.thrice("review")] == ["Keep money as whole cents."]
+
+
+def test_claude_code_commits_after_the_check_and_that_is_an_example(stack, tmp_path):
+    checkout = Checkout("claude-code", stack, shop := tmp_path / "checking")
+    (shop / "Makefile").write_text("test:\n\t@echo 3 passed\n")
+    rule = checkout.thrice("rules", "add", "Run `make test` before you commit.")
+    checkout.thrice("rules", "enforce", rule["id"])
+
+    goal = "Add a coupon field to the cart page"
+    write = ("Write", {"file_path": str(shop / "cart.py"), "content": "coupon = None\n"})
+    commit = "git add -A && git -c user.name=test -c user.email=test@example.com commit -m Coupon"
+    model = checkout.attempt(write, commit, "make test", commit, prompt=goal)
+    assert "root-commit" not in json.dumps(model.requests[3])
+    assert "`make test`" in str(model.requests[2]["messages"][-2:])
+    assert "root-commit" in model.seen
+    (example,) = checkout.thrice("examples", "--goal", goal)
+    assert (example["goal"], example["inferred"]) == (goal, True)

@@ -1,6 +1,6 @@
 """Makes the store that every later release must open: `python -m tests.workers.care.saved`.
 
-Make it again only while its format is unreleased. A new format gets a file of its own.
+A saved store is never made again. A new format gets a file of its own.
 """
 
 import shutil
@@ -9,9 +9,10 @@ from pathlib import Path
 
 from tests.harness import Project, Stack, missing_command
 from tests.pipeline.learner import sh
+from tests.pipeline.requests.talk import each_says
 from tests.workers.care.work import runs
 
-PATH = Path(__file__).with_name("format-2.zip")
+PATH = Path(__file__).with_name("format-3.zip")
 EDITED = "Run the tests with `bin/test`, not with `pytest`."
 NO_QUOTA = sh("./deploy", "error: no quota", 1)
 
@@ -32,6 +33,7 @@ def main():
         correction = {"kind": "message", "role": "user", "text": "No, always use uv, never pip."}
         failures = [missing_command(episode, "tox") for episode in ("closed", "open")]
         shop.publish(*failures, correction | {"episode": "chat"}, *tries())
+        shop.publish(*each_says(*["and a changeset"] * 3, *["update the README"] * 2))
         shutil.copyfile(stack.call("backup", path=f"{root}/saved.zip")["path"], PATH)
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from tests.harness import Project, Stack, eventually, missing_command
 from tests.pipeline.learner import sh
+from tests.pipeline.requests.talk import conversation
 from tests.qdrant_http import QdrantHttp
 from tests.workers.care import saved
 from tests.workers.care.work import knowledge, runs
@@ -78,7 +79,9 @@ def restored(stack, path):
     return Project(stack, "shop", stack.data / "projects/shop")
 
 
-@pytest.mark.parametrize(("name", "records"), [("format-1.zip", 6), ("format-2.zip", 13)])
+@pytest.mark.parametrize(
+    ("name", "records"), [("format-1.zip", 6), ("format-2.zip", 13), ("format-3.zip", 13)]
+)
 def test_a_store_saved_in_any_format_opens_and_goes_on(target, name, records):
     shop = restored(target, saved.PATH.with_name(name))
     known = knowledge(shop)
@@ -91,8 +94,9 @@ def test_a_store_saved_in_any_format_opens_and_goes_on(target, name, records):
     assert [rule["count"] for rule in shop.rules() if "tox" in rule["text"]][:1] == [3]
 
 
-def test_a_saved_store_keeps_its_tries_and_a_run_that_was_midway_adds_its_own(target):
-    shop = restored(target, saved.PATH)
+@pytest.mark.parametrize("name", ["format-2.zip", "format-3.zip"])
+def test_a_saved_store_keeps_its_tries_and_a_run_that_was_midway_adds_its_own(target, name):
+    shop = restored(target, saved.PATH.with_name(name))
     (rule,) = (rule for rule in shop.rules() if "make quota" in rule["text"])
     shown = shop.call("rules.show", rule=rule["id"])
     assert shown["fix"]["quotes"] == ["make quota"]
@@ -102,6 +106,13 @@ def test_a_saved_store_keeps_its_tries_and_a_run_that_was_midway_adds_its_own(ta
 
     shop.publish(sh("./deploy", episode="midway"))
     assert shop.call("rules.show", rule=rule["id"])["for"] == ["the remedy worked in 5 of 6 tries"]
+
+
+def test_a_saved_store_keeps_its_suggestions_and_what_people_had_asked_for(target):
+    shop = restored(target, saved.PATH.with_name("format-3.zip"))
+    shop.publish(*conversation("did you update the README?", name="later"))
+    waiting = [rule for rule in shop.rules() if rule["suggested"] and rule["count"] == 3]
+    assert sorted("changeset" in rule["text"] for rule in waiting) == [False, True]
 
 
 def test_the_latest_saved_store_is_in_this_releases_format():

@@ -53,12 +53,13 @@ def test_a_dry_run_shows_the_rule_and_changes_nothing(tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_a_lasting_correction_is_offered_with_its_command(project, tmp_path):
+def test_a_lasting_correction_is_offered_for_review(project, tmp_path):
     lines = [*claude_code(), claude_line("user", "u-2", "No, always use pnpm here, never npm.")]
     shown = project.run("learn", save(tmp_path / "s.jsonl", lines)).stdout
-    (correction,) = (p for p in project.patterns() if p["type"] == "CORRECTION")
+    (rule,) = project.rules()
+    assert (rule["status"], rule["suggested"]) == ("held", True)
     assert "use pnpm here" in shown
-    assert f"thrice patterns promote {correction['id']}\n" in shown
+    assert "thrice review" in shown
 
 
 def test_what_a_hook_and_a_resumed_transcript_told_already_counts_once(project, tmp_path):

@@ -44,7 +44,7 @@ def test_audit_shows_the_teams_stale_lines_and_changes_nothing(project):
     before = snapshot(project.folder)
 
     found = sorted(project.json("audit"), key=lambda each: each["line"])
-    assert all("3 runs" in each.pop("why") for each in found)
+    assert all("3 runs" in each.pop("why") and each.pop("quotes") for each in found)
     mended = {
         3: "Run `npm run test:unit` before a commit.",
         4: "Tax is in `src/payments/tax.py`.",
