@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 
 _SHELLS = ("sh", "bash", "zsh")
@@ -51,4 +52,7 @@ def _starts(command: Command, wanted: list[str]) -> bool:
     words = _words(command)
     if command.program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc"):
         return any(_starts(inner, wanted) for inner in parse(words[2]))
-    return words[: len(wanted)] == wanted
+    if words[: len(wanted)] == wanted:
+        return True
+    job = job_of(command)  # git takes options before its verb, as in `git -C shop commit`
+    return job.program == "git" and [*job.head, *job.arguments][: len(wanted)] == wanted
