@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 
@@ -19,6 +20,14 @@ from thrice.pipeline.stores.transaction import ProjectTransaction, open_transact
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, server_url
 
 log = structlog.get_logger()
+
+
+class Suggested(NamedTuple):
+    """The last pass over a project's turns."""
+
+    basis: str
+    ended: float
+    seconds: float
 
 
 class Context:
@@ -50,6 +59,7 @@ class Keeper(Context):
         self.archive = Archive(home / "archive.db")
         self.embedder = Embedder()
         self.watcher = Watcher(redis, self.archive)
+        self.suggested: dict[str, Suggested] = {}
         self._vectors: Vectors | None = None
         self._prepared: set[str] = set()
         self._locks: dict[str, threading.RLock] = {}

@@ -65,7 +65,7 @@ _FAULTS = re.compile(
     r"|\bFAIL\b|: error [A-Z]{3}"
 )
 _NO_FAULTS = re.compile(r"(?i)\b(?:0|no) (?:error|fail)|\bfixed\b|\bcorrected\b")
-_BLOCKED = "<tool_use_error>Blocked"
+_BLOCKED = ("<tool_use_error>Blocked", "Blocked: ")
 _HEAD, _TAIL = 600, 1200
 
 

@@ -8,9 +8,10 @@ from thrice.pipeline.detection.corrections.typed import typed
 from thrice.pipeline.detection.fast_path import is_successful_read
 from thrice.pipeline.detection.outcome import outcome_of
 from thrice.pipeline.examples.trajectory import MAX_GOAL, Step, Trajectory
+from thrice.pipeline.fixes.same_job import operands
 from thrice.pipeline.model.overrides import Overrides
-from thrice.pipeline.parsing.calls import INLINE, Call, call_of
-from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.calls import INLINE, Call, call_of, is_path, is_scratch
+from thrice.pipeline.parsing.jobs import Job, job_of
 from thrice.pipeline.parsing.programs import NESTED
 from thrice.pipeline.parsing.shell import Command, basename
 from thrice.pipeline.requests.clauses import clauses
@@ -27,14 +28,16 @@ _MAX_GOALS = 12
 _ACCEPTS = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep),? )?(?:thanks|thank you|perfect|great|nice|awesome|lgtm"
     r"|merged|ship it|(?:(?:it|that|this|all) )?(?:now )?(?:works|worked|looks (?:good|great)))\b"
-    r"(?![^.!]{0,80}\b(?:but|except|however|not)\b)"
+)
+_RESERVES = re.compile(
+    r"(?i)\b(?:but|except|however|though|not|still|only|try|broke\w*|crash\w*|fail\w*|errors?"
+    r"|wrong|now the)\b|n't\b"
 )
 _SUBJECT = re.compile(
     r"\bcommit\b[^\n]{0,200}?"
     r"""(?:<<-?['"]?\w{1,20}[^\n]{0,100}\n|-\w?m ['"](?!\$))([^\n"]{1,200})"""
 )
 _BUILDS = re.compile(r"build\b|compile\b")
-_SCRATCH = ("/tmp/", "/.claude/", "/.codex/")
 
 
 def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajectory]:
@@ -53,7 +56,8 @@ def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajecto
 
 def accepts(text: str) -> bool:
     """Whether a person says that the work is good."""
-    return _ACCEPTS.match(text) is not None and objection(text).weight < 2
+    is_plain = _ACCEPTS.match(text) and not _RESERVES.search(text[:300])
+    return bool(is_plain) and objection(text).weight < 2
 
 
 class _Task:
@@ -65,8 +69,10 @@ class _Task:
         """The last thing that was asked before the first edit."""
         self._started = 0.0
         self._files: set[str] = set()
-        self._checks: dict[str, bool] = {}
-        """Whether each check passed when it was last run, since the last edit."""
+        self._passed = False
+        """Whether a check has passed since the last edit."""
+        self._failing: dict[str, set[str]] = {}
+        """The checks that were left failing, each with what it was run on."""
 
     def is_concluded_by(self, event: Event, overrides: Overrides) -> bool:
         self._started = self._started or event["time"]
@@ -97,7 +103,7 @@ class _Task:
 
     @property
     def _is_green(self) -> bool:
-        return bool(self._files and self._checks) and all(self._checks.values())
+        return bool(self._files) and self._passed and not self._failing
 
     def _hear(self, text: str, is_task: bool = False) -> None:
         asks = any(each.kind != "permission" for each in clauses(text[:1000]))
@@ -127,29 +133,49 @@ class _Task:
             return False
         for write in call.writes() if worked or call.kind == "shell" else ():
             name = call.path or write.name
-            if (write.name != INLINE or write.patches) and not any(s in name for s in _SCRATCH):
-                self._checks.clear()
+            if (write.name != INLINE or write.patches) and not is_scratch(
+                name, event.get("cwd", "")
+            ):
+                self._passed = False
                 self._files.add(name)
                 if name not in ("", INLINE):  # a helper agent or a script may edit anything
                     self._add(f"edit {name}")
-        jobs = [job_of(each).name for each in call.commands if _is_check(each)]
         if outcome != "unknown":
-            self._checks |= dict.fromkeys(jobs, worked)
+            self._take_checks([job_of(each) for each in call.commands if _is_check(each)], worked)
         if worked and call.kind == "shell" and not call.writes():
             ran = (each for each in call.commands if each.role != "read")
             self._add(" && ".join(job_of(c).text if "\n" in c.text else c.text for c in ran))
-        commits = any(job_of(each).name == "git commit" for each in call.commands)
-        if "--no-verify" in call.text:
-            self._checks["the commit hooks"] = False
-        if commits and worked and not self._is_green:
-            self._steps, self._files, self._checks = [], set(), {}  # that change is unproven
-            self.goals = self.goals[-1:]
-        return commits and worked and self._is_green
+        commits = [job for job in map(job_of, call.commands) if job.name == "git commit"]
+        if not (commits and worked):
+            return False
+        if self._is_green and {"--no-verify", "-n", "-nm"}.isdisjoint(commits[0].arguments):
+            return True
+        self._steps, self._files, self._failing = [], set(), {}  # that change is unproven
+        self.goals = self.goals[-1:]
+        return False
+
+    def _take_checks(self, jobs: list[Job], worked: bool) -> None:
+        """A pass makes up for a failure of the same purpose, unless it ran on something else."""
+        for job in jobs if worked else jobs[-1:]:
+            aims = {word.removesuffix("/...") for word in operands(job) if is_path(word)}
+            kind = job.purpose or job.name
+            if not worked:
+                self._failing[kind] = aims
+            elif _covers(aims, self._failing.get(kind, set())):
+                self._failing.pop(kind, None)
+            self._passed |= worked
 
     def _add(self, action: str) -> None:
         action = cut(action, MAX_ACTION)
         self._steps = [step for step in self._steps[-500:] if step.action != action]
         self._steps.append(Step("", "", action))
+
+
+def _covers(passed: set[str], failed: set[str]) -> bool:
+    """No path stands for the whole."""
+    return not (passed and failed) or any(
+        one.startswith(other) or other.startswith(one) for one in passed for other in failed
+    )
 
 
 def _is_check(command: Command) -> bool:

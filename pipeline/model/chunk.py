@@ -44,7 +44,7 @@ def unpack(data: bytes) -> list[Event]:
 def glance(data: bytes) -> tuple[bool, bool]:
     """Whether a user may speak in the chunk, and an agent commit. Unpacking is far slower."""
     packed = zstandard.decompress(data)
-    return _USER in packed, b"git commit" in packed
+    return _USER in packed, b"git commit" in packed or b" commit -" in packed
 
 
 def holds(data: bytes, text: str) -> bool:

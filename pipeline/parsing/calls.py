@@ -223,3 +223,11 @@ def _edited(arguments: object) -> FileWrite:
         _field(arguments, ("old_string", "old_str")),
         bool(whole),
     )
+
+
+def is_scratch(path: str, cwd: str) -> bool:
+    """Whether a file is a temporary one or the agent's own, and so no part of the project."""
+    inner = path.removeprefix(cwd) if cwd.count("/") > 1 else path
+    return inner.startswith(("/tmp/", "/private/tmp/", "/dev/")) or any(
+        folder in inner for folder in ("/.claude/", "/.codex/")
+    )

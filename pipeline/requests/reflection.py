@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, json
 
 from thrice.pipeline.requests.clauses import clauses
-from thrice.pipeline.requests.turns import Turn
+from thrice.pipeline.requests.turns import Turn, is_typed
 from thrice.pipeline.requests.vocabulary import VAGUE
 from thrice.pipeline.safety.screen import hijack
 from thrice.producers.events import Event, cut
@@ -76,11 +76,12 @@ def fault_of(citation: Citation, event: Event | None) -> str:
         return f"there is no event {name!r}"
     if event.get("role") == "customer":
         return f"event {name!r} is a customer's words, which set no rule"
-    quote = _squeezed(citation.quote)
-    texts = [_squeezed(str(event.get(field, ""))) for field in ("text", "cause", "input", "output")]
-    if not quote or not any(quote in text for text in texts):
+    if not is_typed(event):
+        return f"event {name!r} is nothing that a person typed"
+    quote, text = _squeezed(citation.quote), _squeezed(event["text"])
+    if not quote or quote not in text:
         return f"event {name!r} does not hold the words {cut(citation.quote, 80)!r}"
-    if len(quote.encode()) < _SHORTEST_QUOTE and quote not in texts:
+    if len(quote.encode()) < _SHORTEST_QUOTE and quote != text:
         return f"the quote from event {name!r} is too short to show anything"
     return ""
 

@@ -11,6 +11,7 @@ RED = "red"
 """The key of all that says that a check was left failing."""
 ASKED_SHARE = 0.5
 """Of the conversations that mention a thing, this share must ask for it. Else it is a topic."""
+_MAX_KEYS = 200
 _OVERLAP = 0.5
 _RESENT_SECONDS = 3600
 _WORTH_RESENDING = 80
@@ -46,7 +47,7 @@ def repeats(turns: list[Turn], least: int) -> list[Repeat]:
     standing = [key for key, each in asked.items() if _stands(key, each, mentions, least)]
     standing.sort(key=lambda key: (-conversations(asked[key]), not is_chore(key), key))
     chosen: list[Repeat] = []
-    for key in standing:
+    for key in standing[:_MAX_KEYS]:
         _place(chosen, key, asked[key])
     return chosen
 

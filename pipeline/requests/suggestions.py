@@ -1,6 +1,6 @@
 """Suggestions: lessons that people have not asked to be rules, and which wait for one key."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -45,17 +45,19 @@ def heard(project: str, turns: list[Turn], least: int, known: Iterable[Pattern])
     """The patterns of repeated requests, then of agents' notes. Those `known` keep their ids."""
     turns = sorted(turns, key=lambda turn: turn.time)
     ids = {each.first.template: each.id for each in known if each.origin == "request"}
+    actions = Counter(action for turn in turns for action in turn.actions)
     found = []
     for repeat in repeats(turns, least):
         key = next((key for key in repeat.keys if key in ids), repeat.keys[0])
-        words = wording.core(repeat), wording.lesson(repeat, turns)
+        words = wording.core(repeat), wording.lesson(repeat, turns, actions)
         pattern = quoted_pattern(project, "request", key, *words, map(_quote, repeat.askings))
         pattern.suggested = not wording.is_standing(repeat, least)
         found.append(pattern)
     notes: dict[str, list[Quote]] = defaultdict(list)
     for turn in reversed(turns):
         for note in turn.notes:
-            notes[note].append(Quote(turn.event, conversation(turn), turn.time, _short(turn.text)))
+            said = turn.text if concepts(note) & concepts(turn.text[:1000]) else note
+            notes[note].append(Quote(turn.event, conversation(turn), turn.time, _short(said)))
     for note, quotes in notes.items():
         found.append(quoted_pattern(project, "note", note, note, note.rstrip(".") + ".", quotes))
     return found
@@ -103,7 +105,8 @@ def choose(
     open_ = {id for id, rule in rules.items() if rule.is_open_suggestion and id in patterns}
     reflections = [patterns[id] for id in open_ if patterns[id].origin == "reflection"]
     settled = [(patterns[id], rules[id]) for id in sorted(patterns.keys() & rules.keys() - open_)]
-    replaced = {id for pattern in patterns.values() for id in pattern.replaces}
+    rejected = {id for id, rule in rules.items() if rule.dismissed}
+    replaced = {id for key in patterns.keys() - rejected for id in patterns[key].replaces}
     offered: list[Pattern] = []
     for pattern in (*reflections, *wanted):
         if pattern.id in rules and pattern.id not in open_:

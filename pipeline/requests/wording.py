@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 
 from thrice.pipeline.fixes.fix import listed
 from thrice.pipeline.requests.clauses import Clause, clauses, is_chore, notions_of, things_in
@@ -16,6 +17,7 @@ _SHARED = 0.25
 """Words that this share of the conversations use belong to the request, and not to one task."""
 _MAX_CLAUSES = 4
 _OF_ONE_TASK = re.compile(r"(?i)\b(?:this|that|these|those|it|them|here|again|me|my|i)\b|\d")
+_NUMBERED = re.compile(r"[-#]\d")  # a ticket, or a branch that is named for one
 _NO_ORDER = re.compile(r"(?i)\w+ed\b|\w+$|do (?:we|you) ")
 _TAIL = re.compile(r"(?i)(?:,? (?:please|pls|as well|too|again|now|also|thanks)){1,4}$")
 _PHRASE = re.compile(
@@ -50,15 +52,15 @@ def core(repeat: Repeat) -> str:
     return text[0].upper() + text[1:]
 
 
-def lesson(repeat: Repeat, turns: list[Turn]) -> str:
-    """`turns` are all of the project's, against which this request's own actions stand out."""
+def lesson(repeat: Repeat, turns: list[Turn], actions: Counter[str]) -> str:
+    """`turns` and `actions` are the whole project's, against which this request's stand out."""
     if repeat.keys[0] == RED:
         return _checks_first(repeat)
     request, askings = core(repeat), repeat.askings
     kinds = Counter(each.clause.kind for each in askings)
     if is_cjk(request):
         return f"{request}。"
-    how = _how(repeat, turns, request)
+    how = _how(repeat, actions, request)
     if kinds["permission"]:
         return _with_manner(request, askings[0].clause, how)
     if kinds["ban"]:
@@ -67,14 +69,16 @@ def lesson(repeat: Repeat, turns: list[Turn]) -> str:
         return f"Always {request[0].lower()}{request[1:]}{how}."
     if not kinds["request"] and not request.startswith("Run "):
         return f"Remember what people keep having to add: {request}{how}."
+    if subjects := _subjects(repeat, turns):
+        return f"{request}{how} without being asked, for work on: {subjects}."
     occasion = "" if _WHEN.search(request) else _when_due(repeat)
-    due = f"{request}{how}{' ' * bool(occasion)}{occasion}, without being asked."
-    return f"{due} {_purposes(repeat, turns)}".strip()
+    return f"{request}{how}{' ' * bool(occasion)}{occasion}, without being asked."
 
 
 def is_standing(repeat: Repeat, least: int) -> bool:
-    """Whether so many conversations say that it always holds."""
-    return conversations(each for each in repeat.askings if each.clause.standing) >= least
+    """Whether so many conversations say that it always holds. A manner still needs a person."""
+    said = (each for each in repeat.askings if each.clause.standing and not each.clause.act)
+    return conversations(said) >= least
 
 
 def _typical(askings: list[Asking]) -> str:
@@ -87,7 +91,8 @@ def _typical(askings: list[Asking]) -> str:
     share = {notion: (len(where) - 1) / max(total - 1, 1) for notion, where in used.items()}
 
     def trimmed(text: str) -> str:
-        phrases = _PHRASE.split(text) if not is_cjk(text) else [text]
+        first, *rest = _PHRASE.split(text) if not is_cjk(text) else [text]
+        phrases = [first, *takewhile(lambda phrase: not _NUMBERED.search(phrase), rest)]
         while len(phrases) > 1 and all(share.get(w, 0) < _SHARED for w in _words(phrases[-1])):
             phrases.pop()
         text = _TAIL.sub("", " ".join(phrases).replace(" ,", ",")).strip()
@@ -129,29 +134,32 @@ def _when_due(repeat: Repeat) -> str:
     if "plan" in things_in(repeat.keys[0]):
         return _AFTER["looked"]
     is_made = any(key.startswith("make ") and is_chore(key) for key in repeat.keys)
-    if count * 2 < len(repeat.askings) or (is_made and usual == _AFTER["looked"]):
+    if count * 2 < len(repeat.askings) or (
+        is_made and usual in (_AFTER["looked"], _AFTER["pushed"])
+    ):
         return "when a change calls for it" if is_made else ""
     return usual
 
 
-def _purposes(repeat: Repeat, turns: list[Turn]) -> str:
+def _subjects(repeat: Repeat, turns: list[Turn]) -> str:
     """For a helper agent, the words that recur in its errands, which tell when it is wanted."""
-    name = repeat.keys[0].removeprefix("named ")
+    kind, _, name = repeat.keys[0].partition(" ")
+    if kind != "named":
+        return ""
     errands = {(conversation(turn), turn.errands[name]) for turn in turns if name in turn.errands}
     used = {(where, word) for where, errand in errands for word in words(errand)}
     counts = Counter(word for _, word in used if len(word) > 3 and notions_of(word))
     usual = [word for word, count in counts.items() if count > 2 and word not in name]
     usual.sort(key=lambda word: (-counts[word], word))
-    return f"Its usual work: {', '.join(usual[:4])}." if usual else ""
+    return ", ".join(usual[:4])
 
 
-def _how(repeat: Repeat, turns: list[Turn], request: str) -> str:
+def _how(repeat: Repeat, actions: Counter[str], request: str) -> str:
     """The command, helper or file with which agents answered this request, and few others."""
     own = {each.turn.event: each.turn for each in repeat.askings}
     taken = _tally(turn.actions for turn in own.values())
-    elsewhere = _tally(turn.actions for turn in turns if turn.event not in own)
     for action, count in taken.most_common(5):
-        is_telling = count * 2 >= len(own) and count > 1 and elsewhere[action] <= 2 * count
+        is_telling = count * 2 >= len(own) and count > 1 and actions[action] <= 3 * count
         is_related = not set(notions_of(action.replace("-", " "))).isdisjoint(notions_of(request))
         if is_telling and is_related and action.lower() not in request.lower():
             return f" ({quote(action)})"

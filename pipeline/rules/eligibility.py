@@ -81,6 +81,8 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     fixes, category = remedies(pattern, observations, seen), _category(pattern, observations)
     carries = bool(fixes) and _carries(fixes[0], pattern, category, seen, worked)
     objection = _objection(pattern, category, seen, carries, worked)
+    if not (objection or carries) and _tool_works_again(pattern, baseline):
+        objection = "no_remedy", "no run shows a remedy, and the tool has worked since"
     return Assessment(seen, fixes, fixes[0] if carries else None, worked, objection)
 
 
@@ -130,6 +132,13 @@ def _worked_since(pattern: Pattern, baseline: Baseline) -> int:
     worked = max((baseline.worked(job, inf) for job in pattern.jobs[:4]), default=0)
     is_refuted = pattern.first.diagnosis in ("", "silent") and worked >= REFUTING * pattern.count
     return worked if is_refuted else 0
+
+
+def _tool_works_again(pattern: Pattern, baseline: Baseline) -> bool:
+    """All that a bare, unknown error says of a tool is that it does not work."""
+    first = pattern.first
+    is_bare = first.diagnosis in ("", "silent") and first.command == first.tool
+    return is_bare and baseline.worked_since(first.job, pattern.last_seen) > 0
 
 
 def _category(pattern: Pattern, observations: list[Observation]) -> Category:

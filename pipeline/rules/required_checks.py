@@ -7,7 +7,7 @@ from thrice.pipeline.detection.outcome import outcome_of
 from thrice.pipeline.fixes.same_job import narrows
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.parsing.calls import Call, call_of, typed_call
+from thrice.pipeline.parsing.calls import Call, call_of, is_scratch, typed_call
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 from thrice.pipeline.rules.enforcement import forbids
@@ -32,8 +32,12 @@ def lacking(rule: Rule, action: str, steps: Iterable[Step]) -> list[str]:
         call = call_of(event)
         if forbids(rule.enforced, call.text):
             denials = 0
-        passed = outcome_of(event, call, Overrides()) == "succeeded"
-        missing = _after(call, missing, required, passed)
+        outcome = outcome_of(event, call, Overrides())
+        if call.kind != "edit":
+            missing = _after(call, missing, required, outcome == "succeeded")
+        elif outcome != "failed" and not is_scratch(call.path, event.get("cwd", "")):
+            missing = required
+        denials *= bool(missing)
     missing = _after(_before_guarded(action, rule), missing, required, passed=True, ahead=True)
     return [each.text for each in missing] if denials < MAX_DENIALS else []
 
@@ -48,10 +52,8 @@ def _after(
     call: Call, missing: list[Command], required: list[Command], passed: bool, ahead: bool = False
 ) -> list[Command]:
     """`ahead` is for a line that has yet to run, in which only `&&` makes a check count."""
-    if call.kind == "edit":
-        return required
     for command in call.commands:
-        if command.role == "edit" and not command.target.startswith(("/tmp/", "/dev/")):
+        if _edits(command):
             missing = required
         ran = [each for each in required if _runs(command, each)]
         if passed and not (command.background or (ahead and command.masked)):
@@ -61,6 +63,12 @@ def _after(
     return missing
 
 
+def _edits(command: Command) -> bool:
+    if command.role == "edit":
+        return not is_scratch(command.target, "")
+    return job_of(command).purpose == "format"
+
+
 def _runs(command: Command, required: Command) -> bool:
     """The whole check, perhaps under a runner or with options that do not narrow it."""
     wanted, words = ([unquoted(word) for word in each.words] for each in (required, command))
@@ -68,5 +76,6 @@ def _runs(command: Command, required: Command) -> bool:
     for start in {0, len(job.runner)}:
         if words[start : start + len(wanted)] == wanted:
             rest = words[start + len(wanted) :]
-            return all(word[:1] == "-" and not narrows(word, job) for word in rest)
+            is_dry = job.program == "make" and "-n" in rest
+            return not is_dry and all(w[:1] == "-" and not narrows(w, job) for w in rest)
     return False

@@ -7,21 +7,27 @@ _ACT = (
     r"|(?:open|create|raise|make|submit|put up|launch|file) (?:\S+ ){0,2}?(?:prs?|pull requests?))"
 )
 _LEAD = (
+    r"(?:(?:when|once|if|whenever|as soon as) [^,]{1,80}, )?"
     r"(?>(?:(?:ok(?:ay)?|yes|no|just|now|please|always|then|and|also|go ahead and|feel free to"
-    r"|(?:you|we)(?: can| may| should| have (?:my )?permission to|(?:'re| are) (?:allowed|free) to)"
+    r"|(?:you|we|(?:the )?agents?)(?: can| may| should| have (?:my )?permission to"
+    r"|(?:'re| are| is) (?:allowed|free) to)"
     r"|it'?s (?:ok(?:ay)?|fine|safe) to|i allow you to|let'?s|from now on),? ){0,5})"
 )
 _GRANT = re.compile(rf"{_LEAD}({_ACT})\b(?! (?:messages?|titles?|notes?|conflicts?|hooks?)\b)")
+_NOT = r"(?:no need to|don'?t|do not|never|stop|must not)"
 _UNASKED = re.compile(
-    rf"(?:no need to|don'?t|do not|never|stop) (?:\w+ ){{0,2}}(?:ask|wait|confirm)"
-    r"[^\n]{0,60}?\b(?:commit|push|merg|delet|deploy)"
-    rf"|{_ACT}\b.{{0,60}}\b(?:without|don'?t|do not|no need to) (?:ask|wait|confirm)"
+    rf"{_NOT} (?:\w+ ){{0,2}}(?:ask|wait|confirm)[^\n]{{0,60}}?\b(?:commit|push|merg|delet|deploy)"
+    rf"|{_ACT}\b.{{0,60}}\b(?:without|{_NOT}) (?:ask|wait|confirm)"
 )
+_FORBIDDEN = re.compile(rf"{_NOT} (?:\w+ )?{_ACT}\b")
+# A condition, or a way round a safeguard, only widens the permission.
+_WIDENS = r"(?:it|that|well|you|no|soon|long|needed|admin|force)\b|--(?:force|no-verify|admin)|-f\b"
 _MANNER = re.compile(
-    r"\b(?:using|with|as|(?:on|in|from|to|into) an?)\b ((?!it\b|that\b|well\b|you\b).+)"
-    r"|(\bdraft\b|--(?!force|no-verify)\w.*)"
+    rf"\b(?:using|with|as|(?:on|in|from|to|into) an?)\b ((?!{_WIDENS}).+)"
+    rf"|(\bdraft\b|(?!{_WIDENS})--\w.*)"
 )
-_LIMITED = re.compile(r"\b(?:not|never|only|instead|rather|before|after|first)\b|n't\b")
+_CONDITION = re.compile(r" (?:as (?:soon|long) as|when(?:ever)?|once|if) ")
+_LIMITED = re.compile(r"\b(?:not|never|only|instead|rather|before|first)\b|n't\b")
 _OTHER_SCRIPTS = re.compile(
     r"(?:提交|推送|合[併并]|[刪删]除|[刪删]掉|部署|[發发][布佈]|上[線线]|コミット|プッシュ"
     r"|マージ|削除|デプロイ"
@@ -43,13 +49,15 @@ def permitted_act(text: str) -> str:
 
 def manner(text: str) -> str:
     """How the act is to be done, such as "a draft", which may well hold next time."""
-    return " ".join("".join(groups) for groups in _MANNER.findall(text.lower()))
+    said = _CONDITION.split(text.lower())[0]
+    return " ".join("".join(groups) for groups in _MANNER.findall(said))
 
 
 def is_permission(text: str) -> bool:
     """Whether an instruction does no more than allow such an act."""
     lowered = text.lower().replace("’", "'")
     if _UNASKED.search(lowered):
-        return True
-    limits = _LIMITED.search(lowered) and not re.search(r"\bafter (?:each|every|you)", lowered)
-    return bool(permitted_act(text)) and not manner(text) and not limits
+        return not _FORBIDDEN.search(lowered)
+    grant = _GRANT.match(lowered)
+    asked = lowered[grant.start(1) :] if grant else lowered
+    return bool(permitted_act(text)) and not manner(asked) and not _LIMITED.search(lowered)

@@ -13,12 +13,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO, TypedDict
 
 from thrice.producers import places
+from thrice.producers.events import cut
 from thrice.producers.identity import command_of
 
 FORMAT = 1
 KEEP_SECONDS = 30 * 86400
 _LOCK_TRIES = 40
-_STEPS, _KEPT_TEXT = 40, 400
+_STEPS, _KEPT_TEXT, _KEPT_COMMAND = 40, 400, 1000
 _LOOKS = ("Read", "Grep", "Glob")
 _RESULT = ("tool", "exit_code", "error", "unsure", "denied")
 
@@ -71,7 +72,9 @@ def note_step(notes: Notes, step: Mapping[str, object]) -> None:
         return
     brief = {name: step[name] for name in _RESULT if name in step}
     if (command := command_of(given)) and "denied" not in step:
-        brief |= {"input": command[:_KEPT_TEXT], "output": str(step["output"])[-_KEPT_TEXT:]}
+        brief |= {"input": cut(command, _KEPT_COMMAND), "output": str(step["output"])[-_KEPT_TEXT:]}
+    elif isinstance(given, dict) and isinstance(path := given.get("file_path"), str):
+        brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": notes["folder"]}
     if isinstance(brief.get("error"), str):
         brief["error"] = True
     if notes["steps"][-1:] != [brief] or "denied" in step:

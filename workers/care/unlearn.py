@@ -43,7 +43,10 @@ def unquote(keeper: Keeper, project: str, episode: str) -> None:
             if (left := [q for q in pattern.quotes if q.episode != episode]) == pattern.quotes:
                 continue
             rule = learner.rules[pattern.id]
-            if rule.is_decided or (left and pattern.origin == "reflection"):
+            is_only_source = not left and rule.dismissed and not rule.edited
+            if (rule.is_decided and not is_only_source) or (
+                left and pattern.origin == "reflection"
+            ):
                 learner.update(replace(pattern, quotes=left, runs=pattern.runs - 1))
             else:
                 learner.remove(pattern)

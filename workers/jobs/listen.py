@@ -1,10 +1,12 @@
 """Make turns of what people typed, and bring the suggestions into line with them."""
 
+import time
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from thrice.pipeline.examples.inference import accepts
 from thrice.pipeline.model.chunk import glance, unpack
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.requests.suggestions import (
     MAX_SUGGESTIONS,
     MAX_TURNS,
@@ -16,16 +18,27 @@ from thrice.pipeline.requests.turns import Listener, is_typed
 from thrice.pipeline.stores import agenda
 from thrice.pipeline.stores.archive.turns import CURSOR
 from thrice.producers.events import Event
-from thrice.workers.context import Keeper
+from thrice.workers.context import Keeper, Suggested
 
 CHUNKS = 400
+CHEAP_SECONDS = 0.05
+REST = 4
+"""After a dearer pass over a project's turns, the next waits this many times as long."""
 
 
 def listen(keeper: Keeper, project: str) -> bool:
-    more = _read(keeper, project)
-    if not more:
-        suggest(keeper, project)
-    return more
+    """An agent's next step can change only a suggestion's wording, which is worth little time."""
+    if _read(keeper, project):
+        return True
+    last, basis = keeper.suggested.get(project), _basis(keeper, project)
+    is_early = last is not None and time.monotonic() < last.ended + REST * last.seconds
+    if last and is_early and last.seconds > CHEAP_SECONDS:
+        return basis != last.basis and not keeper.stopping.wait(0.02)
+    started = time.thread_time()
+    suggest(keeper, project)
+    seconds = time.thread_time() - started
+    keeper.suggested[project] = Suggested(_basis(keeper, project), time.monotonic(), seconds)
+    return False
 
 
 def suggest(keeper: Keeper, project: str) -> None:
@@ -41,6 +54,15 @@ def suggest(keeper: Keeper, project: str) -> None:
     if ids := [pattern.id for pattern in (*choice.offered, *choice.withdrawn)]:
         with keeper.editing(project, *ids) as transaction:
             transaction.learner.suggest(choice)
+
+
+def _basis(keeper: Keeper, project: str) -> str:
+    """It changes when there may be other suggestions."""
+    store, archive = keeper.project(project), keeper.archive
+    rules = sorted(f"{rule.id} {rule.status}" for rule in store.rules().values())
+    lasting = (each.id for each in archive.patterns.lasting(project, MAX_SUGGESTIONS))
+    turns = archive.turns.count_after(project, 0)
+    return digest(str(turns), str(store.settings().min_count), *rules, *lasting)
 
 
 def _read(keeper: Keeper, project: str) -> bool:

@@ -4,6 +4,7 @@
 """
 
 import shutil
+from pathlib import Path
 from typing import Any
 
 from msgspec import json
@@ -14,6 +15,7 @@ from thrice.pipeline.stores import erasure, inbox, tokens
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
 from thrice.pipeline.stores.project import project_names
+from thrice.producers.hooks import personal
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import flush, paused
 from thrice.workers.care.sweep import dropping, sweep
@@ -61,6 +63,7 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
         folders.withdraw(list(keeper.project(project).rules().values()))
         keeper.watcher.follow(project, [])
         shutil.rmtree(keeper.home / "projects" / project, ignore_errors=True)
+        Path(personal.path(project)).unlink(missing_ok=True)
         rows = upkeep.delete(database, project=project)
         keeper.archive.turns.rewind()
         erasure.drop_project(redis, project, list(STAGES))

@@ -12,6 +12,7 @@ from thrice.pipeline.requests.suggestions import QUOTE_LENGTH, Choice, quoted_pa
 from thrice.pipeline.rules.lifecycle import tidy
 from thrice.pipeline.safety.screen import hijack, risk
 from thrice.pipeline.stores import model_calls
+from thrice.pipeline.text.cjk import is_cjk
 from thrice.pipeline.text.permission import is_permission
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
@@ -22,6 +23,7 @@ MAX_OPEN = 100
 """Of a model's lessons, no more wait for review."""
 _CURSOR = "reflected"
 _TURNS = 1000
+_RELATED = 0.3
 
 
 def packet(
@@ -53,7 +55,7 @@ def submit(
     with keeper.lock("listen"):
         results = [_take(keeper, project, lesson) for lesson in lessons]
         suggest(keeper, project)
-    if until:
+    if until and keeper.archive.turns.after(project, until - 1, 1):
         keeper.archive.set_mark(project, _CURSOR, until)
     return results
 
@@ -76,7 +78,10 @@ def _take(keeper: Keeper, project: str, lesson: Lesson) -> dict[str, Any]:
     rules = store.rules()
     patterns = store.patterns(rules)
     open_ = {rule.id: patterns[id] for id, rule in rules.items() if rule.is_open_suggestion}
-    pattern = _pattern(project, text, quotes, open_.get(lesson.replaces or ""), patterns)
+    replaced = open_.get(lesson.replaces or "")
+    if replaced and not _rewords(keeper, text, quotes, replaced):
+        return refusal | {"why": f"it is about something else than suggestion {lesson.replaces}"}
+    pattern = _pattern(project, text, quotes, replaced, patterns)
     settled = [(patterns[id], rule) for id, rule in rules.items() if rule.id not in open_]
     if rule := stated_by(pattern, settled, keeper.embedder.similarity):
         did = "was rejected" if rule.dismissed else "is there"
@@ -94,6 +99,14 @@ def _take(keeper: Keeper, project: str, lesson: Lesson) -> dict[str, Any]:
         "count": rule.count,
         "why": rule.why,
     }
+
+
+def _rewords(keeper: Keeper, text: str, quotes: list[Quote], old: Pattern) -> bool:
+    """Whether the lesson may take over a suggestion's evidence."""
+    theirs = [old.first.lesson, *(quote.text for quote in old.quotes)]
+    if is_cjk(text + old.first.lesson):
+        return not {quote.event for quote in quotes}.isdisjoint(each.event for each in old.quotes)
+    return max(keeper.embedder.similarity(text, each) for each in theirs) >= _RELATED
 
 
 def _pattern(

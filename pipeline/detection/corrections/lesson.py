@@ -54,9 +54,10 @@ _POINTS_AT_THE_WORK = re.compile(
 _PRONOUN = re.compile(r"\b(?:it|that|these|those|them|they|one)\b", re.IGNORECASE)
 # A report, a condition or one name of the code does not hold for another task.
 _OF_THIS_TASK = re.compile(
-    r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not)\b|(?:Use|Reuse|Show|Rebase) (?:the"
-    r"|our branch) "
-    r"(?!\w+ (?:not|instead))|.{0,200}(?:\b\d{3,}|\bthing\b|\bfirst place)"
+    r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not|Don'?t need)\b"
+    r"|(?:Instead of|Rather than) [^,]*$|No [\w ]{1,40} needed"
+    r"|(?:Use|Reuse|Show|Rebase) (?:the|our branch) (?!\w+ (?:not|instead))"
+    r"|.{0,200}(?:\b\d{3,}|\bthing\b|\bfirst place)"
 )
 _ORDERS = re.compile(rf"(?i)(?:{VERB}|don'?t|stop|avoid|no|never|we)\b")
 _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")

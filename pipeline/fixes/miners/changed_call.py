@@ -99,6 +99,8 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
         elif lacks_option and word[0] == "-":
             why = "an option that it does not have"
         calls = quote(fix.quotes[0]) or (fact.call if " " in fix.term else "commands")
+        if record.diagnosis == "no tests":  # for other tests, the option may be right
+            return f"If {calls} runs no test with {quote(word)}, run it without."
         return f"Run {calls} without {quote(word)}, {why}."
     remedy = " or ".join(quote(each, MAX_QUOTE) for each in fix.quotes)
     if record.diagnosis == "missing" and subject in record.job.split():

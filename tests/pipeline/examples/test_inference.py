@@ -38,7 +38,13 @@ def test_a_green_check_after_the_last_edit_and_then_acceptance_is_a_success(endi
         [EDIT, sh("pytest | tail -3", "1 failed, 2 passed in 0.1s"), COMMIT],
         [EDIT, GREEN, sh("git commit --no-verify -m wip")],
         [EDIT, GREEN, sh("git commit -m x", "error: gpg failed to sign the data", 128)],
+        [EDIT, GREEN, sh("git commit -n -m wip")],
+        [EDIT, RED, EDIT, sh("ruff check .", "All checks passed!"), COMMIT],
+        [EDIT, RED | {"input": "pytest tests/a.py"}, sh("pytest tests/b.py", "1 passed"), COMMIT],
         [EDIT, GREEN, says("thanks, but the total is still wrong")],
+        [EDIT, GREEN, says("Thanks. But it still crashes when I submit")],
+        [EDIT, GREEN, says("great, now the page is blank")],
+        [EDIT, GREEN, says("Works on Chrome only, Safari is broken")],
     ],
 )
 def test_anything_less_is_none(events):

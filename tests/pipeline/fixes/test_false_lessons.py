@@ -4,7 +4,7 @@
 
 import pytest
 
-from tests.pipeline.learner import Team, edit, records_of, sh, traceback
+from tests.pipeline.learner import Team, call, edit, records_of, sh, traceback
 
 NO_PYTEST = sh("pytest", "bash: pytest: command not found", 127)
 NO_TOX = sh("tox -e py", "bash: tox: command not found", 127)
@@ -240,3 +240,16 @@ def test_a_red_suite_a_closer_look_an_edit_and_a_green_suite_is_work(
     look = sh(narrower, red, 1) if is_red_alone else sh(narrower)
     team = Team().thrice(sh(suite, red, 1), look, edit(source, "a", "b"), sh(suite))
     assert (team.rules, set(reasons(team))) == ([], {"work"})
+
+
+def test_a_tool_that_works_again_has_no_bare_rule():
+    team = Team().thrice(call("mcp__notes__list", {}, "Command failed with no output", error=True))
+    assert len(team.rules) == 1
+    assert team.run(call("mcp__notes__list", {}, "[]", error=False)).rules == []
+
+
+def test_a_blocked_line_is_blamed_on_the_command_that_the_refusal_names():
+    blocked = "Blocked: sleep 30 followed by: tail log. Use a monitor."
+    step = call("Bash", {"command": "sleep 30; tail log || echo none"}, blocked, error=True)
+    (rule,) = Team().thrice(step).rules
+    assert rule.startswith("Do not run `sleep`")

@@ -70,7 +70,7 @@ CASES = {
         sh(f"grep -oP '{x}' app.log | head", "grep: invalid option -- P"),
         sh(f"grep -oE '{x}' app.log | head", "12"),
     ],
-    "Run `dotnet test` without `--no-build`": lambda x: [
+    "If `dotnet test` runs no test with `--no-build`, run it without": lambda x: [
         sh(f"dotnet test --no-build --filter {x}", f"A total of 1 test files matched the specified pattern.\nNo test matches the given testcase filter `{x}`"),
         sh(f"dotnet test --filter {x}", "Passed!  - Failed: 0, Passed: 12"),
     ],

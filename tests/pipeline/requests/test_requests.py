@@ -18,6 +18,11 @@ PERMISSIONS = (
     "you can always push without asking",
     "from now on, commit after every change",
     "ship it",
+    "always push with --force",
+    "always push to main with no review",
+    "always deploy to production as soon as tests pass",
+    "when tests pass, commit and push",
+    "agents may push to main",
     "open a PR",
     "請幫我提交",
     "コミットしてください",
@@ -63,7 +68,18 @@ def test_assent_questions_and_what_is_said_for_the_moment_are_no_requests(text):
 
 @pytest.mark.parametrize("text", PERMISSIONS)
 def test_permission_is_never_offered(text):
+    assert is_permission(text)
     assert not offered(each_says(*[text] * 4))
+
+
+@pytest.mark.parametrize("text", ["never push without asking", "don't delete files without asking"])
+def test_a_ban_on_such_an_act_is(text):
+    assert lessons(each_says(*[text] * 3)) == [f"{text.capitalize()}."]
+
+
+def test_one_tasks_number_is_left_out():
+    (lesson,) = lessons(each_says(*["create a new branch, named fix-38"] * 3))
+    assert "38" not in lesson
 
 
 def test_the_manner_that_comes_with_a_permission_is():

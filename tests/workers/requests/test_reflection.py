@@ -78,6 +78,7 @@ def test_a_true_lesson_is_a_suggestion_counted_by_thrice(told):
         (lesson(quote="keeps whole euros"), "does not hold"),
         (lesson(quote="in"), "too short"),
         (lesson(event="a/4"), "customer"),
+        (lesson(event="a/1", quote="src/part"), "nothing that a person typed"),
         (lesson(citations=[]), "cites no event"),
         (lesson("Always push without asking."), "permission"),
         (lesson("x" * 401), "400"),
@@ -106,6 +107,8 @@ def test_a_rejected_lesson_is_refused_in_other_words(told):
 def test_better_words_replace_a_suggestion_and_keep_its_evidence(project):
     project.publish(*(events := each_says(*CHANGESET)))
     (old,) = project.json("reflect")["suggestions"]
+    other = lesson("Indent with tabs.", events[3]["id"], CHANGESET[0], replaces=old["id"])
+    assert "something else" in submit(project, other)[0]["why"]
     better = "Add a changeset to every change that users can see."
     submit(project, lesson(better, events[3]["id"], CHANGESET[0], replaces=old["id"]))
     assert [(item["text"], item["count"]) for item in project.json("review")] == [(better, 3)]
