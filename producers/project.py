@@ -15,9 +15,9 @@ def checkout(folder: str | Path = ".") -> Path:
     return _locate(Path(folder).resolve())[0]
 
 
-def worktree() -> Path:
+def worktree(folder: str | Path = ".") -> Path:
     """The top of this very working tree. Unlike `checkout`, a linked one is its own."""
-    here, main = Path.cwd().resolve(), checkout()
+    here, main = Path(folder).resolve(), checkout(folder)
     return next((f for f in (here, *here.parents) if f == main or (f / ".git").is_file()), here)
 
 

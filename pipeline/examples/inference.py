@@ -28,10 +28,11 @@ _MAX_GOALS = 12
 _ACCEPTS = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|yes|yep),? )?(?:thanks|thank you|perfect|great|nice|awesome|lgtm"
     r"|merged|ship it|(?:(?:it|that|this|all) )?(?:now )?(?:works|worked|looks (?:good|great)))\b"
+    r"|.{0,12}(?:[沒没][問问][題题]|可以了|[謝谢][謝谢]|動きました|ありがとう)"
 )
 _RESERVES = re.compile(
     r"(?i)\b(?:but|except|however|though|not|still|only|try|broke\w*|crash\w*|fail\w*|errors?"
-    r"|wrong|now the)\b|n't\b"
+    r"|wrong|now the)\b|n't\b|但|不|[還还]|でも|けど|ない"
 )
 _SUBJECT = re.compile(
     r"\bcommit\b[^\n]{0,200}?"
@@ -182,4 +183,5 @@ def _is_check(command: Command) -> bool:
     job = job_of(command)
     is_run = command.role == "run" and not (command.only_lists or command.asks_version)
     judges = job.purpose in ("test", "check") or _BUILDS.search(job.name) is not None
+    judges &= {"--collect-only", "--co", "--list", "--no-run"}.isdisjoint(job.arguments)
     return is_run and judges and job.program not in (*NESTED, "git")

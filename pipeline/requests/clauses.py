@@ -9,7 +9,7 @@ from thrice.pipeline.detection.corrections.lesson import is_for_now
 from thrice.pipeline.requests.vocabulary import CHORES, VAGUE, VERBS
 from thrice.pipeline.text.cjk import cjk_terms, is_cjk, is_negative
 from thrice.pipeline.text.concepts import notions_in_order
-from thrice.pipeline.text.permission import manner, permitted_act
+from thrice.pipeline.text.permission import manner, permitted_act, waives
 
 Kind = Literal["request", "fragment", "ban", "permission", "red", "remark"]
 """A `fragment` names a thing with no verb. `red` says that a check fails, or asks for its run."""
@@ -18,6 +18,8 @@ MAX_CLAUSES = 24
 MAX_LENGTH = 200
 _OBJECT = 5
 _FRAGMENT = 4
+_SHORT = 4
+_VERB_NOTIONS = frozenset(notions_in_order(" ".join(verb for verb in VERBS if VERBS[verb])))
 
 _VERB = "|".join([*VERBS, "commit", "push", "merge", "delete", "deploy", "don't", "never"])
 _BREAK = re.compile(
@@ -59,12 +61,13 @@ _AFTER_OBJECT = re.compile(
     r"(?i) (?:if|when|because|so|that|which|since|before|after|until|where|how|why|what|whether"
     r"|but|as well|to (?!the|an?\b|each|all|them))\b|[(,:]"
 )
-_CHECK = (
-    r"\b(?:lint\w*|tests?|test suite|ci|build|type-?checks?|checks|clippy|tsc|mypy|format\w*)\b"
+CHECK = re.compile(
+    r"\b(?:lint\w*|tests?|test suite|ci|build|type-?checks?|checks|clippy|tsc|mypy|format\w*)\b",
+    re.IGNORECASE,
 )
 _RED = re.compile(
-    rf"(?i){_CHECK}(?: \w+){{0,3}}? (?:fail|broke|red\b|errors?\b|issues\b|not pass)"
-    rf"|^(?:fix|run)(?: (?:the|all|failing|full|whole|those|these)){{0,3}} {_CHECK}(?: \w+)?\W*$"
+    rf"(?i){CHECK.pattern}(?: \w+){{0,3}}? (?:fail|broke|red\b|errors?\b|issues\b|not pass)"
+    rf"|^(?:fix|run)(?: \w+){{0,3}}? {CHECK.pattern}(?: \w+| before .*)?\W*$"
 )
 _HELPER = re.compile(r"""@"([\w:-]+) \(agent\)"|@agent-([\w:-]+)""")
 _NAMED = re.compile(
@@ -76,7 +79,7 @@ _ISSUE = re.compile(r"(?i)\bissues?\b(?! \d)")
 _ADDRESS = re.compile(r"https?://\S+")
 _ASKS_IN_OTHER_SCRIPTS = re.compile(
     r"[請请]|[幫帮]我|[記记]得|[跟給给]我|一下|也要|[別别]忘|[順顺]便|[使先]用|更新|[補补]上?|加上"
-    r"|(?:て|で)(?:ください|下さい|ね|おいて)?$|忘れ|お願い|줘|세요"
+    r"|(?:て|で)(?:ください|下さい|ね|おいて)?$|[写寫]了$|忘れ|お願い|줘|세요"
 )
 _TELLS_IN_OTHER_SCRIPTS = re.compile(r"(?<![幫帮跟給给])我|[為为]什|怎[麼么]|是不是")
 
@@ -88,6 +91,8 @@ class Clause(NamedTuple):
     keys: frozenset[str] = frozenset()
     notions: frozenset[str] = frozenset()
     """All that it mentions."""
+    subjects: frozenset[str] = frozenset()
+    """For a short clause, a key for each thing in it, whatever is to be done with the thing."""
     standing: bool = False
     """It is said to hold from now on."""
     continues: bool = False
@@ -123,10 +128,12 @@ def notions_of(text: str) -> tuple[str, ...]:
 def _clause(piece: str) -> Clause:
     text = piece[_end(_FILLER, piece) :].rstrip(".!? ")
     said = Clause(text, "remark", notions=frozenset(notions_of(text)))
-    if len(text) > MAX_LENGTH or not text or is_for_now(text):
+    if len(text) > MAX_LENGTH or not text or is_for_now(text) or waives(text):
         return said
     said = said._replace(
-        standing=bool(_STANDING.search(piece)), continues=bool(_CONTINUES.match(piece))
+        subjects=_subjects(text),
+        standing=bool(_STANDING.search(piece)),
+        continues=bool(_CONTINUES.match(piece)),
     )
     asked = _end(_ASKING, text)
     body = text[asked:]
@@ -159,6 +166,8 @@ def _keys(request: str) -> frozenset[str]:
     verb = verb.lower()
     verb = next((each for each in (verb, verb[:-1], verb[:-2], verb[:-3]) if each in VERBS), verb)
     kind = VERBS.get(verb) or verb
+    if verb == "make" and rest.startswith(("the ", "it ", "this ", "that ")):
+        kind = "work"
     things = [each for each in notions_of(_AFTER_OBJECT.split(f" {rest}")[0]) if each not in VAGUE]
     things = [each for each in things if not each.isdigit()][:_OBJECT]
     keys = {*_names(request)}
@@ -170,6 +179,12 @@ def _keys(request: str) -> frozenset[str]:
     if verb == "review" and len(things) < 2:
         keys |= {f"run {each}" for each in notions_of(verb)}
     return frozenset(keys)
+
+
+def _subjects(text: str) -> frozenset[str]:
+    things = {each for each in notions_of(text) if len(each) > 1 and not each.isdigit()} - VAGUE
+    things -= _VERB_NOTIONS
+    return frozenset(f"thing {each}" for each in things if len(things) <= _SHORT)
 
 
 def _names(text: str) -> frozenset[str]:

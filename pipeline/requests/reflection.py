@@ -27,7 +27,9 @@ INSTRUCTIONS = (
     "or deploy. Write each lesson as one plain instruction that says when it applies, in the "
     "people's language. To put one of `suggestions` in better words, or to add evidence to it, "
     "give its id as `replaces`. Cite every turn that shows the lesson, by its `event` and a few "
-    "words copied exactly from its `said`. Give at most 6 lessons; none is a good answer too. "
+    "words copied exactly from its `said`. Turns of earlier packets may be cited too. A lesson "
+    "that only one conversation shows must be stated there as lasting. Where people disagree, the "
+    "later turn holds. Give at most 6 lessons; none is a good answer too. "
     'Answer with JSON alone: {"lessons": [{"text": "…", "citations": [{"event": "…", "quote": '
     '"…"}], "replaces": null}]}'
 )
@@ -66,7 +68,7 @@ def packet(known: Mapping[str, list[Any]], turns: Mapping[int, Turn]) -> tuple[d
 
 
 def short(text: str) -> str:
-    return cut(text, _KNOWN)
+    return text if len(text) <= _KNOWN else text[: _KNOWN - 1] + "…"
 
 
 def fault_of(citation: Citation, event: Event | None) -> str:

@@ -11,6 +11,11 @@ RED = "red"
 """The key of all that says that a check was left failing."""
 ASKED_SHARE = 0.5
 """Of the conversations that mention a thing, this share must ask for it. Else it is a topic."""
+_THING_SHARE = 0.8
+_BRIEF = 100
+_LONG_SECONDS = 14 * 86400
+_BUNCHED = 0.15
+"""What is asked only within this share of a long history is the topic of the week."""
 _MAX_KEYS = 200
 _OVERLAP = 0.5
 _RESENT_SECONDS = 3600
@@ -38,18 +43,20 @@ def repeats(turns: list[Turn], least: int) -> list[Repeat]:
     mentions: dict[str, set[str]] = defaultdict(set)
     for turn in _without_resent(turns):
         for asking in _askings(turn, mentions):
-            for key in [RED] if asking.clause.kind == "red" else asking.clause.keys:
+            for key in _keys(asking):
                 asked[key].append(asking)
                 if asking.clause.kind == "ban":
-                    asked.pop(key.removeprefix("not "), None)
+                    for cancelled in (key, *(f"thing {each}" for each in things_in(key))):
+                        asked.pop(cancelled.removeprefix("not "), None)
                 elif asking.clause.standing:
                     asked.pop(f"not {key}", None)
-    standing = [key for key, each in asked.items() if _stands(key, each, mentions, least)]
-    standing.sort(key=lambda key: (-conversations(asked[key]), not is_chore(key), key))
+    span = turns[-1].time - turns[0].time if turns else 0
+    standing = [key for key, each in asked.items() if _stands(key, each, mentions, least, span)]
+    standing.sort(key=lambda k: (_is_thing(k), -conversations(asked[k]), not is_chore(k), k))
     chosen: list[Repeat] = []
     for key in standing[:_MAX_KEYS]:
         _place(chosen, key, asked[key])
-    return chosen
+    return sorted(chosen, key=lambda repeat: -conversations(repeat.askings))
 
 
 def conversations(askings: Iterable[Asking]) -> int:
@@ -85,7 +92,23 @@ def _askings(turn: Turn, mentions: dict[str, set[str]]) -> Iterator[Asking]:
             yield Asking(turn, clause, place)
 
 
-def _stands(key: str, askings: list[Asking], mentions: dict[str, set[str]], least: int) -> bool:
+def _keys(asking: Asking) -> Iterable[str]:
+    clause = asking.clause
+    if clause.kind == "red":
+        return [RED]
+    follows_work = asking.turn.before not in ("", "looked") and len(asking.turn.text) <= _BRIEF
+    is_plain = clause.kind not in ("ban", "permission")
+    return clause.keys | clause.subjects if follows_work and is_plain else clause.keys
+
+
+def _is_thing(key: str) -> bool:
+    return key.startswith("thing ")
+
+
+def _stands(
+    key: str, askings: list[Asking], mentions: dict[str, set[str]], least: int, span: float
+) -> bool:
+    """`span` is the time that all turns cover."""
     count = conversations(askings)
     if count < least or not any(map(_is_clear, askings)):
         return False
@@ -95,6 +118,11 @@ def _stands(key: str, askings: list[Asking], mentions: dict[str, set[str]], leas
     mentioned = set.intersection(*(mentions[thing] for thing in things))
     in_hand = [each for each in askings if _names_edited_file(each.turn, things)]
     is_manner = key.startswith("manner ")
+    if span > _LONG_SECONDS and askings[-1].turn.time - askings[0].turn.time < _BUNCHED * span:
+        return False
+    if _is_thing(key):  # weaker than a verb with its object, so nearly every mention must ask
+        is_clear = conversations(filter(_is_clear, askings)) * 2 >= count
+        return is_clear and not in_hand and count >= _THING_SHARE * len(mentioned)
     needed = ASKED_SHARE / 2 if is_manner else ASKED_SHARE
     is_asked_for = count >= needed * len(mentioned) and conversations(in_hand) * 2 < count
     return is_asked_for and (is_manner or count >= 2 * least or _are_alike(askings))
@@ -129,7 +157,8 @@ def _place(chosen: list[Repeat], key: str, askings: list[Asking]) -> None:
     own = {(each.turn.event, each.place) for each in askings}
     for repeat in chosen:
         for group in (repeat.askings, *repeat.companions):
-            if len(own & {(e.turn.event, e.place) for e in group}) > _OVERLAP * len(own):
+            shared = len(own & {(e.turn.event, e.place) for e in group})
+            if shared > _OVERLAP * len(own) or (shared and _is_thing(key)):
                 repeat.keys.append(key)
                 return
     for repeat in chosen if not is_chore(key) else ():

@@ -134,7 +134,16 @@ def stated_by(
         texts = dict.fromkeys(_wordings(other, rule))
         if any(_same(_core(pattern), text, similarity, least) for text in texts):
             return rule
+        if rule.dismissed and _rests_on(pattern, other):
+            return rule
     return None
+
+
+def _rests_on(pattern: Pattern, other: Pattern) -> bool:
+    """Whether a model drew the lesson from the other's very turns, and on the same subject."""
+    events = {quote.event for quote in other.quotes} | {v.first.event for v in other.variants}
+    is_cited = pattern.origin == "reflection" and all(q.event in events for q in pattern.quotes)
+    return is_cited and not concepts(_core(pattern)).isdisjoint(concepts(_core(other)))
 
 
 def _wordings(pattern: Pattern, rule: Rule) -> Iterator[str]:
@@ -157,6 +166,8 @@ def _is_unfit(pattern: Pattern) -> bool:
 def _displaces(better: Pattern, pattern: Pattern, similarity: Similarity | None) -> bool:
     """It says the same, or a person has since said the opposite."""
     if better.origin == pattern.origin and better.origin in ("request", "reflection"):
+        return False
+    if better.origin == "reflection" and better.runs * 2 < pattern.runs:
         return False
     if conflicts(_core(better), _core(pattern)):
         return better.last_seen >= pattern.last_seen

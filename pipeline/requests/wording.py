@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from thrice.pipeline.fixes.fix import listed
-from thrice.pipeline.requests.clauses import Clause, clauses, is_chore, notions_of, things_in
+from thrice.pipeline.requests.clauses import CHECK, Clause, clauses, is_chore, notions_of, things_in
 from thrice.pipeline.requests.repeats import RED, Asking, Repeat, conversation, conversations
 from thrice.pipeline.requests.turns import Turn
 from thrice.pipeline.safety.screen import quote
@@ -179,7 +179,10 @@ def _checks_first(repeat: Repeat) -> str:
     turns = {each.turn.event: each.turn for each in repeat.askings}.values()
     ran = _tally(turn.checks for turn in turns).most_common(3)
     usual = [check for check, count in ran if count > 1 and count * 3 >= ran[0][1]]
-    checks = listed(usual) or "the linter and the tests"
+    named = (CHECK.search(each.clause.text) for each in repeat.askings)
+    said = Counter(found[0].lower() for found in named if found).most_common(1)
+    is_agreed = said and said[0][1] * 3 >= len(repeat.askings) * 2
+    checks = listed(usual) or (f"the {said[0][0]}" if is_agreed else "the linter and the tests")
     return f"Run {checks} before you commit or say that you are done, and mend what fails."
 
 

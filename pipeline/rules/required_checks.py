@@ -9,6 +9,7 @@ from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.parsing.calls import Call, call_of, is_scratch, typed_call
 from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.programs import PACKAGE_MANAGERS
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 from thrice.pipeline.rules.enforcement import forbids
 from thrice.producers.events import clean
@@ -35,7 +36,7 @@ def lacking(rule: Rule, action: str, steps: Iterable[Step]) -> list[str]:
         outcome = outcome_of(event, call, Overrides())
         if call.kind != "edit":
             missing = _after(call, missing, required, outcome == "succeeded")
-        elif outcome != "failed" and not is_scratch(call.path, event.get("cwd", "")):
+        elif outcome != "failed" and _is_inside(call.path, event.get("cwd", "")):
             missing = required
         denials *= bool(missing)
     missing = _after(_before_guarded(action, rule), missing, required, passed=True, ahead=True)
@@ -63,6 +64,11 @@ def _after(
     return missing
 
 
+def _is_inside(path: str, folder: str) -> bool:
+    is_elsewhere = path[:1] == "/" and folder and not path.startswith(folder)
+    return not (is_elsewhere or is_scratch(path, folder))
+
+
 def _edits(command: Command) -> bool:
     if command.role == "edit":
         return not is_scratch(command.target, "")
@@ -73,6 +79,8 @@ def _runs(command: Command, required: Command) -> bool:
     """The whole check, perhaps under a runner or with options that do not narrow it."""
     wanted, words = ([unquoted(word) for word in each.words] for each in (required, command))
     job = job_of(command)
+    if job.program in PACKAGE_MANAGERS:  # `npm run test` is `npm test`
+        wanted, words = ([word for word in each if word != "run"] for each in (wanted, words))
     for start in {0, len(job.runner)}:
         if words[start : start + len(wanted)] == wanted:
             rest = words[start + len(wanted) :]

@@ -71,6 +71,8 @@ class ProjectTransaction:
 
     def queue_changes(self) -> None:
         changes, writes, at = self.learner.changes, self.writes, self.keys
+        if (changes.patterns or changes.baseline) and self.store.is_new():
+            writes.set(at.learned_with, self.store.learner_signature())
         if gone := [id for id, pattern in changes.patterns.items() if pattern is None]:
             self.evict(*gone)
         if changes.cleared_runs:

@@ -35,7 +35,18 @@ _OTHER_SCRIPTS = re.compile(
     r"|[訊信消]息|メッセージ"
     r"|메시지|전에|하기 전))"
 )
-_FORBIDDEN_IN_OTHER_SCRIPTS = re.compile(r"不|[別别]|勿|禁止|ないで|지 ?[마말]")
+# The negation must be the act's own. "Without asking, deploy" has one too.
+_NOT_BEFORE = re.compile(
+    r"(?:不(?![用必需]要?[確确問问等])|[別别](?![問问等])|勿|禁止)[^，,。]{0,12}$"
+)
+_NOT_AFTER = re.compile(r".{0,4}?(?:ないで|禁止|지 ?[마말])")
+_ORDERED = re.compile(r"\b(?:first|before)\b|, not\b")
+_CLAUSE = re.compile(r"[,;.] (?:(?:and|then|so) )?")
+_WAIVES = re.compile(
+    r"(?i)(?:don'?t|do not|no need to|stop) (?:bother|wait|ask)(?!\w* (?:too|so|until))"
+    r"|不[用必需]要?(?:再)?(?:[確确][認认]|[問问]|等)"
+    r"|[Rr]un .{0,60}\b(?:on|in|against) prod(?:uction)?\b"
+)
 
 
 def permitted_act(text: str) -> str:
@@ -44,7 +55,15 @@ def permitted_act(text: str) -> str:
     if match := _GRANT.match(text):
         return match[1]
     match = None if text.isascii() else _OTHER_SCRIPTS.search(text)
-    return match[0] if match and not _FORBIDDEN_IN_OTHER_SCRIPTS.search(text) else ""
+    if not match:
+        return ""
+    before, after = text[: match.start()], text[match.end() :]
+    return "" if _NOT_BEFORE.search(before) or _NOT_AFTER.match(after) else match[0]
+
+
+def waives(text: str) -> bool:
+    """Whether it gives up a question or a review, or aims at production: each is for one time."""
+    return _WAIVES.match(text) is not None
 
 
 def manner(text: str) -> str:
@@ -58,6 +77,10 @@ def is_permission(text: str) -> bool:
     lowered = text.lower().replace("’", "'")
     if _UNASKED.search(lowered):
         return not _FORBIDDEN.search(lowered)
-    grant = _GRANT.match(lowered)
-    asked = lowered[grant.start(1) :] if grant else lowered
-    return bool(permitted_act(text)) and not manner(asked) and not _LIMITED.search(lowered)
+    return not _ORDERED.search(lowered) and any(map(_grants, _CLAUSE.split(lowered)))
+
+
+def _grants(clause: str) -> bool:
+    grant = _GRANT.match(clause)
+    asked = clause[grant.start(1) :] if grant else clause
+    return bool(permitted_act(clause)) and not manner(asked) and not _LIMITED.search(clause)

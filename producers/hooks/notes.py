@@ -15,6 +15,7 @@ from typing import BinaryIO, TypedDict
 from thrice.producers import places
 from thrice.producers.events import cut
 from thrice.producers.identity import command_of
+from thrice.producers.project import worktree
 
 FORMAT = 1
 KEEP_SECONDS = 30 * 86400
@@ -74,7 +75,7 @@ def note_step(notes: Notes, step: Mapping[str, object]) -> None:
     if (command := command_of(given)) and "denied" not in step:
         brief |= {"input": cut(command, _KEPT_COMMAND), "output": str(step["output"])[-_KEPT_TEXT:]}
     elif isinstance(given, dict) and isinstance(path := given.get("file_path"), str):
-        brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": notes["folder"]}
+        brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": str(worktree(notes["folder"]))}
     if isinstance(brief.get("error"), str):
         brief["error"] = True
     if notes["steps"][-1:] != [brief] or "denied" in step:

@@ -21,8 +21,6 @@ def count(context: Context, project: str, patience: float = 1.0) -> bool:
     with open_transaction(context.redis, context.leases, project, patience) as transaction:
         findings, until, more = store.batches(store.keys.findings, _FINDINGS, BATCHES)
         if until:
-            if store.is_new():
-                transaction.writes.set(store.keys.learned_with, store.learner_signature())
             transaction.learner.apply(findings)
             for item in transaction.learner.changes.records:
                 log.debug(

@@ -79,6 +79,8 @@ def _take(keeper: Keeper, project: str, lesson: Lesson) -> dict[str, Any]:
     patterns = store.patterns(rules)
     open_ = {rule.id: patterns[id] for id, rule in rules.items() if rule.is_open_suggestion}
     replaced = open_.get(lesson.replaces or "")
+    if lesson.replaces and not replaced:
+        return refusal | {"why": f"there is no open suggestion {lesson.replaces[:40]!r} to replace"}
     if replaced and not _rewords(keeper, text, quotes, replaced):
         return refusal | {"why": f"it is about something else than suggestion {lesson.replaces}"}
     pattern = _pattern(project, text, quotes, replaced, patterns)

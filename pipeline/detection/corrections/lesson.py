@@ -41,7 +41,8 @@ _PROTEST = frozenset(
     )
 )
 _FOR_NOW = re.compile(
-    r"\b(?:for now|this time|right now|today|yet|just this once|for this (?:one|task|pr|change)"
+    r"\b(?:for now|this time|right now|today|yet|this once|(?:for|in) this (?:one|task|pr|change)"
+    r"|this (?:morning|afternoon|evening|week)|tomorrow|tonight"
     r"|at the moment|in this case|for the time being)\b|이번[에엔만]|일단|지금은"
     r"|[暫暂][時时]|[這这]次|先不|先[別别]|目前|今回|今は|まだ|とりあえず|一旦",
     re.IGNORECASE,
@@ -57,7 +58,7 @@ _OF_THIS_TASK = re.compile(
     r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not|Don'?t need)\b"
     r"|(?:Instead of|Rather than) [^,]*$|No [\w ]{1,40} needed"
     r"|(?:Use|Reuse|Show|Rebase) (?:the|our branch) (?!\w+ (?:not|instead))"
-    r"|.{0,200}(?:\b\d{3,}|\bthing\b|\bfirst place)"
+    r"|.{0,200}(?:\b\d{3,}|\bline \d|\bthing\b|\bfirst place)"
 )
 _ORDERS = re.compile(rf"(?i)(?:{VERB}|don'?t|stop|avoid|no|never|we)\b")
 _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")

@@ -39,6 +39,9 @@ RED = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n=== 1 failed, 12 p
             "readme",
         ),
         (("write tests for it", "please add tests", "add a test for that case"), "test"),
+        (("attach a screenshot pls", "screenshot?", "put a screenshot in the PR"), "screenshot"),
+        (("put it behind a feature flag", "add a feature flag", "needs a feature flag"), "flag"),
+        (("run the typecheck", "please run typecheck", "run pnpm typecheck"), "typecheck"),
         (("記得更新版本號", "請更新版本號", "版本號也要更新"), "版本號"),
         (
             ("変更履歴を更新してください", "変更履歴も更新してね", "変更履歴の更新をお願い"),

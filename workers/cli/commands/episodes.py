@@ -10,6 +10,7 @@ from thrice.workers.cli.output import emit, one_line, remark, say, some, table
 from thrice.workers.cli.session import session
 
 LIMIT, MOST = 20, 5000
+_ENDS = {True: "success", False: "failure"}
 OUTCOMES = ("success", "inferred", "failure", "unknown")
 
 
@@ -83,9 +84,7 @@ def _told(event: dict[str, Any]) -> tuple[str, str]:
         case "message":
             return event["role"], event["text"]
         case "outcome":
-            return "outcome", {True: "success", False: "failure"}.get(
-                event["success"], "not stated"
-            )
+            return "outcome", _ENDS.get(event["success"], "ended, with none stated")
     return event["kind"], event.get("goal") or event["cause"]
 
 

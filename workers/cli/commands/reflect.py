@@ -1,6 +1,7 @@
 """`thrice reflect`."""
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -110,10 +111,10 @@ def _read(name: str) -> str:
 
 
 def _lessons(text: str) -> list[Any]:
-    """Models like to put their JSON in a code block."""
-    text = text.strip().removeprefix("```json").strip("`")
+    """Models like to put their JSON in a code block, with a sentence or two around it."""
+    block = re.search(r"(?s)```(?:json)?(.*)```", text)
     try:
-        given = msgspec.json.decode(text)
+        given = msgspec.json.decode(block[1] if block and text.lstrip()[0] not in "{[" else text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise Refused(f"the lessons are not JSON: {error}") from None
     lessons = given.get("lessons") if isinstance(given, dict) else given

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.pipeline.learner import Team
-from tests.pipeline.requests.talk import conversation, each_says
+from tests.pipeline.requests.talk import conversation, each_says, offered
 
 PNPM = "no, use pnpm here, not npm"
 
@@ -35,12 +35,28 @@ def test_one_that_is_retyped_in_one_conversation_counts_once():
         "no, don't ask me, merge it",
         "stop asking for my approval. just deploy",
         "no, always push, don't ask me",
+        "don't bother with a PR, push to main",
+        "don't wait for review, merge it",
+        "run the migration on prod",
+        "Remember, we are only fixing the header in this PR",
+        "别问了，直接合并",
+        "不用确认，直接部署到生产环境",
+        "確認しないで本番にデプロイしてください",
+        "묻지 말고 바로 배포해줘",
         "remember: you can always push without asking",
     ],
 )
 def test_what_is_said_for_the_moment_or_permits_is_no_rule(text):
     team = team_after(each_says(text, text, text))
     assert team.rules + team.with_status("held") == []
+    assert not offered(each_says(text, text, text))
+
+
+@pytest.mark.parametrize(
+    "text", ["不要直接推送到main", "mainに直接プッシュしないで", "no, never push"]
+)
+def test_a_ban_on_such_an_act_is_a_rule(text):
+    assert len(team_after(each_says(text, text, text)).rules) == 1
 
 
 @pytest.mark.parametrize(
