@@ -17,6 +17,11 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations: { summary: "No {{ $labels.role }} is running." }
+      - alert: ThriceStoresDisagree
+        expr: max(thrice_mismatch) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations: { summary: Redis or the archive has lost data. }
       - alert: ThriceFull
         expr: max(thrice_full) == 1
         for: 5m
@@ -32,6 +37,21 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations: { summary: "The keeper is {{ $value | humanizeDuration }} behind." }
+      - alert: ThriceIndexLagging
+        expr: max(thrice_index_lag_seconds) > 600
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: "Indexing has been behind for {{ $value | humanizeDuration }}." }
+      - alert: ThriceDiskFilling
+        expr: min(thrice_disk_free_bytes / thrice_disk_bytes) < 0.15
+        for: 10m
+        labels: { severity: warning }
+        annotations: { summary: "The keeper's disk has {{ $value | humanizePercentage }} free." }
+      - alert: ThriceBackupOld
+        expr: time() - max(thrice_last_backup_timestamp_seconds) > 2 * 86400
+        for: 1d
+        labels: { severity: warning }
+        annotations: { summary: No backup was made in the last two days. }
       - alert: ThriceStageStuck
         expr: max by (stage) (thrice_stage_stuck_projects) > 0
         for: 5m

@@ -16,7 +16,7 @@ def scratch(tmp_path_factory, monkeypatch):
     wanted = scratch_environment(tmp_path_factory.mktemp("home"))
     for name in os.environ.keys() - wanted.keys():
         monkeypatch.delenv(name)
-    for name in ("HOME", "XDG_CACHE_HOME", "THRICE_PORT"):
+    for name in ("HOME", "XDG_CACHE_HOME", "THRICE_PORT", "THRICE_RESIDENT"):
         monkeypatch.setenv(name, wanted[name])
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
 

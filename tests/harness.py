@@ -32,7 +32,8 @@ def scratch_environment(home):
         for name, value in os.environ.items()
         if name in _MACHINE_SETTINGS or not name.startswith(_AGENT_SETTINGS)
     }
-    return kept | {"HOME": str(home), "XDG_CACHE_HOME": CACHE, "THRICE_PORT": "0"}
+    own = {"HOME": str(home), "XDG_CACHE_HOME": CACHE, "THRICE_PORT": "0"}
+    return kept | own | {"THRICE_RESIDENT": "0"}  # it would outlive its test
 
 
 def eventually(condition, seconds=30, pause=0.01):

@@ -1,17 +1,23 @@
-"""Qdrant's REST interface over qdrant-client's local mode, for the calls that thrice makes.
+"""A Qdrant server that can go away, and comes back empty.
 
-It stands in for a server that can go away. It holds its points in memory, so it comes back empty.
+It is the program that THRICE_TEST_QDRANT names. Without one, a stand-in speaks Qdrant's REST
+interface over qdrant-client's local mode, for the calls that thrice makes.
 """
 
 import json
+import os
+import socket
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 import warnings
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+BINARY = os.environ.get("THRICE_TEST_QDRANT")  # read before the scratch environment hides it
 DONE = {"operation_id": 0, "status": "completed"}
 
 
@@ -22,13 +28,37 @@ class QdrantHttp:
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
+        self._storage = tempfile.TemporaryDirectory()
+        if BINARY:
+            return self._start_real()
         command = [sys.executable, "-P", Path(__file__), str(self.port), self._api_key]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
         self.port = int(self._process.stdout.readline())
         self.pid = self._process.pid
+        return None
+
+    def _start_real(self):
+        with socket.create_server(("127.0.0.1", self.port)) as free:
+            self.port = free.getsockname()[1]
+        settings = {"HOST": "127.0.0.1", "HTTP_PORT": str(self.port), "GRPC_PORT": "0"}
+        settings |= {"API_KEY": self._api_key} if self._api_key else {}
+        env = {f"QDRANT__SERVICE__{name}": value for name, value in settings.items()}
+        self._process = subprocess.Popen(
+            [BINARY, "--disable-telemetry"],
+            cwd=self._storage.name,
+            env=env,
+            stdout=subprocess.DEVNULL,
+        )
+        self.pid = self._process.pid
+        while self._process.poll() is None:
+            with socket.socket() as probe:
+                if not probe.connect_ex(("127.0.0.1", self.port)):
+                    return
+            time.sleep(0.05)
+        raise RuntimeError(f"{BINARY} did not start")
 
     def kill(self):
-        with self._process:
+        with self._storage, self._process:
             self._process.kill()
 
     def __enter__(self):
@@ -53,6 +83,8 @@ def answer(client, indexes, method, name, path, body):
         case "PUT", "":
             made = m.CreateCollection(**body)
             return client.create_collection(name, made.vectors, metadata=made.metadata)
+        case "PATCH", "":
+            return client.update_collection(name, metadata=body["metadata"])
         case "DELETE", "":
             indexes.clear()
             return client.delete_collection(name)
@@ -112,7 +144,7 @@ def serve(port, api_key):
             self.end_headers()
             self.wfile.write(data)
 
-        do_GET = do_PUT = do_POST = do_DELETE = handle_any
+        do_GET = do_PUT = do_POST = do_DELETE = do_PATCH = handle_any
 
         def log_message(self, *_):
             pass

@@ -1,25 +1,26 @@
 """What jobs and operations are given to work with."""
 
+import math
 import os
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import structlog
-
 from thrice.pipeline.files.rule_files.targets import default_targets
-from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.settings import Folder
-from thrice.pipeline.stores import agenda, cold
+from thrice.pipeline.stores import agenda, cold, pairing
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.leases import Leases
 from thrice.pipeline.stores.project import ProjectStore, project_names
 from thrice.pipeline.stores.transaction import ProjectTransaction, open_transaction
-from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, server_url
+from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, origin
+from thrice.producers import places
 
-log = structlog.get_logger()
+_TRUSTED_SECONDS = 10
 
 
 class Suggested(NamedTuple):
@@ -45,62 +46,83 @@ class Context:
         return open_transaction(self.redis, self.leases, project)
 
 
-class Keeper(Context):
-    """The one role with a disk: it also has the archive, the folders, the model and Qdrant."""
+class Searcher(Context):
+    """A role with the model and Qdrant. Beside a server, any service or worker may be one."""
 
-    def __init__(self, redis: Redis, home: Path) -> None:
+    def __init__(self, redis: Redis, home: Path | None = None) -> None:
         # No other role should load NumPy, least of all the supervisor, which forks.
-        from thrice.pipeline.stores.archive import Archive
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
         from thrice.pipeline.stores.embedder import Embedder
-        from thrice.workers.watcher import Watcher
 
         super().__init__(redis)
-        self.home = home
-        self.archive = Archive(home / "archive.db")
+        self.home = home or Path(places.home())
         self.embedder = Embedder()
-        self.watcher = Watcher(redis, self.archive)
-        self.suggested: dict[str, Suggested] = {}
         self._vectors: Vectors | None = None
-        self._prepared: set[str] = set()
+        self._prepared: dict[str, float] = {}
         self._locks: dict[str, threading.RLock] = {}
 
     def lock(self, name: str) -> threading.RLock:
-        """Keeps the keeper's threads apart. A stage holds the lock of its name in a round."""
+        """Keeps the process's threads apart. A keeper's stage holds that of its name in a round."""
         return self._locks.setdefault(name, threading.RLock())  # atomic, as a defaultdict is not
 
     @property
     def vectors(self) -> Vectors:
-        with self.lock("vectors"):
+        with self.lock("client"):
             self._vectors = self._vectors or open_vectors(self.home / "qdrant")
             return self._vectors
 
-    def prepare(
-        self, collection: Collection, stage: str, unindex: Callable[[], None]
-    ) -> Collection:
-        """Make sure that a collection is this archive's and this model's.
-
-        If it is missing or is not, it is made anew, and `stage` fills it from the archive.
-        """
-        with self.lock("vectors"):
-            if collection.name not in self._prepared:
-                origin = digest(self.embedder.identity, server_url())
-                known = self.archive.collections.origins().get(collection.name)
-                if not self.vectors.exists(collection) or known != origin:
-                    if known:
-                        log.warning("indexing again", collection=collection.name)
-                    self.archive.collections.note(collection.name, "")
-                    unindex()
-                    for project in project_names(self.redis):
-                        agenda.mark(self.redis, project, stage)
-                    self.vectors.drop(collection)
-                    self.vectors.create(collection)
-                    self.archive.collections.note(collection.name, origin)
-                self._prepared.add(collection.name)
+    def prepare(self, collection: Collection, stage: str) -> Collection:
+        """Make sure that a collection is this stack's and this model's. `stage` fills it."""
+        if time.monotonic() > self._prepared.get(collection.name, 0):
+            found = self.vectors.stamp(collection)
+            wanted = (pairing.identity(self.redis), origin(self.embedder.identity))
+            if found is None or found[:2] != wanted:
+                raise Unavailable(f"the keeper has not made {collection.name} with this model")
+            self._prepared[collection.name] = time.monotonic() + _TRUSTED_SECONDS
         return collection
 
     def doubt_collections(self) -> None:
         """Look for each collection again: a server that was away may have come back empty."""
         self._prepared.clear()
+
+    def close(self) -> None:
+        if self._vectors:
+            self._vectors.close()
+
+
+class Keeper(Searcher):
+    """The one role with a disk: it also has the archive and the folders."""
+
+    def __init__(self, redis: Redis, home: Path) -> None:
+        from thrice.pipeline.stores.archive import Archive
+        from thrice.workers.watcher import Watcher
+
+        super().__init__(redis, home)
+        self.archive = Archive(home / "archive.db")
+        self.watcher = Watcher(redis, self.archive)
+        self.suggested: dict[str, Suggested] = {}
+        self.behind: dict[tuple[str, str], float] = {}
+        """Since when each stage has been at work on a project without catching up."""
+
+    def check_stores(self) -> None:
+        """Raise `Mismatch` if Redis and the archive disagree."""
+        if fault := pairing.fault(self.redis, self.archive):
+            raise pairing.Mismatch(fault)
+
+    def prepare(self, collection: Collection, stage: str, again: bool = False) -> Collection:
+        from thrice.pipeline.stores.vectors.ownership import ensure
+
+        def refill() -> None:
+            (self.archive.examples if stage == "index" else self.archive.patterns).unindex()
+            for project in project_names(self.redis):
+                agenda.mark(self.redis, project, stage)
+
+        if again or collection.name not in self._prepared:
+            with self.lock("vectors"):
+                self.check_stores()
+                ensure(self.vectors, self.archive, collection, self.embedder.identity, refill)
+                self._prepared[collection.name] = math.inf
+        return collection
 
     def folders(self, project: str) -> list[Folder]:
         """The project's attached folders that exist here, or else its own in the data folder."""
@@ -120,7 +142,3 @@ class Keeper(Context):
             with self.transaction(project) as transaction:
                 cold.archive_records(transaction.store, self.archive)
                 yield transaction
-
-    def close(self) -> None:
-        if self._vectors:
-            self._vectors.close()

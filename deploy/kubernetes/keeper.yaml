@@ -19,9 +19,8 @@ spec:
             requests: { cpu: "1", memory: 768Mi }
             limits: { memory: 2Gi }
           env:
-            - { name: THRICE_QDRANT_URL, value: "http://thrice-qdrant:6333" }
-            - name: THRICE_QDRANT_API_KEY
-              valueFrom: { secretKeyRef: { name: thrice, key: qdrant-api-key } }
+            - { name: THRICE_KEEP_DAYS, value: "" }
+            - { name: THRICE_KEEP_MB, value: "" }
           volumeMounts:
             - { name: data, mountPath: /data }
       volumes:

@@ -13,7 +13,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000 }
       containers:
         - name: qdrant
-          image: qdrant/qdrant:v1.19.0-unprivileged
+          image: qdrant/qdrant:v1.18.3-unprivileged
           env:
             - name: QDRANT__SERVICE__API_KEY
               valueFrom: { secretKeyRef: { name: thrice, key: qdrant-api-key } }

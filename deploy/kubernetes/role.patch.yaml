@@ -22,6 +22,9 @@ spec:
             - name: REDIS_PASSWORD
               valueFrom: { secretKeyRef: { name: thrice, key: redis-password } }
             - { name: THRICE_REDIS_URL, value: "redis://:$(REDIS_PASSWORD)@thrice-redis:6379" }
+            - { name: THRICE_QDRANT_URL, value: "http://thrice-qdrant:6333" }
+            - name: THRICE_QDRANT_API_KEY
+              valueFrom: { secretKeyRef: { name: thrice, key: qdrant-api-key } }
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
           securityContext:

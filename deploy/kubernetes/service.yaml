@@ -15,7 +15,7 @@ spec:
         - name: thrice
           args: [serve]
           resources:
-            requests: { cpu: 250m, memory: 192Mi }
+            requests: { cpu: 250m, memory: 384Mi }
             limits: { memory: 1Gi }
           env:
             - { name: THRICE_HOST, value: 0.0.0.0 }

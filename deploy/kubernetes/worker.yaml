@@ -14,7 +14,7 @@ spec:
         - name: thrice
           args: [worker]
           resources:
-            requests: { cpu: 500m, memory: 192Mi }
+            requests: { cpu: 500m, memory: 384Mi }
             limits: { memory: 1Gi }
 ---
 # Needs the metric in the external metrics API. With prometheus-adapter, add the external rule

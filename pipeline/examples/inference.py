@@ -43,9 +43,7 @@ _BUILDS = re.compile(r"build\b|compile\b")
 
 def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajectory]:
     """In order. More events never change one that was found."""
-    task, events = _Task(), list(events)
-    if not any(is_typed(each) or "commit" in str(each.get("input")) for each in events):
-        return
+    task = _Task()
     for event in events:
         if task.is_concluded_by(event, overrides):
             if task.goals:
@@ -53,6 +51,11 @@ def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajecto
             task = _Task()
             if event["kind"] == "message":
                 task.is_concluded_by(event, overrides)
+
+
+def may_succeed(events: Iterable[Event]) -> bool:
+    """A quick test, which most of a fleet's episodes fail."""
+    return any(is_typed(each) or "commit" in str(each.get("input")) for each in events)
 
 
 def accepts(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Layer 2: a pattern is one cause; each way in which it shows itself is a variant."""
 
 from collections import Counter
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -138,3 +138,14 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     @property
     def last_seen(self) -> float:
         return max(variant.last_seen for variant in self.variants)
+
+
+class Change(NamedTuple):
+    """A pattern on its way to Qdrant."""
+
+    id: str
+    version: int
+    pattern: Pattern | None
+    """None if it is gone."""
+    indexed: int = 0
+    """The last version that went through the whole of the `group` stage."""

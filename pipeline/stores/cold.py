@@ -16,6 +16,7 @@ from msgspec import msgpack
 
 from thrice.pipeline.grouping.counting import Tallied
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.stores.pairing import advancing
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.pipeline.stores.transaction import ProjectTransaction
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 HOT_PATTERNS = 10_000
 """How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""
+FROZEN_AT_ONCE = 5000
 
 OpenTransaction = Callable[[str], AbstractContextManager[ProjectTransaction]]
 
@@ -36,7 +38,8 @@ def archive_records(store: ProjectStore, archive: Archive) -> bool:
     while more:
         tallied, until, more = store.batches(store.keys.records, _TALLIED, 200)
         if until:
-            archive.records.add(tallied)
+            with advancing(store.redis, archive):
+                archive.records.add(tallied)
             store.redis.xtrim(store.keys.records, minid=until, approximate=False)
             moved = True
     return moved
@@ -46,7 +49,8 @@ def finish_relearning(store: ProjectStore, archive: Archive) -> None:
     """Put what `relearn` staged in place if Redis took its side of it, and else drop it."""
     is_committed = store.redis.exists(store.keys.relearned)
     if archive.staging.has(store.name):
-        (archive.staging.replace if is_committed else archive.staging.discard)(store.name)
+        with advancing(store.redis, archive):
+            (archive.staging.replace if is_committed else archive.staging.discard)(store.name)
     if is_committed:
         store.redis.unlink(store.keys.relearned)
 
@@ -66,13 +70,17 @@ def _room() -> int:
     return int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
 
 
-def freeze(open_transaction: OpenTransaction, archive: Archive, store: ProjectStore) -> None:
-    """Let the minor patterns that changed longest ago go cold, if there are too many."""
-    room = _room()
+def freeze(
+    open_transaction: OpenTransaction, archive: Archive, store: ProjectStore, idle: bool = False
+) -> None:
+    """Let the minor patterns that changed longest ago go cold: those too many, or if `idle` any."""
+    room = 0 if idle else _room()
     if (excess := store.redis.zcard(store.keys.minor) - room) <= 0:
         return
     with open_transaction(store.name) as transaction:
-        oldest = store.redis.zrange(store.keys.minor, 0, min(excess + room // 10, 5000) - 1)
+        oldest = store.redis.zrange(
+            store.keys.minor, 0, min(excess + room // 10, FROZEN_AT_ONCE) - 1
+        )
         pending = store.redis.hmget(store.keys.changed, oldest)
         if ids := [id.decode() for id, change in zip(oldest, pending, strict=True) if not change]:
             archive.patterns.set_cold(store.name, ids)
@@ -92,20 +100,30 @@ def thaw(
             if id in live and live[id].first.id == pattern.first.id:
                 patterns[id] = live[id]  # a freeze or a thaw was cut short: it has its past
             else:
-                _continue(archive, pattern, live.get(id))
-                recount(transaction, archive, pattern)
+                resume(transaction, archive, pattern, live.get(id))
         transaction.learner.update(*patterns.values())
     archive.patterns.put(project, patterns)
 
 
-def _continue(archive: Archive, cold: Pattern, recurred: Pattern | None) -> None:
-    """Add to a cold pattern the evidence that has come since."""
-    [variant] = cold.variants
-    for record in archive.records.of(cold.project, [cold.id])[variant.occurrences :]:
-        variant.evidence.add_record(record)
-    if recurred:
-        cold.version = recurred.version
-        variant.evidence.add_observations(recurred.variants[0].evidence)
+def resume(
+    transaction: ProjectTransaction, archive: Archive, kept: Pattern, live: Pattern | None
+) -> None:
+    """Add to the archive's pattern what has come since. `live` is what Redis has of it."""
+    since = {variant.fingerprint: variant for variant in live.variants} if live else {}
+    before = kept.runs
+    for variant in kept.variants:
+        records = archive.records.of(kept.project, [variant.fingerprint])
+        new = len(records) - variant.occurrences
+        again = since.get(variant.fingerprint)
+        if again and again.first.id != variant.first.id:  # it was counted from nothing
+            variant.evidence.add_observations(again.evidence)
+            new = max(new, again.occurrences)  # retention may have taken the earlier ones
+        for record in records[-new:] if new > 0 else ():
+            variant.evidence.add_record(record)
+    if live:
+        kept.version = live.version
+    recount(transaction, archive, kept)
+    kept.runs = max(kept.runs, before)
 
 
 def recount(transaction: ProjectTransaction, archive: Archive, pattern: Pattern) -> None:

@@ -1,37 +1,73 @@
 """Changing one project's examples and their standing: all changes or none."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import dropwhile
 
 from msgspec import json
 
 from thrice.pipeline.examples.contest import Checkpoint, new_contest
 from thrice.pipeline.examples.curation import Curation
 from thrice.pipeline.examples.exemplars import EVERY_DATABASE, elect
-from thrice.pipeline.examples.inference import inferred
+from thrice.pipeline.examples.inference import inferred, may_succeed
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import Trajectory, trajectories
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.archive.attempts import Retrieval
+from thrice.pipeline.stores.archive.episodes import Bookmark
+from thrice.pipeline.stores.vectors import server_url
+from thrice.producers.events import Event
+
+LONG_EPISODE = 1000
 
 Fresh = list[tuple[str, Trajectory]]
 
 
-def fresh_trajectories(archive: Archive, project: str, episode: str, settings: Settings) -> Fresh:
-    """Those that no curator has taken, screened, in order and each with its id."""
-    events = archive.episodes.events(project, episode)
-    if archive.episodes.is_decided(project, episode):
-        named = ((digest(episode, str(at)), each) for at, each in enumerate(trajectories(events)))
-    elif settings.infer_successes:
-        found = enumerate(inferred(events, settings.detect))
-        named = ((digest(episode, "inferred", str(at)), each) for at, each in found)
-    else:
-        return []
-    taken = archive.attempts.ids(project, episode)
-    return [(id, screened(each)) for id, each in named if id not in taken]
+def fresh_trajectories(
+    archive: Archive, project: str, episode: str, settings: Settings
+) -> tuple[Fresh, Bookmark | None]:
+    """Those that no curator has taken, screened, in order and each with its id.
+
+    A long episode also gets a bookmark, which is to be set once they are taken.
+    """
+    infers = not archive.episodes.is_decided(project, episode)
+    if infers and not settings.infer_successes:
+        return [], None
+    if (start := archive.episodes.bookmark(project, episode)).inferred != infers:
+        start = Bookmark(inferred=infers)
+    placed = archive.episodes.placed_events(project, episode, start.chunk)
+    if infers and not start.chunk:
+        whole = list(placed)
+        placed = iter(whole if may_succeed(event for _, event in whole) else ())
+    reading = _Reading(dropwhile(lambda each: start.event not in ("", each[1]["id"]), placed))
+    found = inferred(reading, settings.detect) if infers else trajectories(reading)
+    fresh, bookmark = [], None
+    for at, each in enumerate(found, start.earlier):
+        if not archive.attempts.has(
+            project, id := digest(episode, *["inferred"] * infers, str(at))
+        ):
+            fresh.append((id, screened(each)))
+        if reading.at and (start.chunk or reading.count > LONG_EPISODE):
+            bookmark = Bookmark(*reading.at, at + 1, infers)
+    return fresh, bookmark
+
+
+class _Reading:
+    """Events, and where the reader is. A trajectory is yielded at the first event of the next."""
+
+    def __init__(self, placed: Iterable[tuple[int, Event]]) -> None:
+        self._placed = placed
+        self.at: tuple[int, str] | None = None
+        self.count = 0
+
+    def __iter__(self) -> Iterator[Event]:
+        for chunk, event in self._placed:
+            self.at, self.count = (chunk, event["id"]), self.count + 1
+            yield event
+        self.at = None
 
 
 def curation_of(archive: Archive, project: str) -> Curation:
@@ -58,12 +94,13 @@ class Curator:
 
     def take(self, episode: str, fresh: Fresh) -> None:
         """Take those of an episode's fresh trajectories that have been decided."""
-        waiting = self._archive.retrievals.of(self._project, episode)
+        waiting = deque(self._archive.retrievals.of(self._project, episode))
         for at, (id, trajectory) in enumerate(fresh):
             # A lookup belongs to the trajectory that was under way, or else to the one to come.
             until = fresh[at + 1][1].started if at + 1 < len(fresh) else float("inf")
-            own = [retrieval for retrieval in waiting if retrieval.time < until]
-            waiting = waiting[len(own) :]
+            own = []
+            while waiting and waiting[0].time < until:
+                own.append(waiting.popleft())
             if trajectory.success is not None:
                 self._add(id, episode, trajectory, own)
                 self._archive.retrievals.remove([] if trajectory.inferred else own)
@@ -126,7 +163,8 @@ class Curator:
         for standing in standings:
             standing.credit.add(task, success, times[standing.id])
             self.reopen(standing.task)
-        self._archive.examples.set_credits(self._project, {s.id: s.credit for s in standings})
+        credits = {standing.id: standing.credit for standing in standings}
+        self._archive.examples.set_credits(self._project, credits, bool(server_url()))
 
 
 @contextmanager

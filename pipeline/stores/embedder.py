@@ -3,6 +3,7 @@
 One at a time, because a quantized model's vector for a text depends on the rest of its batch.
 """
 
+import errno
 import hashlib
 import json
 import math
@@ -32,6 +33,8 @@ _FILES = (
     "special_tokens_map.json",
 )
 _RETRY_SECONDS = 30
+_CANNOT_WRITE = (errno.EROFS, errno.EACCES, errno.ENOSPC, errno.ENOTDIR)
+_WRITABLE = "Point XDG_CACHE_HOME at a folder that can be written"
 
 
 class Embedder:
@@ -45,7 +48,7 @@ class Embedder:
         self._identity = ""
         self._loading = threading.Lock()
         self._tried = threading.Event()
-        self._failure = ""
+        self._failure = self._remedy = ""
         self._retry_at = 0.0
         self._ahead = ThreadPoolExecutor(2, "embed")
         self._cached = lru_cache(maxsize=4096)(self._compute)
@@ -88,13 +91,15 @@ class Embedder:
                     self._open(fetch(self.name))
                 except Exception as error:
                     self._retry_at = time.monotonic() + _RETRY_SECONDS
+                    is_disk = getattr(error, "errno", None) in _CANNOT_WRITE
+                    self._remedy = _WRITABLE if is_disk else "Check the network"
                     self._failure = " ".join(str(error).split())[:200] or type(error).__name__
                 self._tried.set()
         if self._model is None:
             raise Unavailable(
                 f"the embedding model {self.name} cannot be downloaded or loaded "
                 f"({self._failure}). Counting and exact repeats go on; search by meaning waits. "
-                "Check the network, or set THRICE_MODEL to a folder that holds the model"
+                f"{self._remedy}, or set THRICE_MODEL to a folder that holds the model"
             )
 
     def _compute(self, text: str) -> Any:
@@ -135,5 +140,6 @@ def fetch(name: str) -> Path:
         if not (folder / file).exists():
             from huggingface_hub import hf_hub_download
 
+            folder.mkdir(parents=True, exist_ok=True)
             hf_hub_download(name, file, local_dir=folder)
     return folder

@@ -20,7 +20,7 @@ _DISK_SECONDS = 1200
 
 def edit_streams(redis: Redis, edit: Edit) -> None:
     """Every stream is rebuilt, since trimming too leaves an entry's bytes behind."""
-    streams = [key for key, type in snapshot.lasting_keys(redis).items() if type == "stream"]
+    streams = snapshot.lasting_keys(redis, only="stream")
     for stream in (*streams, keys.WAKE.encode()):
         changes: list[bytes | int] = []
         for part in snapshot.read(redis, stream, "stream"):

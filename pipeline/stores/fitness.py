@@ -1,5 +1,7 @@
 """Whether a Redis can be trusted to be the truth. It asks INFO, as managed ones forbid CONFIG."""
 
+import os
+
 from redis import AuthenticationError
 
 from thrice.pipeline.model.errors import Refused
@@ -28,10 +30,11 @@ def warnings(redis: Redis) -> list[str]:
     """What an operator should know. Settings can change after `check` has passed."""
     info = redis.info()
     found = [_eviction(info)]
-    if not info.get("aof_enabled"):
+    is_copied = info.get("connected_slaves") or os.environ.get("THRICE_REDIS_MANAGED") == "1"
+    if not info.get("aof_enabled") and not is_copied:
         found.append(
             "Redis does not persist its writes, so a restart loses all since its last snapshot; "
-            "set `appendonly yes`"
+            "set `appendonly yes`, or THRICE_REDIS_MANAGED=1 if its provider keeps it safe"
         )
     elif info.get("aof_last_write_status") == "err":
         found.append("Redis cannot write its append-only file; its disk may be full")

@@ -1,5 +1,6 @@
 """The event streams: reading a batch, and the one commit that takes it off them."""
 
+import random
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from thrice.producers.wire import as_text
 
 ENTRIES_PER_STREAM = 240
 """With their aliases, a batch's ids must stay under the 8,000 values that Lua can unpack."""
+BATCH_BYTES = 8 * 2**20
 MAX_IDS = 250_000
 """A project remembers at least this many of its latest event ids, and at most twice as many."""
 MAX_EPISODES = 10_000
@@ -67,23 +69,38 @@ class Plan(Struct):
 
 def read(redis: Redis, streams: Sequence[str], seconds: float) -> list[Entry]:
     """The oldest entries of each stream, waiting up to `seconds` for a first one."""
-    block = ("BLOCK", int(seconds * 1000)) if seconds >= 0.001 else ()
-    # Named in bytes, the command skips redis-py's reply parser, which makes a dict of each entry.
-    command = (
-        b"XREAD",
-        "COUNT",
-        ENTRIES_PER_STREAM,
-        *block,
-        "STREAMS",
-        *streams,
-        *"0" * len(streams),
-    )
-    return [
-        Entry(stream, entry.decode(), fields[1] if fields[0] == b"event" else _event_in(fields))
-        for name, entries in redis.execute_command(*command) or ()
-        for stream in (name.decode(),)
-        for entry, fields in entries
-    ]
+    order = random.sample(streams, len(streams))  # the first may use up the batch's bytes
+    if not (counts := batch_sizes(redis, order, ENTRIES_PER_STREAM)) and seconds >= 0.001:
+        redis.xread(dict.fromkeys(streams, 0), count=1, block=int(seconds * 1000))
+        counts = batch_sizes(redis, order, ENTRIES_PER_STREAM)
+    with redis.pipeline(transaction=False) as reads:
+        # Named in bytes, the command skips redis-py's parser, which makes a dict of each entry.
+        for stream in (wanted := [stream for stream in streams if stream in counts]):
+            reads.execute_command(b"XRANGE", stream, "-", "+", "COUNT", counts[stream])
+        return [
+            Entry(stream, id.decode(), fields[1] if fields[0] == b"event" else _event_in(fields))
+            for stream, entries in zip(wanted, reads.execute(), strict=True)
+            for id, fields in entries
+        ]
+
+
+def batch_sizes(redis: Redis, streams: Sequence[str], limit: int) -> dict[str, int]:
+    """How many entries to read of each stream that has any, for about `BATCH_BYTES` in all."""
+    counts = lua.run(redis, "measure_batch", streams, [limit, BATCH_BYTES])
+    return {stream: count for stream, count in zip(streams, counts, strict=True) if count}
+
+
+def latest(redis: Redis, stream: str, limit: int) -> list[Entry]:
+    """A stream's newest entries, newest first, up to about `BATCH_BYTES`."""
+    found: list[Entry] = []
+    end, size = "+", 0
+    while size < BATCH_BYTES and len(found) < limit:
+        if not (page := redis.xrevrange(stream, end, count=min(len(found) + 1, 16))):
+            break
+        found += (Entry(stream, id.decode(), fields.get(b"event")) for id, fields in page)
+        end = f"({found[-1].id}"
+        size += sum(len(value) for _, fields in page for value in fields.values())
+    return found
 
 
 def _event_in(fields: list[bytes]) -> bytes | None:

@@ -4,8 +4,13 @@ Projects share the event streams, so whatever one of them has waiting delays the
 held to a share of the backlog, which is small while anyone else is publishing.
 """
 
+import struct
 import time
+from collections import Counter
+from contextlib import suppress
 from typing import NamedTuple, Self
+
+from redis import RedisError
 
 from thrice.pipeline.model.errors import Overloaded
 from thrice.pipeline.stores import keys, lua
@@ -53,17 +58,33 @@ def admit(redis: Redis, project: str, limits: Limits) -> None:
         raise Overloaded(f"project {project} is past its limit of {limits.rate} events a second")
 
 
-def put(redis: Redis, entries: list[tuple[str, str, bytes]]) -> None:
-    """Publish entries, each a project, a stream and an encoded event: all or none."""
-    sizes: dict[str, list[int]] = {}
-    with redis.pipeline() as writes:
-        for project, stream, entry in entries:
-            writes.xadd(stream, {"event": entry})
-            sizes.setdefault(project, []).append(len(entry))
-        for project, lengths in sizes.items():
-            at = ProjectKeys(project)
-            weight = max(len(lengths), sum(lengths) // EVENT_BYTES)
+class Batch:
+    """Encoded events in one buffer: as objects, 100,000 small ones would take a gigabyte."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self.events: Counter[str] = Counter()
+        self.bytes: Counter[str] = Counter()
+        """Like `events`, by project."""
+
+    def add(self, project: str, stream: str, entry: bytes) -> None:
+        self.data += struct.pack(">BI", keys.EVENTS.index(stream), len(entry)) + entry
+        self.events[project] += 1
+        self.bytes[project] += len(entry)
+
+
+def put(redis: Redis, batch: Batch, limits: Limits) -> None:
+    """Publish all or none. A batch that is larger than the limit waits for an empty backlog."""
+    if not (total := batch.events.total()):
+        return
+    args: list[int | bytes] = [limits.backlog, total, bytes(batch.data)]
+    if (backlog := lua.run(redis, "publish", keys.EVENTS, args)) >= 0:
+        raise Overloaded(f"{backlog} events already wait to be counted")
+    with redis.pipeline(transaction=False) as writes:
+        for project, events in batch.events.items():
+            at, weight = ProjectKeys(project), max(events, batch.bytes[project] // EVENT_BYTES)
             lua.run(writes, "note_intake", [at.intake], [weight, _INTAKE_SECONDS])
-            writes.incrby(at.rate, len(lengths)).expire(at.rate, 1, nx=True)
+            writes.incrby(at.rate, events).expire(at.rate, 1, nx=True)
             writes.zadd(keys.PUBLISHERS, {project: time.time()})
-        writes.execute()
+        with suppress(RedisError):  # the events are in, so the reply must not say otherwise
+            writes.execute()

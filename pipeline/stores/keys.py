@@ -8,6 +8,14 @@ from thrice.producers.links import redis as link
 
 FORMAT = "thrice:format"
 """String: the version of this layout."""
+STAMP = "thrice:stamp"
+"""Hash: the stack's `identity`, and the positions `offered` to the archive and `archived` by it."""
+MISMATCH = "thrice:mismatch"
+"""String that expires in seconds: how Redis and the keeper's archive disagree, while they do."""
+GAUGES = "thrice:gauges"
+"""Hash that expires in minutes: what only the keeper can measure."""
+EMBEDDING = "thrice:embedding"
+"""List: patterns that wait for a worker to embed them."""
 EVENTS = wire.STREAMS
 """Streams: events as published. The commit that counts an entry also trims it."""
 DEAD_LETTERS = "thrice:dead-letters"
@@ -75,6 +83,11 @@ def done(stage: str) -> str:
     return f"thrice:done:{stage}"
 
 
+def trace(digest: str) -> str:
+    """Hash that expires in an hour: what is known of a trace whose spans are still arriving."""
+    return f"thrice:trace:{digest}"
+
+
 def answer(question: str) -> str:
     """List that expires in a minute: the keeper's answer."""
     return f"thrice:answer:{question}"
@@ -102,6 +115,8 @@ class ProjectKeys:
         """Sets: hashes of recent event ids. When the first is full, it replaces the second."""
         self.kept = prefix + "kept:"
         """1,000 sets, named by a hash's last three digits: ids that are never forgotten."""
+        self.cold = prefix + "cold"
+        """String: set while the project is idle, and the archive has its `seen` and `kept`."""
         self.episodes = (prefix + "episodes:new", prefix + "episodes:old")
         """Hashes that take turns as `seen` does: episode to its `Episode` state."""
 
@@ -132,8 +147,18 @@ class ProjectKeys:
         """Hash: pattern id to `Rule`."""
         self.served = prefix + "served"
         """Hash: rule id to how often lookups and hooks have returned it."""
+        self.curation = prefix + "curation"
+        """String: what a service must know of the `Curation` to look examples up by itself."""
+        self.retrievals = prefix + "retrievals"
+        """List: the latest of such lookups, until the archive has them."""
+        self.turn = prefix + "turn"
+        """String: how many episodes were given a database of examples by a service."""
         self.notices = prefix + "notices"
         """String: what people should know about the rule files, as of the last write."""
+
+    def database(self, episode: str) -> str:
+        """String that expires in a day: the turn of an episode, by a hash of its name."""
+        return f"{self.prefix}database:{episode}"
 
     def runs(self, pattern: str) -> str:
         """Set: a hash of each run that the pattern has counted. It goes when the pattern does."""

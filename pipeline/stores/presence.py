@@ -5,7 +5,7 @@ import socket
 
 from msgspec import Struct, field, json
 
-from thrice.pipeline.stores import keys
+from thrice.pipeline.stores import keys, lua
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.leases import LEASE_SECONDS
 
@@ -25,9 +25,9 @@ class Process(Struct):
 def announce(redis: Redis, process: Process) -> None:
     """Renew the process's lease, and describe it again if that had lapsed."""
     if not redis.expire(keys.lease(process.id), LEASE_SECONDS):
-        with redis.pipeline() as writes:
-            writes.set(keys.lease(process.id), 1, ex=LEASE_SECONDS)
-            writes.hset(keys.PROCESSES, process.id, json.encode(process))
+        with redis.pipeline(transaction=False) as writes:
+            lua.insist(writes, "SET", keys.lease(process.id), 1, "EX", LEASE_SECONDS)
+            lua.insist(writes, "HSET", keys.PROCESSES, process.id, json.encode(process))
             writes.execute()
 
 
@@ -44,6 +44,6 @@ def alive(redis: Redis) -> list[Process]:
             living.append(process)
         else:
             # With the lease goes one that it has just renewed, so that it describes itself again.
-            with redis.pipeline() as writes:
+            with redis.pipeline(transaction=False) as writes:
                 writes.hdel(keys.PROCESSES, process.id).delete(keys.lease(process.id)).execute()
     return sorted(living, key=lambda process: process.id)

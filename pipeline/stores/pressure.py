@@ -8,13 +8,14 @@ counted piles up behind them. Workers need room to write, so publishers are stop
 import os
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import agenda, keys
+from thrice.pipeline.stores import agenda, keys, lua
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
 
 MAX_QUEUED_MB = 512
 MEMORY_SHARE = 0.8
 
+_NO_MEMORY = f"Redis has used {MEMORY_SHARE:.0%} of its maxmemory"
 _SECONDS = 10
 _SAMPLES = 50
 
@@ -41,20 +42,25 @@ def queued_bytes(redis: Redis) -> int:
         return sum(size or 0 for size in reads.execute())
 
 
+def memory_share(redis: Redis) -> float:
+    """How much of its `maxmemory` Redis has used; 0 if it has none."""
+    memory = redis.info("memory")
+    return float(memory["used_memory"] / memory["maxmemory"]) if memory.get("maxmemory") else 0
+
+
 def measure(redis: Redis, max_queued_mb: int) -> str | None:
     """Tell publishers whether Redis is full, and return why it is."""
-    memory, reason = redis.info("memory"), None
-    if 0 < memory.get("maxmemory", 0) * MEMORY_SHARE < memory["used_memory"]:
-        reason = f"Redis has used {MEMORY_SHARE:.0%} of its maxmemory"
-    elif queued_bytes(redis) >= max_queued_mb * 2**20:
+    reason = _NO_MEMORY if memory_share(redis) > MEMORY_SHARE else None
+    if not reason and queued_bytes(redis) >= max_queued_mb * 2**20:
         reason = f"{max_queued_mb} MiB already wait in Redis for the workers or the keeper"
     if reason:
-        redis.set(keys.FULL, reason, ex=_SECONDS)
+        lua.insist(redis, "SET", keys.FULL, reason, "EX", _SECONDS)
     else:
         redis.delete(keys.FULL)
     return reason
 
 
 def why_full(redis: Redis) -> str | None:
-    reason: bytes | None = redis.get(keys.FULL)
-    return reason.decode() if reason else None
+    if reason := redis.get(keys.FULL):
+        return str(reason.decode())
+    return _NO_MEMORY if memory_share(redis) > MEMORY_SHARE else None

@@ -100,10 +100,11 @@ class ProjectStore:
         self, stream: str, decoder: "msgpack.Decoder[list[T]]", limit: int
     ) -> tuple[list[T], str | None, bool]:
         """The items of a stream's oldest batches, the id to trim it to, and whether it has more."""
-        entries = self.redis.xrange(stream, count=limit)
+        count = inbox.batch_sizes(self.redis, [stream], limit).get(stream)
+        entries = self.redis.xrange(stream, count=count) if count else []
         items = [item for _, fields in entries for item in decoder.decode(fields[b"batch"])]
         until = inbox.after(entries[-1][0].decode()) if entries else None
-        return items, until, len(entries) == limit
+        return items, until, bool(entries) and self.redis.xlen(stream) > len(entries)
 
     def _fields(self, key: str, names: list[str]) -> dict[str, bytes]:
         values = self.redis.hmget(key, names) if names else []

@@ -1,5 +1,6 @@
 """Calling an operation in the keeper, through Redis, from any process."""
 
+import math
 import os
 import time
 from typing import Any
@@ -19,34 +20,60 @@ class Question(Struct):
     answer: str
     """The key of the list that the asker waits on."""
     deadline: float
+    """By the asker's clock, which only a keeper of the first release goes by."""
+    expires: float = math.inf
+    """By Redis's clock."""
 
 
 def ask(redis: Redis, operation: str, args: dict[str, Any], seconds: float) -> Any:
-    keeper = redis.get(keys.KEEPER)
-    if not keeper:
+    if not (keeper := redis.get(keys.KEEPER)):
         raise Unavailable("no keeper is running; start one with `thrice keeper` or `thrice up`")
-    question = Question(operation, args, keys.answer(os.urandom(12).hex()), time.time() + seconds)
-    redis.rpush(keys.QUESTIONS, json.encode(question))
-    while not (popped := redis.blpop([question.answer], min(seconds, _BLOCK_SECONDS))):
-        if time.time() >= question.deadline:
+    asked = _put(redis, keys.QUESTIONS, operation, args, seconds)
+    deadline = time.monotonic() + seconds
+    while not (popped := redis.blpop([asked], min(seconds, _BLOCK_SECONDS))):
+        if time.monotonic() >= deadline:
             raise Unavailable(f"the keeper did not answer in {seconds:g} s")
         if redis.get(keys.KEEPER) != keeper:
             raise Unavailable("the keeper stopped before it answered")
+    return _result(popped)
+
+
+def ask_worker(redis: Redis, args: dict[str, Any]) -> Any:
+    """Have whichever worker is free embed some patterns."""
+    asked = _put(redis, keys.EMBEDDING, "embed", args, _BLOCK_SECONDS)
+    if not (popped := redis.blpop([asked], _BLOCK_SECONDS)):
+        raise Unavailable("no worker answered")
+    return _result(popped)
+
+
+def _put(redis: Redis, queue: str, operation: str, args: dict[str, Any], seconds: float) -> str:
+    answer, expires = keys.answer(os.urandom(12).hex()), _seconds(redis.time()) + seconds
+    question = Question(operation, args, answer, expires, expires)
+    with redis.pipeline(transaction=False) as writes:
+        writes.rpush(queue, json.encode(question)).expire(queue, 3600).execute()
+    return answer
+
+
+def _seconds(clock: tuple[int, int]) -> float:
+    return clock[0] + clock[1] / 1e6
+
+
+def _result(popped: tuple[bytes, bytes]) -> Any:
     reply = json.decode(popped[1])
     if "error" in reply:
         raise (Refused if reply["refused"] else Unavailable)(reply["error"])
     return reply["result"]
 
 
-def take(redis: Redis) -> Question | None:
+def take(redis: Redis, queue: str = keys.QUESTIONS) -> Question | None:
     """The next question whose asker still waits, if one comes soon."""
-    popped = redis.blpop([keys.QUESTIONS], _BLOCK_SECONDS)
+    with redis.pipeline(transaction=False) as reads:
+        popped, clock = reads.blpop([queue], _BLOCK_SECONDS).time().execute()
     try:
         question = json.decode(popped[1], type=Question) if popped else None
     except DecodeError:
         return None
-    # The asker's clock may be behind this machine's.
-    return question if question and time.time() < question.deadline + _BLOCK_SECONDS else None
+    return question if question and _seconds(clock) < question.expires else None
 
 
 def answer(redis: Redis, question: Question, result: object) -> None:

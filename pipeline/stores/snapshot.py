@@ -13,6 +13,7 @@ PAGE = 500
 
 _ABOUT_PROCESSES = (
     *(keys.FORMAT, keys.TICKET, keys.WAKE, keys.PROBLEMS, keys.PROCESSES, keys.QUESTIONS),
+    *(keys.STAMP, keys.EMBEDDING),
     *(keys.due(""), keys.done("")),
 )
 
@@ -25,10 +26,12 @@ class Part(Struct, array_like=True):
     items: list[Any]
 
 
-def lasting_keys(redis: Redis, prefix: str = "thrice:") -> dict[bytes, str]:
+def lasting_keys(
+    redis: Redis, prefix: str = "thrice:", only: str | None = None
+) -> dict[bytes, str]:
     """The keys that hold knowledge, with their types: all that neither expire nor steer jobs."""
     passing = tuple(name.encode() for name in _ABOUT_PROCESSES)
-    found = sorted(set(redis.scan_iter(prefix + "*", count=5000)))
+    found = sorted(set(redis.scan_iter(prefix + "*", count=5000, _type=only)))
     found = [key for key in found if not key.startswith(passing)]
     with redis.pipeline(transaction=False) as reads:
         for key in found:

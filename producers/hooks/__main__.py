@@ -23,6 +23,11 @@ def main() -> int:
         return 0 if sys.argv[1] in hook.AGENTS else 1
     if sys.argv[1:2] and sys.argv[1] in hook.AGENTS:
         return hook.main(sys.argv[1])
+    if sys.argv[1:] == ["resident"]:
+        from thrice.producers.hooks.resident import serve
+
+        serve()
+        return 0
     parser = _parser()
     args = parser.parse_args()
     if args.command == "settings":

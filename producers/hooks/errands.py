@@ -39,5 +39,10 @@ def wait_for(name: str) -> None:
         fcntl.flock(log, fcntl.LOCK_SH)
 
 
+def finish(name: str) -> None:
+    with suppress(OSError):
+        os.unlink(_log_path(name))
+
+
 def _log_path(name: str) -> str:
     return os.path.join(places.home(), f"hook-{name}.log")

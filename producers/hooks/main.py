@@ -1,7 +1,7 @@
 """The hook's process. An agent starts it for every tool call, so it must be over at once.
 
-With a stack up on this machine it only passes bytes to the service, which does the work. Importing
-`json` or `socket` alone would take as long as Python takes to start.
+It only passes bytes: to the service of a stack on this machine, or for a remote one to a
+`resident`. Importing `json` or `socket` alone would take as long as Python takes to start.
 """
 
 import _socket
@@ -16,6 +16,8 @@ AGENTS = ("claude-code", "cursor", "codex")
 MAX_PAYLOAD_BYTES = 32 * 2**20
 SETTINGS_HEADER = "Thrice-Hook"
 REDIS_HEADER = "Thrice-Redis"
+PER_CALL = ("THRICE_PROJECT", "THRICE_EPISODE", "THRICE_USER_ROLE")
+_SHARED = ("THRICE_", "HOME", "SSL_CERT_", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 WAIT_SECONDS = 0.6
 """For the agent's input and the stack's answer together. The rest of a second is for spooling."""
 
@@ -38,17 +40,30 @@ def main(agent: str) -> int:
 def _answer(agent: str, deadline: float) -> bytes:
     payload, settings = _read_input(deadline), _settings()
     running = True
-    if not os.environ.get("THRICE_URL"):
-        try:
-            return _relay(agent, payload, settings, deadline)
-        except (FileNotFoundError, ConnectionRefusedError):
-            running = False
-        except OSError:
-            pass
+    try:
+        return _relay(agent, payload, settings, deadline)
+    except (FileNotFoundError, ConnectionRefusedError):
+        running = False
+    except OSError:
+        pass
     from thrice.producers.hooks.call import Call
     from thrice.producers.hooks.unaided import answer
 
-    return answer(Call.parse(agent, payload, settings), deadline, start_stack=not running)
+    return answer(Call.parse(agent, payload, settings), deadline, start=not running)
+
+
+def resident_socket() -> str:
+    """A resident serves only hooks that have its own code and settings."""
+    from _blake2 import blake2b
+
+    settings = sorted(
+        f"{name}={value}"
+        for name, value in os.environ.items()
+        if name.upper().endswith("_PROXY") or (name.startswith(_SHARED) and name not in PER_CALL)
+    )
+    code = getattr(__spec__.loader, "archive", __file__)
+    name = os.fsencode("\0".join([code, str(os.stat(code).st_mtime_ns), *settings]))
+    return os.path.join(places.sockets(), blake2b(name, digest_size=7).hexdigest())
 
 
 def _read_input(deadline: float) -> bytes:
@@ -88,7 +103,9 @@ def _relay(agent: str, payload: bytes, settings: str, deadline: float) -> bytes:
     response = b""
     try:
         service.settimeout(max(deadline - time.monotonic(), 0.01))
-        service.connect(places.service_socket())
+        service.connect(
+            resident_socket() if os.environ.get("THRICE_URL") else places.service_socket()
+        )
         service.sendall(head.encode() + payload)
         while True:
             service.settimeout(max(deadline - time.monotonic(), 0.01))

@@ -4,30 +4,41 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from thrice.producers import places, spool
 from thrice.producers.events import Event
 from thrice.producers.hooks import errands
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange, Found
+from thrice.producers.hooks.main import resident_socket
 from thrice.producers.links import connect
 
 _SHORTEST_WAIT = 0.2
 
 
-def answer(call: Call, deadline: float, *, start_stack: bool) -> bytes:
+def answer(call: Call, deadline: float, *, start: bool) -> bytes:
+    """With `start`, whatever would have done the work is started for the next call."""
     exchange = Exchange(call)
     if not places.is_embedded():
-        return exchange.reply(_consult(exchange, deadline))
+        found, troubles = consult(exchange, deadline)
+        for trouble in troubles:
+            os.write(2, f"thrice: {trouble}\n".encode(errors="replace"))
+        is_wanted = os.environ.get("THRICE_URL") and os.environ.get("THRICE_RESIDENT") != "0"
+        if start and is_wanted and not troubles:
+            with suppress(OSError):
+                name = os.path.basename(resident_socket())
+                errands.start(name, [*_hook_program(), "resident"])
+        return exchange.reply(found)
     try:
         spool.write(exchange.events)
     finally:
-        if start_stack:
+        if start:
             errands.start("start", ["-m", "thrice.workers", "up", "--detach"])
     return exchange.reply([])
 
 
-def _consult(exchange: Exchange, deadline: float) -> Found:
+def consult(exchange: Exchange, deadline: float) -> tuple[Found, list[Exception]]:
     """Send and ask at once, in threads that are abandoned at the deadline.
 
     A socket's time-out would not do: it bounds neither a name look-up nor a trickling reply.
@@ -41,6 +52,7 @@ def _consult(exchange: Exchange, deadline: float) -> Found:
         unspooled = exchange.events
     link = connect()
     found: Found = []
+    troubles: list[Exception] = []
 
     def send() -> None:
         spool.replay(link.send, where)
@@ -51,23 +63,26 @@ def _consult(exchange: Exchange, deadline: float) -> Found:
         if exchange.operation:
             found.extend(link.ask(exchange.operation, exchange.arguments))
 
-    sending, asking = _attempt(send), _attempt(ask)
+    sending, asking = _attempt(send, troubles), _attempt(ask, troubles)
     deadline = max(deadline, time.monotonic() + _SHORTEST_WAIT)
     for thread in (asking, sending):
         thread.join(max(deadline - time.monotonic(), 0))
     if sending.is_alive():  # a long spool or a distant service needs longer than any hook has
-        archive = getattr(__spec__.loader, "archive", None)
-        hook = [archive] if archive else ["-m", "thrice.producers.hooks"]
-        errands.start("flush", [*hook, "flush", "--timeout", "0"])
-    return found[:]
+        errands.start("flush", [*_hook_program(), "flush", "--timeout", "0"])
+    return found[:], troubles[:]
 
 
-def _attempt(work: Callable[[], None]) -> threading.Thread:
+def _hook_program() -> list[str]:
+    archive = getattr(__spec__.loader, "archive", None)
+    return [archive] if archive else ["-m", "thrice.producers.hooks"]
+
+
+def _attempt(work: Callable[[], None], troubles: list[Exception]) -> threading.Thread:
     def run() -> None:
         try:
             work()
         except Exception as error:
-            os.write(2, f"thrice: {error}\n".encode(errors="replace"))
+            troubles.append(error)
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()

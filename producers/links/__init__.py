@@ -35,12 +35,13 @@ def connect(url: str | None = None, token: str | None = None, timeout: float = 2
         from thrice.producers.links.http import HttpLink
 
         return HttpLink(url, token or os.environ.get("THRICE_TOKEN"), timeout)
-    if url.startswith(("redis://", "rediss://", "unix://")):
+    if url.startswith(("redis://", "rediss://", "redis+sentinel://", "unix://")):
         from thrice.producers.links.redis import RedisLink
 
         return RedisLink(url, timeout)
     raise ValueError(
-        "thrice's address must start with http://, https://, redis://, rediss:// or unix://"
+        "thrice's address must start with http://, https://, redis://, rediss://, "
+        "redis+sentinel:// or unix://"
     )
 
 

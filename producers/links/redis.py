@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -52,13 +51,15 @@ class RedisLink:
 
     def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
         answer = f"thrice:answer:{os.urandom(12).hex()}"
-        deadline = time.time() + self._timeout
-        question = {"operation": operation, "args": args, "answer": answer, "deadline": deadline}
+        question = {"operation": operation, "args": args, "answer": answer}
         try:
-            if not self._redis.exists(KEEPER):
+            pipe = self._redis.pipeline(transaction=False)
+            has_keeper, (now, micro) = pipe.exists(KEEPER).time().execute()
+            if not has_keeper:
                 raise Away("no keeper is running")
-            self._redis.rpush(QUESTIONS, orjson.dumps(question))
-            popped = self._redis.blpop([answer], self._timeout)
+            end = now + micro / 1e6 + self._timeout  # by Redis's clock, as ours may be wrong
+            pipe.rpush(QUESTIONS, orjson.dumps(question | {"deadline": end, "expires": end}))
+            _, popped = pipe.blpop([answer], self._timeout).execute()
         except RedisError as error:
             raise _away(error) from None
         if popped is None:

@@ -45,33 +45,47 @@ class TraceFile(Reader):
         return self._traces.events(spans_of(record))
 
 
+class Memory:
+    """What is known of the latest traces."""
+
+    def __init__(self) -> None:
+        self._known: OrderedDict[str, tuple[str | None, bool]] = OrderedDict()
+
+    def knows(self, trace: str) -> bool:
+        return trace in self._known
+
+    def note(self, trace: str, episode: str | None, has_history: bool) -> tuple[str | None, bool]:
+        """The episode that it was first given, and whether any batch has had its messages."""
+        episode, had_history = self._known.get(trace, (episode, False))
+        self._known[trace] = known = episode, had_history or has_history
+        if len(self._known) > _OPEN_TRACES:
+            self._known.popitem(last=False)
+        return known
+
+
 class Traces:
     """A trace may arrive in several batches, children first, and must stay in one episode.
 
     A batch that is sent again gives the same events with the same ids.
     """
 
-    def __init__(self, role: str) -> None:
-        self._role = role
-        self._known: OrderedDict[str, tuple[str | None, bool]] = OrderedDict()
+    def __init__(self, role: str, memory: Memory | None = None) -> None:
+        self._role, self._memory = role, memory or Memory()
 
     def events(self, spans: Iterable[Span]) -> Iterator[Json]:
         by_trace = defaultdict(list)
         for span in sorted(spans, key=lambda span: span.start or 0):
             by_trace[span.trace].append(span)
         for trace, batch in by_trace.items():
-            if trace in self._known or any(map(_operation, batch)):
+            if any(map(_operation, batch)) or self._memory.knows(trace):
                 project = _first(batch, "thrice.project")
                 events = self._trace(trace, batch)
                 yield from ({**event, "project": project} for event in events)
 
     def _trace(self, trace: str, spans: list[Span]) -> Iterator[Json]:
         episode = _first(spans, "gen_ai.conversation.id", "session.id")
-        episode, had_history = self._known.get(trace, (episode, False))
-        has_history = had_history or any(_messages(span, "input") for span in spans)
-        self._known[trace] = episode, has_history
-        if len(self._known) > _OPEN_TRACES:
-            self._known.popitem(last=False)
+        has_history = any(_messages(span, "input") for span in spans)
+        episode, has_history = self._memory.note(trace, episode, has_history)
         agent = _first(spans, "gen_ai.agent.name", "agent.name", "service.name")
         turn = Turn(trace, episode, agent, self._role)
         for span in spans:

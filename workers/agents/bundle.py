@@ -9,10 +9,16 @@ import thrice.producers
 
 _SHEBANG = b"#!/usr/bin/env python3\n"
 _MAIN = """\
+import os
 import sys
 
 if sys.version_info < (3, 11):
     sys.exit("thrice's hook needs Python 3.11 or newer")
+
+from thrice.producers.hooks import main as hook
+
+if sys.argv[1:2] and sys.argv[1] in hook.AGENTS and os.environ.get("THRICE_URL"):
+    sys.exit(hook.main(sys.argv[1]))
 
 from thrice.producers.hooks.__main__ import main
 

@@ -8,7 +8,6 @@ from redis import RedisError
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores import agenda
-from thrice.pipeline.stores.project import project_names
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import STAGES
 from thrice.workers.jobs.archive import archive
@@ -16,16 +15,26 @@ from thrice.workers.jobs.count import count
 from thrice.workers.jobs.drain import STREAM_OF_LEASE
 
 PATIENCE_SECONDS = 120
+_UNSETTLED = ("count", "archive")
+
+
+@contextmanager
+def halted(keeper: Keeper) -> Iterator[None]:
+    """No stage of the keeper's runs, and no event leaves the streams."""
+    with keeper.lock("pause"), _stages_locked(keeper), keeper.leases.seize(list(STREAM_OF_LEASE)):
+        yield
+    agenda.wake(keeper.redis)
 
 
 @contextmanager
 def paused(keeper: Keeper, needs: Callable[[str], bool] = lambda _: False) -> Iterator[None]:
-    """No stage runs, and whatever has left the event streams is counted and archived.
+    """The same, and whatever has left the event streams is counted and archived.
 
     A project that is stuck stays as it is, unless `needs` says that the work depends on it.
     """
-    with keeper.lock("pause"), _stages_locked(keeper), keeper.leases.seize(list(STREAM_OF_LEASE)):
-        for project in project_names(keeper.redis):
+    with halted(keeper):
+        keeper.check_stores()
+        for project in sorted({name for _, name in agenda.pending(keeper.redis, _UNSETTLED)}):
             try:
                 while count(keeper, project, patience=10):
                     pass
@@ -36,7 +45,6 @@ def paused(keeper: Keeper, needs: Callable[[str], bool] = lambda _: False) -> It
                 if needs(project):
                     raise Unavailable(f"project {project} is stuck; see `thrice status`") from error
         yield
-    agenda.wake(keeper.redis)
 
 
 def flush(keeper: Keeper, project: str) -> None:

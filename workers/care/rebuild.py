@@ -1,31 +1,74 @@
 """Making Qdrant and the files again, from the archive."""
 
+import os
 import shutil
+import time
 
-from thrice.pipeline.stores import agenda
+from thrice.pipeline.stores import agenda, idle
+from thrice.pipeline.stores.archive import WHOLE
+from thrice.pipeline.stores.archive.database import FORMAT
 from thrice.pipeline.stores.project import project_names
-from thrice.pipeline.stores.vectors import Collection, server_url
+from thrice.pipeline.stores.vectors import Collection, ownership, server_url
 from thrice.workers.context import Keeper
-from thrice.workers.jobs import queues
+from thrice.workers.jobs import REFILL, queues
+from thrice.workers.jobs.embed import causes
+from thrice.workers.jobs.index import served_examples
+from thrice.workers.jobs.offer import guardrails
+
+COLLECTIONS = {
+    "thrice_causes": causes,
+    "thrice_examples": served_examples,
+    "thrice_guardrails": guardrails,
+}
+_REVIEWED = "reviewed"
 
 
-def drop_index(keeper: Keeper) -> list[str]:
-    """Drop every collection, and return their names. Each stage makes its own again.
+def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
+    """Drop the stack's collections, and return their names. Each stage makes its own again.
 
-    Deleting points would not do for `forget`: they stay in Qdrant's log and its segments.
+    With `take_over`, those of another stack go too.
     """
+    archive = keeper.archive
     with keeper.lock("vectors"):
-        names = keeper.archive.collections.disown()
+        names = sorted(COLLECTIONS if take_over else archive.collections.origins())
+        for name in names:
+            archive.collections.note(name, "")
         keeper.doubt_collections()
         review(keeper)
         if server_url():  # Qdrant Edge's, from before the move to a server
             shutil.rmtree(keeper.home / "qdrant", ignore_errors=True)
         for name in names:
-            keeper.vectors.drop(Collection(name, {}))
+            if take_over:
+                keeper.vectors.drop(Collection(name, {}))
+            else:
+                ownership.drop(keeper.vectors, archive, name)
     return names
+
+
+def check_index(keeper: Keeper) -> None:
+    """Notice another model, or a Qdrant that has lost something, though no project is at work."""
+    for name in keeper.archive.collections.origins().keys() & COLLECTIONS.keys():
+        stage = "index" if COLLECTIONS[name] is served_examples else "group"
+        keeper.prepare(COLLECTIONS[name](keeper), stage, again=True)
 
 
 def review(keeper: Keeper) -> None:
     """Let every stage see what it has missed."""
+    archive, heard = keeper.archive, keeper.archive.marked(idle.HEARD)
     for project in project_names(keeper.redis):
         agenda.mark(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
+        if project not in heard:
+            archive.set_mark(project, idle.HEARD, time.time())
+    archive.set_mark(WHOLE, _REVIEWED, FORMAT)
+
+
+def resume(keeper: Keeper) -> None:
+    """At a start. Work that was left is on the agenda, so only an upgrade visits every project."""
+    keeper.check_stores()
+    if keeper.archive.mark(WHOLE, _REVIEWED) != FORMAT:
+        review(keeper)
+    for project in keeper.archive.overflow.projects():
+        agenda.mark(keeper.redis, project, REFILL)
+    for project in project_names(keeper.redis):
+        if folders := keeper.project(project).folders():
+            keeper.watcher.follow(project, [each for each in folders if os.path.isdir(each.path)])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from thrice.pipeline.files import disk
-from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import erasure
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.erasure import Edit
@@ -18,22 +18,33 @@ from thrice.producers.hooks import personal
 from thrice.producers.wire import parse
 from thrice.workers.care.rebuild import drop_index
 from thrice.workers.context import Keeper
+from thrice.workers.jobs.index import drop_examples
+
+QUICK_BYTES = 64 * 2**20
+"""An archive of this size is rewritten in a moment."""
 
 
-def sweep(keeper: Keeper, edit: Edit) -> list[str]:
-    """Return what could not be done. Each step is tried whatever became of the others."""
+def sweep(keeper: Keeper, edit: Edit, examples: list[str] | None = None, of: str = "") -> list[str]:
+    """Return what could not be done. Each step is tried whatever became of the others.
+
+    Given one episode's `examples` and the project that they are `of`, nothing large is made anew.
+    """
+    database = keeper.archive.database
+    vacuum = examples is None or upkeep.size(database) < QUICK_BYTES
     steps: dict[str, Callable[[], object]] = {
         "the streams": lambda: erasure.edit_streams(keeper.redis, edit),
         "the data folder": lambda: _edit_data_folder(keeper.home, edit),
-        "Qdrant": lambda: drop_index(keeper),
-        "the archive": lambda: upkeep.compact(keeper.archive.database),
+        "Qdrant": lambda: (
+            drop_index(keeper) if examples is None else drop_examples(keeper, of, examples)
+        ),
+        "the archive": lambda: upkeep.compact(database, vacuum),
         "Redis's disk": lambda: erasure.rewrite_files(keeper.redis),
     }
     left = []
     for place, step in steps.items():
         try:
             step()
-        except (Unavailable, OSError, sqlite3.OperationalError) as error:
+        except (Refused, Unavailable, OSError, sqlite3.OperationalError) as error:
             left.append(f"{place} may still have it: {error}")
     return left
 

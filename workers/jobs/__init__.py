@@ -27,8 +27,12 @@ class Stage(NamedTuple):
 
 
 DRAIN = "drain"
+EMBED = "embed"
+"""The part of `group` that any worker can do, if it has a Qdrant server."""
+REFILL = "refill"
 
 STAGES = {
+    REFILL: Stage("overflow:refill"),
     "count": Stage("count:count", keeper=False, rest=2),
     "archive": Stage("archive:archive", pause=0.05, rest=4),
     "reweigh": Stage("reweigh:reweigh"),

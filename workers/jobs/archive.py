@@ -5,7 +5,8 @@ import time
 from msgspec import msgpack
 
 from thrice.pipeline.model.chunk import Chunk
-from thrice.pipeline.stores import agenda, cold
+from thrice.pipeline.stores import agenda, cold, idle, mirror
+from thrice.pipeline.stores.pairing import advancing
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Keeper
 
@@ -21,8 +22,7 @@ def archive(keeper: Keeper, project: str) -> bool:
     changes = _changes(store)
     cold.archive_records(store, keeper.archive)
     more = _episodes(keeper, store)
-    if changes:
-        _patterns(keeper, store, changes)
+    _patterns(keeper, store, changes)
     cold.freeze(keeper.transaction, keeper.archive, store)
     return more or len(changes) >= PATTERNS
 
@@ -44,20 +44,25 @@ def _changes(store: ProjectStore) -> dict[str, bytes]:
 def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
     chunks, until, more = store.batches(store.keys.trail, _CHUNKS, BATCHES)
     if until:
-        keeper.archive.episodes.add(store.name, chunks)
-        with store.redis.pipeline() as writes:
-            writes.xtrim(store.keys.trail, minid=until, approximate=False)
-            agenda.mark(writes, store.name, "listen")
-            if any(chunk.closes for chunk in chunks):
-                agenda.mark(writes, store.name, "index")
-            writes.execute()
+        with advancing(store.redis, keeper.archive):
+            keeper.archive.episodes.add(store.name, chunks)
+            keeper.archive.set_mark(store.name, idle.HEARD, time.time())
+        # No MULTI, which a Redis at its maxmemory refuses. The work is marked first.
+        with store.redis.pipeline(transaction=False) as writes:
+            agenda.mark(writes, store.name, "listen", *["index"] * any(c.closes for c in chunks))
+            writes.xtrim(store.keys.trail, minid=until, approximate=False).execute()
     return more
 
 
 def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) -> None:
     cold.thaw(keeper.transaction, keeper.archive, store.name, changes)
-    patterns = store.patterns(changes)
-    keeper.archive.patterns.put(store.name, {id: patterns.get(id) for id in changes})
+    patterns, copy = store.patterns(changes), mirror.Copy(store, keeper.archive, changes)
+    if changes or copy:
+        with advancing(store.redis, keeper.archive):
+            keeper.archive.patterns.put(store.name, {id: patterns.get(id) for id in changes})
+            copy.store()
+    if not changes:
+        return
     with store.redis.pipeline() as writes:
         agenda.drop_unchanged(writes, store.keys.changed, changes)
         agenda.mark(writes, store.name, "group", "journal", "summarise")

@@ -3,17 +3,20 @@
 import time
 from collections import defaultdict
 from contextlib import suppress
+from itertools import compress
 
 import structlog
 from msgspec import Struct
 from redis import RedisError
 
 from thrice.pipeline.model import chunk
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import mark
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
-from thrice.pipeline.stores import inbox, keys
+from thrice.pipeline.stores import inbox, keys, questions
 from thrice.pipeline.stores.inbox import Entry, Harvest
+from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import BadEvent, Event, clean
 from thrice.producers.wire import parse
@@ -24,6 +27,9 @@ TURN_SECONDS = 3.0
 """How long a job keeps its streams. They are then shared out again among the live workers."""
 LINGER_SECONDS = 0.3
 """How long it waits for another event, which spares that event the cost of a new job."""
+CLOCK_SKEW = 60
+"""An event that is dated later than this from now is taken to have happened now."""
+_WAKE_SECONDS = 5
 
 STREAM_OF_LEASE = {keys.lease(f"shard:{n}"): stream for n, stream in enumerate(keys.EVENTS)}
 
@@ -71,6 +77,7 @@ def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]
     """Repeated ids are rare, so only the commit looks for them, and the batch is then redone."""
     refused: list[tuple[Entry, str]] = []
     projects = _check(entries, inbox.default_project(context.redis), refused)
+    _wake(context, list(projects))
     repeats: dict[str, set[str]] = defaultdict(set)
     while True:
         broken: list[tuple[Entry, str]] = []
@@ -93,28 +100,46 @@ def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]
 def _check(
     entries: list[Entry], default_project: str, refused: list[tuple[Entry, str]]
 ) -> dict[str, list[_Arrival]]:
-    projects = defaultdict(list)
+    projects, now = defaultdict(list), time.time()
     for entry in entries:
         try:
-            if entry.data is None:
-                raise BadEvent("the entry has no field named event")
-            raw = parse(entry.data)
-            event = clean(raw)
+            event = event_in(entry, default_project)
         except BadEvent as error:
             refused.append((entry, str(error)))
             continue
-        except Exception as error:
-            refused.append((entry, f"it could not be read ({type(error).__name__})"))
-            continue
-        if not event.get("id"):
-            event["id"] = f"{entry.stream.rpartition(':')[2]}-{entry.id}"
-        if "episode" in event and not event["episode"]:
-            del event["episode"]
+        if event["time"] > now + CLOCK_SKEW:
+            event["time"] = now
         marks: tuple[str, ...] = (mark(event["id"]),)
         if alias := event.get("alias"):
             marks += (mark(alias),)
-        projects[event.setdefault("project", default_project)].append(_Arrival(entry, event, marks))
+        projects[event["project"]].append(_Arrival(entry, event, marks))
     return projects
+
+
+def event_in(entry: Entry, default_project: str) -> Event:
+    """Clean, and with an id and a project; or raise `BadEvent`."""
+    if entry.data is None:
+        raise BadEvent("the entry has no field named event")
+    try:
+        event = clean(parse(entry.data))
+    except BadEvent:
+        raise
+    except Exception as error:
+        raise BadEvent(f"it could not be read ({type(error).__name__})") from None
+    if not event.get("id"):
+        event["id"] = f"{entry.stream.rpartition(':')[2]}-{entry.id}"
+    if "episode" in event and not event["episode"]:
+        del event["episode"]
+    event.setdefault("project", default_project)
+    return event
+
+
+def _wake(context: Context, projects: list[str]) -> None:
+    """An idle project's old event ids are in the archive. Counting goes on if the keeper cannot."""
+    flags = context.redis.mget([ProjectKeys(name).cold for name in projects]) if projects else []
+    for project in compress(projects, flags):
+        with suppress(Refused, Unavailable):
+            questions.ask(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
 
 def _without(arrivals: list[_Arrival], repeats: set[str]) -> tuple[list[_Arrival], list[str]]:

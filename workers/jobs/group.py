@@ -1,113 +1,79 @@
-"""Embed changed patterns, merge those that have one cause, and keep `thrice_guardrails` current."""
+"""Have changed patterns embedded, and merge those that have one cause."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
+import msgspec
 import structlog
 
-from thrice.pipeline.grouping.merge import (
-    blocking_keys,
-    may_merge,
-    meanings,
-    merge_partition,
-    merge_reason,
-)
-from thrice.pipeline.model.ids import digest
-from thrice.pipeline.model.pattern import Pattern
-from thrice.pipeline.stores.vectors import Collection, Point
+from thrice.pipeline.grouping.merge import merge_reason
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.pattern import Change, Pattern
+from thrice.pipeline.stores import presence, questions
+from thrice.pipeline.stores.vectors import server_url
 from thrice.workers.context import Keeper
-from thrice.workers.jobs.offer import guardrails, offer
+from thrice.workers.jobs import EMBED
+from thrice.workers.jobs.embed import PART, Neighbours, causes, embed
+from thrice.workers.jobs.offer import guardrails
 
 ROUND = 200
-PART = 25
-EMBEDDERS = 2
-NEIGHBOURS = 6
-NEAR = 0.4
-"""Below this cosine, a pattern is considered only if it shares an exact key."""
 
 log = structlog.get_logger()
 
 
-def causes(keeper: Keeper) -> Collection:
-    """A point for each wording of each pattern, so that a new one may be near any of them."""
-    keywords = ("pattern", "family", "kin")
-    collection = Collection("thrice_causes", {"text": keeper.embedder.size}, keywords)
-    return keeper.prepare(collection, "group", keeper.archive.patterns.unindex)
-
-
 def group(keeper: Keeper, project: str) -> bool:
-    collection, _ = causes(keeper), guardrails(keeper)
-    changes = keeper.archive.patterns.unindexed(project, ROUND)
-    patterns = {id: pattern for id, _, pattern in changes}
-    states = {id: _state(p) for id, p in patterns.items() if p and may_merge(p)}
-    indexed = keeper.vectors.get(collection, project, list(patterns))
-    outdated = [id for id, point in indexed.items() if point.payload["state"] != states.get(id)]
-    if outdated:
-        keeper.vectors.delete(collection, project, {"pattern": outdated})
-    # Most changes move only a count, and need nothing here.
-    unindexed = states.keys() - (indexed.keys() - outdated)
-    # The model releases the interpreter, so it works ahead on other cores.
-    with ThreadPoolExecutor(EMBEDDERS) as ahead:
-        due = [(id, pattern) for id, pattern in patterns.items() if pattern and id in unindexed]
-        embedded = {id: ahead.submit(_points, keeper, pattern) for id, pattern in due}
-        for start in range(0, len(changes), PART):
-            part = changes[start : start + PART]
-            for id, _, pattern in part:
-                if pattern and id in embedded:
-                    points = embedded[id].result()
-                    _merge_with_kin(keeper, pattern, points[0])
-                    # Indexed last, so that a job that was cut short looks for kin again.
-                    keeper.vectors.upsert(collection, project, points)
-            offer(keeper, project, {id: pattern for id, _, pattern in part})
-            keeper.archive.patterns.set_indexed(project, part)
-    return len(changes) == ROUND
+    for prepare in (causes, guardrails):
+        prepare(keeper)
+    workers = _embedding_workers(keeper)
+    size = ROUND * max(workers, 1)
+    changes = keeper.archive.patterns.unindexed(project, size)
+    if not workers:
+        _judge(keeper, project, changes, embed(keeper, project, changes))
+        return len(changes) == size
+    parts = [changes[start : start + PART] for start in range(0, len(changes), PART)]
+    with ThreadPoolExecutor(2 * workers) as askers:  # so that no worker waits for its next
+        answers = askers.map(partial(_by_a_worker, keeper, project), parts)
+        for part, neighbours in zip(parts, answers, strict=True):
+            _judge(keeper, project, part, neighbours)
+    return len(changes) == size
 
 
-def _state(pattern: Pattern) -> str:
-    """Changes whenever the pattern may have gained or lost kin."""
-    confirmed = str(bool(pattern.fix) and pattern.runs > 1)
-    return digest(
-        merge_partition(pattern), confirmed, *meanings(pattern).values(), *blocking_keys(pattern)
-    )
+def _embedding_workers(keeper: Keeper) -> int:
+    processes = presence.alive(keeper.redis) if server_url() else []
+    return sum(EMBED in process.queues for process in processes)
 
 
-def _points(keeper: Keeper, pattern: Pattern) -> list[Point]:
-    payload = {
-        "pattern": pattern.id,
-        "family": merge_partition(pattern),
-        "kin": blocking_keys(pattern),
-        "state": _state(pattern),
-    }
-    return [
-        Point(fingerprint, {"text": keeper.embedder.embed(text)}, payload)
-        for fingerprint, text in meanings(pattern).items()
-    ]
+def _by_a_worker(keeper: Keeper, project: str, part: list[Change]) -> Neighbours:
+    with suppress(Refused, Unavailable):
+        answer = questions.ask_worker(keeper.redis, {"project": project, "changes": part})
+        return msgspec.convert(answer, Neighbours)
+    return embed(keeper, project, part)
 
 
-def _merge_with_kin(keeper: Keeper, pattern: Pattern, point: Point) -> None:
-    for other, cosine in _candidates(keeper, pattern.project, point):
-        if merge_reason(pattern, other, cosine, keeper.embedder.similarity):
-            pattern = _merge(keeper, pattern, other, cosine) or pattern
+def _judge(keeper: Keeper, project: str, changes: list[Change], neighbours: Neighbours) -> None:
+    for id, _, pattern, _ in changes:
+        for other, cosine in _patterns_of(keeper, project, neighbours.get(id, [])):
+            if pattern and merge_reason(pattern, other, cosine, keeper.embedder.similarity):
+                pattern = _merge(keeper, pattern, other, cosine) or pattern
+    keeper.archive.patterns.set_indexed(project, changes)
 
 
-def _candidates(keeper: Keeper, project: str, point: Point) -> list[tuple[Pattern, float]]:
-    """The patterns that are near or share a key, the nearest first."""
-    search = partial(keeper.vectors.search, causes(keeper), project, "text", point.vectors["text"])
-    hits = search(NEIGHBOURS, {"family": [point.payload["family"]]}, NEAR)
-    if keys := point.payload["kin"]:
-        hits += search(NEIGHBOURS, {"kin": keys})
-    if not hits:
+def _patterns_of(
+    keeper: Keeper, project: str, near: list[tuple[str, float]]
+) -> list[tuple[Pattern, float]]:
+    if not near:
         return []
-    ids = {hit.payload["pattern"] for hit in hits}
+    ids = {id for id, _ in near}
     others = keeper.archive.patterns.get(project, ids)
     if gone := ids - others.keys():  # merged since they were indexed
         heirs = keeper.project(project).resolve(gone)
         found = keeper.archive.patterns.get(project, heirs.values())
         others |= {id: found[heir] for id, heir in heirs.items() if heir in found}
     nearest: dict[str, tuple[Pattern, float]] = {}
-    for hit in sorted(hits, key=lambda hit: -hit.score):
-        if other := others.get(hit.payload["pattern"]):
-            nearest.setdefault(other.id, (other, hit.score))
+    for id, cosine in near:
+        if other := others.get(id):
+            nearest.setdefault(other.id, (other, cosine))
     return list(nearest.values())
 
 

@@ -2,12 +2,16 @@
 
 import time
 
+from msgspec import json
+
 from thrice.pipeline.examples.retrieval import stored_vectors
 from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.stores import shared_examples
+from thrice.pipeline.stores.archive.episodes import Bookmark
 from thrice.pipeline.stores.archive.examples import Standing
 from thrice.pipeline.stores.curator import Fresh, curating, curation_of, fresh_trajectories
-from thrice.pipeline.stores.vectors import Collection, Point
-from thrice.workers.context import Keeper
+from thrice.pipeline.stores.vectors import Collection, Point, server_url
+from thrice.workers.context import Keeper, Searcher
 from thrice.workers.jobs import steps
 
 ROUND = 100
@@ -15,12 +19,12 @@ ROUND_SECONDS = 0.2
 """For each half of a round. Between rounds the stage gives way to counting and grouping."""
 
 
-def served_examples(keeper: Keeper) -> Collection:
+def served_examples(context: Searcher) -> Collection:
     """One point for each example that some database serves."""
-    size = keeper.embedder.size
+    size = context.embedder.size
     vectors = {"goal": size, "goal_and_plan": 2 * size}
     collection = Collection("thrice_examples", vectors, ("databases",), dot=True)
-    return keeper.prepare(collection, "index", keeper.archive.examples.unindex)
+    return context.prepare(collection, "index")
 
 
 def index(keeper: Keeper, project: str) -> bool:
@@ -33,16 +37,22 @@ def _take_episodes(keeper: Keeper, project: str) -> bool:
     _follow_setting(keeper, project, settings)
     deadline = time.monotonic() + ROUND_SECONDS
     due = episodes.unindexed(project, ROUND)
-    read: dict[str, Fresh] = {}
+    # After the episodes are chosen, since a lookup comes before its episode's outcome.
+    with keeper.archive.database.writing(durable=False):
+        for lookup in shared_examples.take(keeper.project(project)):
+            keeper.archive.retrievals.add(project, *lookup)
+    read: dict[str, tuple[Fresh, Bookmark | None]] = {}
     for episode in due:
         if episodes.is_decided(project, episode):  # a stated outcome overrules
-            _drop(keeper, project, keeper.archive.attempts.inferred(project, episode))
+            drop_examples(keeper, project, keeper.archive.attempts.inferred(project, episode))
         read[episode] = fresh_trajectories(keeper.archive, project, episode, settings)
         if time.monotonic() > deadline:
             break
     with curating(keeper.archive, project, settings) as curator:
-        for episode, found in read.items():
+        for episode, (found, bookmark) in read.items():
             curator.take(episode, found)
+            if bookmark:
+                episodes.set_bookmark(project, episode, bookmark)
         episodes.set_indexed(project, {episode: due[episode] for episode in read})
     return len(due) == ROUND or len(read) < len(due)
 
@@ -54,12 +64,12 @@ def _follow_setting(keeper: Keeper, project: str, settings: Settings) -> None:
         if wanted:
             archive.episodes.reopen(project)
         else:
-            _drop(keeper, project, archive.attempts.inferred(project))
+            drop_examples(keeper, project, archive.attempts.inferred(project))
         with curating(archive, project, settings) as curator:
             curator.state.inferring = wanted
 
 
-def _drop(keeper: Keeper, project: str, examples: list[str]) -> None:
+def drop_examples(keeper: Keeper, project: str, examples: list[str]) -> None:
     if examples:
         keeper.vectors.delete(served_examples(keeper), project, {"key": examples})
         keeper.archive.attempts.remove(project, examples)
@@ -70,6 +80,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
     if not examples.exist(project):
         return False
     collection = served_examples(keeper)
+    if server_url():
+        shared_examples.publish(keeper.project(project), curation_of(keeper.archive, project))
     deadline = time.monotonic() + ROUND_SECONDS
     due = examples.unindexed(project, ROUND)
     present = keeper.vectors.get(collection, project, [standing.id for standing in due])
@@ -80,7 +92,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
         elif standing.serves:
             made = keeper.archive.attempts.trajectory(project, standing.id)
             vectors = stored_vectors(made.goal, made.plan, keeper.embedder.embed)
-            points.append(Point(standing.id, vectors, _payload(standing)))
+            whole = {"trajectory": json.encode(made).decode()} if server_url() else {}
+            points.append(Point(standing.id, vectors, _payload(standing) | whole))
         done.append(standing)
         if time.monotonic() > deadline:
             break
@@ -96,4 +109,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
 def _payload(standing: Standing) -> dict[str, object]:
     bits = range(standing.serves.bit_length())
     databases = [str(at) for at in bits if standing.serves >> at & 1]
-    return {"episode": standing.episode, "databases": databases}
+    if not server_url():
+        return {"databases": databases}
+    quality = standing.credit.quality
+    rating = [] if quality is None else [quality]  # a null would be dropped
+    return {"databases": databases, "episode": standing.episode, "quality": rating}

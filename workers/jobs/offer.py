@@ -1,27 +1,28 @@
-"""The group stage's second half: one point in `thrice_guardrails` for all that may be served."""
+"""One point in `thrice_guardrails` for all that may be served."""
 
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec import json
 
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
-from thrice.pipeline.stores.vectors import Collection, Payload, Point, Vector
-from thrice.workers.context import Keeper
+from thrice.pipeline.stores.vectors import Collection, Payload, Point, Vector, server_url
+from thrice.workers.context import Searcher
 
 
-def guardrails(keeper: Keeper) -> Collection:
+def guardrails(context: Searcher) -> Collection:
     """`goals` is the mean of the goals under which a pattern struck; few points have it."""
-    vectors = dict.fromkeys(("text", "goals"), keeper.embedder.size)
+    vectors = dict.fromkeys(("text", "goals"), context.embedder.size)
     collection = Collection("thrice_guardrails", vectors, ("terms", "has"))
-    return keeper.prepare(collection, "group", keeper.archive.patterns.unindex)
+    return context.prepare(collection, "group")
 
 
-def offer(keeper: Keeper, project: str, patterns: Mapping[str, Pattern | None]) -> None:
+def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None]) -> None:
     """Bring the points of these patterns up to date, None standing for one that is gone."""
-    collection, vectors = guardrails(keeper), keeper.vectors
-    rules = keeper.project(project).rules(patterns)
+    collection, vectors = guardrails(context), context.vectors
+    rules = context.project(project).rules(patterns)
     known = vectors.get(collection, project, list(patterns))
     new, withdrawn = [], []
     for id, pattern in patterns.items():
@@ -30,9 +31,11 @@ def offer(keeper: Keeper, project: str, patterns: Mapping[str, Pattern | None]) 
             withdrawn += [id] if point else []
             continue
         payload = _payload(served)
-        if point is None or point.payload["embedded"] != payload["embedded"]:
-            new.append(Point(id, _vectors(keeper, served), payload))
-        elif changed := {k: value for k, value in payload.items() if point.payload[k] != value}:
+        old = point.payload if point else {}
+        changed = {name: value for name, value in payload.items() if old.get(name) != value}
+        if "embedded" in changed or None in changed.values():  # `set_payload` would drop a null
+            new.append(Point(id, _vectors(context, served), payload))
+        elif changed:
             vectors.set_payload(collection, project, id, changed)
     vectors.upsert(collection, project, new)
     if withdrawn:
@@ -40,23 +43,38 @@ def offer(keeper: Keeper, project: str, patterns: Mapping[str, Pattern | None]) 
 
 
 def _payload(served: Guardrail) -> Payload:
-    goals = _embedded_goals(served)
-    return {
-        "pattern": served.pattern.id,
-        "rule": served.rule and served.rule.id,
-        "type": served.pattern.type,
-        "text": served.text,
-        "count": served.pattern.count,
-        "terms": served.keys,
-        "has": ["standing"] * served.established + ["goals"] * bool(goals),
+    """Qdrant Edge is given no words, since a deleted point's bytes stay in its files."""
+    goals, pattern = _embedded_goals(served), served.pattern
+    kinds = {"rule": served.rule, "standing": served.established, "goals": goals}
+    payload: Payload = {
+        "terms": [digest(key) for key in served.keys],
+        "has": [kind for kind, value in kinds.items() if value],
         "embedded": digest(served.description, *goals),
+    }
+    if not server_url():
+        return payload
+    may_go_cold = pattern.is_minor and not served.rule
+    return payload | {
+        "pattern": pattern.id,
+        "rule": served.rule and served.rule.id,
+        "type": pattern.type,
+        "text": served.text,
+        "count": pattern.count,
+        "source": json.encode(pattern).decode() if may_go_cold else "",
     }
 
 
-def _vectors(keeper: Keeper, served: Guardrail) -> dict[str, Vector]:
-    vectors = {"text": keeper.embedder.embed(served.description)}
+def cold_patterns(context: Searcher, project: str, ids: list[str]) -> dict[str, Pattern]:
+    """For a role that has no archive: those that may be served."""
+    points = context.vectors.get(guardrails(context), project, ids)
+    sources = {id: point.payload.get("source") for id, point in points.items()}
+    return {id: json.decode(source, type=Pattern) for id, source in sources.items() if source}
+
+
+def _vectors(context: Searcher, served: Guardrail) -> dict[str, Vector]:
+    vectors = {"text": context.embedder.embed(served.description)}
     if goals := _embedded_goals(served):
-        vectors["goals"] = np.mean([keeper.embedder.embed(goal) for goal in goals], 0).tolist()
+        vectors["goals"] = np.mean([context.embedder.embed(goal) for goal in goals], 0).tolist()
     return vectors
 
 

@@ -80,9 +80,14 @@ def _round(context: Context, name: str, project: str, ticket: int, retrying: boo
     with lock, structlog.contextvars.bound_contextvars(stage=name, project=project):
         if not agenda.is_due(context.redis, name, project):  # it was forgotten meanwhile
             return False
+        if isinstance(context, Keeper):
+            context.behind.setdefault((name, project), time.monotonic())
+            context.check_stores()
         more = bool(resolve("jobs", STAGES[name].function)(context, project))
     if not more:
         agenda.settle(context.redis, name, project, ticket)
+        if isinstance(context, Keeper):
+            context.behind.pop((name, project), None)
     elif retrying:
         agenda.note_problem(context.redis, name, project, None)
     return more

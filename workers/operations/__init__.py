@@ -14,7 +14,7 @@ import msgspec
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import inbox, questions
 from thrice.producers.events import BadEvent, check_project, clean_text
-from thrice.workers.context import Context, Keeper
+from thrice.workers.context import Context, Keeper, Searcher
 from thrice.workers.lazy import resolve
 
 Scope = Literal["publish", "read", "admin", "owner"]
@@ -33,6 +33,10 @@ class Operation(NamedTuple):
 
     An operation that can hold itself to one project takes the argument `confined` instead.
     """
+    lookup: bool = False
+    """Whether any role that has a Qdrant server can answer it, in the keeper's place."""
+    despite_mismatch: bool = False
+    """Whether the keeper does it while Redis and the archive disagree."""
 
 
 OPERATIONS = {
@@ -43,7 +47,10 @@ OPERATIONS = {
     "tokens.create": Operation("tokens:create", "owner"),
     "tokens.revoke": Operation("tokens:revoke", "owner"),
     "backup": Operation("care:backup", "owner", keeper=True, seconds=3500),
-    "restore": Operation("care:restore", "owner", keeper=True, seconds=3500),
+    "restore": Operation("care:restore", "owner", True, 3500, despite_mismatch=True),
+    "repair": Operation("repair:repair", "owner", True, 3500, despite_mismatch=True),
+    "prune": Operation("care:prune", "admin", keeper=True, seconds=3500, shared=True),
+    "wake": Operation("care:wake", "owner", keeper=True),
     "reindex": Operation("care:reindex", "admin", keeper=True, seconds=600, shared=True),
     "relearn": Operation("relearn:relearn", "admin", keeper=True, seconds=3500, shared=True),
     "forget.episode": Operation("forget:episode", "admin", keeper=True, seconds=3500, shared=True),
@@ -100,8 +107,8 @@ OPERATIONS = {
     "rules.hear": Operation("checkouts:hear", "admin"),
     "rules.readmit": Operation("checkouts:readmit", "admin", keeper=True),
     "look": Operation("checkouts:look", "read", keeper=True, seconds=2),
-    "guard": Operation("guard:guard", "read", keeper=True, seconds=10),
-    "examples": Operation("examples:examples", "read", keeper=True, seconds=20),
+    "guard": Operation("guard:guard", "read", True, 10, lookup=True, despite_mismatch=True),
+    "examples": Operation("examples:examples", "read", keeper=True, seconds=20, lookup=True),
     "all_examples": Operation("curation:all_examples", "read", keeper=True),
     "verdict": Operation("curation:verdict", "read", keeper=True),
     "curation": Operation("curation:curation", "read", keeper=True),
@@ -109,7 +116,7 @@ OPERATIONS = {
     "predict": Operation("prediction:predict", "read", keeper=True, seconds=300),
 }
 
-_NAMES = frozenset({"leaked", "project", "episode", "path", "event", "events", "given"})
+_NAMES = frozenset({"leaked", "project", "episode", "path", "event", "events", "given", "backup"})
 
 
 def find(name: str) -> Operation:
@@ -122,7 +129,7 @@ def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
     """Run an operation here or in the keeper. `args` holds `project`, or the default applies."""
     operation = find(name)
     try:
-        if operation.keeper and not isinstance(context, Keeper):
+        if operation.keeper and not isinstance(context, Searcher if operation.lookup else Keeper):
             # A question waits in Redis, so it is redacted as an event is.
             return questions.ask(context.redis, name, _redacted(args), operation.seconds)
         return run(context, name, args)
@@ -138,6 +145,8 @@ def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
         checked = msgspec.convert(given, arguments)
     except (BadEvent, msgspec.ValidationError) as error:
         raise Refused(f"{name}: {error}".replace("`$.", "`")) from None
+    if isinstance(context, Keeper) and not find(name).despite_mismatch:
+        context.check_stores()
     return msgspec.to_builtins(function(context, project, **msgspec.structs.asdict(checked)))
 
 

@@ -1,20 +1,27 @@
-"""Backing up, restoring and indexing again. A path is one on the keeper's disk."""
+"""Backing up, restoring, indexing again and pruning. A path is one on the keeper's disk."""
 
 import sqlite3
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
 
-from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import agenda, keys, snapshot
+from msgspec import Meta
+
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.stores import agenda, idle, keys, pairing, snapshot
 from thrice.pipeline.stores import backup as backups
-from thrice.pipeline.stores.archive import upkeep
+from thrice.pipeline.stores.archive import WHOLE, upkeep
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.project import project_names
-from thrice.workers.care.pause import paused
+from thrice.workers.care import retention, routine
+from thrice.workers.care.pause import halted, paused
 from thrice.workers.care.rebuild import drop_index
+from thrice.workers.care.retention import Retention
 from thrice.workers.context import Keeper
+
+Amount = Annotated[float, Meta(ge=0)]
 
 
 def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> dict[str, Any]:
@@ -34,42 +41,84 @@ def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> di
     except (OSError, sqlite3.OperationalError) as error:
         reason = getattr(error, "strerror", error)
         raise Refused(f"the keeper cannot write {path}: {reason}") from None
+    keeper.archive.set_mark(WHOLE, routine.BACKED_UP, time.time())
+    routine.measure(keeper)
     return {"path": path, "bytes": target.stat().st_size, "projects": projects}
 
 
 def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> dict[str, Any]:
     """If it is cut short, doing it again with `replace` finishes it."""
+    redis, archive = keeper.redis, keeper.archive
     with TemporaryDirectory("", "restore-", keeper.home) as name:
         folder = Path(name)
         manifest = backups.unpack(Path(path), folder)
-        with paused(keeper, needs=lambda _: not replace):
-            if not replace and (used := _projects_in_use(keeper)):
-                raise Refused(
-                    f"this stack has data already, as in project {used[0]}; "
-                    "give --replace to lose it"
-                )
-            for earlier in project_names(keeper.redis):
+        with keeper.lock("pairing"), halted(keeper):
+            if not replace:
+                _refuse_if_in_use(keeper)
+            for earlier in project_names(redis):
                 keeper.watcher.follow(earlier, [])
-            upkeep.replace(keeper.archive.database, folder / backups.ARCHIVE)
-            _replace_keys(keeper.redis, folder)
+            identity = archive.stamp.read().identity
+            _drop_index_if_possible(keeper)  # while the collections still have its identity
+            redis.delete(keys.STAMP)
+            upkeep.replace(archive.database, folder / backups.ARCHIVE)
+            _replace_keys(redis, folder)
+            pairing.pair(redis, archive, archive.stamp.read().identity or identity)
+            redis.delete(keys.PROBLEMS)
             for restored in manifest.projects:  # one that was stuck has findings that wait
-                agenda.mark(keeper.redis, restored, "count")
-            drop_index(keeper)
+                agenda.mark(redis, restored, "count")
+            _drop_index_if_possible(keeper)
     return {"projects": manifest.projects, "created": manifest.created}
 
 
-def reindex(keeper: Keeper, project: str) -> dict[str, Any]:
+def reindex(keeper: Keeper, project: str, take_over: bool = False) -> dict[str, Any]:
     keeper.embedder.load()  # without the model, nothing could take the old index's place
     with paused(keeper):
-        return {"collections": drop_index(keeper), "model": keeper.embedder.name}
+        dropped = drop_index(keeper, take_over)
+        keeper.redis.delete(keys.PROBLEMS)
+    return {"collections": dropped, "model": keeper.embedder.name}
 
 
-def _projects_in_use(keeper: Keeper) -> list[str]:
-    return [
-        name
-        for name in project_names(keeper.redis)
-        if keeper.archive.episodes.count(name) or keeper.archive.patterns.ids(name)
-    ]
+def prune(
+    keeper: Keeper,
+    project: str,
+    days: Amount | None = None,
+    megabytes: Amount | None = None,
+    idle_hours: Amount | None = None,
+) -> dict[str, Any]:
+    """Apply retention now. What is not given is as the keeper's variables say."""
+    given = {"days": days, "megabytes": megabytes, "idle_hours": idle_hours}
+    keep = Retention.from_environment()._replace(
+        **{k: v for k, v in given.items() if v is not None}
+    )
+    gone = retention.expire(keeper, keep)
+    counts = {name: gone[name] for name in ("episodes", "examples", "patterns", "day_files")}
+    size = upkeep.size(keeper.archive.database)
+    return counts | {"cold": retention.cool(keeper, keep), "archive_bytes": size}
+
+
+def wake(keeper: Keeper, project: str) -> None:
+    with keeper.lock("ids"):
+        idle.wake(keeper.project(project), keeper.archive)
+        keeper.archive.set_mark(project, idle.HEARD, time.time())
+
+
+def _drop_index_if_possible(keeper: Keeper) -> None:
+    """The stages that need Qdrant say what is wrong with it."""
+    with suppress(Refused, Unavailable):
+        drop_index(keeper)
+
+
+def _refuse_if_in_use(keeper: Keeper) -> None:
+    redis, archive = keeper.redis, keeper.archive
+    if fault := pairing.fault(redis, archive):
+        raise Refused(f"{pairing.EXPLANATIONS[fault]}. To lose what is here, give --replace")
+    for name in project_names(redis):
+        at = keeper.project(name).keys
+        is_used = redis.exists(at.patterns, at.rules) or redis.xlen(at.trail)
+        if is_used or archive.episodes.count(name) or archive.patterns.count(name):
+            raise Refused(
+                f"this stack has data already, as in project {name}; give --replace to lose it"
+            )
 
 
 def _replace_keys(redis: Redis, folder: Path) -> None:

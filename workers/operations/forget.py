@@ -11,7 +11,7 @@ from msgspec import json
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.safety.scrub import Scrubber
-from thrice.pipeline.stores import erasure, inbox, tokens
+from thrice.pipeline.stores import agenda, erasure, inbox, tokens
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
 from thrice.pipeline.stores.project import project_names
@@ -29,6 +29,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
     left: list[str] = []
     database, rows = keeper.archive.database, 0
     with paused(keeper, needs=lambda name: name == project):
+        examples = upkeep.values(database, "examples", "id", project=project, episode=episode)
         if project in project_names(keeper.redis):
             ids = upkeep.values(database, "records", "id", project=project, episode=episode)
             records = [item.record for item in keeper.archive.records.with_ids(project, ids)]
@@ -45,9 +46,11 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
             keeper.archive.turns.rewind()
             unquote(keeper, project, episode)
             flush(keeper, project)
+            agenda.mark(keeper.redis, project, "index")
             folders.refresh()
         default = inbox.default_project(keeper.redis)
-        left += sweep(keeper, dropping(default, project=project, episode=episode))
+        edit = dropping(default, project=project, episode=episode)
+        left += sweep(keeper, edit, examples, of=project)
     return {"rows": rows, "left": left}
 
 

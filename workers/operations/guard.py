@@ -14,6 +14,7 @@ from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.guardrails.query import Query
 from thrice.pipeline.guardrails.relevance import (
     ESTABLISHED,
+    SAME_COMMAND,
     SAME_ERROR,
     SAME_GOAL,
     Advice,
@@ -21,20 +22,24 @@ from thrice.pipeline.guardrails.relevance import (
     best,
     relevance,
 )
-from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores import served
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.events import clean_text
-from thrice.workers.context import Keeper
-from thrice.workers.jobs.offer import guardrails
+from thrice.workers.context import Keeper, Searcher
+from thrice.workers.jobs.offer import cold_patterns, guardrails
+from thrice.workers.operations.patience import Patience
 
 CANDIDATES = 6
 UNINDEXED_CANDIDATES = 1000
 MODEL_PATIENCE = 5.0
 
+_patience = Patience()
+
 
 def guard(
-    keeper: Keeper,
+    context: Searcher,
     project: str,
     task: str = "",
     action: str = "",
@@ -43,68 +48,96 @@ def guard(
     preview: bool = False,
 ) -> list[dict[str, Any]]:
     """With `error`, `action` is the call that failed. A `preview` does not count as serving."""
-    store = keeper.project(project)
-    task, action, error = (clean_text(text).strip() for text in (task, action, error))
-    found = _same_error(keeper, store, error, action) if error else []
-    queries = [Query("task", task), Query("action", action)]
-    if not any(advice.guardrail.rule for advice in found):
-        queries.append(Query("error", error))
-    for query in queries:
-        if query.text:
-            found += _related(keeper, store, query)
+    texts = [clean_text(text).strip() for text in (task, action, error)]
+
+    def look_up(indexed: bool) -> list[Advice]:
+        return _Lookup(context, project, indexed).advice(*texts)
+
+    found = _patience.bounded(look_up) if server_url() else look_up(True)
     answer = [_view(advice) for advice in best(found)]
     if not preview:
-        served.note(store, (item["rule"] for item in answer))
+        served.note(context.project(project), (item["rule"] for item in answer))
     return answer
 
 
-def _same_error(keeper: Keeper, store: ProjectStore, error: str, action: str) -> list[Advice]:
-    ids = store.resolve(fingerprints(error, action, store.settings().detect)).values()
-    return [Advice(SAME_ERROR, each) for each in _current(keeper, store, ids)]
+class _Lookup:
+    """The model is most of a lookup's time, so it is not asked where a rule matches exactly."""
 
+    def __init__(self, context: Searcher, project: str, indexed: bool) -> None:
+        self._context, self._store, self._indexed = context, context.project(project), indexed
 
-def _related(keeper: Keeper, store: ProjectStore, query: Query) -> list[Advice]:
-    candidates = None
-    if keeper.embedder.ready(MODEL_PATIENCE):
-        with suppress(Unavailable):
-            candidates = _nearest(keeper, store.name, query)
-    if candidates is None:
-        candidates = dict.fromkeys(_unindexed(store), Nearness())
-    current = _current(keeper, store, candidates)
-    scored = (Advice(relevance(query, each, candidates[each.pattern.id]), each) for each in current)
-    return [advice for advice in scored if advice.score]
+    def advice(self, task: str, action: str, error: str) -> list[Advice]:
+        found = self._same_error(error, action) if error else []
+        queries = [Query("task", task)]
+        if not any(advice.guardrail.rule for advice in found):
+            queries += [Query("action", action), Query("error", error)]
+        return found + [each for query in queries if query.text for each in self._related(query)]
 
+    def _same_error(self, error: str, action: str) -> list[Advice]:
+        store = self._store
+        ids = list(store.resolve(fingerprints(error, action, store.settings().detect)).values())
+        return [Advice(SAME_ERROR, each) for each in self._current(ids, not store.rules(ids))]
 
-def _nearest(keeper: Keeper, project: str, query: Query) -> dict[str, Nearness]:
-    collection, vector = guardrails(keeper), keeper.embedder.embed(query.description)
+    def _related(self, query: Query) -> list[Advice]:
+        if self._indexed and self._context.embedder.ready(MODEL_PATIENCE):
+            with suppress(Refused, Unavailable):
+                return self._same_command(query) or self._scored(query, self._nearest(query))
+        return self._scored(query, dict.fromkeys(self._unindexed(), Nearness()))
 
-    def search(using: str, floor: float | None, **where: list[str]) -> dict[str, float]:
-        hits = keeper.vectors.search(collection, project, using, vector, CANDIDATES, where, floor)
-        return {hit.key: hit.score for hit in hits}
+    def _same_command(self, query: Query) -> list[Advice]:
+        programs = [
+            name.lower() for call in query.calls for name in (call.program, *call.launchers)
+        ]
+        if not programs:
+            return []
+        where = {"has": ["rule"], "terms": [digest(name) for name in programs]}
+        collection, project = guardrails(self._context), self._store.name
+        points = self._context.vectors.find(collection, project, where, 3 * CANDIDATES)
+        found = self._scored(query, {point.key: Nearness() for point in points})
+        return found if any(advice.score >= SAME_COMMAND for advice in found) else []
 
-    text = search("text", ESTABLISHED.none)
-    crowded = len(text) == CANDIDATES
-    if keys := query.keys:
-        # Rules are asked for apart, or a crowd of causes seen once could hide them.
-        text |= search("text", None, has=["standing"], terms=keys)
-        if query.kind != "task" or not crowded:
-            text |= search("text", None, terms=keys)
-    goals = search("goals", SAME_GOAL, has=["goals"]) if query.kind == "task" else {}
-    return {id: Nearness(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
+    def _nearest(self, query: Query) -> dict[str, Nearness]:
+        context, project = self._context, self._store.name
+        collection, vector = guardrails(context), context.embedder.embed(query.description)
 
+        def search(using: str, floor: float | None, **where: list[str]) -> dict[str, float]:
+            hits = context.vectors.search(
+                collection, project, using, vector, CANDIDATES, where, floor
+            )
+            return {hit.key: hit.score for hit in hits}
 
-def _unindexed(store: ProjectStore) -> list[str]:
-    """Every rule, and as many other patterns as can be read in a moment."""
-    others = store.redis.hscan_iter(store.keys.patterns, count=UNINDEXED_CANDIDATES)
-    return [*store.rules(), *(id.decode() for id, _ in islice(others, UNINDEXED_CANDIDATES))]
+        text = search("text", ESTABLISHED.none)
+        crowded = len(text) == CANDIDATES
+        if keys := [digest(key) for key in query.keys]:
+            # Rules are asked for apart, or a crowd of causes seen once could hide them.
+            text |= search("text", None, has=["standing"], terms=keys)
+            if query.kind != "task" or not crowded:
+                text |= search("text", None, terms=keys)
+        goals = search("goals", SAME_GOAL, has=["goals"]) if query.kind == "task" else {}
+        return {id: Nearness(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
 
+    def _unindexed(self) -> list[str]:
+        """Every rule, and as many other patterns as can be read in a moment."""
+        store = self._store
+        others = store.redis.hscan_iter(store.keys.patterns, count=UNINDEXED_CANDIDATES)
+        return [*store.rules(), *(id.decode() for id, _ in islice(others, UNINDEXED_CANDIDATES))]
 
-def _current(keeper: Keeper, store: ProjectStore, ids: Iterable[str]) -> list[Guardrail]:
-    ids = list(dict.fromkeys(ids))
-    patterns, rules = store.patterns(ids), store.rules(ids)
-    if cold := [id for id in ids if id not in patterns]:
-        patterns |= keeper.archive.patterns.get(store.name, cold, cold=True)
-    return [each for id in ids if (each := guardrail(patterns.get(id), rules.get(id)))]
+    def _scored(self, query: Query, candidates: dict[str, Nearness]) -> list[Advice]:
+        current = self._current(candidates, cold_too=True)
+        scored = (Advice(relevance(query, e, candidates[e.pattern.id]), e) for e in current)
+        return [advice for advice in scored if advice.score]
+
+    def _current(self, ids: Iterable[str], cold_too: bool) -> list[Guardrail]:
+        context, store, ids = self._context, self._store, list(dict.fromkeys(ids))
+        patterns, rules = store.patterns(ids), store.rules(ids)
+        cold = [id for id in ids if id not in patterns and cold_too]
+        if cold and isinstance(context, Keeper):
+            patterns |= context.archive.patterns.get(store.name, cold, cold=True)
+        elif cold and self._indexed and context.embedder.ready(0):
+            unmerged = [id for id, heir in store.resolve(cold).items() if id == heir]
+            with suppress(Refused, Unavailable):
+                patterns |= cold_patterns(context, store.name, unmerged)
+        return [each for id in ids if (each := guardrail(patterns.get(id), rules.get(id)))]
 
 
 def _view(advice: Advice) -> dict[str, Any]:

@@ -45,6 +45,7 @@ def attach(
         if settings != transaction.learner.settings:
             transaction.writes.set(transaction.keys.settings, json.encode(settings))
             transaction.due |= {"reweigh", "listen", "write", "summarise", "index"}
+        transaction.due.add("archive")
         folder = folder_for(Path(path), kept) if path else None
         if folder and folder not in transaction.store.folders():
             transaction.writes.hset(transaction.keys.folders, folder.path, json.encode(folder))
@@ -73,6 +74,7 @@ def detach(context: Context, project: str, path: str) -> None:
     with context.transaction(project) as transaction:
         transaction.writes.hdel(transaction.keys.folders, path)
         transaction.writes.hdel(transaction.keys.choices, path)
+        transaction.due.add("archive")
 
 
 def folders(keeper: Keeper, project: str) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ import re
 import socket
 from typing import Any
 
-from thrice.pipeline.stores import agenda, fitness, inbox, keys, presence, pressure
+from thrice.pipeline.stores import agenda, fitness, inbox, keys, pairing, presence, pressure
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.presence import Process
 from thrice.pipeline.stores.project import project_names
@@ -43,9 +43,17 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
             for (stage, name), problem in sorted(agenda.problems(redis).items())
             if name == project or not confined
         ],
+        "mismatch": pairing.told(redis) or _unpaired(context, processes),
         "full": pressure.why_full(redis),
         "warnings": fitness.warnings(redis) + ([resting.decode()] if resting else []),
     }
+
+
+def _unpaired(context: Context, processes: list[Process]) -> str | None:
+    """A keeper stamps Redis before it shows itself, and takes a moment to notice a flush."""
+    has_keeper = any(process.role == "keeper" for process in processes)
+    is_lost = has_keeper and not pairing.identity(context.redis)
+    return pairing.EXPLANATIONS["redis empty"] if is_lost else None
 
 
 def without_password(url: str) -> str:

@@ -13,7 +13,7 @@ from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
 from thrice.workers import operations
 from thrice.workers.context import Context
-from thrice.workers.jobs import DRAIN, STAGES
+from thrice.workers.jobs import DRAIN, REFILL, STAGES
 
 LONGEST_WAIT = 30.0
 """One call waits no longer than this. A caller that wants more calls again."""
@@ -65,6 +65,8 @@ class _Waiter:
         """Return the stage that was not done in time."""
         if not self._until(_spool_is_sent):
             return DRAIN
+        if late := self._pass([REFILL]):
+            return late
         if not self._until(partial(inbox.has_taken, self._redis, inbox.newest(self._redis))):
             return DRAIN
         passes = _BUSY_PASSES

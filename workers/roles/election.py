@@ -10,8 +10,8 @@ import structlog
 from redis import RedisError
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import keys
-from thrice.pipeline.stores.leases import Busy, Lease
+from thrice.pipeline.stores import keys, pairing
+from thrice.pipeline.stores.leases import LEASE_SECONDS, Busy, Lease
 from thrice.workers.context import Keeper
 from thrice.workers.roles.worker import GRACE_SECONDS
 
@@ -53,6 +53,10 @@ def elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
                     log.warning("waiting for the last keeper's lease to lapse")
                 is_standby |= left is not None and milliseconds > left
                 left, vacant_since = milliseconds, time.monotonic()
+                if _is_usurped(keeper):
+                    keeper.redis.delete(keys.KEEPER, keys.MISMATCH)
+                    is_standby = False
+                    continue
             elif not is_standby or time.monotonic() > vacant_since + STANDBY_SECONDS:
                 return stack.enter_context(keeper.leases.hold([keys.KEEPER]))
         except (Busy, RedisError):
@@ -63,5 +67,16 @@ def elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
 
 def stay_elected(keeper: Keeper, lease: Lease) -> None:
     """Take the lease again if it lapsed, as after a pause or a restart of Redis."""
-    if not keeper.leases.retake(lease):
+    if keeper.leases.retake(lease):
+        return
+    if not _is_usurped(keeper):
         raise Refused("another keeper has taken over this Redis; run only one")
+    keeper.redis.set(keys.KEEPER, lease.token, ex=LEASE_SECONDS)
+
+
+def _is_usurped(keeper: Keeper) -> bool:
+    """Whether the keeper that has the lease has the wrong archive, and this one the right one."""
+    identity = keeper.archive.stamp.read().identity
+    is_paired = bool(identity) and identity == pairing.identity(keeper.redis)
+    is_told = is_paired and pairing.told(keeper.redis)
+    return bool(is_told) and not pairing.fault(keeper.redis, keeper.archive)

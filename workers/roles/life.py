@@ -12,11 +12,12 @@ from pathlib import Path
 import structlog
 from redis import RedisError
 
+from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import fitness, presence
 from thrice.pipeline.stores.leases import RENEW_SECONDS
 from thrice.pipeline.stores.presence import Process
 from thrice.producers.events import clean_text
-from thrice.workers.context import Context
+from thrice.workers.context import Context, Searcher
 
 _RETRY_SECONDS = 0.5
 _PULSE_SECONDS = 5
@@ -112,3 +113,19 @@ def spawn(name: str, target: Callable[[], object]) -> threading.Thread:
     thread = threading.Thread(target=target, name=name, daemon=True)
     thread.start()
     return thread
+
+
+def warm_up(context: Searcher) -> None:
+    """Load the model and Qdrant's client before anybody waits for them, however long that takes."""
+
+    def load() -> None:
+        while not context.stopping.is_set():
+            try:
+                context.embedder.load()
+                log.debug("ready", qdrant=type(context.vectors).__name__)
+                return
+            except (Refused, Unavailable) as error:
+                log.warning(str(error))
+                context.stopping.wait(30)
+
+    spawn("warm", load)

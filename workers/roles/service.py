@@ -11,7 +11,10 @@ import uvicorn
 
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.presence import Process
-from thrice.workers.context import Context
+from thrice.pipeline.stores.vectors import server_url
+from thrice.workers.context import Context, Searcher
+from thrice.workers.lazy import resolve
+from thrice.workers.operations import OPERATIONS
 from thrice.workers.roles import life
 from thrice.workers.service.access import needs_tokens
 from thrice.workers.service.app import create_app
@@ -20,10 +23,17 @@ from thrice.workers.service.listen import url_of
 log = structlog.get_logger()
 
 
-def run(sockets: Sequence[socket.socket]) -> None:
-    """Serve on bound sockets, of which the first is the TCP one."""
-    context = Context(connect())
+def run(sockets: Sequence[socket.socket], standalone: bool = False) -> None:
+    """Serve on bound sockets, of which the first is the TCP one.
+
+    The embedded stack has one model, the keeper's. A `standalone` service may have its own.
+    """
+    context = Searcher(connect()) if standalone and server_url() else Context(connect())
     life.begin(context)
+    if isinstance(context, Searcher):
+        life.warm_up(context)
+        for name in ("guard", "examples"):
+            resolve("operations", OPERATIONS[name].function)
     if needs_tokens(host := sockets[0].getsockname()[0]):
         log.info("every caller needs a token; make one with `thrice tokens create`", host=host)
     config = uvicorn.Config(

@@ -1,37 +1,61 @@
 """A worker: one RQ worker for each of its queues, each on a thread of its own."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
+from msgspec import convert
 from redis import RedisError
 from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.timeouts import BaseDeathPenalty
 
-from thrice.pipeline.stores import agenda
+from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.model.pattern import Change
+from thrice.pipeline.stores import agenda, keys
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.presence import Process
-from thrice.workers.context import Context
-from thrice.workers.jobs import queues, runner, word
+from thrice.workers.context import Context, Searcher
+from thrice.workers.jobs import EMBED, queues, runner, word
 from thrice.workers.roles import life
+from thrice.workers.roles.answering import answer
 
 GRACE_SECONDS = 10
 
 
 def run(names: Sequence[str] = ()) -> None:
-    context = Context(connect())
+    context = Searcher(connect()) if EMBED in names else Context(connect())
     life.begin(context)
     with working(context, "worker", list(names) or queues(keeper=False)):
+        if isinstance(context, Searcher):
+            life.repeat(
+                context, EMBED, partial(answer, context, keys.EMBEDDING, _embedding(context))
+            )
         life.persist(context, lambda: word.resume(context))
         context.stopping.wait()
+
+
+def _embedding(context: Searcher) -> Callable[[str, dict[str, Any]], object]:
+    from thrice.workers.jobs.embed import embed
+
+    life.warm_up(context)
+
+    def run(_: str, args: dict[str, Any]) -> object:
+        try:
+            return embed(context, args["project"], convert(args["changes"], list[Change]))
+        except Unavailable:
+            context.doubt_collections()
+            raise
+
+    return run
 
 
 @contextmanager
 def working(context: Context, role: str, names: list[str]) -> Iterator[None]:
     """Serve the queues. When the block ends, each running job finishes its round."""
-    lanes = [_Lane(context, name) for name in names]
+    lanes = [_Lane(context, name) for name in names if name != EMBED]
     with life.present(context, Process(role, names)):
         for lane in lanes:
             life.repeat(context, lane.queue, lane.work)

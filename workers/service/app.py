@@ -18,7 +18,7 @@ from thrice.workers.service.calls import calling, describe_caller
 from thrice.workers.service.events import post_events
 from thrice.workers.service.lanes import Lanes
 from thrice.workers.service.metrics import Metrics
-from thrice.workers.service.traces import TraceReceiver
+from thrice.workers.service.traces import post_traces
 
 
 def create_app(context: Context, host: str) -> Starlette:
@@ -26,7 +26,7 @@ def create_app(context: Context, host: str) -> Starlette:
     metrics = Metrics(context.redis)
     routes: list[BaseRoute] = [
         Route("/v1/events", post_events, methods=["POST"]),
-        Route("/v1/traces", TraceReceiver().post, methods=["POST"]),
+        Route("/v1/traces", post_traces, methods=["POST"]),
         Route("/v1/guard", calling("guard"), methods=["POST"]),
         Route("/v1/examples", calling("examples"), methods=["POST"]),
         Route("/v1/rules", calling("rules")),

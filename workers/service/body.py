@@ -18,6 +18,7 @@ from thrice.workers.service.access import authenticate
 MAX_BODY_BYTES = 16 * 2**20
 BODY_SECONDS = 60
 
+_DROPPED_BYTES, _DROPPING_SECONDS = 16 * MAX_BODY_BYTES, 1
 _GZIP = b"\x1f\x8b"
 _MAX_GZIP_MEMBERS = 100
 
@@ -57,15 +58,24 @@ def reply(value: object, status: int = 200, headers: Any = None) -> Response:
 
 
 async def _receive(request: Request) -> bytes:
-    _check_size(int(request.headers.get("content-length") or 0))
-    body = bytearray()
+    """A body that is too large is read and dropped, or its sender would see only a reset."""
+    size = int(request.headers.get("content-length") or 0)
+    if size > _DROPPED_BYTES or request.headers.get("expect", "").lower() == "100-continue":
+        _check_size(size)
+    body, received, parts = bytearray(), 0, request.stream()
     try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for part in request.stream():
-                body += part
-                _check_size(len(body))
+        async with asyncio.timeout(BODY_SECONDS) as limit:
+            while received <= _DROPPED_BYTES:
+                if size > MAX_BODY_BYTES:
+                    limit.reschedule(asyncio.get_running_loop().time() + _DROPPING_SECONDS)
+                if (part := await anext(parts, None)) is None:
+                    break
+                size = max(size, received := received + len(part))
+                body += part if size <= MAX_BODY_BYTES else b""
     except (TimeoutError, ClientDisconnect):
+        _check_size(size)
         raise HTTPException(408, f"the body did not arrive in {BODY_SECONDS} s") from None
+    _check_size(size)
     return bytes(body)
 
 

@@ -1,8 +1,9 @@
 """Taking events over HTTP."""
 
 import io
+import threading
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -23,6 +24,7 @@ MAX_LINES = 1_000_000
 MAX_ERRORS = 1000
 
 _SMALL_BODY = 64 * 2**10
+_PARSING = threading.Semaphore(2)
 
 
 async def post_events(request: Request) -> Response:
@@ -36,31 +38,43 @@ async def take(request: Request, handle: Callable[[bytes], T]) -> T:
     authorize(request, "publish", who.project)
     is_small = len(body) <= _SMALL_BODY
     lane = ("publish", who.project or request.query_params.get("project"), is_small)
-    result: T = await request.app.state.lanes.run(lane, lambda: handle(body), 4 if is_small else 1)
-    return result
+    lanes = request.app.state.lanes
+    if is_small:
+        return cast(T, await lanes.run(lane, lambda: handle(body), 4))
+    with lanes.holding(len(body)):
+        return cast(T, await lanes.run(lane, lambda: _among_few(handle, body), 1))
+
+
+def _among_few(handle: Callable[[bytes], T], body: bytes) -> T:
+    """A parsed body takes many times its size."""
+    with _PARSING:
+        return handle(body)
 
 
 def publish(request: Request, items: Iterable[Event | Refusal]) -> dict[str, Any]:
     """Put clean events on the streams: all of them, or none if the request may not."""
     redis = context_of(request).redis
     default = project_of(request, request.query_params.get("project"))
-    entries, errors, admitted = [], [], set()
+    limits, batch, refused = request.app.state.limits, intake.Batch(), 0
+    errors, admitted = [], set()
     for number, item in enumerate(items, 1):
         if number > MAX_EVENTS:
             raise HTTPException(413, f"the body holds more than {MAX_EVENTS:,} events")
         if isinstance(item, Refusal):
-            errors.append(item._asdict())
+            refused += 1
+            errors += [item._asdict()] * (refused <= MAX_ERRORS)
             continue
         if (project := item.get("project", default)) not in admitted:
             authorize(request, "publish", project)
-            intake.admit(redis, project, request.app.state.limits)
+            intake.admit(redis, project, limits)
             admitted.add(project)
         try:
-            entries.append((project, *encode(item, default)))
+            batch.add(project, *encode(item, default))
         except BadEvent as error:
+            refused += 1
             errors.append({"line": number, "reason": str(error)})
-    intake.put(redis, entries)
-    return {"accepted": len(entries), "refused": len(errors), "errors": errors[:MAX_ERRORS]}
+    intake.put(redis, batch, limits)
+    return {"accepted": batch.events.total(), "refused": refused, "errors": errors[:MAX_ERRORS]}
 
 
 def _events(body: bytes) -> Iterable[Event | Refusal]:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Histogram
 from prometheus_client import generate_latest as render
@@ -14,7 +14,16 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from thrice.pipeline.stores import agenda, fitness, inbox, keys, latency, presence, pressure
+from thrice.pipeline.stores import (
+    agenda,
+    fitness,
+    inbox,
+    keys,
+    latency,
+    pairing,
+    presence,
+    pressure,
+)
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.workers.jobs import STAGES
@@ -29,11 +38,19 @@ _COUNTERS = {
     "records": "Failures recorded",
     "promotions": "Patterns that became rules",
 }
+_KEEPERS = {
+    "disk_free_bytes": "Free on the keeper's disk",
+    "disk_bytes": "The size of that disk",
+    "archive_bytes": "In use in the archive",
+    "index_lag_seconds": "How long indexing has gone on without catching up",
+    "last_backup_timestamp_seconds": "When the last backup was made, or 0",
+}
 
 
 class Metrics(Collector):
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._lag = _Lag(redis)
         self._registry = CollectorRegistry()
         self._registry.register(self)
         self._requests = Histogram(
@@ -45,7 +62,10 @@ class Metrics(Collector):
         )
 
     def get(self, request: Request) -> Response:
-        authorize(request, "read")
+        try:
+            authorize(request, "read")
+        except RedisError:  # no token can be checked, and `/readyz` tells anybody as much
+            return Response("thrice_redis_up 0\n", media_type=CONTENT_TYPE_PLAIN_0_0_4)
         return Response(render(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     def timing(self, app: ASGIApp) -> ASGIApp:
@@ -68,7 +88,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterable[Metric]:
         try:
-            found = [*_totals(self._redis), *_queues(self._redis), *_health(self._redis)]
+            found = [*_totals(self._redis), *_queues(self._redis, self._lag), *_health(self._redis)]
         except RedisError:
             found = []
         return [_gauge("redis_up", "Whether Redis answers", bool(found)), *found]
@@ -82,12 +102,12 @@ def _totals(redis: Redis) -> Iterator[Metric]:
     yield HistogramMetricFamily("thrice_event_wait_seconds", about, *latency.histogram(counters))
 
 
-def _queues(redis: Redis) -> Iterator[Metric]:
+def _queues(redis: Redis, lag: "_Lag") -> Iterator[Metric]:
     yield _gauge("backlog_events", "Events that wait for a worker", inbox.backlog(redis))
-    yield _gauge("lag_seconds", "How long the oldest has waited", _lag(redis, keys.EVENTS))
+    yield _gauge("lag_seconds", "How long the oldest has waited", lag.of("events", keys.EVENTS))
     behind = [ProjectKeys(project) for project in agenda.due(redis, "archive")]
-    lag = _lag(redis, [stream for at in behind for stream in (at.trail, at.records)])
-    yield _gauge("archive_lag_seconds", "How far the keeper's archive is behind", lag)
+    seconds = lag.of("archive", [stream for at in behind for stream in (at.trail, at.records)])
+    yield _gauge("archive_lag_seconds", "How far the keeper's archive is behind", seconds)
     yield _gauge("queued_bytes", "What waits for either", pressure.queued_bytes(redis))
     yield _gauge("full", "Whether Redis is too full for events", bool(pressure.why_full(redis)))
     due = {stage: redis.hlen(keys.due(stage)) for stage in STAGES}
@@ -99,18 +119,38 @@ def _queues(redis: Redis) -> Iterator[Metric]:
 def _health(redis: Redis) -> Iterator[Metric]:
     roles = dict.fromkeys(_ROLES, 0) | Counter(process.role for process in presence.alive(redis))
     yield _gauges("processes", "Live processes", "role", roles)
+    yield _gauge("mismatch", "Whether Redis and the archive disagree", bool(pairing.told(redis)))
+    measured = redis.hgetall(keys.GAUGES)
+    for name, about in _KEEPERS.items():
+        if value := measured.get(name.encode()):
+            yield _gauge(name, about, float(value))
     memory = redis.info("memory")
     yield _gauge("redis_used_bytes", "Redis's memory", memory["used_memory"])
     yield _gauge("redis_max_bytes", "Its maxmemory, or 0", memory.get("maxmemory", 0))
     yield _gauge("redis_warnings", "Ways in which it may lose data", len(fitness.warnings(redis)))
 
 
-def _lag(redis: Redis, streams: Iterable[str]) -> float:
-    with redis.pipeline(transaction=False) as reads:
-        for stream in streams:
-            reads.xrange(stream, count=1)
-        oldest = [entries[0][0].decode() for entries in reads.execute() if entries]
-    return max(map(latency.age, oldest), default=0.0)
+class _Lag:
+    """An entry's id may lie in the future, so it is at least as old as its first sighting."""
+
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self._seen: dict[str, dict[tuple[str, str], float]] = {}
+
+    def of(self, name: str, streams: Sequence[str]) -> float:
+        with self._redis.pipeline(transaction=False) as reads:
+            for stream in streams:
+                reads.xrange(stream, count=1)
+            *firsts, (seconds, micro) = reads.time().execute()
+        now, earlier = seconds + micro / 1e6, self._seen.get(name, {})
+        oldest = [
+            (s, first[0][0].decode()) for s, first in zip(streams, firsts, strict=True) if first
+        ]
+        self._seen[name] = seen = {
+            entry: earlier.get(entry) or min(now, int(entry[1].partition("-")[0]) / 1000)
+            for entry in oldest
+        }
+        return float(now - min(seen.values(), default=now))
 
 
 def _gauge(name: str, about: str, value: float) -> Metric:

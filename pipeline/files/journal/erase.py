@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Container
+from datetime import date
+from functools import partial
 from pathlib import Path
 
 from thrice.pipeline.files import disk
@@ -15,18 +17,39 @@ _OWN_ENTRY = re.compile(
     r"(?:\r?\n)?(?>(?:- \*\*(?:Type|Situation|Cause|Lesson|Cumulative):\*\*[^\n]*+\n?)*)",
     re.MULTILINE,
 )
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _ONLY_TITLE = re.compile(r"\s*+# [\d-]++ Failure Records\s*+")
 
 
 def remove(folder: Path, records: Container[str]) -> None:
     """Delete thrice's entries for these records, and a file of which only the title is left."""
-
-    def without(text: str) -> str:
-        left = _OWN_ENTRY.sub(lambda entry: "" if entry["id"] in records else entry[0], text)
-        return "" if left != text and _ONLY_TITLE.fullmatch(left) else left
-
     for path in day_files(folder):
-        disk.edit_text(path, without)
+        disk.edit_text(path, partial(_without, records.__contains__))
+
+
+def expire(folder: Path, before: date, max_bytes: float) -> int:
+    """Empty the earlier days of thrice's entries, and more of the oldest while all are too large.
+
+    Return how many files lost entries. Today's never does.
+    """
+    days = sorted((path.stem, path) for path in day_files(folder) if _DAY.fullmatch(path.stem))
+    size, emptied = sum(_size(path) for _, path in days), 0
+    for day, path in days:
+        if day >= str(date.today()) or (day >= str(before) and size <= max_bytes):
+            break
+        was = _size(path)
+        disk.edit_text(path, partial(_without, bool))
+        size, emptied = size - was + _size(path), emptied + (_size(path) < was)
+    return emptied
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _without(is_doomed: Callable[[str], bool], text: str) -> str:
+    left = _OWN_ENTRY.sub(lambda entry: "" if is_doomed(entry["id"]) else entry[0], text)
+    return "" if left != text and _ONLY_TITLE.fullmatch(left) else left
 
 
 def scrub(folder: Path, change: Callable[[str], str]) -> None:

@@ -6,13 +6,17 @@ from typing import Any
 from thrice.pipeline.stores.archive.attempts import Attempts, Retrievals
 from thrice.pipeline.stores.archive.browse import Browse
 from thrice.pipeline.stores.archive.collections import Collections
+from thrice.pipeline.stores.archive.copies import Copies
 from thrice.pipeline.stores.archive.database import Database
 from thrice.pipeline.stores.archive.episodes import Episodes
 from thrice.pipeline.stores.archive.examples import Examples
+from thrice.pipeline.stores.archive.expiry import Expiry
 from thrice.pipeline.stores.archive.history import History
+from thrice.pipeline.stores.archive.overflow import Overflow
 from thrice.pipeline.stores.archive.patterns import Patterns
 from thrice.pipeline.stores.archive.records import Records
 from thrice.pipeline.stores.archive.staging import Staging
+from thrice.pipeline.stores.archive.stamp import Stamped
 from thrice.pipeline.stores.archive.turns import Turns
 
 
@@ -20,6 +24,10 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
         self.collections = Collections(self.database)
+        self.stamp = Stamped(self.database)
+        self.expiry = Expiry(self.database)
+        self.copies = Copies(self.database)
+        self.overflow = Overflow(self.database)
         self.records = Records(self.database)
         self.patterns = Patterns(self.database)
         self.episodes = Episodes(self.database)
@@ -31,6 +39,13 @@ class Archive:
         self.turns = Turns(self.database)
         self.browse = Browse(self.database)
 
+    def projects(self) -> list[str]:
+        """Those of which it holds anything that Redis should know of."""
+        query = """SELECT DISTINCT project FROM copies WHERE project != ''
+            UNION SELECT DISTINCT project FROM patterns WHERE data NOT NULL
+            UNION SELECT DISTINCT project FROM episodes ORDER BY 1"""
+        return [name for (name,) in self.database.rows(query)]
+
     def mark(self, project: str, name: str) -> Any:
         rows = self.database.rows(
             "SELECT value FROM marks WHERE project = ? AND name = ?", project, name
@@ -40,3 +55,15 @@ class Archive:
     def set_mark(self, project: str, name: str, value: int | float | str | bytes) -> None:
         with self.database.writing(durable=False) as writes:
             writes.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", (project, name, value))
+
+    def drop_mark(self, project: str, name: str) -> None:
+        with self.database.writing(durable=False) as writes:
+            writes.execute("DELETE FROM marks WHERE project = ? AND name = ?", (project, name))
+
+    def marked(self, name: str) -> dict[str, Any]:
+        """Each project that has the mark, with its value."""
+        return dict(self.database.rows("SELECT project, value FROM marks WHERE name = ?", name))
+
+
+WHOLE = "*"
+"""Stands for the project in marks about the whole archive. No project can have this name."""

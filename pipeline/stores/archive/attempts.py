@@ -42,14 +42,15 @@ class Attempts:
                 (project, id, episode, *facts, made.inferred),
             )
 
-    def ids(self, project: str, episode: str) -> set[str]:
-        query = """SELECT id FROM attempts INDEXED BY attempts_by_episode
-            WHERE project = ? AND episode = ?"""
-        return {id for (id,) in self._database.rows(query, project, episode)}
+    def has(self, project: str, id: str) -> bool:
+        query = "SELECT 1 FROM attempts WHERE project = ? AND id = ?"
+        return bool(self._database.rows(query, project, id))
 
     def inferred(self, project: str, episode: str | None = None) -> list[str]:
         """The ids of the inferred successes, of one episode or of all."""
-        query = "SELECT id FROM attempts WHERE project = ? AND inferred"
+        query = (
+            "SELECT id FROM attempts INDEXED BY attempts_inferred WHERE project = ? AND inferred"
+        )
         if episode is None:
             return [id for (id,) in self._database.rows(query, project)]
         return [id for (id,) in self._database.rows(f"{query} AND episode = ?", project, episode)]
@@ -84,11 +85,13 @@ class Retrievals:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, project: str, episode: str, population: int | None, examples: list[str]) -> None:
+    def add(
+        self, project: str, episode: str, population: int | None, examples: list[str], at: float = 0
+    ) -> None:
         with self._database.writing(durable=False) as writes:
             writes.execute(
                 "INSERT INTO retrievals VALUES (NULL, ?, ?, ?, ?, ?)",
-                (project, episode, time.time(), population, json.encode(examples)),
+                (project, episode, at or time.time(), population, json.encode(examples)),
             )
 
     def of(self, project: str, episode: str) -> list[Retrieval]:

@@ -1,4 +1,4 @@
-"""Which Qdrant collections were filled from this archive, where, and with which model."""
+"""Which Qdrant collections were filled from this archive: where, and up to which position."""
 
 from thrice.pipeline.stores.archive.database import Database
 
@@ -15,9 +15,3 @@ class Collections:
     def note(self, name: str, origin: str) -> None:
         with self._database.writing() as writes:
             writes.execute("INSERT OR REPLACE INTO marks VALUES ('', ?, ?)", (name, origin))
-
-    def disown(self) -> list[str]:
-        """None of them is to be trusted any more. Return their names."""
-        with self._database.writing() as writes:
-            writes.execute("UPDATE marks SET value = '' WHERE project = ''")
-        return sorted(self.origins())

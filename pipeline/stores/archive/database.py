@@ -11,7 +11,7 @@ from typing import Any
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.archive import migrations
 
-FORMAT = 3
+FORMAT = 4
 
 
 def _has_words(words: str, *texts: str | None) -> bool:
@@ -46,6 +46,7 @@ class Database:
         if connection is None:
             connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
             connection.create_function("has_words", -1, _has_words, deterministic=True)
+            connection.execute("PRAGMA secure_delete = ON")  # so that `forget` needs no VACUUM
             self._local.connection = connection
         return connection
 

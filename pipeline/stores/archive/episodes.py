@@ -4,12 +4,14 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from msgspec import Struct, json
+
 from thrice.pipeline.model.chunk import Chunk, holds, unpack
 from thrice.pipeline.stores.archive.database import Database
 from thrice.producers.events import Event
 
 _SEARCHED = 2000
-_ADD_CHUNK = "INSERT OR IGNORE INTO chunks VALUES (NULL, ?, ?, ?, ?)"
+_ADD_CHUNK = "INSERT OR IGNORE INTO chunks VALUES (NULL, ?, ?, ?, ?, ?)"
 _ADD_EPISODE = """
     INSERT INTO episodes (project, episode, agent, goal, started, ended, events, success, outcomes,
     finished, undated, heard)
@@ -17,7 +19,17 @@ _ADD_EPISODE = """
     agent = iif(agent = '', ?3, agent), goal = iif(goal = '', ?4, goal),
     started = min(started, ?5), ended = max(ended, ?6), events = events + ?7,
     success = coalesce(success, ?8), outcomes = outcomes + ?9,
-    finished = ?10, undated = undated AND ?11, heard = ?12"""
+    finished = ?10, undated = undated AND ?11, heard = ?12, expired = 0"""
+
+
+class Bookmark(Struct):
+    """Where an episode's last trajectory begins."""
+
+    chunk: int = 0
+    event: str = ""
+    earlier: int = 0
+    """How many trajectories come before it."""
+    inferred: bool = False
 
 
 class Episodes:
@@ -28,27 +40,41 @@ class Episodes:
         with self._database.writing() as writes:
             for c in chunks:
                 digest = blake2b(c.data, digest_size=8).digest()
-                if (
-                    writes.execute(_ADD_CHUNK, (project, c.episode, digest, c.data)).rowcount
-                    and c.episode
-                ):
+                row = (project, c.episode, digest, c.data, time.time())
+                if writes.execute(_ADD_CHUNK, row).rowcount and c.episode:
                     facts = (c.agent, c.goal, c.started, c.ended, c.events, c.success, c.closes)
                     state = (c.finished, c.undated, time.time())
                     writes.execute(_ADD_EPISODE, (project, c.episode, *facts, *state))
 
     def events(self, project: str, episode: str) -> Iterator[Event]:
         """In order, and each once, even if it was imported again after Redis forgot its id."""
+        return (event for _, event in self.placed_events(project, episode))
+
+    def placed_events(
+        self, project: str, episode: str, start: int = 0
+    ) -> Iterator[tuple[int, Event]]:
+        """The same from the chunk `start` on, each with its chunk."""
         seen = set()
-        for (seq,) in self._database.rows(
-            "SELECT seq FROM chunks WHERE project = ? AND episode = ? ORDER BY +seq",
-            project,
-            episode,
-        ):
+        query = "SELECT seq FROM chunks WHERE project = ?1 AND episode = ?2 ORDER BY +seq"
+        if start:
+            query = """SELECT seq FROM chunks INDEXED BY chunks_in_order
+                WHERE project = ?1 AND episode = ?2 AND seq >= ?3 ORDER BY seq"""
+        for (seq,) in self._database.rows(query, project, episode, *[start] * bool(start)):
             for (data,) in self._database.rows("SELECT data FROM chunks WHERE seq = ?", seq):
                 for event in unpack(data):
                     if event["id"] not in seen:
                         seen.add(event["id"])
-                        yield event
+                        yield seq, event
+
+    def bookmark(self, project: str, episode: str) -> Bookmark:
+        query = "SELECT bookmark FROM episodes WHERE project = ? AND episode = ?"
+        found = [data for (data,) in self._database.rows(query, project, episode) if data]
+        return json.decode(found[0], type=Bookmark) if found else Bookmark()
+
+    def set_bookmark(self, project: str, episode: str, bookmark: Bookmark) -> None:
+        with self._database.writing(durable=False) as writes:
+            update = "UPDATE episodes SET bookmark = ? WHERE project = ? AND episode = ?"
+            writes.execute(update, (json.encode(bookmark), project, episode))
 
     def after(self, project: str, seq: int, limit: int) -> dict[int, list[Event]]:
         """The events of the next chunks in order of arrival, by each one's place in it."""
@@ -77,8 +103,11 @@ class Episodes:
         update = "UPDATE episodes SET outcomes = outcomes + 1 WHERE project = ?1 AND success ISNULL"
         with self._database.writing(durable=False) as writes:
             if episodes is None:
+                writes.execute("UPDATE episodes SET bookmark = NULL WHERE project = ?", (project,))
                 spoken = "episode IN (SELECT episode FROM turns WHERE project = ?1)"
-                writes.execute(f"{update} AND (indexed > 0 OR {spoken})", (project,))
+                writes.execute(
+                    f"{update} AND NOT expired AND (indexed > 0 OR {spoken})", (project,)
+                )
             else:
                 writes.executemany(f"{update} AND episode = ?2", [(project, e) for e in episodes])
 

@@ -67,10 +67,12 @@ class Examples:
         )
         return Census(*row)
 
-    def set_credits(self, project: str, credits: Mapping[str, Credit]) -> None:
+    def set_credits(self, project: str, credits: Mapping[str, Credit], reindex: bool) -> None:
+        """`reindex` is for a Qdrant that has their quality too."""
         self._write(
-            "UPDATE examples SET credit = ?, quality = ? WHERE project = ? AND id = ?",
-            [(json.encode(c), c.quality, project, id) for id, c in credits.items()],
+            """UPDATE examples SET credit = ?, quality = ?, indexed = iif(?, -1, indexed)
+            WHERE project = ? AND id = ?""",
+            [(json.encode(c), c.quality, reindex, project, id) for id, c in credits.items()],
         )
 
     def rivals(self, project: str, tasks: Iterable[str] | None) -> list[list[Rival]]:

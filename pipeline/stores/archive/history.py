@@ -33,7 +33,7 @@ class History:
             """SELECT json_group_array(seq),
             json_group_array(iif(undated, 0, CAST(started * 1e6 AS INTEGER))),
             json_group_array(heard >= ? OR (NOT finished AND heard > ?))
-            FROM episodes WHERE project = ? AND events > outcomes""",
+            FROM episodes WHERE project = ? AND events > outcomes AND NOT expired""",
             *(settled, time.time() - IDLE_SECONDS, project),
         )
         return Timeline(_numbers(ids), _numbers(microseconds) / 1e6, _numbers(running) == 1)

@@ -1,22 +1,14 @@
 """The archive's copy of each pattern. For a cold pattern it is the only one."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from msgspec import json
 
-from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.pattern import Change, Pattern
 from thrice.pipeline.stores.archive.database import Database
 
 _PATTERN = json.Decoder(Pattern)
 GONE = 2**31  # the count of a pattern that is gone, which puts it first in line to leave Qdrant
-
-
-class Change(NamedTuple):
-    id: str
-    version: int
-    pattern: Pattern | None
-    """None if it is gone."""
 
 
 class Patterns:
@@ -61,6 +53,11 @@ class Patterns:
             offset,
         )
         return [_PATTERN.decode(data) for (data,) in rows]
+
+    def hot(self, project: str) -> dict[str, Pattern]:
+        """Those that Redis had when they were last copied."""
+        query = "SELECT id, data FROM patterns WHERE project = ? AND data NOT NULL AND NOT cold"
+        return {id: _PATTERN.decode(data) for id, data in self._database.rows(query, project)}
 
     def most_frequent(self, project: str, type: str, limit: int) -> list[Pattern]:
         [(found,)] = self._database.rows(
@@ -110,12 +107,12 @@ class Patterns:
     def unindexed(self, project: str, limit: int) -> list[Change]:
         """Changes that Qdrant lacks, the most frequent patterns first."""
         rows = self._database.rows(
-            """SELECT id, version, data FROM patterns INDEXED BY patterns_to_index
+            """SELECT id, version, data, indexed FROM patterns INDEXED BY patterns_to_index
             WHERE project = ? AND indexed < version ORDER BY count DESC, rowid LIMIT ?""",
             project,
             limit,
         )
-        return [Change(id, version, data and _PATTERN.decode(data)) for id, version, data in rows]
+        return [Change(id, at, data and _PATTERN.decode(data), done) for id, at, data, done in rows]
 
     def set_indexed(self, project: str, changes: Iterable[Change]) -> None:
         rows = [(change.version, project, change.id) for change in changes]

@@ -12,6 +12,7 @@ from thrice.pipeline.stores.archive.records import row_of
 
 # A record that is made again keeps its place in the order, so the journal does not repeat it.
 _REPLACE = (
+    "DELETE FROM marks WHERE project = ?1 AND name = 'mirrored'",
     """DELETE FROM records WHERE project = ?1
     AND id NOT IN (SELECT id FROM staged_records WHERE project = ?1)""",
     """INSERT INTO records SELECT NULL, * FROM staged_records WHERE project = ?1 ORDER BY rowid

@@ -84,9 +84,18 @@ def rewrite(database: Database, change: Callable[[Any], Any]) -> int:
     return altered
 
 
-def compact(database: Database) -> None:
-    """Leave nothing that was deleted in free pages or in the write-ahead log."""
-    database.rows("VACUUM")
+def size(database: Database) -> int:
+    """The bytes in use. The file keeps its free pages for later writes."""
+    [(pages, free, page)] = database.rows(
+        "SELECT * FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    )
+    return int((pages - free) * page)
+
+
+def compact(database: Database, vacuum: bool) -> None:
+    """Leave nothing that was deleted in the write-ahead log, nor with `vacuum` in free pages."""
+    if vacuum:
+        database.rows("VACUUM")
     [(blocked, _, _)] = database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     if blocked:
         raise Unavailable("another program has the archive open, so its log was not emptied")

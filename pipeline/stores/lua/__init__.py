@@ -18,3 +18,8 @@ def run(
 @cache
 def _source(name: str) -> bytes:
     return files(__name__).joinpath(f"{name}.lua").read_bytes()
+
+
+def insist(redis: Redis | Pipeline, command: str, key: str, *args: str | bytes | int) -> None:
+    """A write by which thrice tells of a full Redis, or gets out of one."""
+    run(redis, "insist", [key], [command, *args])

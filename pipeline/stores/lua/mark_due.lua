@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Give stages work for the project ARGV[1]. If a stage had none for it, tell the job that holds the
 -- stage, or if there is none the dispatchers.
 -- KEYS: the ticket counter, the wake stream, then for each stage its `due` hash, lease and bell.

@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Take those of the leases KEYS that are free, or that were reserved for the caller.
 -- ARGV: the caller's token, the reservation's token, milliseconds. Returns the keys taken.
 local taken = {}

@@ -7,6 +7,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+LAYOUT = 2
+"""Raise it when payloads change, and every collection is filled again."""
+
 Vector = list[float]
 Payload = dict[str, Any]
 Where = Mapping[str, Sequence[str]]
@@ -21,6 +24,16 @@ class Collection(NamedTuple):
     """Payload fields that filters may name, besides `project`."""
     dot: bool = False
     """Score by dot product, not by cosine."""
+
+
+class Stamp(NamedTuple):
+    """Whose a collection is and what it holds. One made by the first release has an empty one."""
+
+    identity: str = ""
+    origin: str = ""
+    """The model, and the layout of the payloads."""
+    position: int = 0
+    """The archive's, when it was last noted."""
 
 
 class Point(NamedTuple):
@@ -39,16 +52,19 @@ class Hit(NamedTuple):
 class Vectors(Protocol):
     """Payloads gain the fields `project` and `key`. A server that is away raises `Unavailable`."""
 
-    def exists(self, collection: Collection) -> bool: ...
+    def stamp(self, collection: Collection) -> Stamp | None:
+        """None if the collection does not exist."""
 
-    def create(self, collection: Collection) -> None: ...
+    def set_stamp(self, collection: Collection, stamp: Stamp) -> None: ...
+
+    def create(self, collection: Collection, stamp: Stamp) -> None: ...
 
     def drop(self, collection: Collection) -> None: ...
 
     def upsert(self, collection: Collection, project: str, points: Sequence[Point]) -> None: ...
 
     def set_payload(self, collection: Collection, project: str, key: str, fields: Payload) -> None:
-        """Change some fields of a point, if it exists."""
+        """Change some fields of a point, if it exists. Qdrant drops a field that is set to None."""
 
     def delete(self, collection: Collection, project: str, where: Where | None = None) -> None:
         """Delete the project's points that match, as in `{"key": keys}`, or all of them."""
@@ -79,6 +95,10 @@ class Vectors(Protocol):
 
 def point_id(project: str, key: str) -> str:
     return str(uuid.UUID(bytes=blake2b(f"{project}\0{key}".encode(), digest_size=16).digest()))
+
+
+def origin(model: str) -> str:
+    return f"{model}/{LAYOUT}"
 
 
 def server_url() -> str:

@@ -4,10 +4,12 @@ Edge admits one process. No HNSW index is built: building freezes the process, a
 of one project's points is quick enough.
 """
 
+import json
 import shutil
 import threading
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +17,22 @@ import qdrant_edge as q
 import structlog
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vector, Where, point_id
+from thrice.pipeline.stores.vectors import (
+    Collection,
+    Hit,
+    Payload,
+    Point,
+    Stamp,
+    Vector,
+    Where,
+    point_id,
+)
 
 FORMAT = 1
 FLUSH_POINTS = 10_000
 """Only a flush shortens Edge's write-ahead log, and one is slow, so it follows this many writes."""
+
+_STAMP = "thrice-stamp"
 
 log = structlog.get_logger()
 
@@ -31,25 +44,30 @@ class EdgeVectors:
         self._unflushed: Counter[str] = Counter()
         self._opening = threading.RLock()
 
-    def exists(self, collection: Collection) -> bool:
-        """One that is damaged does not, nor one whose making was cut short before its stamp."""
-        stamp = self._stamp(collection)
-        found = int(stamp.read_text() or 0) if stamp.exists() else 0
+    def stamp(self, collection: Collection) -> Stamp | None:
+        """One that is damaged has none, nor has one whose making was cut short."""
+        path = self._format(collection)
+        found = int(path.read_text() or 0) if path.exists() else 0
         if found > FORMAT:
             raise Refused(
-                f"{stamp.parent} has format {found}, and this release reads up to {FORMAT}; "
+                f"{path.parent} has format {found}, and this release reads up to {FORMAT}; "
                 "upgrade thrice"
             )
         if found < FORMAT:
-            return False
+            return None
         try:
             self._shard(collection)
         except Exception as error:  # Edge has no kinds of error
             log.warning("damaged", collection=collection.name, error=str(error))
-            return False
-        return True
+            return None
+        with suppress(FileNotFoundError, ValueError):
+            return Stamp(*json.loads(path.with_name(_STAMP).read_text()))
+        return Stamp()
 
-    def create(self, collection: Collection) -> None:
+    def set_stamp(self, collection: Collection, stamp: Stamp) -> None:
+        self._format(collection).with_name(_STAMP).write_text(json.dumps(stamp))
+
+    def create(self, collection: Collection, stamp: Stamp) -> None:
         distance = q.Distance.Dot if collection.dot else q.Distance.Cosine
         sizes = collection.vectors.items()
         config = q.EdgeConfig(
@@ -65,11 +83,12 @@ class EdgeVectors:
                 shard.update(
                     q.UpdateOperation.create_field_index(field, q.PayloadSchemaType.Keyword)
                 )
-            self._stamp(collection).write_text(str(FORMAT))
+            self.set_stamp(collection, stamp)
+            self._format(collection).write_text(str(FORMAT))
 
     def drop(self, collection: Collection) -> None:
         with self._opening:
-            self._stamp(collection).unlink(missing_ok=True)
+            self._format(collection).unlink(missing_ok=True)
             if shard := self._shards.pop(collection.name, None):
                 shard.close()
             shutil.rmtree(self._folder / collection.name, ignore_errors=True)
@@ -148,7 +167,7 @@ class EdgeVectors:
                 self._shards[collection.name] = q.EdgeShard.load(str(path))
             return self._shards[collection.name]
 
-    def _stamp(self, collection: Collection) -> Path:
+    def _format(self, collection: Collection) -> Path:
         return self._folder / collection.name / "thrice-format"
 
 

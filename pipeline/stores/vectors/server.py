@@ -9,7 +9,16 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.stores.vectors import Collection, Hit, Payload, Point, Vector, Where, point_id
+from thrice.pipeline.stores.vectors import (
+    Collection,
+    Hit,
+    Payload,
+    Point,
+    Stamp,
+    Vector,
+    Where,
+    point_id,
+)
 
 FORMAT = 1
 TIMEOUT_SECONDS = 5
@@ -47,19 +56,23 @@ class ServerVectors:
         )
 
     @_reaching()
-    def exists(self, collection: Collection) -> bool:
+    def stamp(self, collection: Collection) -> Stamp | None:
         if not self._client.collection_exists(collection.name):
-            return False
+            return None
         metadata = self._client.get_collection(collection.name).config.metadata or {}
         if (found := metadata.get("thrice_format", FORMAT)) > FORMAT:
             raise Refused(
                 f"the Qdrant collection {collection.name} has format {found}, and this release "
                 f"reads up to {FORMAT}; upgrade thrice"
             )
-        return True
+        return Stamp(*metadata.get("thrice_stamp", ()))
 
     @_reaching()
-    def create(self, collection: Collection) -> None:
+    def set_stamp(self, collection: Collection, stamp: Stamp) -> None:
+        self._client.update_collection(collection.name, metadata=_metadata(stamp))
+
+    @_reaching()
+    def create(self, collection: Collection, stamp: Stamp) -> None:
         distance = models.Distance.DOT if collection.dot else models.Distance.COSINE
         vectors = {
             name: models.VectorParams(size=size, distance=distance)
@@ -70,7 +83,7 @@ class ServerVectors:
             vectors,
             # No search spans projects, so each gets a graph of its own and the whole gets none.
             hnsw_config=models.HnswConfigDiff(m=0, payload_m=16),
-            metadata={"thrice_format": FORMAT},
+            metadata=_metadata(stamp),
             timeout=COLLECTION_SECONDS,
         )
         for field in ("project", *collection.keywords):
@@ -145,6 +158,10 @@ class ServerVectors:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _metadata(stamp: Stamp) -> Payload:
+    return {"thrice_format": FORMAT, "thrice_stamp": list(stamp)}
 
 
 def _filter(project: str, where: Where | None) -> models.Filter:

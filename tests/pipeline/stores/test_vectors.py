@@ -1,6 +1,5 @@
 """One set of tests holds both Qdrant adapters to the same behaviour."""
 
-import os
 import random
 import socket
 import uuid
@@ -8,17 +7,23 @@ import uuid
 import numpy as np
 import pytest
 
+from tests.qdrant_http import BINARY, QdrantHttp
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.stores.vectors import Collection, Point
+from thrice.pipeline.stores.vectors import Collection, Point, Stamp
 from thrice.pipeline.stores.vectors.edge import EdgeVectors
 
-SERVER = os.environ.get("THRICE_QDRANT_URL")  # read before the scratch environment hides it
-API_KEY = os.environ.get("THRICE_QDRANT_API_KEY")
+STAMP = Stamp("stack", "model", 1)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # local mode has no indexes
 
 
-@pytest.fixture(params=["edge", "client"] + ["server"] * bool(SERVER))
+@pytest.fixture(scope="module")
+def server():
+    with QdrantHttp() as running:
+        yield running
+
+
+@pytest.fixture(params=["edge", "client"] + ["server"] * bool(BINARY))
 def vectors(request, tmp_path):
     if request.param == "edge":
         store = EdgeVectors(tmp_path)
@@ -28,9 +33,8 @@ def vectors(request, tmp_path):
         from thrice.pipeline.stores.vectors.server import ServerVectors
 
         local = request.param == "client"
-        store = (
-            ServerVectors(QdrantClient(":memory:")) if local else ServerVectors.at(SERVER, API_KEY)
-        )
+        url = None if local else request.getfixturevalue("server").url
+        store = ServerVectors.at(url, None) if url else ServerVectors(QdrantClient(":memory:"))
     yield store
     store.close()
 
@@ -38,8 +42,8 @@ def vectors(request, tmp_path):
 @pytest.fixture
 def things(vectors):
     collection = Collection(f"test_{uuid.uuid4().hex}", {"a": 2, "b": 2}, ("tags",))
-    assert not vectors.exists(collection)
-    vectors.create(collection)
+    assert not vectors.stamp(collection)
+    vectors.create(collection, STAMP)
     vectors.upsert(
         collection,
         "shop",
@@ -52,7 +56,7 @@ def things(vectors):
     vectors.upsert(collection, "blog", [Point("east", {"a": [1, 0]}, {"tags": ["x"], "n": 9})])
     yield collection
     vectors.drop(collection)
-    assert not vectors.exists(collection)
+    assert not vectors.stamp(collection)
 
 
 def keys(found):
@@ -106,7 +110,7 @@ def test_payloads_change_in_part_and_missing_points_are_no_error(vectors, things
 def test_search_by_dot_product_equals_brute_force(vectors):
     rng = random.Random(7)
     collection = Collection(f"test_{uuid.uuid4().hex}", {"v": 16}, dot=True)
-    vectors.create(collection)
+    vectors.create(collection, STAMP)
     rows = np.array([[rng.gauss(0, 1) for _ in range(16)] for _ in range(301)])
     vectors.upsert(
         collection, "p", [Point(str(i), {"v": v.tolist()}, {}) for i, v in enumerate(rows)]
@@ -119,33 +123,33 @@ def test_search_by_dot_product_equals_brute_force(vectors):
 def test_edge_keeps_its_points_and_refuses_a_newer_format(tmp_path):
     collection = Collection("kept", {"v": 2})
     first = EdgeVectors(tmp_path)
-    first.create(collection)
+    first.create(collection, STAMP)
     first.upsert(collection, "p", [Point("one", {"v": [1, 0]}, {})])
     first.close()
     second = EdgeVectors(tmp_path)
-    assert second.exists(collection)
+    assert second.stamp(collection)
     assert second.count(collection, "p") == 1
     second.close()
     (tmp_path / "kept/thrice-format").write_text("99")
     with pytest.raises(Refused, match="upgrade thrice"):
-        EdgeVectors(tmp_path).exists(collection)
+        EdgeVectors(tmp_path).stamp(collection)
 
 
 def test_a_damaged_edge_collection_counts_as_missing(tmp_path):
     """As after a power cut. It is then made again from the archive."""
     collection, store = Collection("torn", {"v": 2}), EdgeVectors(tmp_path)
-    store.create(collection)
+    store.create(collection, STAMP)
     store.close()
     (tmp_path / "torn/edge_config.json").write_text("")
-    assert not store.exists(collection)
-    store.create(collection)
+    assert not store.stamp(collection)
+    store.create(collection, STAMP)
     assert store.count(collection, "p") == 0
     store.close()
 
 
 def test_edges_log_stays_short_while_it_runs(tmp_path):
     collection, store = Collection("busy", {"v": 384}), EdgeVectors(tmp_path)
-    store.create(collection)
+    store.create(collection, STAMP)
     points = [Point(str(n), {"v": [0.1] * 384}, {}) for n in range(100)]
     for _ in range(700):  # about 130 MB
         store.upsert(collection, "p", points)
@@ -160,4 +164,10 @@ def test_a_server_that_is_away_is_named():
         closed.bind(("127.0.0.1", 0))
         away = ServerVectors.at(f"http://127.0.0.1:{closed.getsockname()[1]}", None)
         with pytest.raises(Unavailable, match="Qdrant"):
-            away.exists(Collection("any", {"v": 2}))
+            away.stamp(Collection("any", {"v": 2}))
+
+
+def test_a_collection_keeps_its_stamp(vectors, things):
+    assert vectors.stamp(things) == STAMP
+    vectors.set_stamp(things, STAMP._replace(position=2))
+    assert vectors.stamp(things).position == 2

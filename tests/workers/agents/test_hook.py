@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from unittest import mock
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -24,6 +26,7 @@ from tests.producers.hooks.payloads import (
 )
 from tests.producers.servers import BareRedis
 from tests.workers.agents.hooked import context, hook, teach
+from thrice.producers import places
 
 CORRECTION = "No, always use pnpm here, not npm."
 
@@ -279,3 +282,22 @@ def test_events_that_one_token_may_not_send_hold_up_no_other_project(project):
     assert [record["episode"] for record in eventually(project.records, 10)] == ["later"]
     hook(other, failure("renewed"), THRICE_URL=url, THRICE_TOKEN=others)
     eventually(lambda: len(other.records()) == 2, 10)
+
+
+def test_a_resident_does_the_work_for_a_remote_service_and_ends_with_its_folder(project, tmp_path):
+    rule = teach(project)
+    remote = {"THRICE_URL": project.stack.url, "THRICE_HOME": str(tmp_path / "agent")}
+    remote["THRICE_RESIDENT"] = "1"
+    hook(project, failure("first"), **remote)
+
+    def imports_nothing():
+        payload = json.dumps(failure(os.urandom(4).hex()))
+        variables = remote | {"PYTHONPROFILEIMPORTTIME": "1"}
+        done = project.run("hook", "claude-code", input=payload, **variables)
+        return "hooks.unaided" not in done.stderr and done.stdout
+
+    assert rule["text"] in context(json.loads(patiently(imports_nothing)))
+    [log] = (tmp_path / "agent").glob("hook-??????????????.log")
+    with mock.patch.dict(os.environ, remote):
+        shutil.rmtree(places.sockets())
+    eventually(lambda: not log.exists())

@@ -12,7 +12,7 @@ from tests.pipeline.learner import sh
 from tests.pipeline.requests.talk import each_says
 from tests.workers.care.work import runs
 
-PATH = Path(__file__).with_name("format-3.zip")
+PATH = Path(__file__).with_name("format-4.zip")
 EDITED = "Run the tests with `bin/test`, not with `pytest`."
 NO_QUOTA = sh("./deploy", "error: no quota", 1)
 

@@ -80,7 +80,7 @@ def restored(stack, path):
 
 
 @pytest.mark.parametrize(
-    ("name", "records"), [("format-1.zip", 6), ("format-2.zip", 13), ("format-3.zip", 13)]
+    ("name", "records"), [("format-1.zip", 6), *((f"format-{n}.zip", 13) for n in (2, 3, 4))]
 )
 def test_a_store_saved_in_any_format_opens_and_goes_on(target, name, records):
     shop = restored(target, saved.PATH.with_name(name))

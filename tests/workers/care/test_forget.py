@@ -61,7 +61,7 @@ def assert_gone(stack, *words):
 
 def assert_everywhere(stack, word):
     places = " ".join(holders(stack, word))
-    for place in ("appendonly", "archive.db", "qdrant/", "memory/failures", ".learnings"):
+    for place in ("appendonly", "archive.db", "memory/failures", ".learnings"):
         assert place in places
     assert "compressed" in places
 

@@ -32,6 +32,7 @@ def compose_services(addresses):
     text = (ROOT / "deploy/compose.yaml").read_text()
     for name, value in {"REDIS_PASSWORD": PASSWORD, "QDRANT_API_KEY": API_KEY}.items():
         text = re.sub(rf"\$\{{{name}[^}}]*\}}", value, text)
+    text = re.sub(r"\$\{\w+:-([^}]*)\}", r"\1", text)
     for inside, outside in addresses.items():
         assert inside in text
         text = text.replace(inside, outside)
@@ -122,7 +123,7 @@ def test_the_documented_query_finds_the_guardrail(up):
 def test_a_wrong_key_or_a_throttled_server_is_a_reason_to_wait(up):
     collection = Collection("thrice_guardrails", {})
     with pytest.raises(Unavailable, match="401"):
-        ServerVectors.at(up.qdrant.url, "wrong").exists(collection)
+        ServerVectors.at(up.qdrant.url, "wrong").stamp(collection)
     with ScriptedService() as busy:
         busy.script.append((429, {"Retry-After": 1}, b'{"status": {"error": "Rate limit"}}'))
         with pytest.raises(Unavailable, match="Rate limit"):

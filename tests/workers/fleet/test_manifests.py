@@ -58,16 +58,19 @@ def test_every_alert_has_its_remedy_in_the_manual():
 
 def test_kubernetes_runs_what_compose_does():
     services = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+    shared = services["worker"]["environment"].keys()
+    assert all(name in (DEPLOY / "kubernetes/role.patch.yaml").read_text() for name in shared)
     assert containers().keys() == services.keys()
     for name, container in containers().items():
         words = [word for word in container.get("args", ()) if "$" not in word]
         assert words == [word for word in services[name].get("command", ()) if "$" not in word]
-        own = services[name]["environment"].keys() - {"THRICE_REDIS_URL"}
+        own = services[name]["environment"].keys() - shared
         assert {variable["name"] for variable in container.get("env", ())} == own
-        assert container["resources"]["limits"]["memory"]
+        limit = container["resources"]["limits"]["memory"]
+        assert limit.lower().removesuffix("i") == services[name]["mem_limit"]
 
 
 def test_the_image_is_tagged_with_this_release():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    assert f"image: thrice:{version}\n" in (DEPLOY / "compose.yaml").read_text()
+    assert f":-thrice:{version}}}\n" in (DEPLOY / "compose.yaml").read_text()
     assert f"newTag: {version} " in (DEPLOY / "kubernetes/kustomization.yaml").read_text()

@@ -1,5 +1,7 @@
 """Redis as operators really have it: behind TLS, failing over, or wrongly set."""
 
+import json
+import os
 import shutil
 import socket
 import socketserver
@@ -8,22 +10,18 @@ import threading
 import time
 from contextlib import suppress
 
+import httpx
 import pytest
+from redis import OutOfMemoryError
 
 from tests.harness import eventually, missing_command
-from tests.workers.fleet.servers import Fleet, free_port
-from thrice.pipeline.stores import keys
+from tests.workers.fleet.servers import Roles, free_port
+from thrice.pipeline.stores import fitness, keys
 from thrice.pipeline.stores.leases import RENEW_SECONDS
 from thrice.producers.events import clean
 from thrice.producers.links import Away
 from thrice.producers.links.redis import RedisLink
 from thrice.workers.operations.status import without_password
-
-
-@pytest.fixture
-def fleet(tmp_path):
-    with Fleet(tmp_path) as running:
-        yield running
 
 
 class Endpoint(socketserver.ThreadingTCPServer):
@@ -74,7 +72,6 @@ def test_every_role_follows_a_fail_over(fleet):
     link = RedisLink(endpoint.url, 2)
     publish(link, "a", "b")
     operator.run("wait", "--timeout", 90)
-    assert "does not persist" in str(roles[0].log())
 
     eventually(lambda: new.info()["master_link_status"] == "up")
     endpoint.port = new.info()["tcp_port"]
@@ -158,3 +155,65 @@ def test_a_lapsed_lease_does_not_hand_the_records_to_a_keeper_with_another_disk(
         redis.delete(keys.KEEPER)  # as after a restart of Redis
         assert eventually(lambda: redis.get(keys.KEEPER)) == token
     assert (first.poll(), second.poll()) == (None, None)
+
+
+def test_every_role_follows_sentinel_when_the_primary_dies(fleet):
+    _, old = fleet.plain_redis("--repl-diskless-sync-delay", 0)
+    _, new = fleet.plain_redis("--replicaof", "127.0.0.1", old.info()["tcp_port"])
+    eventually(lambda: new.info()["master_link_status"] == "up")
+    port = free_port()
+    config = f"""sentinel monitor main 127.0.0.1 {old.info()["tcp_port"]} 1
+        sentinel down-after-milliseconds main 3000
+        sentinel failover-timeout main 3000"""
+    fleet.redis(f"redis://127.0.0.1:{port}", "--port", port, "--sentinel", config=config)
+    url = f"redis+sentinel://127.0.0.1:{free_port()},127.0.0.1:{port}/main"
+    roles, link = Roles(fleet, url), RedisLink(url, 2)
+    publish(link, "a", "b")
+    roles.wait()
+    assert roles.call("status")["warnings"] == []  # it has a replica
+
+    old.process.kill()
+    publish(link, "b", "c")
+    roles.await_roles()
+    roles.wait()
+    assert [rule["count"] for rule in roles.operator.json("rules")] == [3]
+    assert roles.call("status")["mismatch"] is None
+
+
+def test_a_redis_with_no_copy_is_called_unsafe_unless_its_provider_keeps_it(fleet, monkeypatch):
+    _, redis = fleet.plain_redis()
+    assert "does not persist" in fitness.warnings(redis)[0]
+    monkeypatch.setenv("THRICE_REDIS_MANAGED", "1")
+    assert fitness.warnings(redis) == []
+
+
+def test_the_scrape_says_that_redis_is_down_though_no_token_can_be_checked(fleet):
+    url, redis = fleet.plain_redis()
+    port = free_port()
+    fleet.role("serve", "--port", str(port), THRICE_REDIS_URL=url, THRICE_REQUIRE_TOKEN="1")
+    eventually(lambda: redis.hlen(keys.PROCESSES))
+    redis.process.kill()
+    reply = httpx.get(f"http://127.0.0.1:{port}/metrics", headers={"Authorization": "Bearer x"})
+    assert (reply.status_code, reply.text) == (200, "thrice_redis_up 0\n")
+
+
+def test_a_redis_that_bare_publishers_have_filled_drains(fleet):
+    roles = Roles(fleet)
+    roles.worker.terminate()
+    roles.worker.wait()
+    roles.redis.config_set("maxmemory", roles.redis.info()["used_memory"] + 12 * 2**20)
+    taken = 0
+    with pytest.raises(OutOfMemoryError):
+        while True:
+            event = missing_command(
+                f"run-{taken}", project="shop", reasoning=os.urandom(6000).hex()
+            )
+            roles.redis.xadd(keys.EVENTS[taken % 16], {"event": json.dumps(event)})
+            taken += 1
+    assert roles.metrics()["thrice_full"] == 1
+
+    roles.start("worker")
+    eventually(lambda: [rule["count"] for rule in roles.call("rules")] == [taken], 120, 0.2)
+    roles.wait()
+    assert roles.call("totals")["records"] == taken
+    eventually(lambda: roles.metrics()["thrice_full"] == 0)

@@ -54,6 +54,8 @@ COMMANDS = {
         "tokens": ("tokens:tokens", "create, list or revoke access tokens"),
         "backup": ("care:backup", "save every project in one file"),
         "restore": ("care:restore", "load a backup"),
+        "repair": ("care:repair", "make Redis and the archive agree after either lost data"),
+        "prune": ("care:prune", "delete old events, examples and day files; rules stay"),
         "relearn": ("relearn:relearn", "learn again from the archive, keeping people's decisions"),
         "reindex": ("care:reindex", "fill Qdrant again from the archive"),
         "forget": ("forget:forget", "erase an episode, a project or a leaked string"),

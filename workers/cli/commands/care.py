@@ -1,4 +1,4 @@
-"""`thrice backup`, `restore` and `reindex`. Each covers every project."""
+"""`thrice backup`, `restore`, `repair`, `prune` and `reindex`. Each covers every project."""
 
 import os
 import time
@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from thrice.workers.cli.dispatch import Run
-from thrice.workers.cli.output import emit, progress, remark
+from thrice.workers.cli.output import emit, progress, remark, some
 from thrice.workers.cli.session import Session, session
 
 
@@ -40,10 +40,58 @@ def restore(parser: ArgumentParser) -> Run:
     return run
 
 
-def reindex(parser: ArgumentParser) -> Run:
+def repair(parser: ArgumentParser) -> Run:
+    parser.add_argument("--backup", metavar="FILE", help="take a lost archive from this backup")
+
     def run(args: Namespace) -> int:
         with session(args) as stack:
-            done = stack.call("reindex")
+            with progress("Repairing"):
+                done = stack.call("repair", backup=args.backup and os.path.abspath(args.backup))
+            summary = "Redis and the archive agree; there is nothing to repair."
+            if done["repaired"]:
+                filled = "Redis was filled from the archive"
+                if done["repaired"] == "archive":
+                    filled = "The archive was filled from Redis"
+                found = f"{_projects(done)}, {some(done['rules'], 'rule')}"
+                summary = "\n  ".join([f"{filled} ({found}). Gone for good:", *done["gone"]])
+            return finish(stack, args, done, summary)
+
+    return run
+
+
+def prune(parser: ArgumentParser) -> Run:
+    for flag, about in (
+        ("--days", "keep what came in the last N days; default: THRICE_KEEP_DAYS"),
+        ("--megabytes", "keep the archive, and each folder's day files, under N; THRICE_KEEP_MB"),
+        ("--idle-hours", "let projects go cold that were idle for N hours; THRICE_IDLE_HOURS"),
+    ):
+        parser.add_argument(flag, type=float, metavar="N", help=about)
+    parser.epilog = "It covers every project, and the variables are the keeper's."
+
+    def run(args: Namespace) -> int:
+        given = {name: getattr(args, name) for name in ("days", "megabytes", "idle_hours")}
+        with session(args) as stack:
+            with progress("Pruning"):
+                done = stack.call("prune", **given)
+            gone = [some(done[f"{name}s"], name) for name in ("episode", "example", "pattern")]
+            summary = (
+                f"Deleted {', '.join(gone)} and the entries of {some(done['day_files'], 'day')}. "
+                f"The archive holds {done['archive_bytes'] / 2**20:.1f} MiB; "
+                f"{some(len(done['cold']), 'project')} went cold."
+            )
+            return finish(stack, args, done, summary)
+
+    return run
+
+
+def reindex(parser: ArgumentParser) -> Run:
+    parser.add_argument(
+        "--take-over", action="store_true", help="drop the collections even if another stack's"
+    )
+
+    def run(args: Namespace) -> int:
+        with session(args) as stack:
+            done = stack.call("reindex", take_over=args.take_over)
             return finish(stack, args, done, f"Qdrant was filled again, with {done['model']}.")
 
     return run

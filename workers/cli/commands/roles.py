@@ -2,24 +2,27 @@
 
 from argparse import ArgumentParser, Namespace
 
+from thrice.pipeline.stores.vectors import server_url
 from thrice.producers import places
 from thrice.workers import logs
 from thrice.workers.cli.dispatch import Run, WrongUsage
-from thrice.workers.jobs import queues
+from thrice.workers.jobs import EMBED, queues
 from thrice.workers.lazy import resolve
 from thrice.workers.service import listen
 from thrice.workers.stack import locks
 
 
 def worker(parser: ArgumentParser) -> Run:
-    known = queues(keeper=False)
+    known = [*queues(keeper=False), EMBED]
     parser.add_argument("--queues", metavar="A,B", help=f"default: {','.join(known)}")
 
     def run(args: Namespace) -> None:
         names = list(dict.fromkeys(args.queues.split(","))) if args.queues else []
         if unknown := set(names) - set(known):
             raise WrongUsage(f"a worker serves {', '.join(known)}, not {', '.join(unknown)}")
-        _run("worker", names)
+        if EMBED in names and not server_url():
+            raise WrongUsage(f"a worker needs THRICE_QDRANT_URL to {EMBED}")
+        _run("worker", names or known[: None if server_url() else -1])
 
     return run
 
@@ -37,7 +40,7 @@ def serve(parser: ArgumentParser) -> Run:
     parser.add_argument(
         "--port", type=int, help=f"default: THRICE_PORT, else {listen.DEFAULT_PORT}"
     )
-    return lambda args: _run("service", [listen.tcp(args.host, args.port)])
+    return lambda args: _run("service", [listen.tcp(args.host, args.port)], True)
 
 
 def _run(role: str, *args: object) -> None:

@@ -25,7 +25,7 @@ def status(parser: ArgumentParser) -> Run:
                 emit({"running": False, **nothing, "processes": [], "error": str(error)})
             raise
         report(health, args.json)
-        return 1 if _missing(health) else 0
+        return 1 if _missing(health) or health.get("mismatch") else 0
 
     return run
 
@@ -41,6 +41,7 @@ def report(health: dict[str, Any], as_json: bool) -> None:
         "Backlog": f"{health['backlog']} events",
         "Dead letters": health["dead_letters"],
         "Full": health["full"],
+        "Mismatch": health.get("mismatch"),
         "Missing": ", ".join(_missing(health)) or None,
     }
     for name, value in lines.items():

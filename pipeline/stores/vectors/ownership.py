@@ -1,0 +1,62 @@
+"""Keeping Qdrant's collections this archive's: making them anew, but never another stack's."""
+
+from collections.abc import Callable
+
+import structlog
+
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.vectors import Collection, Stamp, Vectors, origin, server_url
+
+log = structlog.get_logger()
+
+
+def ensure(
+    vectors: Vectors,
+    archive: Archive,
+    collection: Collection,
+    model: str,
+    refill: Callable[[], None],
+) -> None:
+    """If it is missing, stale or another model's, `refill` is called and it is made anew."""
+    identity, position, _ = archive.stamp.read()
+    found, noted = _own_stamp(vectors, archive, collection), archive.collections.origins()
+    place, _, reached = noted.get(collection.name, "").partition(":")
+    is_current = (
+        found is not None
+        and (found.identity, found.origin) == (identity, origin(model))
+        and place == digest(server_url())
+        and found.position >= int(reached or 0)
+    )
+    stamp = Stamp(identity, origin(model), position)
+    if not is_current:
+        if place:
+            log.warning("indexing again", collection=collection.name)
+        archive.collections.note(collection.name, "")
+        refill()
+        vectors.drop(collection)
+        vectors.create(collection, stamp)
+    elif found != stamp and server_url():
+        vectors.set_stamp(collection, stamp)
+    else:
+        return
+    archive.collections.note(collection.name, f"{digest(server_url())}:{position}")
+
+
+def drop(vectors: Vectors, archive: Archive, name: str) -> None:
+    _own_stamp(vectors, archive, Collection(name, {}))
+    vectors.drop(Collection(name, {}))
+
+
+def _own_stamp(vectors: Vectors, archive: Archive, collection: Collection) -> Stamp | None:
+    """Qdrant Edge lies beside the archive, and is its own whatever it says."""
+    found = vectors.stamp(collection)
+    if found is None or not server_url() or found.identity == archive.stamp.read().identity:
+        return found
+    if not found.identity and collection.name in archive.collections.origins():
+        return found
+    raise Refused(
+        f"the collection {collection.name} at THRICE_QDRANT_URL belongs to another stack. Give "
+        "each stack a Qdrant of its own; if the other is gone, run `thrice reindex --take-over`"
+    )

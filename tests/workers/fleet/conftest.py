@@ -1,0 +1,9 @@
+import pytest
+
+from tests.workers.fleet.servers import Fleet
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path) as running:
+        yield running

@@ -1,0 +1,161 @@
+"""When Redis, the archive or Qdrant has lost something, or is another stack's."""
+
+import shutil
+import signal
+
+import pytest
+
+from tests.harness import eventually, missing_command
+from tests.pipeline.requests.talk import each_says
+from tests.qdrant_http import QdrantHttp
+from tests.workers.care.work import runs
+from tests.workers.fleet.servers import Roles
+from thrice.pipeline.model.errors import Unavailable
+
+EDITED = "Run the tests with `bin/test`."
+
+
+@pytest.fixture
+def roles(fleet):
+    """With an edited rule, a rejected one, a suggestion and a pattern under the threshold."""
+    roles = Roles(fleet)
+    roles.publish(*runs("a", "b", "c"), *runs("d", "e", "f", command="nose", fix="nox"))
+    roles.publish(*runs("g", "h", command="tox", fix="hatch test"))
+    for rule in roles.call("rules"):
+        if "pytest" in rule["text"]:
+            roles.call("rules.edit", rule=rule["id"], text=EDITED)
+        else:
+            roles.call("rules.retire", rule=rule["id"])
+    roles.publish(*each_says(*["and a changeset"] * 3))
+    return roles
+
+
+def decisions(roles):
+    return sorted((rule["id"], rule["text"], rule["status"]) for rule in roles.call("rules"))
+
+
+def assert_mismatch(roles, words):
+    eventually(lambda: roles.metrics()["thrice_mismatch"] == 1, pause=0.1)
+    roles.await_roles()
+    status = roles.operator.run("status", check=False)
+    assert (status.returncode, words in status.stdout) == (1, True), status.stdout
+    for command in (["backup", "b.zip"], ["forget", "--episode", "a"], ["records"]):
+        refused = roles.operator.run(*command, check=False)
+        assert (refused.returncode, words in refused.stderr) == (1, True), refused.stderr
+
+
+def assert_mended(roles, before):
+    assert roles.operator.json("status")["mismatch"] is None
+    assert set(before) <= set(decisions(roles))
+    assert [advice["text"] for advice in roles.call("guard", action="pytest tests")] == [EDITED]
+
+
+def test_a_flushed_redis_is_filled_again_and_loses_nothing_that_came_meanwhile(roles):
+    before = decisions(roles)
+    token = roles.operator.json("tokens", "create")["id"]
+    roles.operator.run("curate", "--populations", 2)
+    roles.wait()
+    eventually(lambda: b"publish" in (roles.keeper.machine.data / "archive.db-wal").read_bytes())
+    roles.redis.flushall()
+    roles.send(missing_command("new"), missing_command("new", "tox"), *runs("a"))
+    assert_mismatch(roles, "Redis has lost its data")
+
+    done = roles.operator.json("repair")
+    assert (done["repaired"], done["projects"], done["rules"]) == ("redis", ["shop"], 3)
+    assert_mended(roles, before)
+    assert roles.counts() == [3, 3, 3, 4]
+    assert sum(rule["status"] == "active" for rule in roles.call("rules")) == 2
+    assert [each["id"] for each in roles.operator.json("tokens", "list")] == [token]
+    assert len(roles.call("curation")["databases"]) == 2
+
+    roles.publish(*runs("b"))
+    assert roles.call("totals")["records"] == 10
+    assert roles.operator.json("repair")["repaired"] is None
+
+
+def test_a_replica_that_lagged_gets_the_later_counts_and_decisions(roles):
+    redis = roles.redis
+    lasting = [key for key in redis.scan_iter("thrice:*") if redis.ttl(key) == -1]
+    earlier = {key: dump for key in lasting if (dump := redis.dump(key))}
+    roles.publish(*runs("i", "j"))
+    added = roles.call("rules.add", text="Keep migrations reversible.")
+    roles.call("rules.pin", rule=added["id"])
+    roles.wait()
+    before, counts = decisions(roles), roles.counts()
+    with redis.pipeline() as writes:
+        writes.delete(*redis.keys("thrice:project:*"))
+        for key, dump in earlier.items():
+            writes.restore(key, 0, dump, replace=True)
+        writes.execute()
+    assert_mismatch(roles, "Redis has lost writes")
+    roles.operator.run("repair")
+    assert_mended(roles, before)
+    assert roles.counts() == counts
+
+
+@pytest.mark.parametrize("has_backup", [True, False])
+def test_a_lost_disk_never_costs_what_redis_has(roles, has_backup):
+    backup = roles.operator.json("backup", roles.fleet.root / "all.zip")["path"]
+    assert roles.metrics()["thrice_last_backup_timestamp_seconds"] > 0
+    roles.call("rules.add", text="Keep migrations reversible.")
+    roles.publish(*runs("i"))
+    before, counts = decisions(roles), roles.counts()
+    roles.replace_keeper(on="empty disk")
+    assert_mismatch(roles, "archive is empty")
+    assert "--replace" in roles.operator.run("restore", backup, check=False).stderr
+    assert decisions(roles) == before
+
+    done = roles.operator.json("repair", *["--backup", backup] * has_backup)
+    assert f"{1 if has_backup else 6} records of project shop" in done["gone"][-1]
+    assert len(roles.call("examples", goal="Fix the cart total", k=9)) == 8 * has_backup
+    assert_mended(roles, [each for each in before if has_backup or each[2] != "held"])
+    roles.publish(*runs("k"))
+    assert roles.counts()[-1] == counts[-1] + 1
+
+
+def test_an_older_copy_of_the_disk_is_noticed(roles):
+    roles.keeper.terminate()
+    roles.keeper.wait()
+    (copy := roles.fleet.root / "copy/data").mkdir(parents=True)
+    for file in roles.keeper.machine.data.glob("archive.db*"):
+        shutil.copy(file, copy)
+    roles.replace_keeper(on="keeper")
+    roles.publish(*runs("i"))
+    roles.replace_keeper(on="copy")
+    assert_mismatch(roles, "an older copy")
+
+
+def test_a_frozen_keeper_gets_its_place_back_from_one_with_an_empty_disk(roles):
+    roles.keeper.send_signal(signal.SIGSTOP)
+    other = roles.start("keeper")
+    assert_mismatch(roles, "archive is empty")
+    roles.send(*runs("i"))
+    roles.keeper.send_signal(signal.SIGCONT)
+    assert other.wait(60) == 1
+    roles.wait()
+    assert roles.call("totals")["records"] == 9
+    assert roles.operator.json("status")["mismatch"] is None
+
+
+def test_a_second_stack_leaves_the_first_ones_collections_alone(fleet):
+    qdrant = fleet.enter_context(QdrantHttp())
+    first = Roles(fleet, THRICE_QDRANT_URL=qdrant.url)
+    first.publish(*runs("a", "b", "c"))
+    with fleet.machine("stranger", THRICE_QDRANT_URL=qdrant.url) as second:
+        second.send(runs("x"), "shop")
+        stuck = eventually(lambda: second.call("wait", project="shop")["stuck"])
+        assert "another stack" in stuck[0]["problem"]
+        second.run("forget", "--project", "shop", "--everything", check=False)
+        assert len(first.call("examples", goal="Fix the cart total")) == 3
+
+        second.send(runs("y"), "shop")
+        second.run("reindex", "--take-over")
+        assert len(second.call("examples", project="shop", goal="Fix the cart total")) == 1
+
+    def is_refused():
+        try:
+            first.call("examples", goal="Fix the cart total")
+        except Unavailable:
+            return True
+
+    eventually(is_refused, pause=0.5)

@@ -1,0 +1,73 @@
+"""What the keeper does by the clock, whether or not events come."""
+
+import shutil
+import time
+from contextlib import suppress
+
+import structlog
+
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.stores import agenda, keys, lua, mirror, pairing
+from thrice.pipeline.stores.archive import WHOLE, upkeep
+from thrice.workers.care import retention
+from thrice.workers.care.rebuild import check_index
+from thrice.workers.care.retention import Retention
+from thrice.workers.context import Keeper
+
+BACKED_UP = "backed up"
+MEASURE_SECONDS = 15
+PRUNE_SECONDS = 600
+
+log = structlog.get_logger()
+
+
+def compare_stores(keeper: Keeper) -> pairing.Fault | None:
+    """Tell `status` and the alerts. While `restore` or `repair` is at work, they say it."""
+    if not keeper.lock("pairing").acquire(blocking=False):
+        return None
+    try:
+        fault = pairing.fault(keeper.redis, keeper.archive)
+        if fault and not pairing.told(keeper.redis):
+            log.error("the stores disagree", problem=pairing.EXPLANATIONS[fault])
+        pairing.tell(keeper.redis, fault)
+        if not fault:
+            mirror.copy_tokens(keeper.redis, keeper.archive)
+        return fault
+    finally:
+        keeper.lock("pairing").release()
+
+
+def measure(keeper: Keeper) -> None:
+    disk, now = shutil.disk_usage(keeper.home), time.monotonic()
+    due = set(agenda.pending(keeper.redis, ("group", "index")))
+    waits = [now - since for work, since in list(keeper.behind.items()) if work in due]
+    gauges = {
+        "disk_free_bytes": disk.free,
+        "disk_bytes": disk.total,
+        "archive_bytes": upkeep.size(keeper.archive.database),
+        "index_lag_seconds": round(max(waits, default=0)),
+        "last_backup_timestamp_seconds": round(keeper.archive.mark(WHOLE, BACKED_UP) or 0),
+    }
+    with keeper.redis.pipeline(transaction=False) as writes:
+        lua.insist(writes, "HSET", keys.GAUGES, *(part for each in gauges.items() for part in each))
+        writes.expire(keys.GAUGES, 10 * MEASURE_SECONDS).execute()
+
+
+def inspect(keeper: Keeper) -> None:
+    """A stage that needs the model or Qdrant says what is wrong with them."""
+    measure(keeper)
+    with suppress(Refused, Unavailable):
+        keeper.embedder.load()
+        with keeper.lock("pause"):
+            check_index(keeper)
+    keeper.stopping.wait(MEASURE_SECONDS)
+
+
+def prune(keeper: Keeper, keep: Retention) -> None:
+    try:
+        if gone := +retention.expire(keeper, keep):
+            log.info("expired", **gone)
+        retention.cool(keeper, keep)
+    except (Refused, Unavailable) as error:
+        log.warning("retention waits", problem=str(error))
+    keeper.stopping.wait(min(PRUNE_SECONDS, keep.idle_hours * 3600, keep.days * 86400))

@@ -1,0 +1,86 @@
+"""Getting out of a Redis that has reached its maxmemory, as bare `XADD`s can make it.
+
+Such a Redis refuses the writes by which workers would empty it. So the keeper moves the newest
+events to its disk, and puts them back as room is made.
+"""
+
+import shutil
+from contextlib import suppress
+
+import orjson
+from redis import OutOfMemoryError
+
+from thrice.pipeline.stores import agenda, inbox, keys, presence, pressure
+from thrice.pipeline.stores.archive.overflow import Spilled
+from thrice.pipeline.stores.inbox import Entry
+from thrice.producers.events import BadEvent, clean_text
+from thrice.producers.wire import as_text
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import DRAIN, REFILL
+from thrice.workers.jobs.archive import archive
+from thrice.workers.jobs.drain import event_in
+
+JAMMED, FREED = 0.95, 0.7
+"""Shares of `maxmemory`."""
+_EVENTS = 2000
+_SPARE_DISK = 2**30
+
+
+def relieve(keeper: Keeper) -> None:
+    """With no worker the events stay where they are: on disk they would only pile up unseen."""
+    redis = keeper.redis
+    if pressure.memory_share(redis) < JAMMED:
+        return
+    with keeper.lock("pause"):
+        keeper.check_stores()
+        for project in agenda.due(redis, "archive"):
+            with keeper.lock("archive"), suppress(OutOfMemoryError):
+                while archive(keeper, project) and pressure.memory_share(redis) > FREED:
+                    pass
+        if not any(DRAIN in process.queues for process in presence.alive(redis)):
+            return
+        while pressure.memory_share(redis) > FREED and _has_disk(keeper):
+            stream = max(keys.EVENTS, key=lambda each: redis.memory_usage(each) or 0)
+            if keeper.stopping.is_set() or not _spill(keeper, inbox.latest(redis, stream, _EVENTS)):
+                return
+
+
+def refill(keeper: Keeper, project: str) -> bool:
+    if not (waiting := keeper.archive.overflow.oldest(project, _EVENTS, inbox.BATCH_BYTES // 8)):
+        return False
+    if pressure.why_full(keeper.redis):
+        keeper.stopping.wait(0.1)
+        return True
+    with keeper.redis.pipeline(transaction=False) as writes:
+        for event in waiting.values():
+            writes.xadd(event.stream, {"event": event.data})
+        writes.execute()
+    keeper.archive.overflow.remove(waiting)
+    return True
+
+
+def _has_disk(keeper: Keeper) -> bool:
+    return shutil.disk_usage(keeper.home).free > _SPARE_DISK
+
+
+def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
+    """A worker may take one of them meanwhile. Its id then makes the second coming a repeat."""
+    default = inbox.default_project(keeper.redis)
+    spilled = [_spilled(entry, default) for entry in entries]
+    with keeper.lock(REFILL):
+        keeper.archive.overflow.add(spilled)
+        for project in {each.project for each in spilled}:
+            agenda.mark(keeper.redis, project, REFILL)
+        return bool(entries and keeper.redis.xdel(entries[0].stream, *(e.id for e in entries)))
+
+
+def _spilled(entry: Entry, default_project: str) -> Spilled:
+    """Redacted, as all that is on disk. What is no event comes back to be a dead letter."""
+    arrived, sequence = map(int, entry.id.split("-"))
+    try:
+        event = event_in(entry, default_project)
+    except BadEvent:
+        text = clean_text(as_text(entry.data or b""), inbox.DEAD_LETTER_TEXT)
+        return Spilled(default_project, "", entry.stream, arrived, sequence, text.encode())
+    where = event["project"], event.get("episode", ""), entry.stream
+    return Spilled(*where, arrived, sequence, orjson.dumps(event))
