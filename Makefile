@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 BIN := .venv/bin
 
-.PHONY: demo install test lint bench chaos
+.PHONY: demo install test lint bench chaos fleet-test
 .NOTPARALLEL:
 
 demo: .venv/installed  ## Watch scripted agents make a mistake three times, and the fourth avoid it
@@ -26,6 +26,9 @@ bench: bench-throughput bench-latency bench-footprint bench-lookup  ## Speed: ma
 
 chaos: .venv/installed-test  ## A million events and a hundred faults, with nothing lost
 	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+fleet-test: .venv/installed-test  ## Run deploy/compose.yaml in Docker, and harm each container
+	$(BIN)/python -m tests.containers.run $(ARGS)
 
 bench-lookup: .venv/peers/installed
 

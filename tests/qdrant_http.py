@@ -118,7 +118,7 @@ def answer(client, indexes, method, name, path, body):
     raise ValueError(f"{method} {path} is not served here")
 
 
-def serve(port, api_key):
+def serve(port, api_key, host="127.0.0.1"):
     from qdrant_client import QdrantClient
 
     warnings.simplefilter("ignore")
@@ -149,11 +149,11 @@ def serve(port, api_key):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
+    with ThreadingHTTPServer((host, port), Handler) as server:
         server.handle_error = lambda *_: None  # clients give up on it while it is paused
         print(server.server_port, flush=True)
         server.serve_forever()
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]), sys.argv[2])
+    serve(int(sys.argv[1]), *sys.argv[2:])

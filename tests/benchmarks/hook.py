@@ -79,8 +79,9 @@ def main():
         project.publish(*(missing_command(f"run-{number}") for number in range(3)))
         for label, call in CALLS.items():
             measure(label, programs, call, project.folder, stack.env)
-        remote = stack.env | {"THRICE_URL": stack.url}
-        measure("failure, through THRICE_URL", programs, failure, project.folder, remote)
+        for label, resident in (("through THRICE_URL", "1"), ("the same, with no resident", "0")):
+            remote = stack.env | {"THRICE_URL": stack.url, "THRICE_RESIDENT": resident}
+            measure(f"failure, {label}", programs, failure, project.folder, remote)
         (service,) = stack.pids("service")
         os.kill(service, signal.SIGSTOP)
         try:

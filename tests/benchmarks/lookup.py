@@ -8,6 +8,7 @@ import json
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -36,11 +37,16 @@ def phrases(data):
             yield phrase
 
 
+def reports(causes):
+    """With a lesson, since one that has none is served to nobody."""
+    return ({"kind": "failure", "type": "ERROR", "cause": c, "lesson": c} for c in causes)
+
+
 def store(stack, project, causes):
     """Causes a second, from the first XADD until all can be found."""
     started = time.perf_counter()
     for batch in batched(causes, 1000):
-        stack.send(({"kind": "failure", "type": "ERROR", "cause": c} for c in batch), project)
+        stack.send(reports(batch), project)
     stack.wait(project, 3600, stages=["count", "archive", "group"])
     return len(causes) / (time.perf_counter() - started)
 
@@ -83,20 +89,23 @@ def run(data, quick):
     def take(count):
         return [next(source) for _ in range(count)]
 
-    causes, queries = take(2000), take(300)
     with scratch_stack() as stack:
         store(stack, "warm", take(5))
-        rate = store(stack, "p0", causes)
-        over_http = percentile(look_up(stack, "p0", take(300)), 50)
-        median = percentile(look_up_from_python(stack, "p0", queries), 50)
+        rounds = []
+        for project in ("r1", "r2", "p0"):  # taking turns with mem0, each time with new texts
+            causes, queries = take(2000), take(300)
+            rate = store(stack, project, causes)
+            over_http = percentile(look_up(stack, project, take(300)), 50)
+            median = percentile(look_up_from_python(stack, project, queries), 50)
+            peer = mem0(causes, queries) if PEERS.exists() else {"adds": 0, "searches": [0, 0]}
+            rounds.append((rate, over_http, median, peer["adds"], percentile(peer["searches"], 50)))
+        rate, over_http, median, adds, searches = map(statistics.median, zip(*rounds, strict=True))
         patterns = stack.call("totals", project="p0")["patterns"]
         show("new causes stored and searchable a second", f"{rate:.0f}", f"{patterns} patterns")
         show("guard at 2,000 causes, p50", f"{median:.1f} ms", f"over HTTP: {over_http:.1f} ms")
         if PEERS.exists():
-            peer = mem0(causes, queries)
-            searches = percentile(peer["searches"], 50)
-            show("mem0 adds a second", f"{peer['adds']:.0f}")
-            show("  thrice, times that", f"{rate / peer['adds']:.1f}", "target: 2")
+            show("mem0 adds a second", f"{adds:.0f}")
+            show("  thrice, times that", f"{rate / adds:.1f}", "target: 2")
             show("mem0 search, p50", f"{searches:.1f} ms")
             show("  thrice, times faster", f"{searches / median:.1f}", "target: 5")
         if quick:
