@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 
 from msgspec import json
+from msgspec.structs import replace
 
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.stores import keys
-from thrice.pipeline.stores.archive import WHOLE, Archive
+from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.archive.copies import STACK
 from thrice.pipeline.stores.connection import Redis
+from thrice.pipeline.stores.pairing import advancing
 from thrice.pipeline.stores.project import ProjectStore
-from thrice.pipeline.stores.tokens import Token
 
 MIRRORED = "mirrored"
 """The mark of a project all of whose rules have been copied, so that changes are enough."""
@@ -18,6 +19,14 @@ MIRRORED = "mirrored"
 _CHOSEN = ("settings", "learned_with")
 _LEARNED = ("baseline", "remedies")
 _HASHES = ("folders", "choices")
+_ACCESS = {"tokens": keys.TOKENS, "revoked": keys.REVOKED}
+_STATE = ("status", "why", "dismissed", "suggested", "restored")
+_DECIDES = {
+    **dict.fromkeys(("add", "edit", "approve"), ("text", "edited", "approved", *_STATE)),
+    **dict.fromkeys(("pin", "unpin"), ("pinned",)),
+    **dict.fromkeys(("enforce", "stop enforcing"), ("enforced", "requires")),
+}
+"""The fields of a rule that an act sets. Any other act sets its state."""
 
 Fields = dict[str, bytes]
 
@@ -60,31 +69,39 @@ class Copy:
         return {field: value for field, value in fields.items() if kept.get(field) != value}
 
 
+def tokens_differ(redis: Redis, archive: Archive) -> bool:
+    return _decoded(redis.hgetall(keys.TOKENS)) != archive.copies.get(STACK, "tokens")
+
+
 def copy_tokens(redis: Redis, archive: Archive) -> None:
-    """Only while the stores agree."""
-    if (now := _decoded(redis.hgetall(keys.TOKENS))) != archive.copies.get(STACK, "tokens"):
-        archive.copies.replace(STACK, "tokens", now)
-        newest = max((json.decode(each, type=Token).created for each in now.values()), default=0)
-        archive.set_mark(WHOLE, "token made", max(newest, archive.mark(WHOLE, "token made") or 0))
+    """It moves the position, so that a fail-over which undoes a revocation shows."""
+    now = {name: _decoded(redis.hgetall(key)) for name, key in _ACCESS.items()}
+    with advancing(redis, archive):
+        for name, fields in now.items():
+            archive.copies.replace(STACK, name, fields)
 
 
 def restore_tokens(redis: Redis, archive: Archive) -> None:
-    """A token that the archive once had and has no more was revoked."""
-    kept, newest = archive.copies.get(STACK, "tokens"), archive.mark(WHOLE, "token made") or 0
-    for name, data in _decoded(redis.hgetall(keys.TOKENS)).items():
-        if name not in kept and json.decode(data, type=Token).created <= newest:
-            redis.hdel(keys.TOKENS, name)
-    if kept:
-        redis.hset(keys.TOKENS, mapping=kept)
+    """Those of both stores, but none that either knows as revoked."""
+    now = {
+        name: archive.copies.get(STACK, name) | _decoded(redis.hgetall(key))
+        for name, key in _ACCESS.items()
+    }
+    with redis.pipeline() as writes:
+        for name, key in _ACCESS.items():
+            if now[name]:
+                writes.hset(key, mapping=now[name])
+        if now["revoked"]:
+            writes.hdel(keys.TOKENS, *now["revoked"])
+        writes.execute()
 
 
 def restore_project(store: ProjectStore, archive: Archive) -> int:
     """The archive's copies hold, unless a person has decided since. Return how many rules came."""
     project, at, live = store.name, store.keys, store.rules()
     rules = {
-        id: data
+        id: json.encode(_joined(json.decode(data, type=Rule), live[id])) if id in live else data
         for id, data in archive.copies.get(project, "rules").items()
-        if id not in live or _decided(json.decode(data, type=Rule)) >= _decided(live[id])
     }
     hashes = {name: archive.copies.get(project, name) for name in _HASHES} | {"rules": rules}
     with store.redis.pipeline() as writes:
@@ -96,6 +113,17 @@ def restore_project(store: ProjectStore, archive: Archive) -> int:
                 writes.hset(getattr(at, name), mapping=fields)
         writes.execute()
     return len(rules.keys() - live.keys())
+
+
+def _joined(kept: Rule, live: Rule) -> Rule:
+    """A rule that Redis has made anew, or lagged on, keeps what people decided on either side."""
+    if _decided(kept) >= _decided(live):
+        return kept
+    later = [act for act in live.history if act.by != "thrice" and act.time > _decided(kept)]
+    changed = {field for act in later for field in _DECIDES.get(act.action, _STATE)}
+    fields = {field: getattr(live, field) for field in changed}
+    revision = max(kept.revision, live.revision) + 1
+    return replace(kept, **fields, revision=revision, history=[*kept.history, *later])
 
 
 def _decided(rule: Rule) -> float:

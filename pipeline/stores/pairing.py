@@ -6,6 +6,7 @@ between Redis's two, unless one of them has lost writes or is another stack's.
 """
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
@@ -68,13 +69,23 @@ def fault(redis: Redis, archive: "Archive") -> Fault | None:
     return None
 
 
+def adopt(redis: Redis, archive: "Archive") -> None:
+    """Make an archive that is about to be filled this stack's, and behind until it is paired."""
+    name, position = identity(redis) or os.urandom(8).hex(), archive.stamp.read().position
+    if int(redis.hget(keys.STAMP, "archived") or 0) <= position:
+        stamp = ("identity", name, "offered", position + 1, "archived", position + 1)
+        lua.insist(redis, "HSET", keys.STAMP, *stamp)
+    if archive.stamp.read().identity != name:
+        archive.stamp.write(name, position, time=0)
+
+
 def pair(redis: Redis, archive: "Archive", name: str) -> None:
     """Declare that the two agree. Redis comes first, so that doing it again finishes it."""
     with archive.database.writing():
         name, position = name or os.urandom(8).hex(), archive.stamp.read().position
         stamp = ("identity", name, "offered", position, "archived", position)
         lua.insist(redis, "HSET", keys.STAMP, *stamp)
-        archive.stamp.write(name, position)
+        archive.stamp.write(name, position, time.time())
     redis.delete(keys.MISMATCH)
 
 
@@ -85,7 +96,7 @@ def advancing(redis: Redis, archive: "Archive") -> Iterator[None]:
         name, position, _ = archive.stamp.read()
         if not lua.run(redis, "advance", [keys.STAMP], [name, position]):
             raise Mismatch(fault(redis, archive) or "redis behind")
-        archive.stamp.write(name, position + 1)
+        archive.stamp.write(name, position + 1, time.time())
         yield
     lua.run(redis, "confirm", [keys.STAMP], [position + 1])
 

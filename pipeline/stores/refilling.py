@@ -28,8 +28,6 @@ def fill_redis(transaction: ProjectTransaction, archive: Archive) -> None:
         )
         if owner:
             kept[owner].variants += [v for v in pattern.variants if v.fingerprint not in owners]
-            kept[owner].ignored |= pattern.ignored
-            kept[owner].accepted |= pattern.accepted
         if owner and id not in kept:
             learner.remove(pattern)
     for id, pattern in kept.items():

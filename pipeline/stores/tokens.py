@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, json
 
-from thrice.pipeline.stores import keys
+from thrice.pipeline.stores import keys, lua
 from thrice.pipeline.stores.connection import Redis
 
 Grant = Literal["publish", "read", "admin"]
@@ -45,7 +45,11 @@ def every(redis: Redis) -> list[Token]:
 def revoke(redis: Redis, id: str) -> bool:
     """Return whether there was such a token."""
     hashes = [name for name in redis.hkeys(keys.TOKENS) if name[:12].decode() == id]
-    return bool(hashes and redis.hdel(keys.TOKENS, *hashes))
+    if hashes:
+        with redis.pipeline(transaction=False) as writes:
+            lua.insist(writes, "HSET", keys.REVOKED, hashes[0], 1)
+            writes.hdel(keys.TOKENS, *hashes).execute()
+    return bool(hashes)
 
 
 def _hash(secret: str) -> str:

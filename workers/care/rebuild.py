@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 
-from thrice.pipeline.stores import agenda, idle
+from thrice.pipeline.stores import agenda, idle, keys, lua
 from thrice.pipeline.stores.archive import WHOLE
 from thrice.pipeline.stores.archive.database import FORMAT
 from thrice.pipeline.stores.project import project_names
@@ -21,6 +21,7 @@ COLLECTIONS = {
     "thrice_guardrails": guardrails,
 }
 _REVIEWED = "reviewed"
+_CHECKING_SECONDS = 60
 
 
 def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
@@ -47,9 +48,14 @@ def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
 
 def check_index(keeper: Keeper) -> None:
     """Notice another model, or a Qdrant that has lost something, though no project is at work."""
-    for name in keeper.archive.collections.origins().keys() & COLLECTIONS.keys():
-        stage = "index" if COLLECTIONS[name] is served_examples else "group"
-        keeper.prepare(COLLECTIONS[name](keeper), stage, again=True)
+    try:
+        keeper.embedder.load()
+        with keeper.lock("pause"):
+            for name in keeper.archive.collections.origins().keys() & COLLECTIONS.keys():
+                stage = "index" if COLLECTIONS[name] is served_examples else "group"
+                keeper.prepare(COLLECTIONS[name](keeper), stage, again=True)
+    finally:
+        keeper.redis.delete(keys.CHECKING)
 
 
 def review(keeper: Keeper) -> None:
@@ -65,6 +71,8 @@ def review(keeper: Keeper) -> None:
 def resume(keeper: Keeper) -> None:
     """At a start. Work that was left is on the agenda, so only an upgrade visits every project."""
     keeper.check_stores()
+    if keeper.archive.collections.origins():
+        lua.insist(keeper.redis, "SET", keys.CHECKING, 1, "EX", _CHECKING_SECONDS)
     if keeper.archive.mark(WHOLE, _REVIEWED) != FORMAT:
         review(keeper)
     for project in keeper.archive.overflow.projects():

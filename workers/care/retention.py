@@ -52,11 +52,12 @@ def expire(keeper: Keeper, keep: Retention) -> Counter[str]:
     horizon, max_bytes = max(0, time.time() - keep.days * 86400), keep.megabytes * 2**20
     if (keep.days, keep.megabytes) == (math.inf, math.inf):
         return gone
+    visited: set[str] = set()
     while not keeper.stopping.is_set():
         before = time.time() if upkeep.size(archive.database) > max_bytes else horizon
         with keeper.lock("pause"), keeper.lock("listen"), keeper.lock("index"):
             keeper.check_stores()
-            if not _round(keeper, before, gone):
+            if not _round(keeper, before, gone, visited):
                 break
     for project in project_names(keeper.redis):
         for folder in keeper.folders(project):
@@ -86,7 +87,7 @@ def cool(keeper: Keeper, keep: Retention) -> list[str]:
     return cooled
 
 
-def _round(keeper: Keeper, before: float, gone: Counter[str]) -> bool:
+def _round(keeper: Keeper, before: float, gone: Counter[str], visited: set[str]) -> bool:
     """The oldest few, of episodes and of events that belong to none."""
     expiry = keeper.archive.expiry
     found = (*expiry.oldest(before, ROUND), *expiry.oldest_loose(before, ROUND))
@@ -96,6 +97,9 @@ def _round(keeper: Keeper, before: float, gone: Counter[str]) -> bool:
         by_project[project].append(name)
     for project, names in by_project.items():
         episodes = {name for name in names if isinstance(name, str)}
+        if project not in visited:  # newer evidence may have taken their place
+            episodes |= expiry.spared(project)
+            visited.add(project)
         chunks = [name for name in names if isinstance(name, int)]
         gone.update(_delete(keeper, project, episodes, chunks, oldest[-1][2]))
     keeper.archive.turns.rewind()

@@ -31,10 +31,22 @@ def compare_stores(keeper: Keeper) -> pairing.Fault | None:
             log.error("the stores disagree", problem=pairing.EXPLANATIONS[fault])
         pairing.tell(keeper.redis, fault)
         if not fault:
-            mirror.copy_tokens(keeper.redis, keeper.archive)
+            _copy_tokens(keeper)
         return fault
     finally:
         keeper.lock("pairing").release()
+
+
+def _copy_tokens(keeper: Keeper) -> None:
+    """It never waits long for the archive, since the keeper's lease is checked on this thread."""
+    if mirror.tokens_differ(keeper.redis, keeper.archive) and keeper.lock("archive").acquire(
+        True, 1
+    ):
+        try:
+            with suppress(pairing.Mismatch):
+                mirror.copy_tokens(keeper.redis, keeper.archive)
+        finally:
+            keeper.lock("archive").release()
 
 
 def measure(keeper: Keeper) -> None:
@@ -57,9 +69,7 @@ def inspect(keeper: Keeper) -> None:
     """A stage that needs the model or Qdrant says what is wrong with them."""
     measure(keeper)
     with suppress(Refused, Unavailable):
-        keeper.embedder.load()
-        with keeper.lock("pause"):
-            check_index(keeper)
+        check_index(keeper)
     keeper.stopping.wait(MEASURE_SECONDS)
 
 

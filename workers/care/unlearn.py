@@ -56,13 +56,18 @@ def unquote(keeper: Keeper, project: str, episode: str) -> None:
 def _rebuild(
     keeper: Keeper, transaction: ProjectTransaction, old: Pattern, episode: str, touched: set[str]
 ) -> None:
-    learner, variants, runs = transaction.learner, [], set()
+    learner, variants, runs, is_partial = transaction.learner, [], set(), False
     for variant in old.variants:
         found = keeper.archive.records.of(old.project, [variant.fingerprint])
-        if left := [record for record in found if record.episode != episode]:
-            runs |= {record.run for record in left}
-            is_touched = variant.fingerprint in touched
-            variants.append(_recounted(keeper, variant, left) if is_touched else variant)
+        left = [record for record in found if record.episode != episode]
+        runs |= {record.run for record in left}
+        lost = max(0, variant.occurrences - len(found))  # to retention, or with a disk
+        is_partial |= bool(lost)
+        if variant.fingerprint not in touched:
+            variants += [variant] * bool(left or lost)
+        elif left or lost:
+            variants.append(_recounted(keeper, variant, left or [_bare(variant.first)]))
+            variants[-1].occurrences = len(left) + lost
     rule = learner.rules.get(old.id)
     learner.remove(old)
     if not variants:
@@ -74,12 +79,21 @@ def _rebuild(
     pattern.text = pattern.worded = pattern.worded_from = ""
     learner.set_variants(pattern)
     learner.set_runs(pattern, runs)
+    if is_partial:
+        pattern.runs = max(pattern.runs, old.runs - 1)
     evaluate(pattern, learner.baseline, learner.settings)
     if rule and (
         rule.is_decided or pattern.accepted or pattern.count >= learner.settings.min_count
     ):
         learner.set_rule(_reworded(rule, pattern))
     learner.update(pattern)
+
+
+def _bare(record: Record) -> Record:
+    """Only what the variant's other records, which are lost, had in common with this one."""
+    shared = record.template or record.command or record.type
+    own = dict.fromkeys(("event", "situation", "lesson", "action", "words", "goal", "loader"), "")
+    return replace(record, **own, episode=None, run=record.id, title=shared, cause=shared)
 
 
 def _recounted(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:

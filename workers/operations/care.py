@@ -123,7 +123,7 @@ def _refuse_if_in_use(keeper: Keeper) -> None:
 
 def _replace_keys(redis: Redis, folder: Path) -> None:
     """Events that wait here stay. So do this stack's tokens, lest a revoked one come back."""
-    kept = {keys.TOKENS.encode()} if redis.exists(keys.TOKENS) else set()
+    kept = {keys.TOKENS.encode(), keys.REVOKED.encode()} if redis.exists(keys.TOKENS) else set()
     waiting = {stream.encode() for stream in keys.EVENTS}
     with redis.pipeline(transaction=False) as writes:
         for key in snapshot.lasting_keys(redis).keys() - kept - waiting:

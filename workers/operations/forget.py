@@ -11,7 +11,7 @@ from msgspec import json
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.safety.scrub import Scrubber
-from thrice.pipeline.stores import agenda, erasure, inbox, tokens
+from thrice.pipeline.stores import agenda, erasure, inbox, mirror, tokens
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
 from thrice.pipeline.stores.project import project_names
@@ -45,6 +45,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
                     curator.reopen(task)
             keeper.archive.turns.rewind()
             unquote(keeper, project, episode)
+            keeper.archive.drop_mark(project, mirror.MIRRORED)
             flush(keeper, project)
             agenda.mark(keeper.redis, project, "index")
             folders.refresh()

@@ -4,6 +4,7 @@ Both are only added to, and they are paired last, so a repair that is cut short 
 """
 
 import time
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -64,6 +65,7 @@ def _fill_archive(keeper: Keeper, backup: str) -> dict[str, Any]:
     archive, projects = keeper.archive, project_names(keeper.redis)
     if backup:
         _take_archive(keeper, Path(backup))
+    pairing.adopt(keeper.redis, archive)
     since = f" after {iso(last)}" if (last := archive.stamp.read().time) else ""
     gone = [f"the events, examples and turns{since}, and the patterns that had gone cold{since}"]
     for name in projects:
@@ -78,10 +80,11 @@ def _take_archive(keeper: Keeper, path: Path) -> None:
     with TemporaryDirectory("", "restore-", keeper.home) as name:
         backups.unpack(path, Path(name))
         saved = Archive(Path(name, backups.ARCHIVE))
-        identity, position, _ = saved.stamp.read()
-        saved.database.connection.close()
-        if identity not in ("", pairing.identity(keeper.redis)):
-            raise Refused(f"{path} is a backup of another stack")
-        if position < keeper.archive.stamp.read().position:
-            raise Refused(f"the keeper's archive is newer than {path}; repair without it")
+        with closing(saved.database.connection):
+            identity, position, _ = saved.stamp.read()
+            if identity not in ("", pairing.identity(keeper.redis)):
+                raise Refused(f"{path} is a backup of another stack")
+            if position < keeper.archive.stamp.read().position:
+                raise Refused(f"the keeper's archive is newer than {path}; repair without it")
+            pairing.adopt(keeper.redis, saved)
         upkeep.replace(keeper.archive.database, Path(name, backups.ARCHIVE))

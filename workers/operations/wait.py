@@ -69,6 +69,8 @@ class _Waiter:
             return late
         if not self._until(partial(inbox.has_taken, self._redis, inbox.newest(self._redis))):
             return DRAIN
+        if "group" in stages and not self._until(lambda: not self._redis.exists(keys.CHECKING)):
+            return "group"
         passes = _BUSY_PASSES
         while passes:
             taken = self._redis.hget(keys.COUNTERS, "events")

@@ -5,7 +5,9 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-from thrice.pipeline.stores import keys
+import structlog
+
+from thrice.pipeline.stores import keys, pairing
 from thrice.pipeline.stores.connection import connect
 from thrice.pipeline.stores.leases import RENEW_SECONDS
 from thrice.pipeline.stores.pairing import Mismatch
@@ -17,12 +19,15 @@ from thrice.workers.care.retention import Retention
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import queues
 from thrice.workers.jobs.overflow import relieve
+from thrice.workers.operations.repair import repair
 from thrice.workers.roles import election, life
 from thrice.workers.roles.answering import answer
 from thrice.workers.roles.worker import working
 
 ANSWERERS = 4
 _RELIEF_SECONDS = 2
+
+log = structlog.get_logger()
 
 
 def run() -> None:
@@ -49,6 +54,8 @@ def run() -> None:
         life.repeat(keeper, "inspect", partial(routine.inspect, keeper))
         life.repeat(keeper, "prune", partial(routine.prune, keeper, keep))
         life.repeat(keeper, "relieve", partial(_relieve, keeper))
+        if places.is_embedded():
+            life.repeat(keeper, "mend", partial(_mend, keeper))
         while not keeper.stopping.wait(RENEW_SECONDS):
             life.persist(keeper, partial(election.stay_elected, keeper, lease))
             life.persist(keeper, partial(routine.compare_stores, keeper))
@@ -57,6 +64,13 @@ def run() -> None:
 def _resume(keeper: Keeper) -> None:
     with suppress(Mismatch):  # `repair` does as much
         resume(keeper)
+
+
+def _mend(keeper: Keeper) -> None:
+    """The embedded Redis loses its last second with the power, and has no operator to repair it."""
+    if pairing.told(keeper.redis) == pairing.EXPLANATIONS["redis behind"]:
+        log.warning("repaired", **repair(keeper, ""))
+    keeper.stopping.wait(RENEW_SECONDS)
 
 
 def _relieve(keeper: Keeper) -> None:

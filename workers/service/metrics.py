@@ -10,6 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 from redis import RedisError
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -66,6 +67,11 @@ class Metrics(Collector):
             authorize(request, "read")
         except RedisError:  # no token can be checked, and `/readyz` tells anybody as much
             return Response("thrice_redis_up 0\n", media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        except HTTPException:
+            if not pairing.told(self._redis):
+                raise
+            # The tokens may be among what Redis has lost.
+            return Response("thrice_mismatch 1\n", media_type=CONTENT_TYPE_PLAIN_0_0_4)
         return Response(render(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     def timing(self, app: ASGIApp) -> ASGIApp:

@@ -28,6 +28,11 @@ class Expiry:
             WHERE episode = '' AND heard < ? ORDER BY heard LIMIT ?"""
         return self._database.rows(query, before, limit)
 
+    def spared(self, project: str) -> set[str]:
+        """The episodes that are past retention, and were a rule's evidence then."""
+        query = "SELECT episode FROM episodes WHERE project = ? AND expired"
+        return {name for (name,) in self._database.rows(query, project)}
+
     def evidence(self, project: str, fingerprints: list[str], limit: int) -> set[str]:
         """The newest episodes in which they struck."""
         query = f"""SELECT episode FROM records INDEXED BY records_by_fingerprint

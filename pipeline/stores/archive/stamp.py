@@ -1,6 +1,5 @@
 """Which stack the archive belongs to, and how far it has got."""
 
-import time
 from typing import NamedTuple
 
 from thrice.pipeline.stores.archive.database import Database
@@ -19,9 +18,9 @@ class Stamped:
     def read(self) -> Stamp:
         return Stamp(*next(iter(self._database.rows("SELECT * FROM stamp")), ()))
 
-    def write(self, identity: str, position: int) -> None:
+    def write(self, identity: str, position: int, time: float) -> None:
         with self._database.writing() as writes:
-            row = (identity, position, time.time())
+            row = (identity, position, time)
             writes.execute(
                 "REPLACE INTO stamp (rowid, identity, position, time) VALUES (1, ?, ?, ?)", row
             )

@@ -1,5 +1,6 @@
 import pytest
 
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.embedder import Embedder
 
 
@@ -9,3 +10,10 @@ def test_vectors_are_those_that_fastembed_makes():
         ours = embedder.embed(text)
         [theirs] = embedder._model.embed([text])
         assert ours == pytest.approx(theirs.tolist(), abs=1e-5)
+
+
+def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    with pytest.raises(Unavailable, match="Point XDG_CACHE_HOME at a folder that can be written"):
+        Embedder().load()

@@ -10,6 +10,7 @@ import pytest
 import zstandard
 
 from tests.harness import Stack, missing_command
+from tests.pipeline.learner import sh
 from tests.workers.care.work import knowledge, run, runs
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys
@@ -131,6 +132,14 @@ def test_an_episode_leaves_the_rule_that_the_others_earn(project):
     assert [(r["text"], r["count"]) for r in project.rules()] == [(control.rules()[0]["text"], 3)]
     assert project.rules()[0]["text"] in project.read()
     assert sorted(record["episode"] for record in project.records()) == ["a", "b", "c"]
+
+
+def test_an_episode_with_no_failure_leaves_no_command_behind(project):
+    project.publish(sh("zebratool quaggadeploy", "done", episode="clean"))
+    project.publish(*runs("a", "b", "c"))
+    assert project.call("forget.episode", episode="clean")["left"] == []
+    project.stack.wait()
+    assert_gone(project.stack, "quaggadeploy")
 
 
 def test_a_rule_that_needed_the_episode_goes_and_can_be_earned_again(project):

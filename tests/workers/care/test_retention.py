@@ -52,6 +52,14 @@ def test_by_age_all_goes_but_rules_and_their_evidence(project):
     assert [(each["text"], each["count"]) for each in project.rules()] == [(rule["text"], 4)]
 
 
+def test_evidence_that_newer_evidence_has_replaced_goes_too(project):
+    for batch in range(3):
+        project.publish(*(missing_command(f"{batch}-{n}") for n in range(40)))
+        project.run("prune", "--days", 0)
+    assert len(episodes(project)) == 50
+    assert [rule["count"] for rule in project.rules()] == [120]
+
+
 def test_by_size_the_oldest_go_first(project):
     for batch in range(3):
         noise = (sh("cat log", os.urandom(4000).hex(), episode=f"{batch}-{n}") for n in range(300))

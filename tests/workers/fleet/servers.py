@@ -123,8 +123,8 @@ class Roles:
     def wait(self):
         eventually(lambda: not ((s := self.call("wait"))["stage"] or s["stuck"]), 120, 0.1)
 
-    def metrics(self):
-        text = _HTTP.get(f"{self.url}/metrics").text
+    def metrics(self, **headers):
+        text = _HTTP.get(f"{self.url}/metrics", headers=headers).text
         return {s.name: s.value for f in text_string_to_metric_families(text) for s in f.samples}
 
     def counts(self):

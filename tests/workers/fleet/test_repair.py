@@ -5,12 +5,15 @@ import signal
 
 import pytest
 
-from tests.harness import eventually, missing_command
+from tests.harness import Stack, eventually, missing_command
 from tests.pipeline.requests.talk import each_says
 from tests.qdrant_http import QdrantHttp
 from tests.workers.care.work import runs
 from tests.workers.fleet.servers import Roles
 from thrice.pipeline.model.errors import Unavailable
+from thrice.pipeline.stores import keys, pairing, refilling
+from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.project import ProjectStore
 
 EDITED = "Run the tests with `bin/test`."
 
@@ -52,20 +55,21 @@ def assert_mended(roles, before):
 
 def test_a_flushed_redis_is_filled_again_and_loses_nothing_that_came_meanwhile(roles):
     before = decisions(roles)
-    token = roles.operator.json("tokens", "create")["id"]
+    token = roles.operator.json("tokens", "create")
     roles.operator.run("curate", "--populations", 2)
     roles.wait()
     eventually(lambda: b"publish" in (roles.keeper.machine.data / "archive.db-wal").read_bytes())
     roles.redis.flushall()
     roles.send(missing_command("new"), missing_command("new", "tox"), *runs("a"))
     assert_mismatch(roles, "Redis has lost its data")
+    assert roles.metrics(Authorization=f"Bearer {token['token']}") == {"thrice_mismatch": 1}
 
     done = roles.operator.json("repair")
     assert (done["repaired"], done["projects"], done["rules"]) == ("redis", ["shop"], 3)
     assert_mended(roles, before)
     assert roles.counts() == [3, 3, 3, 4]
     assert sum(rule["status"] == "active" for rule in roles.call("rules")) == 2
-    assert [each["id"] for each in roles.operator.json("tokens", "list")] == [token]
+    assert [each["id"] for each in roles.operator.json("tokens", "list")] == [token["id"]]
     assert len(roles.call("curation")["databases"]) == 2
 
     roles.publish(*runs("b"))
@@ -73,24 +77,87 @@ def test_a_flushed_redis_is_filled_again_and_loses_nothing_that_came_meanwhile(r
     assert roles.operator.json("repair")["repaired"] is None
 
 
-def test_a_replica_that_lagged_gets_the_later_counts_and_decisions(roles):
-    redis = roles.redis
+def replica(redis):
+    """Call what it returns to put Redis back to now."""
     lasting = [key for key in redis.scan_iter("thrice:*") if redis.ttl(key) == -1]
     earlier = {key: dump for key in lasting if (dump := redis.dump(key))}
+
+    def fail_over():
+        with redis.pipeline() as writes:
+            writes.delete(*redis.keys("thrice:project:*"), keys.REVOKED)
+            for key, dump in earlier.items():
+                writes.restore(key, 0, dump, replace=True)
+            writes.execute()
+
+    return fail_over
+
+
+def test_a_replica_that_lagged_gets_the_later_counts_and_decisions(roles):
+    [ignored] = [each["pattern"] for each in roles.call("rules") if each["text"] == EDITED]
+    roles.operator.run("patterns", "ignore", ignored)
+    roles.wait()
+    fail_over = replica(roles.redis)
+    roles.operator.run("patterns", "ignore", ignored, "--undo")
     roles.publish(*runs("i", "j"))
     added = roles.call("rules.add", text="Keep migrations reversible.")
     roles.call("rules.pin", rule=added["id"])
     roles.wait()
     before, counts = decisions(roles), roles.counts()
-    with redis.pipeline() as writes:
-        writes.delete(*redis.keys("thrice:project:*"))
-        for key, dump in earlier.items():
-            writes.restore(key, 0, dump, replace=True)
-        writes.execute()
+    fail_over()
     assert_mismatch(roles, "Redis has lost writes")
     roles.operator.run("repair")
     assert_mended(roles, before)
     assert roles.counts() == counts
+
+
+def test_a_token_that_either_store_knows_as_revoked_stays_so(roles):
+    archive = Archive(roles.keeper.machine.data / "archive.db")
+    early, late, kept = (roles.operator.json("tokens", "create")["id"] for _ in range(3))
+    eventually(lambda: len(archive.copies.get("", "tokens")) == 3)
+    fail_over = replica(roles.redis)
+    roles.operator.run("tokens", "revoke", early)
+    eventually(lambda: archive.copies.get("", "revoked"))
+    fail_over()
+    eventually(lambda: pairing.told(roles.redis))
+    roles.operator.run("tokens", "revoke", late)
+    roles.operator.run("repair")
+    assert [each["id"] for each in roles.operator.json("tokens", "list")] == [kept]
+
+
+def test_a_rule_that_was_made_anew_keeps_the_decisions_of_both_sides(roles):
+    roles.redis.flushall()
+    roles.send(*runs("x", "y", "z"))
+    [remade] = eventually(lambda: roles.call("rules"))
+    roles.call("rules.pin", rule=remade["id"])
+    eventually(lambda: pairing.told(roles.redis) and roles.redis.exists(keys.KEEPER))
+    roles.operator.run("repair")
+    [rule] = [each for each in roles.call("rules") if each["id"] == remade["id"]]
+    assert (rule["text"], rule["pinned"], rule["count"]) == (EDITED, True, 6)
+
+
+def test_a_repair_that_was_cut_short_is_finished_and_its_counts_outlast_a_forget(roles):
+    roles.publish(*runs("i"))
+    roles.replace_keeper(on="empty disk")
+    eventually(lambda: pairing.told(roles.redis))
+    archive = Archive(roles.keeper.machine.data / "archive.db")
+    pairing.adopt(roles.redis, archive)
+    refilling.fill_archive(ProjectStore(roles.redis, "shop"), archive)
+    assert roles.operator.json("repair")["repaired"] == "archive"
+
+    roles.operator.run("forget", "--episode", "a")
+    assert [each["count"] for each in roles.call("rules") if each["text"] == EDITED] == [3]
+
+
+def test_the_embedded_stack_mends_what_a_power_cut_took(tmp_path):
+    with Stack(tmp_path) as stack:
+        shop = stack.project("shop")
+        shop.publish(*runs("a", "b"))
+        cut_power = replica(stack.redis)
+        shop.publish(*runs("c"))
+        cut_power()
+        eventually(shop.rules)
+        eventually(lambda: not stack.call("status")["mismatch"])
+        assert [rule["count"] for rule in shop.rules()] == [3]
 
 
 @pytest.mark.parametrize("has_backup", [True, False])

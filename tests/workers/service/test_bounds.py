@@ -3,9 +3,14 @@
 import asyncio
 import gzip
 import json
+import random
 import threading
 import time
 import zlib
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 from starlette.testclient import TestClient
@@ -104,6 +109,39 @@ def test_a_full_backlog_refuses_everyone_and_trims_nothing(serve, context):
     assert fill(http, "shop") == 0
     assert inbox.backlog(context.redis) == 100
     assert http.get("/readyz").status_code == 200
+
+
+def test_requests_at_once_never_take_the_backlog_past_its_limit(serve, context):
+    http = serve(THRICE_MAX_BACKLOG=1000)
+    with http, ThreadPoolExecutor(8) as senders:
+        replies = list(senders.map(lambda n: send(http, f"p{n}", 400), range(8)))
+    assert sorted(reply.status_code for reply in replies) == [200] * 2 + [429] * 6
+    assert inbox.backlog(context.redis) == 800
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_batches_are_bounded_by_bytes_and_take_each_stream_in_order(context, monkeypatch, seed):
+    monkeypatch.setattr(inbox, "BATCH_BYTES", limit := 50_000)
+    rng, sent, taken = random.Random(seed), defaultdict(list), defaultdict(list)
+    for _ in range(300):
+        stream, data = rng.choice(keys.EVENTS), b"x" * rng.choice([10, 900, 40_000])
+        sent[stream].append(context.redis.xadd(stream, {"event": data}).decode())
+    while entries := inbox.read(context.redis, keys.EVENTS, 0):
+        assert sum(len(entry.data) for entry in entries) < limit + limit / 16 + 40_000
+        for entry in entries:
+            taken[entry.stream].append(entry.id)
+            context.redis.xdel(entry.stream, entry.id)
+    assert taken == sent
+
+
+def test_a_sender_who_reads_only_after_writing_too_much_is_told_so(stack):
+    request = Request(f"{stack.url}/v1/events", b" " * 17 * 2**20)
+    with pytest.raises(HTTPError) as refusal:
+        urlopen(request)
+    assert (refusal.value.code, json.load(refusal.value)) == (
+        413,
+        {"error": "the body is larger than 16 MiB"},
+    )
 
 
 def test_the_rate_is_limited_for_each_project(serve):

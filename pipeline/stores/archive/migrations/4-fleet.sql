@@ -24,6 +24,7 @@ CREATE TABLE overflow (
 
 -- When a chunk was archived.
 ALTER TABLE chunks ADD COLUMN heard REAL NOT NULL DEFAULT 0;
+UPDATE chunks SET heard = strftime('%s', 'now') WHERE episode = '';
 
 -- `expired`: it is past retention, and stays only as a rule's evidence.
 -- `bookmark` is a `Bookmark` as JSON: how far a long episode has been read for examples.
