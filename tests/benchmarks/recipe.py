@@ -62,7 +62,7 @@ def run(data, quick):
         stack.wait(seconds=600)
         answers = [stack.call("guard", project="django", task=text) for text in queries]
         wanted = [{advice["pattern"] for advice in answer} for answer in answers]
-        qdrant, embed = QdrantClient(server.url), Embedder().embed
+        qdrant, embed = QdrantClient(server.url, check_compatibility=False), Embedder().embed
         for name, recipe in RECIPES.items():
             found = [query(qdrant, embed(text), *recipe) for text in queries]
             both = sum(len(a & b) for a, b in zip(found, wanted, strict=True))
