@@ -110,9 +110,7 @@ class _Task:
         return bool(self._files) and self._passed and not self._failing
 
     def _hear(self, text: str, is_task: bool = False) -> None:
-        asks = any(each.kind != "permission" for each in clauses(text[:1000]))
-        is_goal = is_task or (asks and len(terms(text)) >= _GOAL_TERMS)
-        if is_goal and text not in self.goals:
+        if text not in self.goals and (is_task or _asks_for_work(text[:1000])):
             self.goals = [*self.goals[1 - _MAX_GOALS :], text]
             self._asked = self._asked if self._files and self._asked else text
 
@@ -173,6 +171,11 @@ class _Task:
         action = cut(action, MAX_ACTION)
         self._steps = [step for step in self._steps[-500:] if step.action != action]
         self._steps.append(Step("", "", action))
+
+
+def _asks_for_work(text: str) -> bool:
+    is_long = len(terms(text)) >= _GOAL_TERMS
+    return is_long and any(each.kind != "permission" for each in clauses(text))
 
 
 def _covers(passed: set[str], failed: set[str]) -> bool:

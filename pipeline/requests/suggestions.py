@@ -56,11 +56,18 @@ def heard(project: str, turns: list[Turn], least: int, known: Iterable[Pattern])
     notes: dict[str, list[Quote]] = defaultdict(list)
     for turn in reversed(turns):
         for note in turn.notes:
-            said = turn.text if concepts(note) & concepts(turn.text[:1000]) else note
+            said = turn.text if concepts(note) & concepts(turn.text[:1000]) else portable(note)
             notes[note].append(Quote(turn.event, conversation(turn), turn.time, _short(said)))
     for note, quotes in notes.items():
         found.append(quoted_pattern(project, "note", note, note, note.rstrip(".") + ".", quotes))
     return found
+
+
+def witnesses(pattern: Pattern) -> int:
+    """How well one conversation backs a suggestion: a person's words count two, a note one."""
+    if pattern.origin != "note":
+        return 2
+    return 1 if all(quote.text == _short(pattern.first.cause) for quote in pattern.quotes) else 3
 
 
 def is_lasting(pattern: Pattern) -> bool:
@@ -167,6 +174,9 @@ def _displaces(better: Pattern, pattern: Pattern, similarity: Similarity | None)
     """It says the same, or a person has since said the opposite."""
     if better.origin == pattern.origin and better.origin in ("request", "reflection"):
         return False
+    is_noted = better.origin == "note" and witnesses(better) > 1
+    if is_noted and any(quote.event == pattern.first.event != "" for quote in better.quotes):
+        return True  # the agent wrote this very correction down
     if better.origin == "reflection" and better.runs * 2 < pattern.runs:
         return False
     if conflicts(_core(better), _core(pattern)):

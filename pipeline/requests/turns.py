@@ -159,7 +159,7 @@ def _note_in(text: str) -> str:
         return ""
     if described and (kind or text.startswith("---")):
         return described[1].strip('"') if described[1][0] == '"' else described[1]
-    orders = (line.strip("-* ") for line in text.split("\n")[:20])
+    orders = (line.strip("-* ").replace("**", "") for line in text.split("\n")[:20])
     return next(filter(_IS_ORDER.match, orders), "")[:300]
 
 

@@ -1,6 +1,7 @@
 """Turn finished episodes into examples, curate them, and keep `thrice_examples` current."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import json
 
@@ -42,15 +43,19 @@ def _take_episodes(keeper: Keeper, project: str) -> bool:
         for lookup in shared_examples.take(keeper.project(project)):
             keeper.archive.retrievals.add(project, *lookup)
     read: dict[str, tuple[Fresh, Bookmark | None]] = {}
-    for episode in due:
-        if episodes.is_decided(project, episode):  # a stated outcome overrules
-            drop_examples(keeper, project, keeper.archive.attempts.inferred(project, episode))
-        read[episode] = fresh_trajectories(keeper.archive, project, episode, settings)
-        if time.monotonic() > deadline:
-            break
+    with ThreadPoolExecutor(1) as ahead:
+        for episode in due:
+            if episodes.is_decided(project, episode):  # a stated outcome overrules
+                drop_examples(keeper, project, keeper.archive.attempts.inferred(project, episode))
+            read[episode] = fresh_trajectories(keeper.archive, project, episode, settings)
+            for _, found in read[episode][0]:
+                if found.inferred:  # slow to find and nearly always served, so the model starts now
+                    ahead.submit(keeper.embedder.embed, found.goal)
+            if time.monotonic() > deadline:
+                break
     with curating(keeper.archive, project, settings) as curator:
-        for episode, (found, bookmark) in read.items():
-            curator.take(episode, found)
+        for episode, (fresh, bookmark) in read.items():
+            curator.take(episode, fresh)
             if bookmark:
                 episodes.set_bookmark(project, episode, bookmark)
         episodes.set_indexed(project, {episode: due[episode] for episode in read})

@@ -1,6 +1,6 @@
 """Layer 3: listing rules, and the evidence behind each."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec import structs
@@ -9,6 +9,7 @@ from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.requests.suggestions import witnesses
 from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.rules.obsolescence import recovered
@@ -27,12 +28,13 @@ _DECIDED = ("left_out", "edited", "pinned", "enforced", "requires")
 
 def rules(context: Context, project: str) -> list[dict[str, Any]]:
     store = context.project(project)
-    found = _in_order(store.rules())
-    patterns = store.patterns(id for id, rule in found.items() if rule.status == "active")
-    baseline, effects = store.baseline(), known_effects(context, project) if patterns else {}
+    found = store.rules()
+    patterns = store.patterns(id for id, rule in found.items() if rule.status != "retired")
+    active = {id: each for id, each in patterns.items() if found[id].status == "active"}
+    baseline, effects = store.baseline(), known_effects(context, project) if active else {}
     return [
-        rule_view(rule, _flag(patterns.get(id), baseline), effects.get(rule.id))
-        for id, rule in found.items()
+        rule_view(rule, _flag(active.get(rule.pattern), baseline), effects.get(rule.id))
+        for rule in _in_order(found.values(), patterns)
     ]
 
 
@@ -86,11 +88,16 @@ def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
     return matches[0]
 
 
-def _in_order(rules: dict[str, Rule]) -> dict[str, Rule]:
-    """Oldest first, but held rules take their places best first."""
-    held = iter(sorted((r for r in rules.values() if r.status == "held"), key=lambda r: -r.count))
-    ordered = (next(held) if rule.status == "held" else rule for rule in rules.values())
-    return {rule.pattern: rule for rule in ordered}
+def _in_order(rules: Collection[Rule], patterns: Mapping[str, Pattern]) -> list[Rule]:
+    """Oldest first, but held rules take their places best first, and of equals the latest."""
+
+    def rank(rule: Rule) -> tuple[int, int, float]:
+        if not (pattern := patterns.get(rule.pattern)):
+            return rule.count, 0, 0
+        return rule.count, witnesses(pattern), pattern.last_seen
+
+    held = iter(sorted((rule for rule in rules if rule.status == "held"), key=rank, reverse=True))
+    return [next(held) if rule.status == "held" else rule for rule in rules]
 
 
 def _flag(pattern: Pattern | None, baseline: Baseline) -> str | None:

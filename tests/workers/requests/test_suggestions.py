@@ -1,5 +1,6 @@
 """Suggestions in a real stack: how they come, wait, and go."""
 
+from tests.pipeline.learner import call
 from tests.pipeline.requests.talk import conversation, each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 
@@ -28,6 +29,21 @@ def test_what_was_rejected_does_not_return_in_other_words(project):
     again = ("write a changeset too", "where is the changeset?", "please create a changeset")
     project.publish(*each_says(*again, "No, never forget the changeset."))
     assert [rule["status"] for rule in project.rules()] == ["retired"]
+
+
+def test_of_things_said_once_the_best_backed_comes_first_and_once(project):
+    def notes(text):
+        path = "/home/dev/.claude/projects/shop/memory/note.md"
+        return call("Write", {"file_path": path, "content": f"- **{text}**"})
+
+    backed, own = "Use top-level imports, to keep cycles visible.", "Prefer branch coverage."
+    project.publish(
+        *conversation("No, we never import inline.", notes(backed)),
+        *conversation("No, we never put SQL in the views."),
+        *conversation("hm", notes(own)),
+    )
+    texts = [rule["text"] for rule in project.rules()]
+    assert texts == [backed, "We never put SQL in the views.", own]
 
 
 def test_a_suggestion_goes_with_its_evidence(project):
