@@ -87,6 +87,8 @@ class Workspace(Struct, omit_defaults=True):
 
     def guess_root(self, text: str, project: str) -> None:
         """Without a `cwd`, a folder with the project's name is the best guess."""
+        if f"/{project}" not in text:
+            return
         end = f"{text}/".replace(" ", "/").find(f"/{project}/")
         path = text[: end + len(project) + 1].rpartition(" ")[2].lstrip("'\"")
         if end >= 0 and path.startswith("/"):

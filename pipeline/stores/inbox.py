@@ -67,12 +67,16 @@ class Plan(Struct):
     max_episodes: int
 
 
-def read(redis: Redis, streams: Sequence[str], seconds: float) -> list[Entry]:
-    """The oldest entries of each stream, waiting up to `seconds` for a first one."""
-    order = random.sample(streams, len(streams))  # the first may use up the batch's bytes
-    if not (counts := batch_sizes(redis, order, ENTRIES_PER_STREAM)) and seconds >= 0.001:
+def read(
+    redis: Redis, streams: Sequence[str], seconds: float, counts: dict[str, int] | None = None
+) -> list[Entry]:
+    """The oldest entries of each stream, waiting up to `seconds` for a first one.
+
+    `counts` are those of `next_sizes`, if it was asked.
+    """
+    if not (counts := counts or next_sizes(redis, streams)) and seconds >= 0.001:
         redis.xread(dict.fromkeys(streams, 0), count=1, block=int(seconds * 1000))
-        counts = batch_sizes(redis, order, ENTRIES_PER_STREAM)
+        counts = next_sizes(redis, streams)
     with redis.pipeline(transaction=False) as reads:
         # Named in bytes, the command skips redis-py's parser, which makes a dict of each entry.
         for stream in (wanted := [stream for stream in streams if stream in counts]):
@@ -84,9 +88,19 @@ def read(redis: Redis, streams: Sequence[str], seconds: float) -> list[Entry]:
         ]
 
 
-def batch_sizes(redis: Redis, streams: Sequence[str], limit: int) -> dict[str, int]:
+def next_sizes(redis: Redis, streams: Sequence[str], taken: Iterable[Entry] = ()) -> dict[str, int]:
+    """The sizes of the batch of events that follows those `taken`."""
+    order = random.sample(streams, len(streams))  # the first may use up the batch's bytes
+    last = {entry.stream: entry.id for entry in taken}
+    starts = [f"({last[stream]}" if stream in last else "-" for stream in order]
+    return batch_sizes(redis, order, ENTRIES_PER_STREAM, starts)
+
+
+def batch_sizes(
+    redis: Redis, streams: Sequence[str], limit: int, starts: Sequence[str] = ()
+) -> dict[str, int]:
     """How many entries to read of each stream that has any, for about `BATCH_BYTES` in all."""
-    counts = lua.run(redis, "measure_batch", streams, [limit, BATCH_BYTES])
+    counts = lua.run(redis, "measure_batch", streams, [limit, BATCH_BYTES, *starts])
     return {stream: count for stream, count in zip(streams, counts, strict=True) if count}
 
 

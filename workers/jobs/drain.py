@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import compress
 
@@ -46,15 +47,27 @@ class _Arrival(Struct, gc=False):
 def drain(context: Context, lease: Lease) -> None:
     streams = [STREAM_OF_LEASE[key] for key in lease.keys]
     deadline = time.monotonic() + TURN_SECONDS
-    while time.monotonic() < deadline and not context.stopping.is_set():
-        if not (entries := inbox.read(context.redis, streams, LINGER_SECONDS)):
-            return
-        for harvest in take(context, lease, entries):
-            # The count stage has one job. When a project outruns that, its events' workers help.
-            findings = context.project(harvest.project).keys.findings
-            if harvest.findings and context.redis.xlen(findings) >= BATCHES:
-                with suppress(Exception):  # it stays on that stage's agenda
-                    count(context, harvest.project, patience=0)
+    sizes: Future[dict[str, int]] | None = None
+    with ThreadPoolExecutor(1) as ahead:
+        while time.monotonic() < deadline and not context.stopping.is_set():
+            counts = sizes.result() if sizes else None
+            if not (entries := inbox.read(context.redis, streams, LINGER_SECONDS, counts)):
+                return
+            # Under a backlog, Redis measures the next batch while this one is checked.
+            is_long = len(entries) >= inbox.ENTRIES_PER_STREAM
+            sizes = (
+                ahead.submit(inbox.next_sizes, context.redis, streams, entries) if is_long else None
+            )
+            for harvest in take(context, lease, entries):
+                _help_count(context, harvest)
+
+
+def _help_count(context: Context, harvest: Harvest) -> None:
+    """The count stage has one job. When a project outruns that, its events' workers help."""
+    findings = context.project(harvest.project).keys.findings
+    if harvest.findings and context.redis.xlen(findings) >= BATCHES:
+        with suppress(Exception):  # it stays on that stage's agenda
+            count(context, harvest.project, patience=0)
 
 
 def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:

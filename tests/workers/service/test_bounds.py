@@ -126,8 +126,10 @@ def test_batches_are_bounded_by_bytes_and_take_each_stream_in_order(context, mon
     for _ in range(300):
         stream, data = rng.choice(keys.EVENTS), b"x" * rng.choice([10, 900, 40_000])
         sent[stream].append(context.redis.xadd(stream, {"event": data}).decode())
-    while entries := inbox.read(context.redis, keys.EVENTS, 0):
+    counts = None
+    while entries := inbox.read(context.redis, keys.EVENTS, 0, counts):
         assert sum(len(entry.data) for entry in entries) < limit + limit / 16 + 40_000
+        counts = inbox.next_sizes(context.redis, keys.EVENTS, entries) if seed else None
         for entry in entries:
             taken[entry.stream].append(entry.id)
             context.redis.xdel(entry.stream, entry.id)
