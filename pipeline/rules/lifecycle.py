@@ -1,5 +1,7 @@
 """What a person can do to a rule. Each function returns the rule as it then is."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from thrice.pipeline.detection.reports import report_fingerprint
@@ -19,6 +21,7 @@ DELETED_BY_HAND = "its line was deleted by hand"
 _TIDYING_ROUNDS = 8
 
 
+@lru_cache(maxsize=2048)
 def tidy(text: str) -> str:
     """A person's words as one safe line without secrets.
 

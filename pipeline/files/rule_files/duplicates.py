@@ -30,10 +30,10 @@ class OwnersWords:
         return cls([*block.before, *inside, *block.after])
 
     def add(self, text: str) -> None:
-        self._statements.update(_statements(text))
+        self._statements.update(_of_rule(text))
 
     def say(self, text: str) -> bool:
-        statements = _statements(text)
+        statements = _of_rule(text)
         return bool(statements) and self._statements.issuperset(statements)
 
 
@@ -44,9 +44,12 @@ def _of_file(text: str) -> frozenset[str]:
     return frozenset(_statements(text) + _statements(text.replace("\n", "\n\n")))
 
 
-def _statements(text: str) -> list[str]:
+def _statements(text: str) -> tuple[str, ...]:
     found = []
     for part in _BREAK.split(text):
         part = part.lower().replace("don't", "never").replace("do not", "never")
         found.append(" ".join(_WORD.findall(_FILLER.sub("", part))))
-    return [statement for statement in found if statement]
+    return tuple(filter(None, found))
+
+
+_of_rule = lru_cache(maxsize=2048)(_statements)

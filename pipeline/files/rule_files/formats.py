@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import Rule
@@ -28,6 +29,7 @@ class Item:
         return text_hash(self.text if self.text else "".join(self.lines))
 
 
+@lru_cache(maxsize=2048)
 def text_hash(text: str) -> str:
     """Blind to what a Markdown formatter changes: spaces and backslashes."""
     bare = "".join(text.replace("\\", "").split())
