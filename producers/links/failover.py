@@ -7,10 +7,10 @@ which is now a replica. They would be refused every write for as long as they la
 import time
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import redis
-from redis.sentinel import Sentinel, SentinelConnectionPool
+from redis.sentinel import MasterNotFoundError, Sentinel, SentinelConnectionPool
 
 SENTINEL = "redis+sentinel://"
 MAX_CONNECTIONS = 10_000  # the threads of a process are the real limit
@@ -37,6 +37,15 @@ class _Following:
             _Following.demotions += 1
             self.disconnect()
             raise redis.ConnectionError("the server is a replica, not the primary") from None
+
+
+class _Sentinel(Sentinel):
+    def discover_master(self, service_name: str) -> Any:
+        try:
+            return super().discover_master(service_name)
+        except MasterNotFoundError:  # its message is a dump of every client
+            problem = f"no Sentinel answers with a primary named {service_name!r}"
+            raise MasterNotFoundError(problem) from None
 
 
 class _SentinelPool(SentinelConnectionPool):
@@ -71,11 +80,11 @@ def _sentinel_pool(url: str, **options: Any) -> Any:
         raise ValueError(f"the form is {SENTINEL}:PASSWORD@HOST:PORT,HOST:PORT/NAME")
     user, _, password = map(unquote, credentials.partition(":"))
     given = dict(parse_qsl(query))
-    parts = (each.partition(":") for each in hosts.split(","))
+    parts = [urlsplit(f"//{each}") for each in hosts.split(",")]  # a bad port raises ValueError
     waits = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _SENTINEL_SECONDS)
-    sentinel: Any = Sentinel
+    sentinel: Any = _Sentinel
     manager = sentinel(
-        [(host, int(port or _SENTINEL_PORT)) for host, _, port in parts],
+        [(part.hostname, part.port or _SENTINEL_PORT) for part in parts],
         sentinel_kwargs={"password": given.get("sentinel_password"), "protocol": 2, **waits},
     )
     options |= {"username": user or None, "password": password or None}

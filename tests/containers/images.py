@@ -21,7 +21,8 @@ FIRST_RELEASE = "371a137"
 _PROGRAMS = ("sh", "find", "grep", "mkdir", "chown", "chmod", "sleep", "uname")
 # Wheels count on these, and pip on the machine's way to its package index.
 _LIBRARIES = r"/lib(?:stdc\+\+|gcc_s|z|dl|rt|pthread|util|resolv)\.so\.\d+$"
-_SETTINGS = ("/etc/ssl/certs", "/etc/pip.conf", "/etc/os-release", "/usr/share/python-wheels")
+_CERTIFICATES = "/etc/ssl/certs"  # Qdrant does not start without them
+_SETTINGS = (_CERTIFICATES, "/etc/pip.conf", "/etc/os-release", "/usr/share/python-wheels")
 _VARIABLES = r"PIP_(?!FIND)|HF_|SSL_CERT|REQUESTS_CA"
 
 
@@ -56,7 +57,8 @@ def build(with_release):
     client = server.with_name(server.name.replace("server", "cli"))
     _import(REDIS, {"redis-server": server, "redis-cli": client}, [], ["WORKDIR /data"])
     if BINARY:
-        _import(QDRANT, {"qdrant": Path(BINARY)}, [], ["WORKDIR /qdrant", 'CMD ["qdrant"]'])
+        changes = ["WORKDIR /qdrant", 'CMD ["qdrant"]']
+        _import(QDRANT, {"qdrant": Path(BINARY)}, [Path(_CERTIFICATES)], changes)
     else:
         start = "python -P /qdrant_http.py 6333 $QDRANT__SERVICE__API_KEY 0.0.0.0"
         _derive(QDRANT, ROOT / "tests", f"COPY qdrant_http.py /\nENTRYPOINT {start}")

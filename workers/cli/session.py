@@ -43,6 +43,8 @@ class Session:
 
     def lack_of(self, things: str) -> str:
         """Why a list is empty, in words."""
+        if mismatch := self.call("status").get("mismatch"):
+            return f"No {things} can be found: {mismatch}."
         if any(each["project"] == self.project for each in self.call("projects")):
             return f"Project {self.project} has no {things} yet."
         return f"There is no project {self.project} yet, so no {things}; see `thrice projects`."

@@ -16,6 +16,7 @@ from thrice.pipeline.stores.archive import WHOLE, upkeep
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.project import project_names
 from thrice.workers.care import retention, routine
+from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import halted, paused
 from thrice.workers.care.rebuild import drop_index
 from thrice.workers.care.retention import Retention
@@ -56,6 +57,10 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> d
             if not replace:
                 _refuse_if_in_use(keeper)
             for earlier in project_names(redis):
+                # Left in the files, later wordings would be taken for edits by hand.
+                Folders(keeper, earlier, []).withdraw(
+                    list(keeper.project(earlier).rules().values())
+                )
                 keeper.watcher.follow(earlier, [])
             identity = archive.stamp.read().identity
             _drop_index_if_possible(keeper)  # while the collections still have its identity

@@ -6,7 +6,7 @@ ignored a moment ago is not served. Without the model or Qdrant, exact matches s
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 from thrice.pipeline.detection.lookup import fingerprints
@@ -24,7 +24,7 @@ from thrice.pipeline.guardrails.relevance import (
 )
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import digest
-from thrice.pipeline.stores import served
+from thrice.pipeline.stores import keys, served
 from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper, Searcher
@@ -33,6 +33,7 @@ from thrice.workers.operations.patience import Patience
 
 CANDIDATES = 6
 UNINDEXED_CANDIDATES = 1000
+WAITING_RULES = 30
 MODEL_PATIENCE = 5.0
 
 _patience = Patience()
@@ -81,7 +82,8 @@ class _Lookup:
     def _related(self, query: Query) -> list[Advice]:
         if self._indexed and self._context.embedder.ready(MODEL_PATIENCE):
             with suppress(Refused, Unavailable):
-                return self._same_command(query) or self._scored(query, self._nearest(query))
+                found = self._same_command(query) or self._scored(query, self._nearest(query))
+                return found + self._scored(query, self._waiting(query))
         return self._scored(query, dict.fromkeys(self._unindexed(), Nearness()))
 
     def _same_command(self, query: Query) -> list[Advice]:
@@ -108,13 +110,25 @@ class _Lookup:
 
         text = search("text", ESTABLISHED.none)
         crowded = len(text) == CANDIDATES
-        if keys := [digest(key) for key in query.keys]:
+        if terms := [digest(key) for key in query.keys]:
             # Rules are asked for apart, or a crowd of causes seen once could hide them.
-            text |= search("text", None, has=["standing"], terms=keys)
+            text |= search("text", None, has=["standing"], terms=terms)
             if query.kind != "task" or not crowded:
-                text |= search("text", None, terms=keys)
+                text |= search("text", None, terms=terms)
         goals = search("goals", SAME_GOAL, has=["goals"]) if query.kind == "task" else {}
         return {id: Nearness(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
+
+    def _waiting(self, query: Query) -> dict[str, Nearness]:
+        """The newest rules that have no point yet, because the keeper is away."""
+        store, embedder = self._store, self._context.embedder
+        if isinstance(self._context, Keeper) or store.redis.exists(keys.KEEPER):
+            return {}
+        ids = list(store.rules())[-WAITING_RULES:]
+        changed = compress(ids, store.redis.hmget(store.keys.changed, ids)) if ids else ()
+        return {
+            each.pattern.id: Nearness(embedder.similarity(query.description, each.description))
+            for each in self._current(changed, cold_too=False)
+        }
 
     def _unindexed(self) -> list[str]:
         """Every rule, and as many other patterns as can be read in a moment."""

@@ -201,6 +201,19 @@ def test_a_bad_backup_is_refused_before_anything_changes(target, tmp_path, name,
     assert target.call("projects") == before
 
 
+def test_a_restore_takes_later_rules_and_wordings_out_of_the_file(target):
+    shop = target.project("rolled-back")
+    shop.publish(*runs("a", "b", "c"))
+    [rule], before = shop.rules(), shop.read()
+    target.call("backup", path=(path := str(target.root / "earlier.zip")))
+    shop.call("rules.edit", rule=rule["id"], text="A later wording.")
+    shop.call("rules.add", text="A later rule.")
+    shop.wait()
+    target.call("restore", path=path, replace=True)
+    shop.wait()
+    assert ([each["text"] for each in shop.rules()], shop.read()) == ([rule["text"]], before)
+
+
 def test_another_model_is_noticed_and_a_later_archive_refused(tmp_path):
     model = shutil.copytree(fetch(DEFAULT_MODEL), tmp_path / "model")
     with Stack(tmp_path) as stack:

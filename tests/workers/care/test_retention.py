@@ -30,6 +30,13 @@ def test_nothing_is_deleted_unasked(project):
     assert episodes(project) == ["old"]
 
 
+@pytest.mark.parametrize("flags", ["--days nan", "--days=-1", "--days 0 --project other"])
+def test_a_prune_that_may_not_be_what_was_meant_deletes_nothing(project, flags):
+    project.publish(*run("kept"))
+    assert project.run("prune", *flags.split(), check=False).returncode == 2
+    assert episodes(project) == ["kept"]
+
+
 def test_by_age_all_goes_but_rules_and_their_evidence(project):
     old = [*runs("a", "b", "c"), *run("once", command="tox"), missing_command(None, "nose")]
     project.publish(*(event | {"time": LAST_YEAR} for event in old))

@@ -68,6 +68,15 @@ def test_exact_matches_come_while_qdrant_hangs_too(roles):
         assert texts(roles, task="Rotate the certificates") == []
 
 
+def test_a_rule_that_is_made_without_the_keeper_is_found_by_meaning(roles):
+    lesson = "Switch the kubectl context before a deploy."
+    with frozen(roles.keeper.pid):
+        roles.send(*[report("The kubeconfig pointed at staging", lesson) for _ in range(3)])
+        eventually(lambda: lesson in texts(roles, task="deploy with kubectl"), pause=0.2)
+        assert texts(roles, task="Translate the welcome page") == []
+    roles.wait()
+
+
 def test_a_worker_embeds_and_paraphrases_become_one_pattern(roles):
     with roles.redis.monitor() as monitor:
         roles.send(*(report(cause, LESSON) for cause in WORDINGS))

@@ -217,3 +217,12 @@ def test_a_redis_that_bare_publishers_have_filled_drains(fleet):
     roles.wait()
     assert roles.call("totals")["records"] == taken
     eventually(lambda: roles.metrics()["thrice_full"] == 0)
+
+
+@pytest.mark.parametrize(
+    ("port", "cause"), [("99999", "Port out of range"), (None, "no Sentinel answers")]
+)
+def test_a_wrong_sentinel_address_is_told_in_one_line(fleet, port, cause):
+    url = f"redis+sentinel://127.0.0.1:{port or free_port()}/main"
+    said = fleet.machine("lost", THRICE_REDIS_URL=url).run("status", check=False).stderr
+    assert (cause in said, said.count("\n")) == (True, 1), said

@@ -126,6 +126,7 @@ def test_a_token_that_either_store_knows_as_revoked_stays_so(roles):
 
 def test_a_rule_that_was_made_anew_keeps_the_decisions_of_both_sides(roles):
     roles.redis.flushall()
+    eventually(lambda: "thrice repair" in roles.operator.run("rules", "--project", "shop").stderr)
     roles.send(*runs("x", "y", "z"))
     [remade] = eventually(lambda: roles.call("rules"))
     roles.call("rules.pin", rule=remade["id"])

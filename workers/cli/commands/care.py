@@ -1,8 +1,10 @@
 """`thrice backup`, `restore`, `repair`, `prune` and `reindex`. Each covers every project."""
 
+import math
 import os
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from typing import Any
 
 from thrice.workers.cli.dispatch import Run
@@ -65,10 +67,12 @@ def prune(parser: ArgumentParser) -> Run:
         ("--megabytes", "keep the archive, and each folder's day files, under N; THRICE_KEEP_MB"),
         ("--idle-hours", "let projects go cold that were idle for N hours; THRICE_IDLE_HOURS"),
     ):
-        parser.add_argument(flag, type=float, metavar="N", help=about)
+        parser.add_argument(flag, type=_amount, metavar="N", help=about)
     parser.epilog = "It covers every project, and the variables are the keeper's."
 
     def run(args: Namespace) -> int:
+        if args.project:
+            parser.error("it covers every project, so it takes no --project")
         given = {name: getattr(args, name) for name in ("days", "megabytes", "idle_hours")}
         with session(args) as stack:
             with progress("Pruning"):
@@ -82,6 +86,13 @@ def prune(parser: ArgumentParser) -> Run:
             return finish(stack, args, done, summary)
 
     return run
+
+
+def _amount(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number from 0 up")
 
 
 def reindex(parser: ArgumentParser) -> Run:
