@@ -74,6 +74,7 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
         for token in tokens.every(redis):
             if token.project == project:
                 tokens.revoke(redis, token.id)
+        mirror.copy_tokens(redis, keeper.archive)  # the archive's copies name their project
         left += sweep(keeper, dropping(default, project=project))
     return {"rows": rows, "left": left}
 

@@ -9,11 +9,12 @@ from contextlib import closing, suppress
 import pytest
 import zstandard
 
-from tests.harness import Stack, missing_command
+from tests.harness import Stack, eventually, missing_command
 from tests.pipeline.learner import sh
 from tests.workers.care.work import knowledge, run, runs
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import keys
+from thrice.pipeline.stores.archive import Archive
 
 
 @pytest.fixture(scope="module")
@@ -187,6 +188,7 @@ def test_a_project(stack):
     project = stack.project("numbat-shop", stack.root / "folder")
     project.publish(*runs("a", "b", "c", goal="Feed the dugong", command="dugong"))
     project.call("tokens.create", scopes=["read"])
+    eventually(lambda: Archive(stack.data / "archive.db").copies.get("", "tokens"))
     [journal] = project.folder.glob("memory/failures/*.md")
     journal.write_text(journal.read_text() + "\nA note of mine.\n")
     rules = project.folder / "AGENTS.md"
