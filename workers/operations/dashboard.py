@@ -5,17 +5,20 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated, Any
 
-from msgspec import Meta, structs
+from msgspec import Meta
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule, Status
 from thrice.pipeline.rules.effect.verdict import CAVEAT
+from thrice.pipeline.stores import inbox
+from thrice.pipeline.stores.archive.browse import EpisodeSummary
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.operations.effects import Measured, measure_with_plots
-from thrice.workers.operations.listings import Count, pattern_view, record_view
+from thrice.workers.operations.episodes import Outcome, episode_view
+from thrice.workers.operations.listings import Count, Words, pattern_view, record_view
 from thrice.workers.operations.rules import find, rule_view, show
 
 PAGE = 25
@@ -29,8 +32,14 @@ View = dict[str, Any]
 def standing(context: Context, project: str) -> View:
     """What every page shows. It needs no keeper."""
     store = context.project(project)
-    statuses = Counter(rule.status for rule in store.rules().values())
-    return {"project": project, "threshold": store.settings().min_count, "rules": statuses}
+    settings = store.settings()
+    return {
+        "project": project,
+        "threshold": settings.min_count,
+        "counts_runs": not settings.count_every_occurrence,
+        "is_default": project == inbox.default_project(context.redis),
+        "rules": _statuses(context, project),
+    }
 
 
 def stages(context: Context, project: str) -> list[str]:
@@ -44,6 +53,7 @@ def overview(keeper: Keeper, project: str) -> View:
         "episodes": archive.episodes.count(project),
         "records": archive.records.count(project),
         "patterns": sum(archive.browse.reasons(project).values()),
+        "statuses": _statuses(keeper, project),
         "working": sum(effect.verdict == "working" for effect in effects),
         "prevented": sum(effect.prevented for effect in effects),
         "rules": _views(_by_worth(keeper, project, "active", measured)[:_GLANCE], measured),
@@ -66,6 +76,7 @@ def rules(keeper: Keeper, project: str, status: Status = "active", after: Count 
     return {
         "items": _views(found[after : after + PAGE], measured),
         "next": after + PAGE if len(found) > after + PAGE else None,
+        "statuses": _statuses(keeper, project),
         "caveat": CAVEAT,
     }
 
@@ -99,26 +110,46 @@ def failures(keeper: Keeper, project: str, after: Count = 0) -> View:
     }
 
 
-def episodes(keeper: Keeper, project: str, after: tuple[float, Count] | None = None) -> View:
-    found = keeper.archive.browse.episodes(project, PAGE + 1, after)
-    cursor = (found[-2].started, found[-2].seq) if len(found) > PAGE else None
-    return {"items": found[:PAGE], "next": cursor}
+def episodes(
+    keeper: Keeper,
+    project: str,
+    words: Words = "",
+    outcome: Outcome | None = None,
+    after: tuple[float, Count] | None = None,
+) -> View:
+    found = keeper.archive.browse.episodes(project, PAGE + 1, after, words, outcome or "")
+    return {
+        "items": [_episode(keeper, project, each) for each in found[:PAGE]],
+        "next": (found[-2].started, found[-2].seq) if len(found) > PAGE else None,
+    }
 
 
-def episode(keeper: Keeper, project: str, episode: str, after: Count = 0) -> View:
-    """Its events in order, and the failures that were found in them."""
-    if not (summary := keeper.archive.browse.episode(project, episode)):
+def episode(keeper: Keeper, project: str, episode: str, after: Count = 0, event: str = "") -> View:
+    """Its events in order, and the failures found in them. `event` picks the page that holds it."""
+    archive, summary = keeper.archive, keeper.archive.browse.episode(project, episode)
+    if not summary:
         raise Refused(f"project {project} has no such episode")
+    if event:
+        places = enumerate(archive.episodes.events(project, episode))
+        after = next((at - at % STEPS for at, each in places if each["id"] == event), 0)
     after = min(after, summary.events)
-    events = list(
-        islice(keeper.archive.episodes.events(project, episode), after, after + STEPS + 1)
-    )
-    records = keeper.archive.browse.records_of(project, episode, (each["id"] for each in events))
-    return structs.asdict(summary) | {
+    events = list(islice(archive.episodes.events(project, episode), after, after + STEPS + 1))
+    records = archive.browse.records_of(project, episode, (each["id"] for each in events))
+    return _episode(keeper, project, summary) | {
         "items": events[:STEPS],
+        "first": after,
+        "previous": max(after - STEPS, 0) if after else None,
         "next": after + STEPS if len(events) > STEPS else None,
         "records": _failures(keeper, project, records),
     }
+
+
+def _episode(keeper: Keeper, project: str, summary: EpisodeSummary) -> View:
+    return episode_view(keeper, project, summary) | {"finished": summary.finished}
+
+
+def _statuses(context: Context, project: str) -> Counter[Status]:
+    return Counter(rule.status for rule in context.project(project).rules().values())
 
 
 def _by_worth(

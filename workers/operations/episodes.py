@@ -25,10 +25,10 @@ def episodes(
     outcome: Outcome | None = None,
     limit: Limit = 20,
 ) -> list[dict[str, Any]]:
-    """The last to begin first. Each of the `words` must be in its id, goal, turns or failures."""
+    """The last to begin first. Each word must be in its id, agent, goal, turns or failures."""
     catch_up(keeper, project)
-    found = keeper.archive.browse.search_episodes(project, words.split(), outcome or "", limit)
-    return [_view(keeper, project, each) for each in found]
+    found = keeper.archive.browse.episodes(project, limit, None, words, outcome or "")
+    return [episode_view(keeper, project, each) for each in found]
 
 
 def show(
@@ -36,18 +36,18 @@ def show(
 ) -> dict[str, Any]:
     """One episode, by its id or the start of it, with a page of its events and its failures."""
     catch_up(keeper, project)
-    archive, summary = keeper.archive, _find(keeper, project, episode)
+    archive, summary = keeper.archive, find(keeper, project, episode)
     events = list(islice(archive.episodes.events(project, summary.episode), after, after + EVENTS))
     records = archive.browse.records_of(project, summary.episode, (each["id"] for each in events))
     ids = keeper.project(project).resolve({record.fingerprint for record in records})
-    return _view(keeper, project, summary) | {
+    return episode_view(keeper, project, summary) | {
         "items": events,
         "next": after + EVENTS if len(events) == EVENTS else None,
         "records": [record_view(record, ids[record.fingerprint]) for record in records],
     }
 
 
-def _find(keeper: Keeper, project: str, name: str) -> EpisodeSummary:
+def find(keeper: Keeper, project: str, name: str) -> EpisodeSummary:
     """A conversation's subagents have ids that start with its own."""
     browse = keeper.archive.browse
     ids = browse.episode_ids(project, name) if len(name) >= _SHORTEST_PREFIX else []
@@ -62,7 +62,7 @@ def _find(keeper: Keeper, project: str, name: str) -> EpisodeSummary:
     )
 
 
-def _view(keeper: Keeper, project: str, summary: EpisodeSummary) -> dict[str, Any]:
+def episode_view(keeper: Keeper, project: str, summary: EpisodeSummary) -> dict[str, Any]:
     outcome = {True: "success", False: "failure", None: "unknown"}[summary.success]
     if summary.success is None and keeper.archive.attempts.inferred(project, summary.episode):
         outcome = "inferred"

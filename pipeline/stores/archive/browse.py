@@ -22,7 +22,7 @@ _OUTCOMES = {
     "inferred": f"success ISNULL AND {_INFERRED}",
     "unknown": f"success ISNULL AND NOT {_INFERRED}",
 }
-_EPISODE_TEXT = f"""episode, goal,
+_EPISODE_TEXT = f"""episode, agent, goal,
     (SELECT group_concat(json_extract(CAST(data AS TEXT), '$.text'), ' ') FROM turns x
     WHERE {_OWN}),
     (SELECT group_concat(json_extract(CAST(data AS TEXT), '$.cause'), ' ') FROM records x
@@ -104,24 +104,19 @@ class Browse:
         return [record for record in records if record.event in wanted]
 
     def episodes(
-        self, project: str, limit: int, after: tuple[float, int] | None = None
+        self,
+        project: str,
+        limit: int,
+        after: tuple[float, int] | None = None,
+        words: str = "",
+        outcome: str = "",
     ) -> list[EpisodeSummary]:
         """The last to begin first. `after` is a `started` and a `seq`."""
+        has_words = f"has_words(?2, {_EPISODE_TEXT})" if words.strip() else "1"
         rows = self._database.rows(
-            f"{_EPISODE} AND (started, seq) < (?, ?) ORDER BY started DESC, seq DESC LIMIT ?",
-            *(project, *(after or (_LAST, 0)), limit),
-        )
-        return [_summary(*row) for row in rows]
-
-    def search_episodes(
-        self, project: str, words: list[str], outcome: str, limit: int
-    ) -> list[EpisodeSummary]:
-        """The last to begin first."""
-        has_words = f"has_words(?2, {_EPISODE_TEXT})" if words else "?2 = ''"
-        rows = self._database.rows(
-            f"{_EPISODE} AND {_OUTCOMES[outcome]} AND {has_words} "
-            "ORDER BY started DESC, seq DESC LIMIT ?3",
-            *(project, " ".join(words), limit),
+            f"{_EPISODE} AND (started, seq) < (?3, ?4) AND {_OUTCOMES[outcome]} AND {has_words} "
+            "ORDER BY started DESC, seq DESC LIMIT ?5",
+            *(project, words, *(after or (_LAST, 0)), limit),
         )
         return [_summary(*row) for row in rows]
 

@@ -53,3 +53,23 @@ def test_ordinary_work_is_not_said_to_near_a_rule(project):
     overview = project.call("dashboard.overview")
     assert overview["patterns"] == 2
     assert ["terraform" in each["cause"] for each in overview["nearing"]] == [True]
+
+
+def test_an_event_picks_the_page_that_holds_it(project):
+    said = [
+        {"kind": "message", "role": "assistant", "id": f"e{n}", "text": "ok"} for n in range(201)
+    ]
+    project.publish(*(each | {"episode": "long"} for each in said))
+    for number, first in ((0, 0), (99, 0), (100, 100), (200, 200)):
+        page = project.call("dashboard.episode", episode="long", event=f"e{number}")
+        assert page["first"] == first
+        assert page["items"][number - first]["id"] == f"e{number}"
+    assert (page["previous"], page["next"]) == (100, None)
+
+
+def test_a_search_of_episodes_is_paged(project):
+    goals = {f"run-{n:02}": "Почини корзину" if n % 2 else "Add a coupon" for n in range(60)}
+    project.publish(*({"kind": "task", "episode": id, "goal": goal} for id, goal in goals.items()))
+    found = everything(project, "episodes", words="корзину почини")
+    assert sorted(each["episode"] for each in found) == list(goals)[1::2]
+    assert not everything(project, "episodes", words="coupon", outcome="success")
