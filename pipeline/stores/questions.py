@@ -10,8 +10,11 @@ from msgspec import DecodeError, Struct, json
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.connection import Redis
+from thrice.pipeline.stores.leases import LEASE_SECONDS, RENEW_SECONDS
 
 _BLOCK_SECONDS = 5
+# Redis goes on serving a frozen keeper's wait. It must end before the lease can pass to another.
+_TAKE_SECONDS = LEASE_SECONDS - RENEW_SECONDS - 0.5
 
 
 class Question(Struct):
@@ -68,7 +71,7 @@ def _result(popped: tuple[bytes, bytes]) -> Any:
 def take(redis: Redis, queue: str = keys.QUESTIONS) -> Question | None:
     """The next question whose asker still waits, if one comes soon."""
     with redis.pipeline(transaction=False) as reads:
-        popped, clock = reads.blpop([queue], _BLOCK_SECONDS).time().execute()
+        popped, clock = reads.blpop([queue], _TAKE_SECONDS).time().execute()
     try:
         question = json.decode(popped[1], type=Question) if popped else None
     except DecodeError:
