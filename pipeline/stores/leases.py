@@ -68,7 +68,7 @@ class Leases:
             writes.execute()
         with self._renewing(lease):
             yield
-            if set(self._redis.mget(lease.keys)) != {lease.token.encode()}:
+            if any(token != lease.token.encode() for token in self._redis.mget(lease.keys)):
                 raise Fenced
 
     @contextmanager

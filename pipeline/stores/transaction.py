@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import groupby
 
 import structlog
@@ -143,6 +143,15 @@ def _only_recounted(before: Rule, rule: Rule) -> bool:
     return len(steps) == 1 and replace(before, count=rule.count) == rule
 
 
+def fence(leases: Leases, *projects: str) -> AbstractContextManager[None]:
+    """For replacing projects' keys: no transaction that is open now can commit, and none opens."""
+    return leases.seize([_lease_key(project) for project in projects])
+
+
+def _lease_key(project: str) -> str:
+    return keys.lease(f"project:{project}")
+
+
 @contextmanager
 def open_transaction(
     redis: Redis, leases: Leases, project: str, patience: float = 2.0 * LEASE_SECONDS
@@ -151,7 +160,7 @@ def open_transaction(
 
     Counting waits while it is open, so the block should do nothing slow.
     """
-    key = keys.lease(f"project:{project}")
+    key = _lease_key(project)
     with leases.hold([key], patience=patience) as lease, redis.pipeline() as writes:
         transaction = ProjectTransaction(
             ProjectStore(redis, project), redis.pipeline(transaction=False)

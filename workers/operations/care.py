@@ -15,6 +15,7 @@ from thrice.pipeline.stores import backup as backups
 from thrice.pipeline.stores.archive import WHOLE, upkeep
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.stores.transaction import fence
 from thrice.workers.care import retention, routine
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import halted, paused
@@ -66,7 +67,8 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> d
             _drop_index_if_possible(keeper)  # while the collections still have its identity
             redis.delete(keys.STAMP)
             upkeep.replace(archive.database, folder / backups.ARCHIVE)
-            _replace_keys(redis, folder)
+            with fence(keeper.leases, *{*project_names(redis), *manifest.projects}):
+                _replace_keys(redis, folder)
             pairing.pair(redis, archive, archive.stamp.read().identity or identity)
             redis.delete(keys.PROBLEMS)
             for restored in manifest.projects:  # one that was stuck has findings that wait

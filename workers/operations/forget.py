@@ -15,6 +15,7 @@ from thrice.pipeline.stores import agenda, erasure, inbox, mirror, tokens
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
 from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.stores.transaction import fence
 from thrice.producers.hooks import personal
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import flush, paused
@@ -70,7 +71,8 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
         Path(personal.path(project)).unlink(missing_ok=True)
         rows = upkeep.delete(database, project=project)
         keeper.archive.turns.rewind()
-        erasure.drop_project(redis, project, list(STAGES))
+        with fence(keeper.leases, project):
+            erasure.drop_project(redis, project, list(STAGES))
         for token in tokens.every(redis):
             if token.project == project:
                 tokens.revoke(redis, token.id)

@@ -13,6 +13,7 @@ from thrice.pipeline.stores import agenda, inbox, keys
 from thrice.pipeline.stores.connection import check_format
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Busy, Fenced, Leases
+from thrice.pipeline.stores.transaction import fence
 from thrice.producers.wire import encode
 from thrice.workers.context import Context
 from thrice.workers.jobs.count import count
@@ -143,3 +144,12 @@ def test_a_dead_letter_keeps_no_secret(redis, encoding):
     kept = letter[b"event"].replace(b"\0", b"").decode()
     assert (secret in kept, "hunter2" in kept) == (False, False)
     assert json.loads(letter[b"event"])["kind"] == "thought"
+
+
+def test_a_transaction_that_was_open_cannot_bring_a_fenced_project_back(redis):
+    context = Context(redis)
+    with pytest.raises(Fenced), context.transaction("shop") as transaction:
+        transaction.writes.set(transaction.keys.baseline, "{}")
+        with fence(Leases(redis), "shop"):
+            pass
+    assert not redis.keys(ProjectKeys("shop").prefix + "*")
