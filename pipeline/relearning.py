@@ -248,6 +248,9 @@ def _difference(before: list[Rule], after: list[Rule]) -> Difference:
             difference.withdrawn.append((old, why))
         elif now[id].status == "retired":
             difference.withdrawn.append((old, now[id].why))
+        elif now[id].proposed not in ("", old.proposed):
+            waiting = replace(now[id], text=now[id].proposed, why="the new words wait for review")
+            difference.reworded.append((old, waiting))
         elif now[id].text != old.text or now[id].status != old.status:
             difference.reworded.append((old, now[id]))
     return difference

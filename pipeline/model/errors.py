@@ -5,6 +5,10 @@ class Refused(Exception):
     """The request is wrong, and asking again will not help."""
 
 
+class Outdated(Refused):
+    """What the request is about has changed since its sender read it."""
+
+
 class Unavailable(Exception):
     """Something that the request needs is away. It may work later."""
 

@@ -62,6 +62,8 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     """Why it gets no rule; None if it deserves one."""
     why: str = ""
     """The reason in words, for people."""
+    idle: bool = False
+    """As the evidence stands, no count would earn it a rule."""
     servable: bool = False
     """Whether lookups may return it, with or without a rule."""
 
@@ -118,6 +120,17 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     def is_minor(self) -> bool:
         """Whether, if it has no rule, nothing would be missed while only the archive had it."""
         return not (self.ignored or self.accepted or self.apart or len(self.variants) > 1)
+
+    @property
+    def is_nearing(self) -> bool:
+        """Whether it lacks only repeats to become a rule."""
+        return self.reason == "below_threshold" and not self.idle
+
+    @property
+    def needs_words(self) -> bool:
+        """Whether it is a person's protest that does not say what to do."""
+        told = any(each.evidence.lesson or each.first.lesson for each in self.variants)
+        return self.first.source in ("user", "customer") and not told
 
     @property
     def teaches(self) -> bool:

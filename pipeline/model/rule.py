@@ -5,9 +5,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from thrice.pipeline.model.ids import digest
+
 Status = Literal["active", "held", "retired"]
 
+HELD_BY_HAND = "as edited by hand"
+
 _KEPT_ACTS = 100
+_ENDING = ("retire", "reject", "retired", "held")
 
 
 class Act(Struct, frozen=True):
@@ -30,6 +35,10 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     cause: str
     """Like `title`, short and safe to put in a rule file."""
     text: str
+    proposed: str = ""
+    """In review mode, new words for an active rule. `text` holds until they are approved."""
+    declined: list[str] = []
+    """Digests of the proposed words that a person turned down."""
     count: int
     status: Status
     why: str = ""
@@ -45,7 +54,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     suggested: bool = False
     """It is held only because nobody has asked for it yet."""
     enforced: str = ""
-    """The starts of the commands that hooks deny, joined by `;`. Empty for mere advice."""
+    """The starts of the commands that hooks deny, joined by `;`, while it is active."""
     requires: str = ""
     """If given, hooks deny them only until these commands have passed since the last edit."""
     revision: int = 0
@@ -65,6 +74,10 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     """It has been in a rule file, so its key in `promoted.json` is thrice's own."""
     left_out: str = ""
     """Why an active rule is in no file."""
+    filed: str = ""
+    """A digest of its words when every file was last up to date; empty if none had it then."""
+    unwritten: str = ""
+    """Why some file could not follow what has happened to it since."""
     watches: list[str] = []
     """The jobs whose success would count against it."""
     history: list[Act] = []
@@ -78,6 +91,29 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     def is_open_suggestion(self) -> bool:
         """It has never been in a file and nobody has touched it, so it may go without a trace."""
         return self.suggested and self.status == "held" and not self.is_decided
+
+    @property
+    def is_held_by_hand(self) -> bool:
+        """Somebody made its line risky. The line stays in that file until a person decides."""
+        return self.status == "held" and self.why.startswith(HELD_BY_HAND)
+
+    @property
+    def version(self) -> str:
+        """It changes with whatever a person's decision rests on, but not with the count."""
+        decided = (self.status, self.text, self.proposed, self.enforced, self.requires)
+        return digest(*decided, str(self.pinned))[:10]
+
+    @property
+    def pauses(self) -> list[tuple[float, float]]:
+        """From when to when it was retired or held after its promotion, by the audit trail."""
+        found, since = [], None
+        for act in self.history:
+            if act.action in _ENDING or act.why:
+                since = since or act.time
+            elif since:
+                found += [(since, act.time)] * (since > self.promoted)
+                since = None
+        return found
 
     def noting(self, action: str, by: str, now: float) -> "Rule":
         """The rule with one more entry in its trail. When that is full, thrice's own go first."""

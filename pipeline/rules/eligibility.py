@@ -92,7 +92,7 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     pattern.count = pattern.occurrences if counts_records else pattern.runs
     found = assess(pattern, baseline)
     idle = None if pattern.accepted else found.objection
-    fix = None if idle else found.fix
+    fix, pattern.idle = None if idle else found.fix, bool(idle)
     # Most failures are idle for good, and their bare fact is settled by the first few runs.
     is_settled = idle and not pattern.fix and pattern.reason == idle[0] and pattern.runs > SETTLED
     pattern.fix = fix.term if fix else ""
@@ -119,6 +119,8 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     elif pattern.count < settings.min_count and not pattern.accepted:
         pattern.reason = "below_threshold"
         pattern.why = f"seen in {pattern.count} of the {settings.min_count} runs that make a rule"
+        if idle:
+            pattern.why = f"repeats alone would make no rule: {idle[1]}"
         if not pattern.count:
             pattern.why = "its events no longer count as this failure"
     else:

@@ -7,18 +7,20 @@ from msgspec.structs import replace
 from thrice.pipeline.detection.reports import report_fingerprint
 from thrice.pipeline.grouping.counting import begin
 from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.parsing.shell import parse
 from thrice.pipeline.rules.enforcement import forbids
-from thrice.pipeline.safety.screen import plain
+from thrice.pipeline.safety.screen import plain, risk
 from thrice.producers.events import clean_text
 
 MAX_TEXT = 2000
 DELETED_BY_HAND = "its line was deleted by hand"
 
 _TIDYING_ROUNDS = 8
+_KEPT_DECLINED = 20
 
 
 @lru_cache(maxsize=2048)
@@ -59,11 +61,16 @@ def approve(rule: Rule, now: float) -> Rule:
     if rule.status == "retired":
         raise Refused(f"rule {rule.id} is retired; `thrice rules restore {rule.id}` brings it back")
     promoted = now if rule.status == "held" else rule.promoted
+    rule = replace(rule, text=rule.proposed or rule.text, proposed="")
     return replace(rule, status="active", why="", approved=True, suggested=False, promoted=promoted)
 
 
 def reject(rule: Rule, why: str = "") -> Rule:
-    return retire(rule, why or "rejected in review")
+    """Of an active rule with proposed words, only those are turned down."""
+    if rule.proposed:
+        declined = [*rule.declined, digest(rule.proposed)][-_KEPT_DECLINED:]
+        return replace(rule, proposed="", declined=declined)
+    return rule if rule.dismissed and not why else retire(rule, why or "rejected in review")
 
 
 def edit(rule: Rule, text: str) -> Rule:
@@ -71,26 +78,42 @@ def edit(rule: Rule, text: str) -> Rule:
     return replace(
         rule,
         text=_checked(text),
+        proposed="",
         edited=True,
         approved=rule.approved or rule.status == "active",
         revision=rule.revision + 1,
     )
 
 
+def says(rule: Rule, text: str) -> bool:
+    """Whether the text is the rule's own, but for what tidying would undo."""
+    return _checked(text) == tidy(rule.text)
+
+
 def retire(rule: Rule, why: str = "") -> Rule:
+    """Hooks stop denying what it forbids, and start again if it is restored."""
+    if rule.dismissed and why in ("", rule.why):
+        return rule
     return replace(
         rule,
         status="retired",
         why=tidy(why) or "retired by hand",
         dismissed=True,
         suggested=False,
-        enforced="",
-        requires="",
+        proposed="",
         revision=rule.revision + 1,
     )
 
 
-def restore(rule: Rule) -> Rule:
+def restore(rule: Rule, objection: str = "") -> Rule:
+    """One that nobody has approved goes back to review if it is risky, or on an `objection`."""
+    back, why = reinstate(rule), risk(rule.text) or objection
+    if why and rule.status == "retired" and not rule.approved:
+        return replace(back, status="held", why=why, approved=False)
+    return back
+
+
+def reinstate(rule: Rule) -> Rule:
     """Bring a rule back, also one that `promoted.json` keeps out of the file."""
     if rule.status == "held":
         raise Refused(f"rule {rule.id} is held; `thrice rules approve {rule.id}` releases it")

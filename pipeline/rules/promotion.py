@@ -45,6 +45,7 @@ def promote(
         rule,
         pattern=pattern.id,
         text=text,
+        proposed=_proposed(pattern, rule, settings) if status == "active" else "",
         count=pattern.count,
         keys=list(dict.fromkeys(pattern_keys(pattern) + rule.keys)),
         status=status,
@@ -142,9 +143,21 @@ def _label(text: str, record: Record) -> str:
 def _text(pattern: Pattern, rule: Rule, settings: Settings) -> str:
     # An approval is for the words that the person read.
     reviewed = rule.approved and (settings.review or pattern.reason == "held" or pattern.suggested)
+    reviewed = reviewed or (settings.review and rule.status == "active")
     # So is a pin, once the evidence has turned and there is no lesson to follow.
     refuted = rule.is_decided and pattern.reason not in (None, "held")
     return rule.text if rule.edited or reviewed or refuted else pattern.text or rule.text
+
+
+def _proposed(pattern: Pattern, rule: Rule, settings: Settings) -> str:
+    is_due = _has_new_words(pattern, rule, settings) and digest(pattern.text) not in rule.declined
+    return pattern.text if is_due else ""
+
+
+def _has_new_words(pattern: Pattern, rule: Rule, settings: Settings) -> bool:
+    """Whether review mode keeps an active rule from following its lesson."""
+    follows = rule.status == "active" and not rule.edited and pattern.reason in (None, "held")
+    return settings.review and follows and pattern.text not in ("", rule.text)
 
 
 def _standing(
@@ -154,7 +167,7 @@ def _standing(
         return "retired", rule.why
     if pattern.reason == "ignored":
         return "retired", "its pattern is ignored"
-    if rule.approved:
+    if rule.approved or _has_new_words(pattern, rule, settings):
         return "active", ""
     if rule.edited and risk(text):
         return "held", rule.why

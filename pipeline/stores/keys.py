@@ -159,6 +159,10 @@ class ProjectKeys:
         """String: how many episodes were given a database of examples by a service."""
         self.notices = prefix + "notices"
         """String: what people should know about the rule files, as of the last write."""
+        self.untouched = prefix + "untouched"
+        """String: those of the notices that say why a file could not be written."""
+        self.denials = prefix + "denials"
+        """List: the latest calls that hooks denied, newest first."""
 
     def database(self, episode: str) -> str:
         """String that expires in a day: the turn of an episode, by a hash of its name."""

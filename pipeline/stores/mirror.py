@@ -23,6 +23,7 @@ _ACCESS = {"tokens": keys.TOKENS, "revoked": keys.REVOKED}
 _STATE = ("status", "why", "dismissed", "suggested", "restored")
 _DECIDES = {
     **dict.fromkeys(("add", "edit", "approve"), ("text", "edited", "approved", *_STATE)),
+    "keep words": ("declined",),
     **dict.fromkeys(("pin", "unpin"), ("pinned",)),
     **dict.fromkeys(("enforce", "stop enforcing"), ("enforced", "requires")),
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, json
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
 from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.leases import LEASE_SECONDS, RENEW_SECONDS
@@ -63,6 +63,8 @@ def _seconds(clock: tuple[int, int]) -> float:
 
 def _result(popped: tuple[bytes, bytes]) -> Any:
     reply = json.decode(popped[1])
+    if reply.get("outdated"):
+        raise Outdated(reply["error"])
     if "error" in reply:
         raise (Refused if reply["refused"] else Unavailable)(reply["error"])
     return reply["result"]
@@ -84,5 +86,6 @@ def answer(redis: Redis, question: Question, result: object) -> None:
     reply: dict[str, object] = {"result": result}
     if isinstance(result, Exception):
         reply = {"error": str(result), "refused": isinstance(result, Refused)}
+        reply["outdated"] = isinstance(result, Outdated)
     with redis.pipeline() as writes:
         writes.rpush(question.answer, json.encode(reply)).expire(question.answer, 60).execute()

@@ -38,17 +38,29 @@ _REPORT = re.compile(
     r"(?:`[^`]*`|^\w+(?: calls)?) fail(?:s|ed)?\b(?: with `[^`]*`)?[^.]{0,300}|\(`[^`]*`\)"
     r"|^Known cause of failure: .*"
 )
+_NAME = r"(`[^`]{1,100}`|\b[\w-]{1,40})"
+_LACKS = (
+    r"(?:is|are|was|were)(?:(?: not|n't) (?:installed|available|found|there|present|set|on)"
+    r"| (?:missing|unavailable|absent|broken))|(?:has|have) no|do(?:es)?(?: not|n't) (?:exist|work)"
+)
+_LACK = re.compile(rf"(?i)(?:\ba bare )?{_NAME} (?:{_LACKS})\b[^.;,(]{{0,100}}")
+_SUBJECT = re.compile(
+    rf"(?i){_NAME}(?:, which(?: otherwise)?)? (?:{_LACKS}|fail(?:s|ed)?|keeps failing)\b"
+    rf"|\binstall {_NAME}|\bthere is no {_NAME}"
+)
 # Only a setting has one right number. Two ports can both be freed.
 _SETS = re.compile(r"(?i)\b(?:use|set|indent|keep|limit|wrap|pin|target|must|should)\b(?!\W*$)")
 
 
 def conflicts(a: str, b: str) -> bool:
-    (first, order), (second, other_order) = _read(a[:600]), _read(b[:600])
+    a, b = a[:600], b[:600]
+    (first, order), (second, other_order) = _read(a), _read(b)
+    settings = all(_SETS.search(text) for text in (a, b))
     return (
         _forbids(first, second)
         or _forbids(second, first)
         or _swapped(first, second)
-        or _rivals(first, second, settings=all(_SETS.search(text[:600]) for text in (a, b)))
+        or (_rivals(first, second, settings=settings) and not _differ_in_subject(a, b))
         or (order is not None and order[0] != order[1] and order[::-1] == other_order)
     )
 
@@ -56,7 +68,7 @@ def conflicts(a: str, b: str) -> bool:
 @lru_cache(maxsize=4096)
 def _read(text: str) -> tuple[Stance, Order | None]:
     """What a rule only reports is left out."""
-    text = _REPORT.sub("", text).lower()
+    text = _LACK.sub("", _REPORT.sub("", text)).lower()
     return stance(text), _order(text)
 
 
@@ -85,6 +97,16 @@ def _rivals(one: Stance, other: Stance, *, settings: bool) -> bool:
     choices = mine | theirs
     numbers = settings and all(term.isdigit() for term in choices) and bool(one.asks & other.asks)
     return numbers or any(choices <= group for group in RIVALS)
+
+
+def _differ_in_subject(a: str, b: str) -> bool:
+    """Each names its tool as what is missing or fails, and not as the one to choose."""
+    one, other = _read(a)[0].asks, _read(b)[0].asks
+    return one - other <= _subjects(a) and other - one <= _subjects(b)
+
+
+def _subjects(text: str) -> Phrase:
+    return Phrase(terms(" ".join(map("".join, _SUBJECT.findall(text))).lower()))
 
 
 def _order(text: str) -> Order | None:

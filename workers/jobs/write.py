@@ -11,6 +11,7 @@ from thrice.pipeline.files.rule_files import checkout, promoted_keys
 from thrice.pipeline.files.rule_files.checkout import Update
 from thrice.pipeline.files.rule_files.compose import Wanted
 from thrice.pipeline.files.rule_files.manual_edits import Change, by_id, taken
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.stores.project import ProjectStore
@@ -33,7 +34,7 @@ def write(keeper: Keeper, project: str) -> bool:
         return True
 
     _note_places(keeper, project, wanted.rules, updates)
-    _post(store, [notice for update in updates for notice in update.notices])
+    _post(store, updates)
     for folder, update in zip(folders, updates, strict=True):
         for path in update.changed:
             log.info("rules written", file=str(path))
@@ -90,15 +91,28 @@ def note_drift(keeper: Keeper, project: str) -> None:
 def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[Update]) -> None:
     in_file = {id for update in updates for id in update.in_file}
     reasons = {id: why for update in updates for id, why in update.left_out.items()}
-    untouched = any(update.untouched for update in updates)
+    untouched = " ".join(why for update in updates for why in update.untouched)
+    written = {rule.id: rule for rule in rules}
 
     def placed(rule: Rule) -> Rule:
-        if rule.status != "active":
-            return replace(rule, in_file=False, left_out="")
+        # One that has changed since it was written gets its turn in the next round.
+        if rule.id not in written or rule.version != written[rule.id].version:
+            return rule
+        is_active = rule.status == "active"
         # Of a file that cannot be touched, nothing new is known.
-        if rule.id in in_file or (untouched and rule.in_file and rule.id not in reasons):
-            return replace(rule, in_file=True, written=True, left_out="")
-        return replace(rule, in_file=False, left_out=reasons.get(rule.id, ""))
+        stands = rule.id in in_file or (bool(untouched) and rule.in_file and rule.id not in reasons)
+        left_out = reasons.get(rule.id, "") if is_active and not stands else ""
+        has_line = (is_active and not left_out) or (rule.is_held_by_hand and stands)
+        wanted = digest(rule.text)[:8] if has_line else ""
+        is_behind = wanted != rule.filed or stands != has_line
+        return replace(
+            rule,
+            in_file=stands,
+            written=rule.written or stands,
+            left_out=left_out,
+            filed=rule.filed if untouched else wanted,
+            unwritten=untouched if is_behind else "",
+        )
 
     if moved := [rule.pattern for rule in rules if placed(rule) != rule]:
         with keeper.transaction(project) as transaction:
@@ -106,7 +120,11 @@ def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[
                 transaction.update_metadata(placed(rule))
 
 
-def _post(store: ProjectStore, notices: list[str]) -> None:
+def _post(store: ProjectStore, updates: list[Update]) -> None:
+    notices = [notice for update in updates for notice in update.notices]
+    untouched = json.encode([why for update in updates for why in update.untouched])
+    if untouched != (store.redis.get(store.keys.untouched) or b"[]"):
+        store.redis.set(store.keys.untouched, untouched)
     if notices != (posted := store.notices()):
         store.redis.set(store.keys.notices, json.encode(notices))
         for notice in set(notices) - set(posted):

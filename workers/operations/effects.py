@@ -1,6 +1,7 @@
 """Each active rule's effect, measured from the archive when somebody asks."""
 
 import time
+from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -96,9 +97,10 @@ def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
     for rule in rules:
         variants = patterns[rule.pattern].variants if rule.pattern in patterns else []
         fingerprints = [variant.fingerprint for variant in variants]
+        since = partial(history.loose, project, fingerprints)
         found[rule.id, rule.promoted] = (
-            timeline.divide(history.hits(project, fingerprints), rule.promoted),
-            history.loose(project, fingerprints, rule.promoted),
+            timeline.divide(history.hits(project, fingerprints), rule.promoted, rule.pauses),
+            since(rule.promoted) - sum(since(start) - since(end) for start, end in rule.pauses),
         )
     cost = time.monotonic() - started
     reading = _Reading(time.monotonic() + _REST * cost, found)

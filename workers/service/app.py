@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from thrice.pipeline.model.errors import Overloaded, Refused, Unavailable
+from thrice.pipeline.model.errors import Outdated, Overloaded, Refused, Unavailable
 from thrice.pipeline.stores.intake import Limits
 from thrice.producers.events import BadEvent, clean_text
 from thrice.producers.links.redis import reason_of
@@ -54,7 +54,7 @@ async def _error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return reply({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, Refused | BadEvent):
-        return reply({"error": clean_text(str(error))}, 400)
+        return reply({"error": clean_text(str(error))}, 409 if isinstance(error, Outdated) else 400)
     if isinstance(error, Overloaded):
         return reply({"error": str(error)}, 429, {"Retry-After": "1"})
     reason = reason_of(error)

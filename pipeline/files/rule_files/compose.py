@@ -72,20 +72,23 @@ def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
     unchanged = inside == lines[len(block.before) + 1 : len(lines) - len(block.after) - 1]
     if unchanged and [c for c in old_claims if c.id] == [c for c in block.claims if c.id]:
         composed = lines
-    return Composed(composed, set(chosen), left_out, len(composed) - len(block.after))
+    placed = {*chosen, *(claim.id for claim in kept.values() if claim.id in known)}
+    return Composed(composed, placed, left_out, len(composed) - len(block.after))
 
 
 def _sorted_out(
     block: Block, known: dict[str, Rule], wanted: Wanted
 ) -> tuple[dict[Item, Claim], dict[Item, Claim]]:
-    """The items that these rules may change, and those of rules that this store does not know."""
+    """The items that these rules may change, and those that stay: unknown, or under review."""
     own, kept = {}, {}
     for item, claim in owners(block, known).items():
         rule = known.get(claim.id)
         if not rule and claim.id not in wanted.forgotten:
             kept[item] = claim
+        elif rule and rule.is_held_by_hand and _says(item, rule):
+            kept[item] = Claim(rule.id, item.hash, rule.revision)
         # What a person wrote over a rule that is no longer active is theirs to keep.
-        elif not rule or rule.status == "active" or item.hash == claim.hash:
+        elif not rule or rule.status == "active" or item.hash == claim.hash or _says(item, rule):
             own[item] = claim
     return own, kept
 

@@ -11,7 +11,7 @@ from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim
 from thrice.pipeline.files.rule_files.duplicates import OwnersWords
 from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
 from thrice.pipeline.model.ids import digest
-from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.rule import HELD_BY_HAND, Rule
 from thrice.pipeline.rules import lifecycle
 from thrice.pipeline.safety.screen import risk
 
@@ -81,14 +81,17 @@ def taken(rule: Rule, change: Change) -> Rule | None:
         if rule.dismissed or change.revision < rule.restored:
             return None
         return lifecycle.retire(current, lifecycle.DELETED_BY_HAND)
-    is_edit = change.replaces and change.name not in rule.heard and rule.status == "active"
+    has_line = rule.status == "active" or rule.is_held_by_hand
+    is_edit = change.replaces and change.name not in rule.heard and has_line
     is_teammates = not change.replaces and change.revision > rule.revision
     if not change.text or not (is_edit or is_teammates):
         return None
     if is_teammates and rule.dismissed:
-        current = replace(lifecycle.restore(current), restored=change.revision)
-    elif rule.status != "active":
+        current = replace(lifecycle.reinstate(current), restored=change.revision)
+    elif not has_line:
         return None
+    elif rule.is_held_by_hand:  # its new words are screened afresh
+        current = replace(current, status="active", why="")
     if text_hash(change.text) != text_hash(rule.text):
         current = _screened(lifecycle.edit(current, change.text), rule)
     elif not rule.dismissed:
@@ -105,7 +108,7 @@ def _screened(edited: Rule, before: Rule) -> Rule:
     danger = risk(edited.text)
     if not danger or (before.approved and danger == risk(before.text)):
         return edited
-    return replace(edited, status="held", approved=False, why=f"as edited by hand, {danger}")
+    return replace(edited, status="held", approved=False, why=f"{HELD_BY_HAND}, {danger}")
 
 
 def _edited(

@@ -1,5 +1,6 @@
 """A project's episodes in the order in which they began, divided at a rule's promotion."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,13 +53,19 @@ class Timeline:
     def __len__(self) -> int:
         return len(self._ids)
 
-    def divide(self, hit_ids: list[int], promoted: float) -> Periods:
+    def divide(
+        self, hit_ids: list[int], promoted: float, pauses: Iterable[tuple[float, float]] = ()
+    ) -> Periods:
+        """An episode that began in a pause did not have the rule, and is left out."""
         hits = self._places_of(np.unique(np.array(hit_ids, np.int64)))
         edge = int(np.searchsorted(self._began, promoted, side="right"))
-        undecided = np.setdiff1d(self._running[self._running >= edge], hits, assume_unique=True)
-        late = hits[hits >= edge]
+        spans = (np.arange(*np.searchsorted(self._began, pause)) for pause in pauses)
+        paused = np.concatenate([hits[:0], *spans])
+        late = np.setdiff1d(hits[hits >= edge], paused)
+        undecided = np.setdiff1d(self._running[self._running >= edge], np.union1d(hits, paused))
+        skipped = np.union1d(undecided, paused)
         after = Period(
-            len(self._began) - edge - len(undecided), late - edge - np.searchsorted(undecided, late)
+            len(self._began) - edge - len(skipped), late - edge - np.searchsorted(skipped, late)
         )
         return Periods(_since_onset(Period(edge, hits[hits < edge])), after, len(undecided))
 

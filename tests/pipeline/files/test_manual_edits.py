@@ -69,6 +69,25 @@ def test_a_risky_edit_stays_in_its_file_and_is_held_from_the_rest(checkout):
     assert checkout.text.count("get.example") == 1
 
 
+def test_a_held_edit_leaves_the_file_when_it_is_rejected(checkout):
+    checkout.save(checkout.text.replace(B.text, "Run sudo chmod 777 on the cache."))
+    assert B.id in checkout.save(checkout.text).placed
+    checkout.rules[1] = lifecycle.reject(checkout.rules[1])
+    checkout.save(checkout.text)
+    assert "chmod" not in checkout.text
+    assert checkout.statuses() == ["active", "retired", "active"]
+
+
+def test_a_held_edit_can_be_mended_or_deleted_in_the_file(checkout):
+    risky = "Run sudo chmod 777 on the cache."
+    checkout.save(checkout.text.replace(B.text, risky).replace(C.text, f"Then: {risky}"))
+    assert checkout.statuses() == ["active", "held", "held"]
+    checkout.save(without_line(checkout.text, "Then: "))
+    checkout.save(checkout.text.replace(risky, B.text))
+    assert checkout.statuses() == ["active", "active", "retired"]
+    assert checkout.text.count(B.text) == 1
+
+
 def test_an_editor_that_did_not_reload_is_still_heard(checkout):
     buffer = checkout.text
     checkout.save(buffer.replace(B.text, "First try."))

@@ -35,10 +35,23 @@ def test_a_risky_rule_is_held_with_the_reason_and_approval_covers_only_its_words
     assert (later.status, later.text) == ("active", TOX.text)
 
 
-def test_review_mode_holds_new_rules_and_new_words_but_not_old_rules():
+def test_review_mode_holds_new_rules_but_not_old_rules():
     assert promoted(TOX, review=True).status == "held"
     assert promoted(TOX, promoted(TOX), review=True).status == "active"
-    assert promoted(replace(TOX, text="Use nox."), promoted(TOX), review=True).status == "held"
+
+
+@pytest.mark.parametrize("reason", [None, "held"])
+def test_in_review_mode_the_old_words_stay_until_new_ones_are_approved(reason):
+    nox = replace(TOX, text="Use nox.", reason=reason)
+    waiting = promoted(nox, promoted(TOX), review=True)
+    assert (waiting.status, waiting.text, waiting.proposed) == ("active", TOX.text, nox.text)
+    assert not promoted(TOX, waiting, review=True).proposed
+    for decided, text in (
+        (lifecycle.approve(waiting, NOON), nox.text),
+        (lifecycle.reject(waiting), TOX.text),
+    ):
+        later = promoted(nox, decided, review=True)
+        assert (later.status, later.text, later.proposed) == ("active", text, "")
 
 
 def test_a_conflicting_rule_is_held_and_names_its_rival():

@@ -9,6 +9,8 @@ from thrice.pipeline.text.conflict import conflicts
         ("Use pnpm, not npm.", "Use npm, not pnpm."),
         ("Use pnpm instead of npm.", "Don't use pnpm, use npm."),
         ("Use pnpm.", "Use yarn."),
+        ("Use `pnpm`; `yarn` is not installed.", "Use `yarn`; `pnpm` is not installed."),
+        ("Run `yarn install` before `make`.", "Run `pnpm install` before `make`."),
         ("Prefer tabs over spaces.", "Indent with spaces, never tabs."),
         ("Replace requests with httpx.", "Use requests rather than httpx."),
         ("Always add docstrings.", "Never add docstrings."),
@@ -50,3 +52,23 @@ def test_opposites_conflict(a, b):
 def test_rules_that_can_both_be_followed(a, b):
     assert not conflicts(a, b)
     assert not conflicts(b, a)
+
+
+@pytest.mark.parametrize("tools", [("yarn", "pnpm"), ("uv", "poetry"), ("jest", "vitest")])
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "`{0}` is not available here (`bash: {0}: command not found`).",
+        "Use `make deps`; `{0}` is not installed.",
+        "Use `bin/run {0}`; a bare `{0}` is not found.",
+        "Run `make tools` before `{0} test`, which otherwise fails with `{0}: not found`.",
+        "Run `make tools` before `{0}`, which otherwise keeps failing.",
+        "Use `--silent`; `{0}` has no `--quiet`.",
+        "{0} is missing. Install {0} first.",
+        "{0} isn't on the PATH in CI.",
+        "There is no {0} here.",
+        "Install {0} with brew.",
+    ],
+)
+def test_two_tools_can_both_be_missing(wording, tools):
+    assert not conflicts(*map(wording.format, tools))

@@ -40,6 +40,20 @@ def test_a_rule_that_agents_obey_is_working(project):
     ]
 
 
+def test_episodes_that_ran_while_a_rule_was_retired_do_not_count(project):
+    project.publish(*runs("early", 15, every=5))
+    project.publish(*runs("late", 200))
+    before, id = effect(project), project.rules()[0]["id"]
+    assert before["prevented"] > 0
+    project.call("rules.retire", rule=id)
+    project.publish(*runs("without", 200, every=50), missing_command())
+    project.call("rules.restore", rule=id)
+    project.wait()
+    assert effect(project) == before
+    project.publish(*runs("again", 10))
+    assert effect(project)["after"]["episodes"] == 210
+
+
 def test_a_rule_that_agents_ignore_has_no_effect(project):
     project.publish(*runs("early", 15, every=5))
     project.publish(*runs("late", 200, every=5))
