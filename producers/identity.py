@@ -40,6 +40,14 @@ def step_id(call_id: str, tool: str, arguments: object) -> str:
     return f"{call_id}:{_checksum(call.strip())}"
 
 
+def nth_step_id(episode: str, arguments: object, nth: int = 1) -> str:
+    """The id of the `nth` call that ran with these arguments, for hooks that are told no call id.
+
+    Those are Copilot CLI's and Gemini CLI's. The same step in a transcript has this as `alias`.
+    """
+    return f"{step_id(f'{episode}:step', '', arguments)}:{nth}"
+
+
 def command_of(arguments: object) -> str | None:
     """The command line in a tool's arguments, without the `bash -lc` around it."""
     if isinstance(arguments, dict):
