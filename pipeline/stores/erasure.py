@@ -52,6 +52,7 @@ def drop_project(redis: Redis, project: str, stages: list[str]) -> None:
             writes.hdel(keys.due(stage), project).hdel(keys.done(stage), project)
         if redis.get(keys.DEFAULT_PROJECT) == project.encode():
             writes.delete(keys.DEFAULT_PROJECT)
+        writes.zrem(keys.TRACES_SENT, project).zrem(keys.TRACES_UNDERSTOOD, project)
         writes.zrem(keys.PUBLISHERS, project).srem(keys.PROJECTS, project).execute()
 
 

@@ -1,11 +1,14 @@
-"""The bodies of OTLP/HTTP trace requests and replies, in protobuf and in JSON."""
+"""The bodies of OTLP/HTTP requests and replies, in protobuf and in JSON."""
 
 import base64
 import json
+from typing import Any, NamedTuple
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import DecodeError
-from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
+from google.rpc.status_pb2 import Status
+from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as logs
+from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
 
 from thrice.producers.events import BadEvent
 from thrice.producers.readers.reader import Json
@@ -14,33 +17,65 @@ from thrice.producers.wire import parse
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 
 
-def decode_request(body: bytes, media_type: str) -> Json:
+class Signal(NamedTuple):
+    name: str
+    request: Any
+    response: Any
+    nesting: tuple[str, str, str]
+    """The fields that lead from a request to its spans or log records."""
+    rejected: str
+    """The field of a reply that counts what was refused."""
+
+
+TRACES = Signal(
+    "trace",
+    traces.ExportTraceServiceRequest,
+    traces.ExportTraceServiceResponse,
+    ("resourceSpans", "scopeSpans", "spans"),
+    "rejected_spans",
+)
+LOGS = Signal(
+    "log",
+    logs.ExportLogsServiceRequest,
+    logs.ExportLogsServiceResponse,
+    ("resourceLogs", "scopeLogs", "logRecords"),
+    "rejected_log_records",
+)
+
+
+def decode_request(body: bytes, media_type: str, signal: Signal = TRACES) -> Json:
     """A request in the form of OTLP's JSON. Raises `BadEvent` with the cause."""
     if media_type == JSON:
         if isinstance(request := parse(body, len(body)), dict):
             return request
-        raise BadEvent("a trace request must be a JSON object")
+        raise BadEvent(f"a {signal.name} request must be a JSON object")
     try:
-        message = service.ExportTraceServiceRequest.FromString(body)
+        message = signal.request.FromString(body)
     except DecodeError:
-        raise BadEvent("not an OTLP trace request in protobuf") from None
+        raise BadEvent(f"not an OTLP {signal.name} request in protobuf") from None
     request = MessageToDict(message, use_integers_for_enums=True)
-    for batch in request.get("resourceSpans", ()):
-        for scope in batch.get("scopeSpans", ()):
-            for span in scope.get("spans", ()):
-                for name in span.keys() & {"traceId", "spanId"}:
-                    span[name] = base64.b64decode(span[name]).hex()  # as OTLP's JSON has them
+    items = [request]
+    for field in signal.nesting:
+        items = [inner for outer in items for inner in outer.get(field, ())]
+    for item in items:
+        for name in item.keys() & {"traceId", "spanId"}:
+            item[name] = base64.b64decode(item[name]).hex()  # as OTLP's JSON has them
     return request
 
 
-def encode_reply(reasons: list[str], media_type: str) -> bytes:
+def encode_reply(reasons: list[str], media_type: str, signal: Signal = TRACES) -> bytes:
     """Empty for a full success; otherwise it counts what was refused and names the first cause."""
-    reply = service.ExportTraceServiceResponse()
+    reply = signal.response()
     if reasons:
-        reply.partial_success.rejected_spans = len(reasons)
+        setattr(reply.partial_success, signal.rejected, len(reasons))
         reply.partial_success.error_message = reasons[0]
-    return (
-        json.dumps(MessageToDict(reply)).encode()
-        if media_type == JSON
-        else reply.SerializeToString()
-    )
+    if media_type == JSON:
+        return json.dumps(MessageToDict(reply)).encode()
+    return bytes(reply.SerializeToString())
+
+
+def encode_error(reason: str, media_type: str) -> bytes:
+    """A `Status` message. In JSON it also has `error`, as the service's other routes do."""
+    if media_type == PROTOBUF:
+        return bytes(Status(message=reason).SerializeToString())
+    return json.dumps({"message": reason, "error": reason}).encode()

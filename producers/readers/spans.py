@@ -6,6 +6,9 @@ from datetime import datetime
 
 from thrice.producers.readers.reader import Json, objects, part, text_of
 
+CONVERSATION = ("gen_ai.conversation.id", "session.id", "ai.telemetry.metadata.sessionId")
+"""The attributes that name a conversation."""
+
 _HIDDEN = "__REDACTED__"
 
 
@@ -53,23 +56,24 @@ def _span(span: Json, resource: Json) -> Span:
     )
     code = status.get("code") or status.get("status_code")
     return Span(
-        trace=_hex(span.get("traceId") or context.get("trace_id"), 32),
-        id=_hex(span.get("spanId") or context.get("span_id"), 16),
+        trace=hex_id(span.get("traceId") or context.get("trace_id"), 32),
+        id=hex_id(span.get("spanId") or context.get("span_id"), 16),
         is_root=not parent,
         name=text_of(span.get("name")),
         start=_seconds(span.get("startTimeUnixNano") or span.get("start_time")),
         end=_seconds(span.get("endTimeUnixNano") or span.get("end_time")),
         failed=code == 2 or str(code).lower() in ("2", "error", "status_code_error"),
         message=text_of(status.get("message") or status.get("description")),
-        attributes=_attributes(resource.get("attributes")) | _attributes(span.get("attributes")),
+        attributes=attributes_of(resource.get("attributes"))
+        | attributes_of(span.get("attributes")),
         events={
-            text_of(event.get("name")): _attributes(event.get("attributes"))
+            text_of(event.get("name")): attributes_of(event.get("attributes"))
             for event in objects(span.get("events"))
         },
     )
 
 
-def _hex(id: object, digits: int) -> str:
+def hex_id(id: object, digits: int) -> str:
     if isinstance(id, int):
         return f"{id:0{digits}x}"
     return text_of(id).lower().removeprefix("0x")
@@ -84,7 +88,7 @@ def _seconds(moment: object) -> float | None:
         return None
 
 
-def _attributes(pairs: object) -> Json:
+def attributes_of(pairs: object) -> Json:
     if isinstance(pairs, dict):
         return pairs
     return {str(pair.get("key")): _value(part(pair, "value")) for pair in objects(pairs)}
@@ -94,5 +98,5 @@ def _value(value: Json) -> object:
     if "arrayValue" in value:
         return [_value(item) for item in objects(part(value, "arrayValue").get("values"))]
     if "kvlistValue" in value:
-        return _attributes(part(value, "kvlistValue").get("values"))
+        return attributes_of(part(value, "kvlistValue").get("values"))
     return next(iter(value.values()), None)

@@ -1,32 +1,24 @@
-"""Events from spans that follow the OpenTelemetry GenAI or the OpenInference conventions."""
+"""Events from spans of the OpenTelemetry GenAI conventions, OpenInference or the Vercel AI SDK."""
 
-import re
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from thrice.producers.machine_text import never_ran, user_role
+from thrice.producers.machine_text import user_role
+from thrice.producers.readers import model_spans, tool_spans
 from thrice.producers.readers.dialogue import Turn
-from thrice.producers.readers.reader import (
-    Json,
-    Reader,
-    decoded,
-    objects,
-    result_text,
-    role_of,
-    text_of,
+from thrice.producers.readers.evaluations import (
+    EVENT,
+    Evaluation,
+    evaluations_of,
+    outcome_id,
+    verdict,
 )
-from thrice.producers.readers.spans import Span, is_dumped_span, spans_of
+from thrice.producers.readers.reader import Json, Reader, objects
+from thrice.producers.readers.spans import CONVERSATION, Span, is_dumped_span, spans_of
 
 _OPEN_TRACES = 10_000
-_FLAT_MESSAGE = re.compile(
-    r"llm\.(input|output)_messages\.([0-9]{1,6})\.message\."
-    r"(role|content|contents\.[0-9]{1,6}\.message_content\.text)"
-)
-_VERDICTS = {
-    **dict.fromkeys(("pass", "passed", "correct", "success"), True),
-    **dict.fromkeys(("fail", "failed", "incorrect", "failure"), False),
-}
+_AGENT = ("gen_ai.agent.name", "agent.name", "ai.telemetry.functionId", "service.name")
 
 
 class TraceFile(Reader):
@@ -39,28 +31,35 @@ class TraceFile(Reader):
     @staticmethod
     def recognises(record: Json) -> bool:
         dumped = objects(record.get("spans")) or [record]
-        return "resourceSpans" in record or is_dumped_span(dumped[0])
+        return "resourceSpans" in record or "resourceLogs" in record or is_dumped_span(dumped[0])
 
     def feed(self, record: Json) -> Iterator[Json]:
-        return self._traces.events(spans_of(record))
+        yield from self._traces.events(spans_of(record))
+        yield from self._traces.outcomes(evaluations_of(record))
 
 
 class Memory:
-    """What is known of the latest traces."""
+    """Facts about the latest traces. The first value of each stands.
+
+    `episode` (empty if it is the trace) and `project` come from its first batch; `history` says
+    that a model's messages were seen; `root` and `span:ID` that the span has arrived. A logged
+    `verdict` is `pass:SPAN` or `fail:SPAN`.
+    """
 
     def __init__(self) -> None:
-        self._known: OrderedDict[str, tuple[str | None, bool]] = OrderedDict()
+        self._known: OrderedDict[str, dict[str, str]] = OrderedDict()
 
     def knows(self, trace: str) -> bool:
         return trace in self._known
 
-    def note(self, trace: str, episode: str | None, has_history: bool) -> tuple[str | None, bool]:
-        """The episode that it was first given, and whether any batch has had its messages."""
-        episode, had_history = self._known.get(trace, (episode, False))
-        self._known[trace] = known = episode, had_history or has_history
+    def note(self, trace: str, facts: dict[str, str], *wanted: str) -> list[str | None]:
+        """Add the facts and, in the same step, read the wanted ones."""
+        known = self._known.setdefault(trace, {})
+        for name, value in facts.items():
+            known.setdefault(name, value)
         if len(self._known) > _OPEN_TRACES:
             self._known.popitem(last=False)
-        return known
+        return [known.get(name) for name in wanted]
 
 
 class Traces:
@@ -77,91 +76,68 @@ class Traces:
         for span in sorted(spans, key=lambda span: span.start or 0):
             by_trace[span.trace].append(span)
         for trace, batch in by_trace.items():
-            if any(map(_operation, batch)) or self._memory.knows(trace):
+            if any(map(operation, batch)) or self._memory.knows(trace):
                 project = _first(batch, "thrice.project")
-                events = self._trace(trace, batch)
+                events = self._trace(trace, batch, project)
                 yield from ({**event, "project": project} for event in events)
 
-    def _trace(self, trace: str, spans: list[Span]) -> Iterator[Json]:
-        episode = _first(spans, "gen_ai.conversation.id", "session.id")
-        has_history = any(_messages(span, "input") for span in spans)
-        episode, has_history = self._memory.note(trace, episode, has_history)
-        agent = _first(spans, "gen_ai.agent.name", "agent.name", "service.name")
-        turn = Turn(trace, episode, agent, self._role)
+    def outcomes(self, evaluations: Iterable[Evaluation]) -> Iterator[Json]:
+        """Logs often overtake spans, so a verdict waits in memory for the span that it judges."""
+        for trace, span, success, conversation, project, id in evaluations:
+            episode, arrived = conversation, bool(conversation)
+            if trace:
+                facts = {"verdict": f"{'pass' if success else 'fail'}:{span}"}
+                wanted = ("episode", "project", "root", f"span:{span}")
+                named, owner, *seen = self._memory.note(trace, facts, *wanted)
+                episode, project, arrived = named or trace, owner or project, any(seen)
+            if arrived:
+                outcome = {"kind": "outcome", "id": id, "episode": episode, "success": success}
+                yield {**outcome, "project": project or None}
+
+    def _trace(self, trace: str, spans: list[Span], project: str | None) -> Iterator[Json]:
+        has_root = any(span.is_root for span in spans)
+        flags = {"root": has_root, "history": any(map(model_spans.history, spans))}
+        facts = {"episode": _first(spans, *CONVERSATION) or "", "project": project or ""}
+        facts |= {name: "1" for name, is_set in flags.items() if is_set}
+        facts |= {f"span:{span.id}": "1" for span in spans}
+        episode, has_history, logged = self._memory.note(
+            trace, facts, "episode", "history", "verdict"
+        )
+        turn = Turn(trace, episode, _first(spans, *_AGENT), self._role)
         for span in spans:
             turn.time = span.start or None
-            if _operation(span) in ("execute_tool", "tool"):
-                yield from _step(turn, span)
+            if operation(span) in ("execute_tool", "tool"):
+                yield from tool_spans.step(turn, span)
                 continue
-            yield from turn.hear(_messages(span, "input"))
+            yield from turn.hear(model_spans.history(span))
             if span.is_root and not has_history:
-                yield from turn.hear([("user", span.text("input.value"))])
+                yield from turn.hear(model_spans.given(span))
             if not span.is_root:
-                yield from turn.answer(_answer(span))
+                yield from turn.answer(model_spans.answer(span))
+        label, _, judged = (logged or "").partition(":")
+        if label and (has_root or f"span:{judged}" in facts):
+            yield turn.event("outcome", outcome_id(trace), success=label == "pass")
         for span in spans:
             turn.time = span.end or None
             if span.is_root:
-                yield from turn.answer(_answer(span))
+                yield from turn.answer(model_spans.answer(span))
             if (success := _success(span)) is not None or span.is_root:
                 yield turn.event("outcome", f"{trace}:{span.id}:end", success=success)
 
 
-def _operation(span: Span) -> str:
-    named = span.text("gen_ai.operation.name", "openinference.span.kind").lower()
-    return named or ("tool" if span.get("gen_ai.tool.name") else "")
+def operation(span: Span) -> str:
+    """What the span stands for; empty if it follows none of the conventions."""
+    if span.get("ai.toolCall.name"):
+        return "tool"
+    named = span.text("gen_ai.operation.name", "openinference.span.kind", "ai.operationId")
+    return named.lower() or ("tool" if span.get("gen_ai.tool.name") else "")
 
 
 def _first(spans: list[Span], *names: str) -> str | None:
     return next(filter(None, (span.text(name) for name in names for span in spans)), None)
 
 
-def _step(turn: Turn, span: Span) -> Iterator[Json]:
-    call_id = span.text("gen_ai.tool.call.id", "tool.id")
-    id = f"{turn.id}:{span.id}:{call_id}".rstrip(":")
-    tool = span.text("gen_ai.tool.name", "tool.name") or span.name.removeprefix("execute_tool ")
-    arguments = span.get("gen_ai.tool.call.arguments", "gen_ai.tool.args", "input.value")
-    output = result_text(span.get("gen_ai.tool.call.result", "gen_ai.output", "output.value"))
-    error = _error(span, output)
-    if error and never_ran(cause := error.partition("Error: ")[2] or error):
-        yield from turn.unrun(id, cause)
-    else:
-        yield turn.step(id, tool, decoded(arguments), {"output": output, "error": error or False})
-
-
-def _error(span: Span, output: str) -> str | None:
-    if not (span.failed or span.get("error.type")):
-        return None
-    exception = span.attributes | span.events.get("exception", {})
-    kind = text_of(exception.get("exception.type")) or span.text("error.type")
-    message = text_of(exception.get("exception.message")) or span.message or output
-    if kind and message and kind.rpartition(".")[2] not in message:
-        return f"{kind}: {message}"
-    return message or kind or "The tool failed."
-
-
-def _messages(span: Span, side: str) -> list[tuple[object, str]]:
-    messages = objects(decoded(span.get(f"gen_ai.{side}.messages")))
-    flat: defaultdict[int, Json] = defaultdict(lambda: {"content": []})
-    for name in span.attributes:
-        if (found := _FLAT_MESSAGE.fullmatch(name)) and found[1] == side:
-            if found[3] == "role":
-                flat[int(found[2])]["role"] = span.get(name)
-            else:
-                flat[int(found[2])]["content"].append(span.get(name))
-    messages = messages or [flat[index] for index in sorted(flat)]
-    return [(role_of(message), _text(message)) for message in messages]
-
-
-def _text(message: Json) -> str:
-    parts = [p.get("content") for p in objects(message.get("parts")) if p.get("type") == "text"]
-    return text_of(parts or message.get("content"))
-
-
-def _answer(span: Span) -> str:
-    return "\n".join(text for _, text in _messages(span, "output"))
-
-
 def _success(span: Span) -> bool | None:
-    evaluation = span.events.get("gen_ai.evaluation.result", {})
-    verdict = _VERDICTS.get(str(evaluation.get("gen_ai.evaluation.score.label")).lower())
-    return False if verdict is None and span.is_root and span.failed else verdict
+    stated = verdict(span.events.get(EVENT, {}))
+    has_failed = span.is_root and span.failed and not tool_spans.is_paused(span)
+    return False if stated is None and has_failed else stated

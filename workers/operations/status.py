@@ -5,7 +5,16 @@ import re
 import socket
 from typing import Any
 
-from thrice.pipeline.stores import agenda, fitness, inbox, keys, pairing, presence, pressure
+from thrice.pipeline.stores import (
+    agenda,
+    fitness,
+    inbox,
+    keys,
+    open_traces,
+    pairing,
+    presence,
+    pressure,
+)
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.presence import Process
 from thrice.pipeline.stores.project import project_names
@@ -45,7 +54,9 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
         ],
         "mismatch": pairing.told(redis) or _unpaired(context, processes),
         "full": pressure.why_full(redis),
-        "warnings": fitness.warnings(redis) + ([resting.decode()] if resting else []),
+        "warnings": fitness.warnings(redis)
+        + open_traces.warnings(redis, project if confined else None)
+        + ([resting.decode()] if resting else []),
     }
 
 

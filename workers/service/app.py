@@ -12,13 +12,12 @@ from thrice.pipeline.stores.intake import Limits
 from thrice.producers.events import BadEvent, clean_text
 from thrice.producers.links.redis import reason_of
 from thrice.workers.context import Context
-from thrice.workers.service import dashboard, headers, health, hooks
+from thrice.workers.service import dashboard, headers, health, hooks, traces
 from thrice.workers.service.body import reply
 from thrice.workers.service.calls import calling, describe_caller
 from thrice.workers.service.events import post_events
 from thrice.workers.service.lanes import Lanes
 from thrice.workers.service.metrics import Metrics
-from thrice.workers.service.traces import post_traces
 
 
 def create_app(context: Context, host: str) -> Starlette:
@@ -26,7 +25,8 @@ def create_app(context: Context, host: str) -> Starlette:
     metrics = Metrics(context.redis)
     routes: list[BaseRoute] = [
         Route("/v1/events", post_events, methods=["POST"]),
-        Route("/v1/traces", post_traces, methods=["POST"]),
+        Route("/v1/traces", traces.post_traces, methods=["POST"]),
+        Route("/v1/logs", traces.post_logs, methods=["POST"]),
         Route("/v1/guard", calling("guard"), methods=["POST"]),
         Route("/v1/examples", calling("examples"), methods=["POST"]),
         Route("/v1/rules", calling("rules")),
@@ -51,12 +51,20 @@ def create_app(context: Context, host: str) -> Starlette:
 
 
 async def _error(request: Request, error: Exception) -> Response:
+    reason, status, extra = _described(error)
+    if request.scope["path"] in traces.PATHS:
+        return traces.error_reply(request, reason, status, extra)
+    return reply({"error": reason}, status, extra)
+
+
+def _described(error: Exception) -> tuple[str, int, dict[str, str]]:
+    """The reason, the status and the headers of its reply."""
     if isinstance(error, HTTPException):
-        return reply({"error": error.detail}, error.status_code, error.headers)
+        return error.detail, error.status_code, dict(error.headers or {})
     if isinstance(error, Refused | BadEvent):
-        return reply({"error": clean_text(str(error))}, 409 if isinstance(error, Outdated) else 400)
+        return clean_text(str(error)), 409 if isinstance(error, Outdated) else 400, {}
     if isinstance(error, Overloaded):
-        return reply({"error": str(error)}, 429, {"Retry-After": "1"})
+        return str(error), 429, {"Retry-After": "1"}
     reason = reason_of(error)
     reason = f"Redis cannot be used: {reason}" if isinstance(error, RedisError) else reason
-    return reply({"error": reason}, 503, {"Retry-After": "1"})
+    return reason, 503, {"Retry-After": "1"}

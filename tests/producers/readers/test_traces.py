@@ -1,8 +1,10 @@
 import json
 
+import pytest
 from opentelemetry.sdk.trace import TracerProvider
 
 from tests.producers.readers.samples import GOAL, gen_ai, load, request, span, typed
+from tests.producers.readers.span_samples import evaluations, raised, vercel
 from thrice.producers.readers.spans import spans_of
 from thrice.producers.readers.traces import Traces
 
@@ -45,3 +47,85 @@ def test_the_sdks_own_dump_of_a_span_is_read(tmp_path):
     assert (step["error"], outcome["success"]) == ("KeyError", True)
     assert step["episode"] == f"{real.get_span_context().trace_id:032x}"
     assert abs(step["time"] - real.start_time / 1e9) < 0.001
+
+
+def test_the_vercel_ai_sdks_spans_are_read(tmp_path):
+    events = list({event["id"]: event for event in load(tmp_path / "t.json", vercel())}.values())
+    task, _, lookup, refund, answer, outcome = events
+    assert (task["goal"], task["agent"], answer["text"]) == (
+        "Refund A-17",
+        "support",
+        "It must wait.",
+    )
+    assert (lookup["tool"], lookup["output"], lookup["error"]) == ("lookup", 'in "transit"', False)
+    assert (refund["input"], refund["error"]) == (
+        {"order": "A-17"},
+        "Error: order is not delivered yet",
+    )
+    assert outcome["success"] is None
+
+
+@pytest.mark.parametrize(
+    ("result", "error"),
+    [
+        (
+            {"content": [{"type": "text", "text": "no such order"}], "isError": True},
+            "no such order",
+        ),
+        (
+            {"content": [{"type": "text", "text": "no such order"}], "is_error": True},
+            "no such order",
+        ),
+        ({"content": [], "structuredContent": {"code": 4}, "isError": True}, '{"code": 4}'),
+        ({"content": [], "isError": True}, "The tool failed."),
+        ({"type": "tool", "data": {"content": "no", "status": "error", "tool_call_id": "1"}}, "no"),
+        ({"content": [{"type": "text", "text": "isError: true"}], "isError": False}, False),
+        ({"build": 7, "status": "error"}, False),
+    ],
+)
+def test_a_result_marked_as_an_error_is_a_failure_though_the_span_is_ok(result, error, tmp_path):
+    ok = span(2, TOOL | {"output.value": json.dumps(result)}) | {"status": {"code": 1}}
+    (step,) = load(tmp_path / "t.json", request(ok))
+    assert step["error"] == error
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda made: raised(made, "langgraph.errors.GraphInterrupt", "(Interrupt(value='ok?'),)"),
+        lambda made: raised(made, "ParentCommand"),
+        lambda made: raised(made, "pydantic_ai.exceptions.ApprovalRequired"),
+        lambda made: raised(made, "asyncio.exceptions.CancelledError"),
+        lambda made: made | {"status": {"code": 2, "message": "GraphInterrupt: approve?"}},
+        lambda made: made | {"status": {"code": 2, "message": "GraphInterrupt((Interrupt(),))"}},
+    ],
+)
+def test_a_pause_fails_neither_the_call_nor_the_run(end, tmp_path):
+    root = span(1, {"openinference.span.kind": "CHAIN"}, root=True)
+    (outcome,) = load(tmp_path / "t.json", request(end(span(2, TOOL)), end(root)))
+    assert (outcome["kind"], outcome["success"]) == ("outcome", None)
+
+
+def test_an_error_that_only_mentions_a_pause_is_a_failure(tmp_path):
+    broken = raised(span(2, TOOL), "ImportError", "cannot import name GraphInterrupt")
+    (step,) = load(tmp_path / "t.json", request(broken))
+    assert step["error"].startswith("ImportError")
+
+
+@pytest.mark.parametrize(
+    ("labels", "verdicts"), [(["pass"], {True}), (["pass", "FAIL"], {False}), (["relevant"], set())]
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_logged_verdict_follows_the_steps_of_its_trace(labels, verdicts, order, tmp_path):
+    logs = evaluations(*((label, "ab" * 16) for label in labels))
+    events = load(tmp_path / "t.jsonl", [gen_ai(), logs][::order])
+    first = {event["id"]: event for event in reversed(events)}.values()
+    assert {event["success"] for event in first if event.get("success") is not None} == verdicts
+    kinds = [event["kind"] for event in events]
+    assert "step" not in kinds[kinds.index("outcome") :]
+
+
+def test_a_verdict_with_no_trace_goes_to_its_conversation(tmp_path):
+    logs = evaluations(("fail", "0" * 32), **{"gen_ai.conversation.id": "chat-1"})
+    (outcome,) = load(tmp_path / "t.json", logs)
+    assert (outcome["episode"], outcome["success"]) == ("chat-1", False)
