@@ -27,16 +27,34 @@ _NOTICES = (
 )
 # Harnesses name their tags with a dash or an underscore, which the tags of HTML never have.
 _OPENING_TAG = r"\s*+<([a-z]++[-_][\w-]{1,60}+|tick|goal|skill|INSTRUCTIONS)(?: [^<>]{0,999}+)?>"
-_ASIDES = ("system-reminder", "task-notification", "environment_context", "user_instructions")
+_ASIDES = (
+    "system-reminder",
+    "system_reminder",
+    "task-notification",
+    "environment_context",
+    "user_instructions",
+    "hook_context",
+)
 _INSTRUCTION_FILE = r"Contents of [^\n]{0,999}?(?:AGENTS|CLAUDE)[\w.]{0,20}\.md"
 _ATTACHED = ("# Context from my IDE setup", "# Files mentioned by the user", "## My request")
 _REQUEST_HEADING = r"(?m)^## My request(?: for Codex)?:"
 
-_REFUSED = ("The user doesn't want to", "exec command rejected by user", "patch rejected by user")
+_REFUSED = (
+    "The user doesn't want to",
+    "exec command rejected by user",
+    "patch rejected by user",
+    "The user rejected this tool call",
+    "The user rejected permission to use",
+    "The user dismissed this question",
+)
+_BEFORE_REASON = r"the user said:|reason for the rejection:|User feedback:|the following feedback:"
 _BY_HOOK = (
     r"PreToolUse:\S{1,200}+ hook (?:blocking )?error:?(?: \[[^\]]{0,500}\]:)?"
     r"|(?:Command|Tool call) blocked by PreToolUse hook:?"
     r"|Hook PreToolUse:\S{1,200}+ denied this tool"
+    r"|Denied by preToolUse hook(?: from \"[^\"]{0,500}\")?:?"
+    r"|Tool execution (?:blocked:|denied by policy\.?)"
+    r"|The user has specified a rule which prevents you[^\n]*+"
 )
 _NEVER_RAN = (
     _BY_HOOK,
@@ -47,6 +65,9 @@ _NEVER_RAN = (
     r"Claude requested permissions to",
     r"This (?:Bash )?command (?:requires approval|contains multiple operations)",
     r"\[thrice\] This project enforces",
+    r"Permission denied and could not request permission",
+    r"\[Operation Cancelled\]",
+    r"Tool execution aborted",
     r"Interrupted by user",
     r"aborted(?: by user|\s*$)",
     r"Wall time: [\d.]{1,12} seconds\naborted by user",
@@ -98,7 +119,7 @@ def refusal_reason(result: str) -> str | None:
     """What a person said while refusing a call: maybe nothing. None if nobody refused it."""
     if not result.lstrip().startswith(_REFUSED):
         return None
-    said = re.split(r"the user said:|reason for the rejection:", result, maxsplit=1)[1:]
+    said = re.split(_BEFORE_REASON, result, maxsplit=1)[1:]
     return typed_text("".join(said).partition("\n\nNote: The user")[0])
 
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from thrice.producers.identity import command_of
-from thrice.producers.machine_text import without_asides
+from thrice.producers.machine_text import hook_refusal, never_ran, without_asides
 from thrice.producers.readers.reader import Json, decoded, part
 
 _EXIT_CODE = re.compile(
@@ -41,6 +41,13 @@ def flagged(tool: str, text: str, failed: bool) -> Json:
 def refused(text: str) -> Json:
     """The result of a call that a hook or a setting denied. It did not run, so it did not fail."""
     return {"output": without_asides(text), "refused": True, "unsure": True}
+
+
+def unsuccessful(text: str) -> Json | None:
+    """The result of a call marked as an error; None if it was only refused or cancelled."""
+    if hook_refusal(text) is not None:
+        return refused(text)
+    return None if never_ran(text) else {"output": without_asides(text), "error": True}
 
 
 def judged(tool: str, arguments: object, text: str) -> Json:
