@@ -34,3 +34,8 @@ def without_surrogates(text: str) -> str:
     except UnicodeEncodeError:
         return re.sub(_SURROGATE, "\ufffd", text)
     return text
+
+
+def is_decoded(text: str) -> bool:
+    """False if decoding with `surrogateescape` met bytes that are not UTF-8."""
+    return text.isascii() or not re.search("[\udc80-\udcff]", text)
