@@ -3,12 +3,14 @@
 import os
 import shutil
 import time
+from collections import defaultdict
 
 from thrice.pipeline.stores import agenda, idle, keys, lua
 from thrice.pipeline.stores.archive import WHOLE
 from thrice.pipeline.stores.archive.database import FORMAT
 from thrice.pipeline.stores.project import project_names
 from thrice.pipeline.stores.vectors import Collection, ownership, server_url
+from thrice.producers.project import remember_attached
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import REFILL, queues
 from thrice.workers.jobs.embed import causes
@@ -77,6 +79,11 @@ def resume(keeper: Keeper) -> None:
         review(keeper)
     for project in keeper.archive.overflow.projects():
         agenda.mark(keeper.redis, project, REFILL)
+    projects_of: dict[str, list[str]] = defaultdict(list)
     for project in project_names(keeper.redis):
-        if folders := keeper.project(project).folders():
-            keeper.watcher.follow(project, [each for each in folders if os.path.isdir(each.path)])
+        if folders := [f for f in keeper.project(project).folders() if os.path.isdir(f.path)]:
+            keeper.watcher.follow(project, folders)
+        for folder in folders:
+            projects_of[folder.path].append(project)
+    for path, projects in projects_of.items():
+        remember_attached(path, projects)

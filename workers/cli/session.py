@@ -12,7 +12,7 @@ from typing import Any
 from thrice.pipeline.model.errors import Unavailable
 from thrice.producers import links, places, spool
 from thrice.producers.events import Event
-from thrice.producers.project import checkout, current_project
+from thrice.producers.project import checkout, current_project, remember
 from thrice.workers.cli.output import remark
 from thrice.workers.cli.transport import transport
 from thrice.workers.stack import control
@@ -24,10 +24,15 @@ PATIENCE_SECONDS = 30
 
 class Session:
     def __init__(self, project: str | None) -> None:
-        self.project = project or current_project()
+        self._named = project
         self._transport = transport()
         self._has_sent = False
         self._told: set[str] = set()
+
+    @cached_property
+    def project(self) -> str:
+        """Worked out late, since a keeper that starts lists the folders of an earlier release."""
+        return self._named or current_project()
 
     def call(self, operation: str, /, **args: Any) -> Any:
         return self._transport(operation, {"project": self.project} | args)
@@ -68,6 +73,7 @@ class Session:
             remark(f"{root} is never attached; files go to {places.home()}/projects.")
             return None
         attached = self.call("attach", choices=given, path=str(root), default=default)
+        remember(root, self.project)
         folder: dict[str, Any] = attached["folder"]
         files = ", ".join(str(root / target["path"]) for target in folder["targets"])
         remark(f"Project {self.project} is attached to {root}; rules go to {files}.")

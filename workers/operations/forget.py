@@ -16,6 +16,7 @@ from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
 from thrice.pipeline.stores.project import project_names
 from thrice.pipeline.stores.transaction import fence
+from thrice.producers import named_checkouts
 from thrice.producers.hooks import personal
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import flush, paused
@@ -69,6 +70,7 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
         keeper.watcher.follow(project, [])
         shutil.rmtree(keeper.home / "projects" / project, ignore_errors=True)
         Path(personal.path(project)).unlink(missing_ok=True)
+        named_checkouts.forget(project)
         rows = upkeep.delete(database, project=project)
         keeper.archive.turns.rewind()
         with fence(keeper.leases, project):
