@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from thrice.pipeline.examples.contest import MAX_DATABASES
 from thrice.pipeline.files.rule_files.targets import default_targets, format_for
@@ -28,6 +28,12 @@ class Choices(Struct, omit_defaults=True):
     values: dict[str, Any] = {}
     from_file: list[str] = []
     """The names of those values that a settings file gave."""
+    project: str = ""
+    """The project that the settings file named."""
+    branch: str = ""
+    """What git had checked out when the settings files were read."""
+    problems: list[str] = []
+    """What was wrong with them."""
 
 
 class _FolderChoices(Struct):
@@ -45,9 +51,24 @@ def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices
         return {name: value for name, value in values.items() if name not in dropped} | given.values
 
     return (
-        Choices(updated(earlier.values), given.from_file),
+        structs.replace(given, values=updated(earlier.values)),
         settings_for(updated(msgspec.to_builtins(settings))),
     )
+
+
+def reread(earlier: Choices, found: Choices) -> Choices:
+    """What to give a folder whose settings files now hold `found`, with no command to say more.
+
+    A setting that another branch merely lacks stays, or a look at old code would end review mode
+    and let every held rule through.
+    """
+    values = dict(found.values)
+    lacking = {name: earlier.values[name] for name in earlier.from_file if name not in values}
+    if found.branch != earlier.branch and (lacking or (earlier.project and not found.project)):
+        values |= lacking
+        project = found.project or earlier.project
+        found = structs.replace(found, branch=earlier.branch, project=project)
+    return structs.replace(found, values=values, from_file=sorted(values))
 
 
 def settings_for(values: dict[str, Any]) -> Settings:

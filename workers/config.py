@@ -4,9 +4,11 @@ import json
 import os
 import sys
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from thrice.pipeline.choices import (
     FOLDER_CHOICES,
@@ -17,7 +19,9 @@ from thrice.pipeline.choices import (
 )
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.settings import Folder
+from thrice.producers import git_files
 
+FILES = (".failure-loop.json", "thrice.toml")
 MAX_FILE_BYTES = 2**20
 
 _NAMES = (*FOLDER_CHOICES, *PROJECT_CHOICES)
@@ -25,8 +29,6 @@ _NAMES = (*FOLDER_CHOICES, *PROJECT_CHOICES)
 
 def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
     """Raises `Refused`, naming the source, if any is wrong."""
-    from_file = _read(folder / ".failure-loop.json", json.loads, strict=False)
-    from_file |= _read(folder / "thrice.toml", tomllib.loads, strict=True)
     given: dict[str, Any] = {}
     for prefix, names in (("AFL_", (*FOLDER_CHOICES, "min_count")), ("THRICE_", _NAMES)):
         for name in names:
@@ -34,9 +36,24 @@ def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
                 given |= _checked(folder, {name: value}, variable)
     flagged = {name: value for name, value in (flags or {}).items() if value is not None}
     given |= _checked(folder, flagged, "the command line")
-    if "target_file" in from_file.keys() - given.keys():
-        _keep_out_of_home(folder_for(folder, Choices(from_file)))
-    return Choices(from_file | given, sorted(from_file.keys() - given.keys()))
+    found = from_files(folder, overruled=given)
+    for problem in found.problems:
+        print(f"thrice: {problem}", file=sys.stderr)
+    return replace(found, values=found.values | given)
+
+
+def from_files(folder: Path, overruled: Container[str] = ()) -> Choices:
+    """What the settings files alone say. Raises `Refused` if they are wrong."""
+    legacy, own = (folder / name for name in FILES)
+    written = _read(own, tomllib.loads)
+    values = _known(legacy, _read(legacy, json.loads)) | _known(own, written)
+    values = {name: value for name, value in values.items() if name not in overruled}
+    if "target_file" in values:
+        _keep_out_of_home(folder_for(folder, Choices(values)))
+    unknown = ", ".join(sorted(written.keys() - {*_NAMES, "project"}))
+    problems = [f"{own} has unknown settings: {unknown}"] if unknown else []
+    project = str(written.get("project", ""))
+    return Choices(values, sorted(values), project, git_files.head(folder), problems)
 
 
 def _keep_out_of_home(folder: Folder) -> None:
@@ -52,7 +69,7 @@ def _keep_out_of_home(folder: Folder) -> None:
             )
 
 
-def _read(path: Path, parse: Callable[[str], Any], strict: bool) -> dict[str, Any]:
+def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
     if not path.is_file():
         return {}
     if path.stat().st_size > MAX_FILE_BYTES:
@@ -65,8 +82,10 @@ def _read(path: Path, parse: Callable[[str], Any], strict: bool) -> dict[str, An
         raise Refused(f"{path} cannot be read: {error}") from None
     if not isinstance(values, dict):
         raise Refused(f"{path} must hold an object")
-    if strict and (unknown := sorted(values.keys() - {*_NAMES, "project"})):
-        print(f"thrice: {path} has unknown settings: {', '.join(unknown)}", file=sys.stderr)
+    return values
+
+
+def _known(path: Path, values: dict[str, Any]) -> dict[str, Any]:
     known = {name: value for name, value in values.items() if name in _NAMES and value is not None}
     return _checked(path.parent, known, str(path))
 

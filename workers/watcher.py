@@ -77,6 +77,11 @@ class Watcher:
             for old in [known.get(folder.path)]
         ]
 
+    def followed(self) -> list[tuple[str, str]]:
+        """Each project with the path of each of its folders."""
+        watched = list(self._watched.values())
+        return [(each.project, each.folder.path) for folders in watched for each in folders]
+
     def resume_after_git(self, project: str, folder: Folder) -> None:
         for watched in self._watched.get(project, []):
             watched.awaits_git |= watched.folder.path == folder.path

@@ -9,6 +9,7 @@ from thrice.pipeline.files.rule_files.compose import Wanted
 from thrice.pipeline.files.rule_files.manual_edits import Change
 from thrice.pipeline.stores.project import project_names
 from thrice.producers.events import clean_text
+from thrice.workers import settings_watcher
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs import write
 
@@ -16,7 +17,9 @@ from thrice.workers.jobs import write
 def look(keeper: Keeper, project: str, everything: bool = False) -> None:
     """Notice now, and not at the watcher's next round, what was changed by hand."""
     for name in project_names(keeper.redis) if everything else [project]:
-        if keeper.project(name).folders():
+        for folder in (attached := keeper.project(name).folders()):
+            settings_watcher.refresh(keeper, name, folder.path)
+        if attached:
             keeper.watcher.follow(name, keeper.folders(name))
         keeper.watcher.look(name, thorough=True)
         write.note_drift(keeper, name)

@@ -7,10 +7,14 @@ from msgspec import json, structs
 
 from thrice.pipeline.choices import Choices, apply, folder_for
 from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import Folder, Settings
 from thrice.pipeline.stores import keys
-from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.stores.project import ProjectStore, project_names
+from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.project import TRIAL_PROJECT
 from thrice.workers.context import Context, Keeper
+
+_FILE_STAGES = {"write", "journal", "summarise"}
 
 
 def projects(context: Context, project: str, confined: bool = False) -> list[dict[str, Any]]:
@@ -34,23 +38,11 @@ def attach(
     if path and not Path(path).is_absolute():
         raise Refused(f"a folder's path must be absolute, not {path}")
     with context.transaction(project) as transaction:
-        earlier = context.redis.hget(transaction.keys.choices, path)
-        kept, settings = apply(
-            transaction.learner.settings, json.decode(earlier or b"{}", type=Choices), choices
-        )
-        transaction.writes.sadd(keys.PROJECTS, project)
-        transaction.writes.hset(transaction.keys.choices, path, json.encode(kept))
+        folder, settings = take_choices(transaction, path, choices)
         if default:
             transaction.writes.set(keys.DEFAULT_PROJECT, project)
-        if settings != transaction.learner.settings:
-            transaction.writes.set(transaction.keys.settings, json.encode(settings))
-            transaction.due |= {"reweigh", "listen", "write", "summarise", "index"}
-        transaction.due.add("archive")
-        folder = folder_for(Path(path), kept) if path else None
-        if folder and folder not in transaction.store.folders():
-            transaction.writes.hset(transaction.keys.folders, folder.path, json.encode(folder))
         if folder:  # a file may have been deleted since, or come from an older branch
-            transaction.due |= {"write", "journal", "summarise"}
+            transaction.due |= _FILE_STAGES
     return {
         "folder": folder and structs.asdict(folder),
         "settings": structs.asdict(settings),
@@ -59,6 +51,37 @@ def attach(
         ],
         "other_projects": [name for name in _projects_of(context, path) if name != project],
     }
+
+
+def take_choices(
+    transaction: ProjectTransaction, path: str, given: Choices
+) -> tuple[Folder | None, Settings]:
+    """Store a folder's choices, and make due the stages that they affect."""
+    store, writes = transaction.store, transaction.writes
+    earlier = stored_choices(store, path) or Choices()
+    kept, settings = apply(transaction.learner.settings, earlier, given)
+    writes.sadd(keys.PROJECTS, store.name)
+    writes.hset(store.keys.choices, path, json.encode(kept))
+    transaction.due.add("archive")
+    if settings != transaction.learner.settings:
+        writes.set(store.keys.settings, json.encode(settings))
+        transaction.due |= {"reweigh", "listen", "write", "summarise", "index"}
+    folder = folder_for(Path(path), kept) if path else None
+    if folder and folder not in store.folders():
+        writes.hset(store.keys.folders, folder.path, json.encode(folder))
+        transaction.due |= _FILE_STAGES
+    return folder, settings
+
+
+def stored_choices(store: ProjectStore, path: str) -> Choices | None:
+    data = store.redis.hget(store.keys.choices, path)
+    return json.decode(data, type=Choices) if data else None
+
+
+def notices(store: ProjectStore) -> list[str]:
+    """What is wrong with the project's rule files and settings files."""
+    stored = (json.decode(data, type=Choices) for data in store.redis.hvals(store.keys.choices))
+    return store.notices() + sorted(problem for each in stored for problem in each.problems)
 
 
 def _projects_of(context: Context, path: str) -> list[str]:

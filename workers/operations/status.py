@@ -21,6 +21,7 @@ from thrice.pipeline.stores.project import project_names
 from thrice.producers import places
 from thrice.workers.context import Context
 from thrice.workers.jobs import STAGES
+from thrice.workers.operations.projects import notices
 
 _CHECKED_PROJECTS = 100
 
@@ -41,7 +42,9 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
         "dead_letters": redis.xlen(keys.DEAD_LETTERS),
         "processes": [server, *({"role": p.role, "pid": p.pid, "host": p.host} for p in processes)],
         "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
-        "notices": context.project(project).notices(),
+        "project": project,
+        "review": context.project(project).settings().review,
+        "notices": notices(context.project(project)),
         "relearn": [
             {"project": name, "why": why}
             for name in ([project] if confined else project_names(redis)[:_CHECKED_PROJECTS])

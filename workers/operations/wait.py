@@ -14,6 +14,7 @@ from thrice.producers.links.redis import RedisLink
 from thrice.workers import operations
 from thrice.workers.context import Context
 from thrice.workers.jobs import DRAIN, REFILL, STAGES
+from thrice.workers.operations.projects import notices
 
 LONGEST_WAIT = 30.0
 """One call waits no longer than this. A caller that wants more calls again."""
@@ -45,7 +46,7 @@ def wait(
         "stage": late,
         "served": late is None or _is_served(context, late),
         "backlog": inbox.backlog(context.redis),
-        "notices": context.project(project).notices(),
+        "notices": notices(context.project(project)),
         "stuck": [
             {"stage": stage, "project": name, "problem": problem}
             for (stage, name), problem in sorted(waiter.stuck.items())

@@ -23,6 +23,7 @@ from thrice.workers.operations.repair import repair
 from thrice.workers.roles import election, life
 from thrice.workers.roles.answering import answer
 from thrice.workers.roles.worker import working
+from thrice.workers.settings_watcher import SettingsWatcher
 
 ANSWERERS = 4
 _RELIEF_SECONDS = 2
@@ -51,6 +52,7 @@ def run() -> None:
                 partial(answer, keeper, keys.QUESTIONS, partial(operations.run, keeper)),
             )
         life.repeat(keeper, "watch", partial(keeper.watcher.tick, keeper.stopping))
+        life.repeat(keeper, "settings", SettingsWatcher(keeper).tick)
         life.repeat(keeper, "inspect", partial(routine.inspect, keeper))
         life.repeat(keeper, "prune", partial(routine.prune, keeper, keep))
         life.repeat(keeper, "relieve", partial(_relieve, keeper))

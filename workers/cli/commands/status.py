@@ -11,6 +11,7 @@ from thrice.workers.cli.session import Session
 from thrice.workers.stack import locks
 
 ROLES = ("redis", "dispatcher", "worker", "keeper")
+_REVIEW: dict[object, str] = {True: "on: new rules wait for `thrice review`", False: "off"}
 
 
 def status(parser: ArgumentParser) -> Run:
@@ -38,6 +39,8 @@ def report(health: dict[str, Any], as_json: bool) -> None:
         "Dashboard": health["url"] or "no service is running",
         "Redis": health["redis_url"],
         "Processes": ", ".join(f"{p['role']} {p['pid']}" for p in health["processes"]),
+        "Project": health.get("project"),
+        "Review mode": _REVIEW.get(health.get("review")),
         "Backlog": f"{health['backlog']} events",
         "Dead letters": health["dead_letters"],
         "Full": health["full"],
