@@ -24,6 +24,8 @@ from thrice.producers import places
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 
+# Thresholds were chosen for these weights, and a stack's vectors must all come from the same.
+_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = "onnx/model_quantized.onnx"
 _FILES = (
     _WEIGHTS,
@@ -141,5 +143,5 @@ def fetch(name: str) -> Path:
             from huggingface_hub import hf_hub_download
 
             folder.mkdir(parents=True, exist_ok=True)
-            hf_hub_download(name, file, local_dir=folder)
+            hf_hub_download(name, file, revision=_REVISIONS.get(name), local_dir=folder)
     return folder
