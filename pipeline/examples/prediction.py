@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from thrice.producers.events import cut
 
 MIN_ATTEMPTS = 50
 MIN_OF_EACH = 10
 MAX_ATTEMPTS = 2000
 
-_FOLDS = 5
-_TREES = 100
+_SHARPNESS = 2
+_RIDGE = 1
+_NEWTON_STEPS = 25
 
 
 def situation(goal: str, observation: str) -> str:
@@ -31,18 +34,41 @@ def shortfall(outcomes: Sequence[bool]) -> str | None:
 
 
 class Predictor:
-    """A random forest over embeddings, with sigmoid calibration."""
+    """Kernel ridge regression over unit vectors, with a sigmoid that turns its score into a chance.
+
+    The sigmoid is fitted to the score that each attempt gets from all the others.
+    """
 
     def __init__(self, vectors: Sequence[Any], outcomes: Sequence[bool]) -> None:
-        # scikit-learn takes a second and 80 MB, which a stack that never predicts is spared.
-        from sklearn.calibration import CalibratedClassifierCV
-        from sklearn.ensemble import RandomForestClassifier
-        from sklearn.model_selection import StratifiedKFold
-
-        forest = RandomForestClassifier(_TREES, random_state=0)
-        folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
-        self._model = CalibratedClassifierCV(forest, method="sigmoid", cv=folds, ensemble=False)
-        self._model.fit(vectors, outcomes)
+        self._vectors = np.array(vectors, dtype=np.float32)
+        centred = np.array(outcomes) - np.mean(outcomes)
+        inverse = np.linalg.inv(self._nearness(self._vectors) + _RIDGE * np.eye(len(centred)))
+        self._weights = inverse @ centred
+        left_out = centred - self._weights / inverse.diagonal()
+        self._slope, self._offset = _fit_sigmoid(left_out, np.array(outcomes))
+        # Of attempts that look alike, leaving a success out lowers its score. That is no signal.
+        if self._slope < 0:
+            self._slope, self._offset = _fit_sigmoid(0 * left_out, np.array(outcomes))
 
     def chance(self, vector: Sequence[float]) -> float:
-        return float(self._model.predict_proba([vector])[0, 1])
+        score = self._nearness(np.array(vector)) @ self._weights
+        return float(_sigmoid(self._slope * score + self._offset))
+
+    def _nearness(self, vectors: Any) -> Any:
+        return np.exp(_SHARPNESS * (vectors @ self._vectors.T - 1))
+
+
+def _fit_sigmoid(scores: Any, outcomes: Any) -> tuple[float, float]:
+    """Platt's scaling, by Newton's method. His softened targets keep the slope finite."""
+    successes, failures = outcomes.sum(), (~outcomes).sum()
+    targets = np.where(outcomes, (successes + 1) / (successes + 2), 1 / (failures + 2))
+    inputs, fitted = np.column_stack([scores, np.ones_like(scores)]), np.zeros(2)
+    for _ in range(_NEWTON_STEPS):
+        chances = _sigmoid(inputs @ fitted)
+        curvature = (inputs.T * chances * (1 - chances)) @ inputs
+        fitted += np.linalg.pinv(curvature) @ inputs.T @ (targets - chances)
+    return fitted[0], fitted[1]
+
+
+def _sigmoid(value: Any) -> Any:
+    return (1 + np.tanh(value / 2)) / 2

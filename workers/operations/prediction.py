@@ -10,7 +10,7 @@ from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.workers.context import Keeper
 
 STALE = 0.05
-"""A forest is grown again once this share of the attempts is new to it."""
+"""A predictor is trained again once this share of the attempts is new to it."""
 KEPT = 8
 
 
@@ -21,7 +21,7 @@ class _Trained(NamedTuple):
 
 
 _TRAINED: dict[tuple[str, str], _Trained] = {}
-"""By project and agent. A forest holds no text."""
+"""By project and agent. A predictor holds no text."""
 _QUEUE = threading.Semaphore(2)
 """Training takes seconds, and must leave some of the keeper's threads free for lookups."""
 
