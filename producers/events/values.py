@@ -9,7 +9,7 @@ from typing import cast
 
 from thrice.producers.events.event import BadEvent
 from thrice.producers.events.text import clean_text, without_surrogates
-from thrice.producers.redact import MARK, names_secret, redact_words
+from thrice.producers.redact import redact_words, without_named_secret, without_secrets
 
 MAX_NAME = 500
 MAX_DEPTH = 32
@@ -45,16 +45,16 @@ def structure(field: str, value: object, depth: int = 0) -> object:
         raise BadEvent(f"{field} is nested more than {MAX_DEPTH} levels deep")
     if isinstance(value, (dict, Mapping)):  # the first is far quicker to check
         return {
-            _key(str(key)[: 2 * MAX_NAME]): MARK
-            if isinstance(item, str) and item and names_secret(str(key))
-            else structure(field, item, depth + 1)
-            for key, item in value.items()
+            _key(str(key)[: 2 * MAX_NAME]): structure(field, item, depth + 1)
+            for key, item in without_secrets(value).items()
         }
     if isinstance(value, list | tuple):
         items = [structure(field, item, depth + 1) for item in value]
         words = [item for item in items if isinstance(item, str)]
         is_command = len(words) == len(items) and any(word.startswith("-") for word in words)
-        return redact_words(words) if is_command else items
+        if is_command:
+            return redact_words(words)
+        return without_named_secret(words) if len(words) == len(items) == 2 else items
     if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
         return value
     return clean_text(str(value))

@@ -5,11 +5,18 @@ No expression reads a stretch of text more than a few times, which keeps the tim
 """
 
 from thrice.producers.redact.names import names_secret
-from thrice.producers.redact.signs import finders
+from thrice.producers.redact.objects import without_named_secret, without_secrets
+from thrice.producers.redact.secrets import secrets
+from thrice.producers.redact.values import MARK, replaced
 
-__all__ = ["MARK", "names_secret", "redact", "redact_words"]
-
-MARK = "[REDACTED]"
+__all__ = [
+    "MARK",
+    "names_secret",
+    "redact",
+    "redact_words",
+    "without_named_secret",
+    "without_secrets",
+]
 
 _UNBROKEN = str.maketrans(dict.fromkeys(" \t\r\n\"'`\\&|;", "_"))
 
@@ -20,21 +27,15 @@ def redact(text: str) -> str:
         return text
     # Taking one secret out can show another, such as one that its quotes had hidden.
     rounds = 8
-    while rounds and (spans := _secrets(text)):
+    while rounds and (spans := secrets(text)):
         rounds -= 1
-        parts: list[str] = []
-        done = 0
-        for start, end in sorted(spans):
-            if start >= done:
-                parts += (text[done:start], MARK)
-            done = max(done, end)
-        text = "".join(parts) + text[done:]
+        text = replaced(text, ((start, end, MARK) for start, end in spans))
     return text
 
 
 def redact_words(words: list[str]) -> list[str]:
     """A command as a list, in which it may be the word before that gives a secret away."""
-    spans = sorted(_secrets(" ".join(word.translate(_UNBROKEN) for word in words)), reverse=True)
+    spans = sorted(secrets(" ".join(word.translate(_UNBROKEN) for word in words)), reverse=True)
     redacted, start = [], 0
     for word in words:
         end = start + len(word)
@@ -48,13 +49,3 @@ def redact_words(words: list[str]) -> list[str]:
         redacted.append(word)
         start = end + 1
     return redacted
-
-
-def _secrets(text: str) -> list[tuple[int, int]]:
-    # Lower-casing can change the length of text in other scripts; going by ASCII keeps positions.
-    data = text.encode("ascii", "replace")
-    if not (chosen := finders(data)):
-        return []
-    lower = data.lower().decode()
-    spans = (span for finder in chosen for span in finder(text, lower))
-    return [(start, end) for start, end in spans if not text.startswith(MARK, start, end)]

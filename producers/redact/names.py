@@ -1,107 +1,103 @@
-"""Secrets that their name gives away, as in `DB_PASSWORD=...`."""
+"""What a name says about its value: `DB_PASSWORD` holds a secret, and `key` sometimes does."""
 
 from functools import lru_cache
 
-from thrice.producers.redact.values import VALUE, Spans, compiled, is_value
+from thrice.producers.redact.randomness import UUID, is_like_password, is_random
+from thrice.producers.redact.values import compiled, is_value
 
-_SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_.-]pass|pwd|secret|token|credentials?|authorization|cookie"
-    r"|(?:api|access|secret|private|account|signing|encryption|master|license|auth)[_-]?key"
-    r"|secret_key_base)"
+NEVER, IF_RANDOM, IF_LIKE_PASSWORD, ALWAYS = range(4)
+"""When the value under a name is a secret."""
+
+STEMS = (
+    *("pass", "pw", "secret", "token", "key", "cred", "auth", "cookie", "salt", "mnemonic"),
+    *("_pat", "_pin", "psk", "webhook", "sessionid", "sessid", "jwt", "bearer"),
+)
+"""Each name that can hold a secret has one of these."""
+
+# The expressions below read a name as lower-case words, joined by "_".
+_SECRET = (
+    r"(?:pass_?(?:word|wd|phrase|code)|(?:_|ssh|store|key|db|require)pass|pwd|(?:_|root|bind)pw"
+    r"|secret|token|credentials?|authorization|cookie|mnemonic|psk|masterauth"
+    r"|(?:api|access|secret|private|account|signing|encryption|master|licen[cs]e|auth|shared"
+    r"|subscription)_?key|secret_(?:key_base|string|binary|value|text)|key_data)$"
 )
 # Names under which programs keep things that are not credentials.
-_HARMLESS_NAME = (
+_HARMLESS = (
     r"(?:page|next|prev|continuation|cursor|sync|pagination|cancel|cancellation|eos|bos|pad|unk|sep"
     r"|cls|mask|start|end|stop|first|last|current|unexpected|invalid|bad|per|max|min|has|is|use"
     r"|with|include|show|allow|require|no|old|single|second|third|test|should|must)"
-    r"[_.-]?(?:token|credentials?|pwd|pass)$"
+    r"_?(?:token|credentials?|pwd|(?<!require)pass)$"
+    r"|(?:^|_)(?:public|pub|host|cache|idempotency|sort|partition|foreign|row|hash|range|object"
+    r"|s3|routing|lock|issue|pattern|restore|dedupe?|group|cursor)_?keys?$"
 )
-_CODE = r"[A-Za-z_*&]+\d{0,2}(?:\.[A-Za-z_]\w*)*(?:[(\[{].*|[,;:.)\]}]*)"
-_TYPES = ("str", "string", "bytes", "text", "required", "password", "this", "the", "is", "must")
+_ABOUT_A_SECRET = (
+    r"_(?:file|path|dir|name|id|ids|ur[il]|type|kind|len|length|size|count|ref|arn|env|var|header"
+    r"|field|prefix|policy|version|at|in|endpoint|format|algorithm|method|mode|limit|label|sha"
+    r"|fingerprint|address|provider|host|domain|user|username|pattern|regex|error|ttl|usage)$"
+)
+_SECRET_WITHIN = r"(?:^|_)(?:\w*password|passwd|secret|creds|credential|api_?key)s?(?:_|$)"
+_SECRET_ENDING = r"(?:_key|(?:^|_)(?:pass|pw|salt|pat|jwt|bearer)|_auth)$"
+_MAYBE = r"(?:^|_)(?:key|token|auth|webhook)s?(?:_|$)|(?:^|[a-z])sess(?:ion)?id$|[a-z]key$"
+_VARIABLE = r"[A-Z0-9_]+_(?:KEY|AUTH|SALT|PAT|PIN)"
+_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|(?<=[sS])3"
 
-# How a secret's name may end, under the stem by which it is looked for.
-ENDINGS = {
-    "pass": ("pass", "password", "passwd", "passphrase"),
-    "key": ("key", "key_base"),
-    "credential": ("credential", "credentials"),
-    **{stem: (stem,) for stem in ("pwd", "secret", "token", "authorization", "cookie")},
-}
-_ALL_ENDINGS = tuple(ending for endings in ENDINGS.values() for ending in endings)
+
+def grade(name: str) -> int:
+    return _grade(name[-64:])
+
+
+@lru_cache(maxsize=4096)
+def _grade(name: str) -> int:
+    lower = name.lower()
+    if not any(stem in lower for stem in STEMS):
+        return NEVER
+    words = "_".join(compiled(_WORD).findall(name)).lower()
+    if compiled(_HARMLESS).search(words):
+        return NEVER
+    if compiled(_SECRET).search(words):
+        return ALWAYS
+    if compiled(_ABOUT_A_SECRET).search(words):
+        return IF_RANDOM if words.endswith("secret_id") else NEVER
+    if words in ("primary_key", "secondary_key"):  # a table's column, or a key of Azure's
+        return IF_RANDOM
+    if compiled(_SECRET_WITHIN).search(words) or compiled(_SECRET_ENDING).search(words):
+        return IF_LIKE_PASSWORD
+    return IF_RANDOM if compiled(_MAYBE).search(words) else NEVER
 
 
 def names_secret(key: str) -> bool:
-    """Whether the value under this key of a tool's arguments is a secret."""
-    return _names_secret(key[-64:])
+    """Whether any value under this key of a tool's arguments is a secret."""
+    return grade(key) == ALWAYS
 
 
-@lru_cache(maxsize=1024)
-def _names_secret(ending: str) -> bool:
-    name = ending.lower()
-    if not name.endswith(_ALL_ENDINGS):
+def is_secret_variable(name: str) -> bool:
+    """`STRIPE_KEY` in an environment. In code, such a constant more often names a setting."""
+    return name.isupper() and name != "PRIMARY_KEY" and _is_variable(name[-64:])
+
+
+def _is_variable(name: str) -> bool:
+    return bool(compiled(_VARIABLE).fullmatch(name) and (grade(name) or name.endswith("_PIN")))
+
+
+def holds_secret(name: str, value: str) -> bool:
+    """For a name and a value that are known to be data, not code."""
+    if is_secret_variable(name) and not is_path(value):
+        return is_value(value)
+    return is_secret(grade(name), value) and not _is_id(name, value)
+
+
+def is_secret(grade: int, value: str) -> bool:
+    if grade == NEVER or not is_value(value):
         return False
-    return bool(compiled(_SECRET_NAME + "$").search(name)) and not compiled(_HARMLESS_NAME).search(
-        name
-    )
+    return grade == ALWAYS or (is_random if grade == IF_RANDOM else is_like_password)(value)
 
 
-def assigned(stem: str, text: str, lower: str) -> Spans:
-    """`NAME=value`, `"name": "value"` and `--name value`, where the name says it is a secret."""
-    names = compiled(
-        stem + r"""(?:word|wd|phrase|s|_base)?(\\?["']?\]?[ \t]{0,40}(?::=|=>|[=:])|[ ])"""
-    )
-    at = 0
-    while found := names.search(lower, at):
-        at, sign = found.end(), found[1]
-        before = lower[max(0, found.start() - 48) : found.start(1)]
-        if sign == " " and not _is_spaced_name(before):
-            continue
-        name = before[len(before.rstrip("abcdefghijklmnopqrstuvwxyz0123456789_-.")) :]
-        if not names_secret(name) or lower.startswith(("=", ":"), at):
-            continue
-        value = compiled(r"[ \t]{0,40}(?:[bru](?=['\"]))?" + VALUE).match(text, at)
-        if not value:
-            continue
-        group = value.lastindex or 0
-        start, end = value.span(group)
-        at = end
-        if group == 3:
-            end = start + len(value[3].rstrip(",;)}") or value[3])
-            how = sign[-1] if start == found.end() or sign[-1] == ":" else "spaced ="
-            how = " " if sign == " " else how
-            if not _is_bare_secret(name, how, value[3], before[: -len(name)]):
-                continue
-        elif text.startswith("\n", end) or value[group].startswith((")", ",", " ", ";")):
-            continue  # the quote closed a prompt, as in input("Password: ")
-        if is_value(text[start:end]) and (name != "token" or end - start > 7):
-            yield start, end
+def is_path(value: str) -> bool:
+    if value.startswith(("/", "~/", "./", "../")):
+        return "+" not in value and not is_random(value)
+    return value.endswith((".pem", ".key", ".json", ".pub"))
 
 
-def _is_spaced_name(before: str) -> bool:
-    word = before.rpartition(" ")[2]
-    return word.startswith("--") or word in ("aws_secret_access_key", "aws_session_token")
-
-
-def _is_bare_secret(name: str, sign: str, value: str, before: str) -> bool:
-    """Unquoted values are the hard case: `password=hunter` is a secret, `password=form.pw` code."""
-    if value.startswith(("/", "~/", "./", "../", "[", "{", "(", "<", "$")):
-        return False
-    if name.endswith(("authorization", "cookie")) and value.isalpha():
-        return False  # a scheme, such as Bearer, whose value is found by itself
-    if sign == " ":
-        return not value.startswith("-") and not (value.isupper() and value.lower() in name)
-    is_code = bool(compiled(_CODE).fullmatch(value[:200])) and not _looks_random(value)
-    if sign == "=":
-        in_call = before.endswith(("(", ", ")) or value.endswith((",", ")")) or "(" in value
-        return not (is_code and (in_call or value.lower().endswith(name)))
-    if sign == ":" and name.endswith(("password", "passwd")) and value.isalnum():
-        # In YAML a key starts its line; in prose or a signature a word or a type follows.
-        starts_line = before.rstrip(" ")[-1:] in ("", "\n")
-        return not is_code or not value.isalpha() or (starts_line and value.lower() not in _TYPES)
-    return not is_code and len(value) > 5
-
-
-def _looks_random(value: str) -> bool:
-    head = value[:80]
-    return (
-        len(head) > 15 and head.isalnum() and len(compiled("[A-Z]").findall(head)) * 3 > len(head)
-    )
+def _is_id(name: str, value: str) -> bool:
+    """A bare `key` is how lists and maps name their items."""
+    return name.lower() in ("key", "keys", "sessionid") and bool(compiled(UUID).fullmatch(value))

@@ -1,26 +1,60 @@
-"""Secrets that their shape gives away: vendors' tokens and private keys."""
+"""Secrets that their shape gives away: vendors' tokens and private keys.
+
+Most of the prefixes are those that gitleaks lists.
+"""
+
+import re
+from functools import cache
 
 from thrice.producers.redact.values import Spans, compiled
 
-_WORD_BYTES = bytes(
-    b"w"[0] if bytes([byte]).isalnum() or byte in b"_-." else b" "[0] for byte in range(256)
+# No ordinary word begins as these tokens do.
+PREFIXES = tuple(
+    """ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glft- glffct- glimt-
+    glagent- gloas- glsoat- GR1348941 gsk_ whsec_ shpat_ shpca_ shppa_ shpss_ dop_v1_ doo_v1_
+    dor_v1_ sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ pypi-Ag AIza xoxa- xoxb- xoxe-
+    xoxe. xoxo- xoxp- xoxr- xoxs- xapp- GOCSPX- lsv2_ ya29. sb_secret_ sbp_ ops_eyJ AGE-SECRET-KEY-
+    AKCp cmVmdGtu ATATT ATCTT ATBB bedrock-api-key- CLOJARS_ dp.pt. dp.st. dp.sa. dp.ct. dt0c01.
+    duffel_test_ duffel_live_ EZAK EZTK FLWSECK fio-u- eyJrIjoi glc_ glsa_ HRKU- ZXlKaGJHY2lP
+    lin_api_ ntn_ sha256~ pplx- pscale_tkn_ pscale_pw_ pscale_oauth_ PMAK- pnu_ rdme_ rubygems_
+    tk-us- xkeysib- xsmtpsib- sntrys_ sntryu_ shippo_live_ shippo_test_ sgp_ sq0atp- sq0csp- hvs.
+    hvb. hvr. dckr_pat_ dckr_oat_ tskey- nvapi- tvly- pcsk_ figd_ nfp_ NRAK- bkua_ CCIPAT_ phx_
+    sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or-v1- LS0tLS1CRUdJTiBSU0EgUFJJVkFURS p8e-
+    LS0tLS1CRUdJTiBQUklWQVRF LS0tLS1CRUdJTiBFQyBQUklWQVRF LS0tLS1CRUdJTiBPUEVOU1NI""".split()  # noqa: SIM905
 )
-PREFIXES = (
-    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "hf_", "npm_", "gsk_"),
-    *("whsec_", "shpat_", "dop_v1_", "xai-", "k_live_", "k_test_", "pypi-", "aiza", "xox", "xapp-"),
-    *("r8_", "gocspx-", "lsv2_", "ya29.", "sk-", "akia", "asia", "sg.", "eyj", "thrice_"),
+# Names in code may begin as these do, so a long run of letters and digits has to follow.
+_SHORT_PREFIXES = tuple(
+    """hf_ npm_ r8_ xai- thrice_ sk_ key- pul- ico- api_org_ API- secret_ fo1_ fm2_ fm1r_ rnd_
+    fc- fw_ csk- pa- napi_ vcp_ hvs_ pat_ sat. pat. atlasv1. v1.0-""".split()  # noqa: SIM905
 )
-# A token starts a word, or follows the "n" of an escaped line break.
-_SHAPES = (
-    r"(?<![A-Za-z0-9]{2})(?<![A-Za-mo-z0-9])(?:"
-    r"(?:gh[pousr]_|hf_|npm_|gsk_|r8_|whsec_|shpat_|dop_v1_|xai-|thrice_)[A-Za-z0-9]{20,}+"
-    r"|[sr]k_(?:live|test)_[A-Za-z0-9]{12,}+"
-    r"|(?:github_pat_|glpat-|pypi-AgE|AIza|xox[abeprs]-|xapp-|GOCSPX-|lsv2_|ya29\.)[\w-]{16,}+"
-    r"|sk-(?=[\w-]{0,40}?[A-Za-z0-9]{16})[\w-]++"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
-    r"|SG\.[\w-]{16,40}+\.[\w-]{16,}+"
-    r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?)"
-)
+_BODY = r"[\w+/=-]{12,}+(?>(?:\.[\w-]{8,}+)*)"
+_RUN = r"(?=[A-Za-z0-9]{20})(?![A-Za-z][a-z]++(?:[A-Z][a-z]++){2,9}\b)"
+_NAME = r"[a-z]++_[a-z_]*+\b|[A-Z]++_[A-Z_]*+\b"
+_AFTER_PREFIX = {
+    **dict.fromkeys(PREFIXES, f"(?!{_NAME}){_BODY}"),
+    **dict.fromkeys(_SHORT_PREFIXES, _RUN + _BODY),
+    **dict.fromkeys(("AKIA", "ASIA", "ABIA", "ACCA"), r"[A-Z0-9]{16}\b"),
+    "sk-": r"(?=[\w-]{0,40}?[A-Za-z0-9]{16})[\w-]++",
+    "LTAI": r"[A-Za-z0-9]{16,20}\b",
+    "dapi": r"[a-f0-9]{32}\b",
+    "EAA": r"[A-Z][\w-]{40,}+",
+    "ABSK": r"[\w+/=]{40,}+",
+    "oy2": r"[a-z0-9]{43}\b",
+    "re_": r"(?![a-z_]{20})[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}+",
+    "pat-": r"[a-z]{2}\d-[a-f0-9-]{36}",
+    "eyJ": r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
+    "SG.": r"[\w-]{16,40}+\.[\w-]{16,}+",
+    "A3-": r"[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}+){4,5}",
+}
+# Under a sign that every such token has: how it starts, and an expression for the rest.
+SHAPES = {
+    **{prefix: (prefix, rest) for prefix, rest in _AFTER_PREFIX.items()},
+    **{f"SK{digit}": ("SK", r"[a-f0-9]{32}\b") for digit in "0abcdef"},
+    "-us0": ("", r"[a-f0-9]{32}-us\d\d?"),
+    "0:AA": ("", r"\d{8,10}:AA[\w-]{30,}+"),
+    "0Q~": ("", r"[\w~.]{3}\dQ~[\w~.-]{30,}+"),
+    "+ASt": ("", r"[\w+/]{76}\+ASt[\w+/]{6}=="),
+}
 _PEM_MARK = r"-----(begin|end) [a-z0-9 ]{0,20}private key(?: block)?-----"
 _PEM_GAP = r"(?>(?:\s|\\[nr]|\d{1,6}[?\t])*)"  # also escaped breaks and a viewer's line numbers
 _PEM_ROW = r"[a-z0-9+/=]++(?>(?:\s|\\[nr])*)"
@@ -31,15 +65,19 @@ _PEM_LINE = (
 _PEM_BODY = rf"{_PEM_GAP}({_PEM_LINE}(?>(?:{_PEM_GAP}{_PEM_LINE})*))"
 
 
-def tokens(text: str, lower: str) -> Spans:
-    """Only long words need a look."""
-    words = lower.encode().translate(_WORD_BYTES)
-    end = 0
-    while (start := words.find(b"w" * 20, end)) >= 0:
-        end = words.find(b" ", start + 20)
-        end = len(words) if end < 0 else end
-        for found in compiled(_SHAPES).finditer(text[start:end]):
-            yield start + found.start(), start + found.end()
+def tokens(sign: str, text: str, lower: str) -> Spans:
+    return (found.span() for found in _shape(sign).finditer(text))
+
+
+@cache
+def _shape(sign: str) -> re.Pattern[str]:
+    """A token starts a word, or follows an escaped line break.
+
+    That is checked after the prefix, since a search for an expression's first letters is quick.
+    """
+    head, rest = SHAPES[sign]
+    head = re.escape(head)
+    return re.compile(rf"{head}(?:(?<![A-Za-z0-9]{head})|(?<=\\[nt]{head})){rest}")
 
 
 def private_keys(text: str, lower: str) -> Spans:

@@ -1,56 +1,42 @@
 """A quick look at a text, to choose the finders that are worth running on it.
 
-Nearly all text holds no secret, and this look is all that it costs. A sign may be wrong in
+Nearly all text holds nothing private, and this look is all that it costs. A sign may be wrong in
 saying yes, but never in saying no.
 """
 
-from collections.abc import Callable, Iterable, Set
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import cached_property
 from itertools import count
+from typing import Generic, TypeVar
 
-from thrice.producers.redact import names, shapes, syntax
-from thrice.producers.redact.values import Spans
+F = TypeVar("F")
 
-Finder = Callable[[str, str], Spans]
-
-# Signs are in lower case, with ":" for "=" too, and a space for whatever may close a name.
-_FOLD = bytes.maketrans(b"=\t\"'\\]", b":     ").lower()
-_SIGNS: dict[Finder, Iterable[str]] = {
-    **{
-        partial(names.assigned, clue): [ending + mark for ending in endings for mark in ": "]
-        for clue, endings in names.ENDINGS.items()
-    },
-    syntax.in_addresses: ("://",),
-    syntax.in_queries: ("?sig:", "&sig:", "?key:", "&key:", "signature:"),
-    syntax.in_headers: ("authorization", "cookie:", "bearer "),
-    syntax.in_sql: ("identified ", "password  "),
-    syntax.in_flags: syntax.CLIENT_FLAGS,
-    shapes.tokens: shapes.PREFIXES,
-    shapes.private_keys: ("private key",),
-}
-_WORDS = [sign.encode() for signs in _SIGNS.values() for sign in signs]
-_FINDERS = [finder for finder, signs in _SIGNS.items() for _ in signs]
-
+# Signs ignore case and which digit it is. "=" is ":", and whatever may close a name is a space.
+_FOLD = bytes.maketrans(b"123456789=\t\"'\\]", b"000000000:     ").lower()
 # Loading the automaton takes milliseconds, which only a process that sees much text wins back.
 _TEXTS_BEFORE_AUTOMATON = 100
-_texts = count()
-_NONE: Set[Finder] = frozenset()
 
 
-def finders(text: bytes) -> Set[Finder]:
-    """The finders that may have something to find in this text, given as ASCII."""
-    folded = text.translate(_FOLD)
-    if next(_texts) >= _TEXTS_BEFORE_AUTOMATON and (search := _automaton()):
-        found = search(folded, True)
-        return {_FINDERS[match[0]] for match in found} if found else _NONE
-    return {finder for word, finder in zip(_WORDS, _FINDERS, strict=True) if word in folded}
+class Signs(Generic[F]):
+    def __init__(self, signs: Mapping[F, Iterable[str]]) -> None:
+        pairs = [(sign, finder) for finder, each in signs.items() for sign in each]
+        self._words = [sign.encode().translate(_FOLD) for sign, _ in pairs]
+        self.all = [finder for _, finder in pairs]
+        self.texts = count()
 
+    def finders(self, text: bytes) -> Set[F]:
+        """Those that may have something to find in this text."""
+        folded = text.translate(_FOLD)
+        if next(self.texts) >= _TEXTS_BEFORE_AUTOMATON and (search := self._automaton):
+            return {self.all[match[0]] for match in search(folded, True)}
+        return {each for word, each in zip(self._words, self.all, strict=True) if word in folded}
 
-@cache
-def _automaton() -> Callable[[bytes, bool], list[tuple[int, int, int]]] | None:
-    """Finds all signs, overlapping ones too, in one pass. The one-file hook has to do without."""
-    try:
-        from ahocorasick_rs import BytesAhoCorasick, Implementation
-    except ImportError:
-        return None
-    return BytesAhoCorasick(_WORDS, implementation=Implementation.DFA).find_matches_as_indexes
+    @cached_property
+    def _automaton(self) -> Callable[[bytes, bool], list[tuple[int, int, int]]] | None:
+        """Finds all signs, overlapping ones too, in one pass. The one-file hook does without."""
+        try:
+            from ahocorasick_rs import BytesAhoCorasick, Implementation
+        except ImportError:
+            return None
+        automaton = BytesAhoCorasick(self._words, implementation=Implementation.DFA)
+        return automaton.find_matches_as_indexes

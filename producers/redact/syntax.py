@@ -1,30 +1,75 @@
-"""Secrets that their place gives away: in an address, a header, SQL or a client's flags."""
+"""Secrets that their place gives away: in an address, a header, SQL or a file of passwords."""
 
-from thrice.producers.redact.values import VALUE, Spans, compiled, is_value, matching
+from thrice.producers.redact import columns, names
+from thrice.producers.redact.randomness import is_like_password, is_random
+from thrice.producers.redact.values import Spans, compiled, is_value, matching, unescaped
 
 _URL_PASSWORD = r"""://[^\s:/"'<>]{0,200}+:(?!\d+[/?])((?:(?!://)[^\s"'<>]){1,256})@"""
+_URL_USER = r"://([\w.%~+-]{12,256}+)(?::[\w-]{0,20}+)?@"
+_DRIVER_PASSWORD = r"""(?<![\w.-])[\w.-]{1,64}+:(?!//)([^\s"'<>]{1,128}?)@(?:tcp|unix)\("""
+_ORACLE_PASSWORD = r"""oracle:\w{1,8}:\w{1,64}/([^\s"'@]{1,128}+)@"""
+_ADDRESS = r"""://([\w.:-]{1,200}+)\\?/((?>(?:[^\s"'`<>)\\]|\\/)*))"""
 _HEADER = (
     r"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}f?\\?["']?"""
-    r"(?:bearer|basic|token|bot|apikey|negotiate) ([\w.~+/=:-]{4,}+)"
+    r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws|splunk|oauth) ([\w.~+/=:-]{4,}+)"
 )
 _COOKIE = r"""cookie: ?([\w.-]{1,80}+=[^\n"'\\]++)"""
 _BEARER = r"bearer (?![a-z_.-]{1,23}+(?![\w~+/=]))([\w.~+/=-]{8,}+)"
-_SQL_PASSWORD = r"identified (?:with \w{1,40} )?by '((?>(?:[^'\n]|''){1,200}))'"
-_SIGNED_URL = r"(?:[?&](?:sig|key)|[?&-]signature)=([\w%+/=-]{16,}+)"
-CLIENT_FLAGS = {
-    "mysql": r" -p",
-    "mariadb": r" -p",
-    "curl": r" (?:-u ?|--user[ =])",
-    "redis-cli": r" -a ",
-    "sshpass": r"(?<=sshpass) -p ?",
-    " login ": r" -p ",
-    "mongo": r" -p (?![\d:]+\s)",
-}
+_SQL_TEXT = r"'((?>(?:[^'\n]|''){1,200}))'"
+_SQL_PASSWORD = (
+    rf"(?:identified (?:with \w{{1,40}} )?by|(?:with|login|encrypted) password) {_SQL_TEXT}"
+)
+_SQL_BARE = r"""identified by "?([^\s'";]{1,100}+)"?\s?;"""
+_SIGNED_URL = r"(?:[?&](?:sig|key|code)|[?&-]signature)=([\w%+/=-]{16,}+)"
+_NETRC = (
+    r"(?:machine\s{1,20}\S{1,200}+|default)(?:\s{1,20}(?:login|account|port)\s{1,20}\S{1,200}+)"
+    r"""{0,3}\s{1,20}password[ \t]{1,20}"?([^\s"'\\]++)"""
+)
+_PGPASS = (
+    r"""(?m)(?:^|(?<=[\s"']))(?:[a-z*][\w.*-]{0,200}+|[\d.]{7,15}+):(?:\d{4,5}|\*)"""
+    r""":(?:[a-z_][\w-]{0,63}+|\*):(?:[a-z_][\w.@-]{0,63}+|\*):([^\s"']{1,200}+)(?=["'\r\n]|$| >)"""
+)
+_PASSWORD_HASH = r"\$(?:2[abxy]|apr1|[156y]|argon2i?d?|scrypt)\$([\w./$=,+-]{20,}+)"
+COLUMNS = ("password", "secret", "token", "api_key", "access key")
+HOOK_SITES = ("hook", "api.telegram.org", "ifttt.com", "hc-ping.com")
 
 
 def in_addresses(text: str, lower: str) -> Spans:
+    """A password, or a key in the user's place, as in a Sentry DSN."""
     if "@" in lower:
         yield from matching(_URL_PASSWORD, lower)
+        yield from (s for s in matching(_URL_USER, text) if is_like_password(text[slice(*s)]))
+
+
+def in_driver_addresses(text: str, lower: str) -> Spans:
+    yield from matching(_DRIVER_PASSWORD, lower)
+    yield from matching(_ORACLE_PASSWORD, lower)
+
+
+def in_webhooks(text: str, lower: str) -> Spans:
+    """Whoever has the address may post. It goes from its first part that is no word."""
+    if "://" not in lower:
+        return
+    for address in compiled(_ADDRESS).finditer(text):
+        host, path = address[1].lower(), address[2]
+        is_hook = any(site in host for site in HOOK_SITES)
+        hook = (
+            None if is_hook else compiled(r"(?i)(?<![a-z])(?:web)?hook(?:s|b2)?\\?/").search(path)
+        )
+        if not (is_hook or hook):
+            continue
+        parts = list(compiled(r"[^/\\?]+").finditer(path, hook.end() if hook else 0))
+        if any(is_random(part[0]) or (is_hook and _is_key(part[0])) for part in parts):
+            first = next(part for part in parts if not _is_route(part[0]))
+            yield address.start(2) + first.start(), address.start(2) + len(path.rstrip(".,;:"))
+
+
+def _is_key(part: str) -> bool:
+    return is_like_password(part) or (len(part) > 15 and part.isalnum()) or part.isdigit()
+
+
+def _is_route(part: str) -> bool:
+    return len(part) < 16 and bool(compiled(r"[a-z_-]+\d?").fullmatch(part))
 
 
 def in_queries(text: str, lower: str) -> Spans:
@@ -39,19 +84,28 @@ def in_headers(text: str, lower: str) -> Spans:
 
 def in_sql(text: str, lower: str) -> Spans:
     yield from matching(_SQL_PASSWORD, lower)
-    yield from matching(r"PASSWORD '((?>(?:[^'\n]|''){1,200}))'", text)
+    yield from matching(_SQL_BARE, lower)
+    yield from matching(f"PASSWORD {_SQL_TEXT}", text)
 
 
-def in_flags(text: str, lower: str) -> Spans:
-    """Short flags that mean a password only after a certain program, as in `mysql -pSECRET`."""
-    for program, flags in CLIENT_FLAGS.items():
-        if program not in text:
-            continue
-        for command in compiled(program + r"(?>(?:[^\n|;&\\]|\\\n?)*)&?\S*+").finditer(text):
-            for flag in compiled(flags + VALUE).finditer(text, *command.span()):
-                group = flag.lastindex or 0
-                start, end = flag.span(group)
-                if program == "curl":
-                    start += flag[group].find(":") + 1 or len(flag[group])
-                if is_value(text[start:end]):
-                    yield start, end
+def in_netrc(text: str, lower: str) -> Spans:
+    if "password" in lower:
+        for found in compiled(_NETRC).finditer(unescaped(lower)):
+            if is_value(found[1]) and ("login" in found[0] or "." in found[0].split()[1]):
+                yield found.span(1)
+
+
+def in_pgpass(text: str, lower: str) -> Spans:
+    return matching(_PGPASS, unescaped(lower))
+
+
+def in_password_hashes(text: str, lower: str) -> Spans:
+    return matching(_PASSWORD_HASH, lower)
+
+
+def in_tables(text: str, lower: str) -> Spans:
+    for name, start, end in columns.cells(text, lower, COLUMNS, names.names_secret):
+        value = text[start:end]
+        is_word = name.lower().endswith("password") and value.isalnum() and len(value) > 5
+        if is_value(value) and (is_word or is_like_password(value)):
+            yield start, end

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from thrice.producers.events import clean
-from thrice.producers.redact import MARK, names_secret, redact, signs
+from thrice.producers.redact import MARK, names_secret, redact
+from thrice.producers.redact.secrets import SIGNS
 
 SECRET = "hunter" + "2Xq9"
 RANDOM = "aB3dE6gH9j" * 4
@@ -137,17 +138,17 @@ def test_redacting_twice_changes_nothing(text):
 @given(st.lists(st.sampled_from([*PIECES, *TOKENS, " ", "=", '"']), max_size=5).map("".join))
 def test_the_quick_look_never_passes_over_a_finder_that_would_find_something(text):
     data = text.encode("ascii", "replace")
-    passed_over = signs._SIGNS.keys() - signs.finders(data)
+    passed_over = set(SIGNS.all) - SIGNS.finders(data)
     assert not [span for finder in passed_over for span in finder(text, data.lower().decode())]
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_a_new_process_and_a_busy_one_choose_the_same_finders(place, monkeypatch):
     text = place.replace("§", SECRET).encode()
-    monkeypatch.setattr(signs, "_texts", count())
-    in_a_new_process = signs.finders(text)
-    monkeypatch.setattr(signs, "_texts", count(10**6))
-    assert signs.finders(text) == in_a_new_process != set()
+    monkeypatch.setattr(SIGNS, "texts", count())
+    in_a_new_process = SIGNS.finders(text)
+    monkeypatch.setattr(SIGNS, "texts", count(10**6))
+    assert SIGNS.finders(text) == in_a_new_process != set()
 
 
 @pytest.mark.parametrize("unit", ["sk-", "eyJaaaaaaaaa-", "://a:", 'password="', "mysql ", BEGIN])

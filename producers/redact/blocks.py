@@ -1,0 +1,135 @@
+"""Secrets in the block or the list that a name opens, and the data of a Kubernetes Secret."""
+
+from collections.abc import Iterator
+
+from thrice.producers.redact import names
+from thrice.producers.redact.randomness import is_like_password
+from thrice.producers.redact.values import QUOTE, Spans, compiled, is_value, unescaped
+
+SECRET_SIGNS = ("opaque", *(f":{' ' * gap}secret" for gap in range(6)))
+
+_REACH = 8000
+_BREAK = r"(?:\r?\n|(?:\\r)?\\n)"
+_OPENING = (
+    rf"[ \t]{{0,9}}(?:(?P<scalar>(?:![\w!]+ )?[|>][+\d-]{{0,2}})?[ \t]{{0,9}}(?={_BREAK})"
+    r"""|(?P<list>[\[(])(?=\s{0,80}\\?["'])|(?P<map>\{)|(?P<long>\"{3}|'{3}|<<-?[A-Z]+\b))"""
+)
+# A line, after the sign that a diff may have put before it.
+_LINE = r"\n\+?( *+)([^\r\n]*+)"
+_STRING = r"""(\\{0,7}+["'])((?>(?:(?!\1)(?:\\[^\n]|[^\n]))*))\1(\s{0,9}:)?|[\[\]{}()]"""
+_DATA = rf"(?:(?<![\w-])|(?<=string))data{QUOTE} ?:"
+_KIND = rf"(?<![\w-])kind{QUOTE} ?: ?{QUOTE}(\w++)"
+_COLLECTIONS = ("secrets", "passwords", "credentials", "creds")
+
+
+def under(name: str, lead: str, text: str, at: int) -> Spans:
+    """The secrets in what begins at `at`, after a secret's name and its ":" or "="."""
+    if not (opening := compiled(_OPENING).match(text, at)):
+        return
+    at, grade = opening.end(), names.grade(name)
+    is_collection = name.lower().endswith(_COLLECTIONS)
+    if opening["long"]:
+        closing = opening["long"].lstrip("<-")
+        end = text.find(closing, at, at + _REACH)
+        if grade == names.ALWAYS and end > 0 and text.startswith(("\n", "\r"), at):
+            yield from _trimmed(text, at, end)
+    elif opening["scalar"]:
+        lines = list(_lines(text, at, _indent(lead)))
+        is_text = lines and text.startswith(("-----", "{"), lines[0][0])  # read by itself
+        if lines and not is_text and names.holds_secret(name, text[slice(*lines[0])]):
+            yield lines[0][0], lines[-1][1]
+    elif opening["list"] or (opening["map"] and is_collection):
+        strings = list(_strings(text, at))
+        if name.lower().endswith("auth") and len(strings) == 2 and opening["list"]:
+            yield from (span for span in strings[1:] if is_value(text[slice(*span)]))
+        else:
+            limit = min(grade, names.IF_LIKE_PASSWORD)
+            yield from (span for span in strings if names.is_secret(limit, text[slice(*span)]))
+    elif not opening["map"]:
+        for key, start, end in _entries(text, at, _indent(lead)):
+            value = text[start:end]
+            if (is_collection or not key) and names.is_secret(grade, value):
+                yield from [(start, end)] if is_like_password(value) else []
+
+
+def in_secret_data(text: str, lower: str) -> Spans:
+    """Every value under `data` or `stringData`, in YAML or JSON."""
+    if "kind" not in lower and "opaque" not in lower:
+        return
+    plain, at = unescaped(lower), 0
+    while found := compiled(_DATA).search(plain, at):
+        at = found.end()
+        line = plain[max(0, found.start() - 200) : found.start()].removesuffix("string")
+        brace = compiled(r"\s{0,9}\{").match(plain, at)
+        if not _is_in_secret(plain, found.start(), at):
+            continue
+        if brace:
+            spans = list(_strings(text, brace.end()))
+        else:
+            spans = [(start, end) for _, start, end in _entries(text, at, _indent(line))]
+        at = max([at, *(end for _, end in spans)])
+        yield from (span for span in spans if is_value(text[slice(*span)]))
+
+
+def _is_in_secret(lower: str, start: int, end: int) -> bool:
+    """`kind` and `type` may come before or after the data, between two `apiVersion`s."""
+    before, after = lower[max(0, start - _REACH // 4) : start], lower[end : end + 2 * _REACH]
+    for boundary in ("\n---", "apiversion"):
+        before = before.rpartition(boundary)[2]
+    after = after.partition("\n---")[0]
+    kinds = compiled(_KIND).findall(before)[:1]
+    if not kinds and "kind" in after and (found := compiled(_KIND).search(after)):
+        kinds = [found[1]]
+    return kinds == ["secret"] or (not kinds and "opaque" in before + after[:2000])
+
+
+def _indent(lead: str) -> int:
+    """Of the key that follows `lead`."""
+    line = compiled(_LINE).search(unescaped("\n" + lead.rpartition("\n")[2]))
+    return len(line[1]) + 2 * line[2].startswith("- ") if line else 0
+
+
+def _lines(text: str, at: int, indent: int) -> Spans:
+    """The lines that belong to a key with this indent, each without its own."""
+    line = compiled(_LINE)
+    size = 256
+    done = 0
+    while True:
+        window = unescaped(text[at : at + size])
+        is_whole = at + size >= len(text)
+        for found in line.finditer(window, done):
+            if found.end() >= len(window) - 16 and not is_whole:
+                break
+            is_item = len(found[1]) == indent and found[2].startswith("- ")
+            if found[2] and len(found[1]) <= indent and not is_item:
+                return
+            done = found.end()
+            if found[2].strip():
+                yield at + found.start(2), at + found.start(2) + len(found[2].rstrip())
+        if is_whole:
+            return
+        size *= 4
+
+
+def _entries(text: str, at: int, indent: int) -> Iterator[tuple[str, int, int]]:
+    """The key, if there is one, and the value of each line."""
+    for start, end in _lines(text, at, indent):
+        head = compiled(r"""(?:- +)?(?:["']?([\w./-]{1,200}+)["']?:(?: +|$))?\\?["']?""")
+        found = head.match(text, start, end)
+        if found and (value := text[found.end() : end].rstrip("\\\"', ")):
+            yield found[1] or "", found.end(), found.end() + len(value)
+
+
+def _strings(text: str, at: int) -> Spans:
+    """The strings, but for keys, up to the next bracket."""
+    for found in compiled(_STRING).finditer(text, at, at + _REACH * 2):
+        if not found[1]:
+            return
+        if not found[3]:
+            yield found.span(2)
+
+
+def _trimmed(text: str, start: int, end: int) -> Spans:
+    body = text[start:end]
+    if is_value(body.strip()) and "-----" not in body:
+        yield end - len(body.lstrip()), start + len(body.rstrip())

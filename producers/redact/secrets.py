@@ -1,0 +1,51 @@
+"""Every finder of secrets, with the signs that call for it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from thrice.producers.redact import (
+    assignments,
+    blocks,
+    columns,
+    commands,
+    names,
+    pairs,
+    shapes,
+    syntax,
+)
+from thrice.producers.redact.signs import Signs
+from thrice.producers.redact.values import MARK, Spans
+
+Finder = Callable[[str, str], Spans]
+
+SIGNS: Signs[Finder] = Signs(
+    {
+        **{partial(assignments.assigned, stem): [stem] for stem in names.STEMS},
+        **{partial(commands.in_flags, program): [program] for program in commands.FLAGS},
+        **{partial(shapes.tokens, sign): [sign] for sign in shapes.SHAPES},
+        commands.on_input: commands.READERS,
+        pairs.in_records: pairs.SIGNS,
+        blocks.in_secret_data: blocks.SECRET_SIGNS,
+        syntax.in_addresses: ("://",),
+        syntax.in_driver_addresses: ("@tcp(", "@unix(", "oracle:"),
+        syntax.in_webhooks: syntax.HOOK_SITES,
+        syntax.in_queries: ("?sig=", "&sig=", "?key=", "&key=", "?code=", "&code=", "signature="),
+        syntax.in_headers: ("authorization", "cookie:", "bearer "),
+        syntax.in_sql: ("identified ", "password '"),
+        syntax.in_netrc: ("password ",),
+        syntax.in_pgpass: (":0000:", ":00000:", ":*:"),
+        syntax.in_password_hashes: ("$0", "$apr0$", "$y$", "$argon0", "$scrypt$"),
+        syntax.in_tables: columns.signs(syntax.COLUMNS),
+        shapes.private_keys: ("private key",),
+    }
+)
+
+
+def secrets(text: str) -> list[tuple[int, int]]:
+    # Lower-casing can change the length of text in other scripts; going by ASCII keeps positions.
+    data = text.encode("ascii", "replace")
+    if not (chosen := SIGNS.finders(data)):
+        return []
+    lower = data.lower().decode()
+    spans = (span for finder in chosen for span in finder(text, lower))
+    return [(a, b) for a, b in spans if a < b and not text.startswith(MARK, a, b)]
