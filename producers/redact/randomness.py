@@ -16,7 +16,7 @@ _FOLLOWERS = (
 SHORTEST_RANDOM = 16
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
-_ODD_SHARE = 0.45
+_ODD_SHARE, _ODD_SHARE_OF_ONE_CASE = 0.45, 0.35
 _SAMPLE = 96
 _HEX = "0123456789abcdefABCDEF-"
 _NOT_ONE_WORD = r"[\s(\[{<]|://|^[~.]{0,2}/|^\$|\.[a-z]{2,5}$|@[\w-]+\."
@@ -33,7 +33,9 @@ def is_odd(run: str) -> bool:
     """Whether letters and digits, with nothing between them, make no words."""
     if len(run) > 7 and not run.strip(_HEX):
         return not (run.isdigit() or run.isalpha())
-    return oddness(run) >= _ODD_SHARE and len(set(run[:_SAMPLE])) > min(len(run) // 3, 6)
+    has_one_case = len(run) >= 20 and (run.islower() or run.isupper())
+    least = _ODD_SHARE_OF_ONE_CASE if has_one_case else _ODD_SHARE
+    return oddness(run) >= least and len(set(run[:_SAMPLE])) > min(len(run) // 3, 6)
 
 
 def is_random(value: str) -> bool:
