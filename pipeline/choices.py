@@ -16,6 +16,7 @@ from thrice.pipeline.examples.contest import MAX_DATABASES
 from thrice.pipeline.files.rule_files.targets import default_targets, format_for
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.settings import FORMATS, Folder, Settings, Target
+from thrice.producers.events.masking import kinds_in
 
 FOLDER_CHOICES = ("target_file", "format", "failures_dir", "learnings_dir")
 PROJECT_CHOICES = Settings.__struct_fields__
@@ -72,7 +73,11 @@ def reread(earlier: Choices, found: Choices) -> Choices:
 
 
 def settings_for(values: dict[str, Any]) -> Settings:
-    settings: Settings = _convert(values, Settings)
+    try:
+        mask = kinds_in(values.get("mask", True))
+    except ValueError as error:
+        raise Refused(str(error)) from None
+    settings: Settings = _convert(values | {"mask": mask}, Settings)
     for name, least in (("min_count", 1), ("max_rules", 0), ("max_bytes", 0), ("populations", 0)):
         if not least <= getattr(settings, name) < 2**31:
             raise Refused(f"{name} must be {least} or more, not {getattr(settings, name)}")

@@ -15,6 +15,7 @@ from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.observer import Episode, observe
 from thrice.producers.events import Event
+from thrice.producers.events.masking import masked
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ class MemoryProject:
 
     def observe(self, event: Event) -> list[Finding]:
         state = self.episodes[event["episode"]] if event.get("episode") else Episode()
-        return observe(state, event, self._settings.detect)
+        return observe(state, masked(event, self._settings.mask), self._settings.detect)
 
     def learn(self, findings: list[Finding]) -> list[Tallied]:
         with self.learner() as learner:

@@ -24,7 +24,7 @@ from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules import promotion
-from thrice.producers.events import Event
+from thrice.producers.events import Event, clean
 
 BATCH = 2000
 OPEN_EPISODES = 20_000
@@ -69,7 +69,8 @@ class Relearning:
             if (episode := event.get("episode")) in episodes:
                 episodes[episode] = episodes.pop(episode)
             try:
-                found += self.project.observe(event)
+                # An earlier release knew fewer forms of secrets.
+                found += self.project.observe(clean(event))
             except Exception:  # its old records then stand, as those of an event that is gone do
                 log.exception("detection failed", project=event["project"], id=event["id"])
                 self._observed.discard(id)

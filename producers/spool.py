@@ -15,6 +15,7 @@ from contextlib import suppress
 
 from thrice.producers import places
 from thrice.producers.events import Event
+from thrice.producers.events.masking import local_kinds, masked
 
 BATCH = 500
 KEEP_FREE_BYTES = 64 * 2**20
@@ -42,10 +43,16 @@ def folders() -> list[str]:
     return list(filter(pending, (os.path.join(parent, n) for n in found if n.startswith(name))))
 
 
-def write(events: Sequence[Event], where: str | None = None, stamp: int | None = None) -> None:
-    """Keep clean events that have ids. `stamp`, in nanoseconds, is their place in the order."""
+def write(
+    events: Sequence[Event], where: str | None = None, stamp: int | None = None, checkout: str = "."
+) -> None:
+    """Keep clean events that have ids. `stamp`, in nanoseconds, is their place in the order.
+
+    With no stack to ask, personal data is masked by the settings of `checkout`.
+    """
     if not events:
         return
+    kinds = local_kinds(checkout)
     where = where or folder()
     for level in (os.path.dirname(os.path.dirname(where)), os.path.dirname(where), where):
         os.makedirs(level, mode=0o700, exist_ok=True)
@@ -54,7 +61,7 @@ def write(events: Sequence[Event], where: str | None = None, stamp: int | None =
         raise OSError(f"the disk that holds {where} is nearly full")
     path = os.path.join(where, f"{stamp or time.time_ns():020d}-{os.urandom(4).hex()}")
     with open(os.open(f"{path}.part", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.writelines(json.dumps(event).encode() + b"\n" for event in events)
+        file.writelines(json.dumps(masked(event, kinds)).encode() + b"\n" for event in events)
     os.rename(f"{path}.part", f"{path}.jsonl")
 
 

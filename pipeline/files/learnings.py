@@ -17,8 +17,11 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Totals
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.pattern_keys import pattern_key
+from thrice.pipeline.rules.shown import shown_rule
+from thrice.pipeline.safety.private import shown
 from thrice.pipeline.safety.screen import risk
 from thrice.producers.events import FAILURE_TYPES
+from thrice.producers.redact.personal import KINDS
 
 LISTED = 1000
 """Of each type, the most frequent. Most errors never repeat, and nobody reads 100,000 of them."""
@@ -84,18 +87,29 @@ class Summary(Struct, frozen=True):
         lesson = pattern.text if pattern.servable else ""
         return replace(summary, title=_UNSHOWN, cause=_UNSHOWN, lesson=lesson, sightings=())
 
+    def shown(self, mask: tuple[str, ...]) -> "Summary":
+        title, cause, lesson, *sightings = (
+            shown(text, mask) for text in (self.title, self.cause, self.lesson, *self.sightings)
+        )
+        return replace(self, title=title, cause=cause, lesson=lesson, sightings=tuple(sightings))
+
     def _withheld(self) -> "Summary":
         note = _WITHHELD.format(self.id)
         return replace(self, title="Held for review", cause=note, lesson=note, sightings=())
 
 
 def render(
-    patterns: Iterable[Pattern], rules: list[Rule], min_count: int, totals: Totals, crossed: int
+    patterns: Iterable[Pattern],
+    rules: list[Rule],
+    min_count: int,
+    totals: Totals,
+    crossed: int,
+    mask: tuple[str, ...] = KINDS,
 ) -> dict[str, bytes]:
     """Each file's name and content. `totals` and `crossed` also count what is not listed."""
-    by_key = keyed(map(Summary.screened, patterns))
+    by_key = keyed(Summary.screened(pattern).shown(mask) for pattern in patterns)
     repeated = {key: each for key, each in by_key.items() if each.count >= min_count}
-    active = {rule.pattern: rule for rule in rules if rule.status == "active"}
+    active = {rule.pattern: shown_rule(rule, mask) for rule in rules if rule.status == "active"}
     summary = {
         "last_sync": datetime.fromtimestamp(totals.newest).isoformat(timespec="seconds"),
         "total_failures": sum(totals.by_type.values()),

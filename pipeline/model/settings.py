@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from thrice.pipeline.model.overrides import Overrides
+from thrice.producers.redact.personal import KINDS
 
 FORMATS = ("agents-md", "claude-md", "cursorrules", "plain")
 
@@ -36,4 +37,6 @@ class Settings(Struct, omit_defaults=True):
     """Of the successes that share a task id, serve the one with the highest Q."""
     infer_successes: bool = True
     """Make examples of tasks that have no stated outcome, and show the signs of success."""
+    mask: tuple[str, ...] = KINDS
+    """The kinds of personal data that are masked."""
     detect: Overrides = field(default_factory=Overrides)

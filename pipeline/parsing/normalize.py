@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 _DIGIT = re.compile(r"\d")
-_VARIABLE = re.compile(r"[\d/\\@]|':")
+_VARIABLE = re.compile(r"[\d/\\@[]|':")
 _VOLATILE = re.compile(
     r"(?<![A-Za-z0-9])(?:(?P<url>https?://)(?:[^\s/@]{1,200}@)?(?P<place>[^\s?#'\"`)]{1,200})(?:[?#][^\s'\"`)]*+)?"
     r"|(?P<tmp>(?<![\w.])(?:/private)?/(?:tmp|var/tmp|var/folders)/[^\s'\"`:,)]*+)"
@@ -36,7 +36,7 @@ _SENTENCE = 10
 
 def mask_volatile(text: str) -> str:
     """Ids, times, temporary paths and the private parts of addresses."""
-    return _VOLATILE.sub(_placeholder, text)
+    return _VOLATILE.sub(_placeholder, text.replace("[EMAIL]", "<email>"))
 
 
 def mask_folders(text: str) -> str:

@@ -9,7 +9,7 @@ from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 
 _SHELLS = ("sh", "bash", "zsh")
-_BLANK = re.compile(r"<\w+>|…|\[REDACTED\]")
+_BLANK = re.compile(r"<\w+>|…|\[(?:REDACTED|EMAIL|CARD|IBAN|NATIONAL_ID|PHONE)\]")
 
 
 def forbids(enforced: str, line: str) -> bool:

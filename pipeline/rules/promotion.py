@@ -11,7 +11,9 @@ from thrice.pipeline.model.record import RECURRING_CHECKS, Record
 from thrice.pipeline.model.rule import Rule, Status
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules.pattern_keys import pattern_keys
+from thrice.pipeline.rules.shown import shown_rule
 from thrice.pipeline.safety.portable import portable
+from thrice.pipeline.safety.private import shown
 from thrice.pipeline.safety.screen import plain, quote, risk
 from thrice.pipeline.text.conflict import conflicts
 
@@ -39,6 +41,8 @@ def promote(
         # `relearn` may have handed this id down to another pattern.
         while any(rule.id == other.id for other in others):
             rule.id = rule_id(pattern.project, rule.id)
+    rule = shown_rule(rule, settings.mask)
+    pattern = replace(pattern, text=shown(pattern.text, settings.mask))
     text = _text(pattern, rule, settings)
     status, why = _standing(pattern, rule, text, others, settings)
     current = replace(

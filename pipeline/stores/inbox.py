@@ -14,6 +14,7 @@ from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import clean_text
+from thrice.producers.redact.personal import mask
 from thrice.producers.wire import as_text
 
 ENTRIES_PER_STREAM = 240
@@ -189,7 +190,7 @@ def _bookkeeping(
 ) -> list[list[str]]:
     commands = [["SADD", keys.PROJECTS, harvest.project] for harvest in harvests]
     for entry, reason in refused:
-        text = clean_text(as_text(entry.data or b""), DEAD_LETTER_TEXT)
+        text = mask(clean_text(as_text(entry.data or b""), DEAD_LETTER_TEXT))
         letter = ["stream", entry.stream, "entry", entry.id, "reason", reason, "event", text]
         commands.append(["XADD", keys.DEAD_LETTERS, "MAXLEN", str(MAX_DEAD_LETTERS), "*", *letter])
     for stream, last in {entry.stream: entry.id for entry in entries}.items():

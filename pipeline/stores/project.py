@@ -1,6 +1,6 @@
 """Reading one project's live state. To change it, open a `ProjectTransaction`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import compress
 from typing import TypeVar
 
@@ -15,6 +15,8 @@ from thrice.pipeline.model.settings import Folder, Settings
 from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.keys import ProjectKeys
+from thrice.producers.events.masking import TEXT_FIELDS, E, masked
+from thrice.producers.redact.personal import KINDS
 
 T = TypeVar("T")
 
@@ -30,6 +32,12 @@ class ProjectStore:
 
     def settings(self) -> Settings:
         return json.decode(self.redis.get(self.keys.settings) or b"{}", type=Settings)
+
+    def masked(self, given: E, fields: Collection[str] = TEXT_FIELDS) -> E:
+        """An event or a lookup's arguments. The setting is read only if there is need."""
+        if masked(given, KINDS, fields) == given:
+            return given
+        return masked(given, self.settings().mask, fields)
 
     def baseline(self) -> Baseline:
         return json.decode(self.redis.get(self.keys.baseline) or b"{}", type=Baseline)

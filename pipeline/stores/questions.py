@@ -8,9 +8,11 @@ from typing import Any
 from msgspec import DecodeError, Struct, json
 
 from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
-from thrice.pipeline.stores import keys
+from thrice.pipeline.stores import inbox, keys
 from thrice.pipeline.stores.connection import Redis
 from thrice.pipeline.stores.leases import LEASE_SECONDS, RENEW_SECONDS
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.producers.events.masking import LOOKUP_FIELDS, LOOKUPS
 
 _BLOCK_SECONDS = 5
 # Redis goes on serving a frozen keeper's wait. It must end before the lease can pass to another.
@@ -31,6 +33,9 @@ class Question(Struct):
 def ask(redis: Redis, operation: str, args: dict[str, Any], seconds: float) -> Any:
     if not (keeper := redis.get(keys.KEEPER)):
         raise Unavailable("no keeper is running; start one with `thrice keeper` or `thrice up`")
+    if operation in LOOKUPS:
+        project = args.get("project") or inbox.default_project(redis)
+        args = ProjectStore(redis, str(project)).masked(args, LOOKUP_FIELDS)
     asked = _put(redis, keys.QUESTIONS, operation, args, seconds)
     deadline = time.monotonic() + seconds
     while not (popped := redis.blpop([asked], min(seconds, _BLOCK_SECONDS))):

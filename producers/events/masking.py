@@ -15,18 +15,15 @@ TEXT_FIELDS = frozenset(
     {"goal", "plan", "observation", "input", "output", "error", "reasoning", "text"}
     | {"cause", "title", "situation", "lesson"}
 )
-_QUESTION_FIELDS = TEXT_FIELDS | {"task", "action"}
+LOOKUPS = ("guard", "examples", "predict")
+"""The operations whose words are compared with events, and so are masked as those were."""
+LOOKUP_FIELDS = TEXT_FIELDS | {"task", "action"}
 
 
 def masked(event: E, kinds: Collection[str], fields: Collection[str] = TEXT_FIELDS) -> E:
     if not kinds:
         return event
     return cast(E, {k: mask_value(v, kinds) if k in fields else v for k, v in event.items()})
-
-
-def masked_question(args: E, kinds: Collection[str]) -> E:
-    """A lookup's words, masked as the events were that it is to be compared with."""
-    return masked(args, kinds, _QUESTION_FIELDS)
 
 
 def kinds_in(setting: object) -> tuple[str, ...]:

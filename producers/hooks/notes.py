@@ -16,6 +16,7 @@ from thrice.producers import places
 from thrice.producers.events import cut
 from thrice.producers.identity import command_of
 from thrice.producers.project import worktree
+from thrice.producers.redact.personal import mask
 
 FORMAT = 1
 KEEP_SECONDS = 30 * 86400
@@ -73,7 +74,8 @@ def note_step(notes: Notes, step: Mapping[str, object]) -> None:
         return
     brief = {name: step[name] for name in _RESULT if name in step}
     if (command := command_of(given)) and "denied" not in step:
-        brief |= {"input": cut(command, _KEPT_COMMAND), "output": str(step["output"])[-_KEPT_TEXT:]}
+        output = mask(str(step["output"])[-2 * _KEPT_TEXT :])[-_KEPT_TEXT:]
+        brief |= {"input": cut(mask(command), _KEPT_COMMAND), "output": output}
     elif isinstance(given, dict) and isinstance(path := given.get("file_path"), str):
         brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": str(worktree(notes["folder"]))}
     if isinstance(brief.get("error"), str):

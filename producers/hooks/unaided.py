@@ -31,7 +31,7 @@ def answer(call: Call, deadline: float, *, start: bool) -> bytes:
                 errands.start(name, [*_hook_program(), "resident"])
         return exchange.reply(found)
     try:
-        spool.write(exchange.events)
+        spool.write(exchange.events, checkout=call.folder)
     finally:
         if start:
             errands.start("start", ["-m", "thrice.workers", "up", "--detach"])
@@ -47,7 +47,7 @@ def consult(exchange: Exchange, deadline: float) -> tuple[Found, list[Exception]
     where = spool.folder(project=exchange.project)
     unspooled: list[Event] = []
     try:
-        spool.write(exchange.events, where)
+        spool.write(exchange.events, where, checkout=exchange.call.folder)
     except OSError:
         unspooled = exchange.events
     link = connect()

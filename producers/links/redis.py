@@ -2,21 +2,30 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import orjson
 from redis import RedisError
 
 from thrice.producers.events import BadEvent, Event
+from thrice.producers.events.masking import (
+    LOOKUP_FIELDS,
+    LOOKUPS,
+    TEXT_FIELDS,
+    E,
+    masked,
+)
 from thrice.producers.links import Away
 from thrice.producers.links.failover import open_redis
+from thrice.producers.redact.personal import KINDS
 from thrice.producers.wire import STREAMS, encode
 
 MAX_BACKLOG = 200_000
 QUESTIONS = "thrice:questions"
 KEEPER = "thrice:lease:keeper"
 FULL = "thrice:full"
+SETTINGS = "thrice:project:{}:settings"
 
 _log = logging.getLogger("thrice")
 
@@ -38,7 +47,7 @@ class RedisLink:
                 raise Away(full.decode(), retry_after=1)
             if (backlog := sum(lengths)) >= self._max_backlog:
                 raise Away(f"{backlog} events already wait in Redis")
-            for event in events:
+            for event in self._masked(events, TEXT_FIELDS):
                 try:
                     stream, entry = encode(event)
                 except BadEvent as error:
@@ -51,8 +60,10 @@ class RedisLink:
 
     def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
         answer = f"thrice:answer:{os.urandom(12).hex()}"
-        question = {"operation": operation, "args": args, "answer": answer}
         try:
+            if operation in LOOKUPS:
+                [args] = self._masked([args], LOOKUP_FIELDS)
+            question = {"operation": operation, "args": args, "answer": answer}
             pipe = self._redis.pipeline(transaction=False)
             has_keeper, (now, micro) = pipe.exists(KEEPER).time().execute()
             if not has_keeper:
@@ -68,6 +79,18 @@ class RedisLink:
         if "error" in reply:
             raise Away(reply["error"])
         return reply["result"]
+
+    def _masked(self, items: list[E], fields: Collection[str]) -> Iterator[E]:
+        """A project's setting is read only if it is sent personal data."""
+        chosen: dict[str, Collection[str]] = {}
+        for item in items:
+            if masked(item, KINDS, fields) == item:
+                yield item
+                continue
+            if (project := item.get("project", "")) not in chosen:
+                stored: Any = self._redis.get(SETTINGS.format(project))
+                chosen[project] = orjson.loads(stored).get("mask", KINDS) if stored else KINDS
+            yield masked(item, chosen[project], fields)
 
 
 def reason_of(error: Exception) -> str:

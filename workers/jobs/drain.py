@@ -20,6 +20,7 @@ from thrice.pipeline.stores.inbox import Entry, Harvest
 from thrice.pipeline.stores.keys import ProjectKeys
 from thrice.pipeline.stores.leases import Fenced, Lease
 from thrice.producers.events import BadEvent, Event, clean
+from thrice.producers.events.masking import masked
 from thrice.producers.wire import parse
 from thrice.workers.context import Context
 from thrice.workers.jobs.count import BATCHES, count
@@ -172,16 +173,17 @@ def _harvest(
     context: Context, project: str, arrivals: list[_Arrival], broken: list[tuple[Entry, str]]
 ) -> Harvest:
     episodes: dict[str, list[Event]] = defaultdict(list)
+    settings = context.project(project).settings()
     for arrival in arrivals:
+        arrival.event = masked(arrival.event, settings.mask)
         episodes[arrival.event.get("episode", "")].append(arrival.event)
-    tables = context.project(project).settings().detect
     states = inbox.episode_states(context.redis, project, filter(None, episodes))
     harvest = Harvest(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
     for arrival in arrivals:
         event, marks = arrival.event, arrival.marks
         episode = event.get("episode")
         try:
-            findings = observe(states[episode] if episode else Episode(), event, tables)
+            findings = observe(states[episode] if episode else Episode(), event, settings.detect)
         except Exception as error:
             log.exception("detection failed", project=project, episode=episode, id=event["id"])
             broken.append((arrival.entry, f"detection failed on it ({type(error).__name__})"))

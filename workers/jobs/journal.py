@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from thrice.pipeline.files.journal.journal import append
 from thrice.pipeline.files.rule_files import git
+from thrice.pipeline.model.record import Record
+from thrice.pipeline.safety.private import shown
 from thrice.workers.context import Keeper
 
 RECORDS = 2000
@@ -20,8 +24,11 @@ def journal(keeper: Keeper, project: str) -> bool:
         if git.must_wait(path):
             keeper.watcher.resume_after_git(project, folder)
             continue
+        kinds = keeper.project(project).settings().mask
         try:
-            append(path, [(item.record, item.occurrence) for item in records.values()])
+            append(
+                path, [(_shown(item.record, kinds), item.occurrence) for item in records.values()]
+            )
         except OSError as error:  # the other folders still get theirs
             trouble = error
             continue
@@ -30,3 +37,8 @@ def journal(keeper: Keeper, project: str) -> bool:
     if trouble and not more:
         raise trouble
     return more
+
+
+def _shown(record: Record, kinds: tuple[str, ...]) -> Record:
+    names = ("title", "situation", "cause", "lesson")
+    return replace(record, **{name: shown(getattr(record, name), kinds) for name in names})

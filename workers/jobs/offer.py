@@ -8,6 +8,8 @@ from msgspec import json
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.rules.shown import shown_rule
+from thrice.pipeline.safety.private import shown
 from thrice.pipeline.stores.vectors import Collection, Payload, Point, Vector, server_url
 from thrice.workers.context import Searcher
 
@@ -23,6 +25,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
     """Bring the points of these patterns up to date, None standing for one that is gone."""
     collection, vectors = guardrails(context), context.vectors
     rules = context.project(project).rules(patterns)
+    kinds = context.project(project).settings().mask
     known = vectors.get(collection, project, list(patterns))
     new, withdrawn = [], []
     for id, pattern in patterns.items():
@@ -30,7 +33,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
         if served is None:
             withdrawn += [id] if point else []
             continue
-        payload = _payload(served)
+        payload = _payload(served, kinds)
         old = point.payload if point else {}
         changed = {name: value for name, value in payload.items() if old.get(name) != value}
         if "embedded" in changed or None in changed.values():  # `set_payload` would drop a null
@@ -42,7 +45,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
         vectors.delete(collection, project, {"key": withdrawn})
 
 
-def _payload(served: Guardrail) -> Payload:
+def _payload(served: Guardrail, kinds: tuple[str, ...]) -> Payload:
     """Qdrant Edge is given no words, since a deleted point's bytes stay in its files."""
     goals, pattern = _embedded_goals(served), served.pattern
     kinds = {"rule": served.rule, "standing": served.established, "goals": goals}
@@ -58,7 +61,7 @@ def _payload(served: Guardrail) -> Payload:
         "pattern": pattern.id,
         "rule": served.rule and served.rule.id,
         "type": pattern.type,
-        "text": served.text,
+        "text": shown_rule(served.rule, kinds).text if served.rule else shown(served.text, kinds),
         "count": pattern.count,
         "source": json.encode(pattern).decode() if may_go_cold else "",
     }

@@ -14,6 +14,7 @@ from thrice.pipeline.stores import agenda, inbox, keys, presence, pressure
 from thrice.pipeline.stores.archive.overflow import Spilled
 from thrice.pipeline.stores.inbox import Entry
 from thrice.producers.events import BadEvent, clean_text
+from thrice.producers.redact.personal import mask
 from thrice.producers.wire import as_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import DRAIN, REFILL
@@ -66,7 +67,7 @@ def _has_disk(keeper: Keeper) -> bool:
 def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
     """A worker may take one of them meanwhile. Its id then makes the second coming a repeat."""
     default = inbox.default_project(keeper.redis)
-    spilled = [_spilled(entry, default) for entry in entries]
+    spilled = [_spilled(keeper, entry, default) for entry in entries]
     with keeper.lock(REFILL):
         keeper.archive.overflow.add(spilled)
         for project in {each.project for each in spilled}:
@@ -74,13 +75,14 @@ def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
         return bool(entries and keeper.redis.xdel(entries[0].stream, *(e.id for e in entries)))
 
 
-def _spilled(entry: Entry, default_project: str) -> Spilled:
+def _spilled(keeper: Keeper, entry: Entry, default_project: str) -> Spilled:
     """Redacted, as all that is on disk. What is no event comes back to be a dead letter."""
     arrived, sequence = map(int, entry.id.split("-"))
     try:
         event = event_in(entry, default_project)
     except BadEvent:
-        text = clean_text(as_text(entry.data or b""), inbox.DEAD_LETTER_TEXT)
+        text = mask(clean_text(as_text(entry.data or b""), inbox.DEAD_LETTER_TEXT))
         return Spilled(default_project, "", entry.stream, arrived, sequence, text.encode())
+    event = keeper.project(event["project"]).masked(event)
     where = event["project"], event.get("episode", ""), entry.stream
     return Spilled(*where, arrived, sequence, orjson.dumps(event))

@@ -33,7 +33,9 @@ def summarise(keeper: Keeper, project: str, afresh: bool = False) -> bool:
     for type in FAILURE_TYPES:
         listed |= {p.id: p for p in archive.patterns.most_frequent(project, type, learnings.LISTED)}
     crossed = archive.patterns.count(project, settings.min_count)
-    files = learnings.render(listed.values(), rules, settings.min_count, totals, crossed)
+    files = learnings.render(
+        listed.values(), rules, settings.min_count, totals, crossed, settings.mask
+    )
     trouble = None
     for folder in keeper.folders(project):
         if git.must_wait(learnings_of(folder)):

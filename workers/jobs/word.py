@@ -8,6 +8,7 @@ import structlog
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules import rewording
+from thrice.pipeline.safety.private import shown
 from thrice.pipeline.stores import agenda, keys, model_calls
 from thrice.pipeline.stores.pressure import limit
 from thrice.pipeline.stores.project import project_names
@@ -55,7 +56,9 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
             _rest(context, f"the daily cap of {cap} calls is reached", left)
         else:
             with closing(ChatModel.from_environment(timeout=timeout, retries=0)) as model:
-                return clean_text(model.complete(rewording.SYSTEM, rewording.request(pattern)))
+                kinds = context.project(pattern.project).settings().mask
+                request = shown(rewording.request(pattern), kinds)
+                return clean_text(model.complete(rewording.SYSTEM, request))
     except (ModelError, Refused, ValueError) as error:
         _rest(context, str(error), REST_SECONDS)
     return None

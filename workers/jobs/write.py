@@ -13,7 +13,8 @@ from thrice.pipeline.files.rule_files.compose import Wanted
 from thrice.pipeline.files.rule_files.manual_edits import Change, by_id, taken
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.model.settings import Folder
+from thrice.pipeline.model.settings import Folder, Settings
+from thrice.pipeline.rules.shown import shown_rule
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Context, Keeper
 
@@ -23,7 +24,8 @@ log = structlog.get_logger()
 def write(keeper: Keeper, project: str) -> bool:
     store, folders = keeper.project(project), keeper.folders(project)
     keeper.watcher.follow(project, folders)
-    wanted = wanted_in(store)
+    stored = list(store.rules().values())
+    wanted = _wanted(stored, store.settings())
     updates = [checkout.update(folder, wanted) for folder in folders]
     heard = [
         hear(keeper, project, changes, str(path))
@@ -33,7 +35,7 @@ def write(keeper: Keeper, project: str) -> bool:
     if heard:
         return True
 
-    _note_places(keeper, project, wanted.rules, updates)
+    _note_places(keeper, project, stored, updates)
     _post(store, updates)
     for folder, update in zip(folders, updates, strict=True):
         for path in update.changed:
@@ -50,8 +52,12 @@ def write(keeper: Keeper, project: str) -> bool:
 
 
 def wanted_in(store: ProjectStore) -> Wanted:
-    settings = store.settings()
-    return Wanted(list(store.rules().values()), settings.max_rules, settings.max_bytes)
+    return _wanted(store.rules().values(), store.settings())
+
+
+def _wanted(rules: Iterable[Rule], settings: Settings) -> Wanted:
+    shown = [shown_rule(rule, settings.mask) for rule in rules]
+    return Wanted(shown, settings.max_rules, settings.max_bytes, mask=settings.mask)
 
 
 def hear(context: Context, project: str, changes: Iterable[Change], source: str) -> int:

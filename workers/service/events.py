@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from thrice.pipeline.stores import intake
 from thrice.producers.events import BadEvent, Event
+from thrice.producers.events.masking import masked
 from thrice.producers.readers.lines import read_events
 from thrice.producers.readers.refusal import Refusal
 from thrice.producers.wire import encode
@@ -56,7 +57,7 @@ def publish(request: Request, items: Iterable[Event | Refusal]) -> dict[str, Any
     redis = context_of(request).redis
     default = project_of(request, request.query_params.get("project"))
     limits, batch, refused = request.app.state.limits, intake.Batch(), 0
-    errors, admitted = [], set()
+    errors, masks = [], {}
     for number, item in enumerate(items, 1):
         if number > MAX_EVENTS:
             raise HTTPException(413, f"the body holds more than {MAX_EVENTS:,} events")
@@ -64,12 +65,12 @@ def publish(request: Request, items: Iterable[Event | Refusal]) -> dict[str, Any
             refused += 1
             errors += [item._asdict()] * (refused <= MAX_ERRORS)
             continue
-        if (project := item.get("project", default)) not in admitted:
+        if (project := item.get("project", default)) not in masks:
             authorize(request, "publish", project)
             intake.admit(redis, project, limits)
-            admitted.add(project)
+            masks[project] = context_of(request).project(project).settings().mask
         try:
-            batch.add(project, *encode(item, default))
+            batch.add(project, *encode(masked(item, masks[project]), default))
         except BadEvent as error:
             refused += 1
             errors.append({"line": number, "reason": str(error)})

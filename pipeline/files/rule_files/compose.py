@@ -14,6 +14,8 @@ from thrice.pipeline.files.rule_files.promoted_keys import PROMOTED_BEFORE
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.budget import ranked
 from thrice.pipeline.rules.lifecycle import tidy
+from thrice.pipeline.safety.private import shown
+from thrice.producers.redact.personal import KINDS
 
 ALREADY_SAID = "the file already says it"
 OVER_BUDGET = "the file's budget is full"
@@ -32,6 +34,7 @@ class Wanted(Struct):
     """Keys that another tool, or a lost store, promoted. Their rules are not added again."""
     forgotten: frozenset[str] = frozenset()
     """Ids whose lines must go although no rule is left to say so."""
+    mask: tuple[str, ...] = KINDS
 
 
 @dataclass
@@ -97,6 +100,13 @@ def _says(item: Item, rule: Rule) -> bool:
     return item.hash == text_hash(rule.text) or tidy(item.text) == rule.text
 
 
+def _leaks(item: Item, rule: Rule, mask: tuple[str, ...]) -> bool:
+    """Whether thrice's part of the line, as written earlier, holds what it would now leave out."""
+    written = "".join(item.lines).replace("\\|", "|")
+    written = written.replace(item.text, "") if rule.edited else written
+    return shown(written, mask) != written
+
+
 def _choose(
     block: Block,
     present: dict[str, Item],
@@ -118,7 +128,7 @@ def _choose(
         if not item and not rule.written and any(k in wanted.promoted_before for k in rule.keys):
             left_out[rule.id] = ALREADY_SAID if said.say(rule.text) else PROMOTED_BEFORE
             continue
-        if not (item and _says(item, rule)):
+        if not (item and _says(item, rule)) or _leaks(item, rule, wanted.mask):
             item = render(rule, block.format, block.newline)
         if _size(item) > room and not is_owed:
             left_out[rule.id] = OVER_BUDGET
