@@ -5,7 +5,8 @@ from pathlib import Path
 
 from thrice.producers.identity import episode_id, step_id
 from thrice.producers.machine_text import hook_refusal, never_ran
-from thrice.producers.readers.claude_code_turns import Queue, free_answers
+from thrice.producers.readers.answers import free_answers
+from thrice.producers.readers.claude_code_turns import Queue
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, objects, part, run_name, text_of, texts
 from thrice.producers.readers.results import flagged, refused
@@ -34,6 +35,14 @@ class ClaudeCode(Reader):
     @staticmethod
     def folder(record: Json) -> str | None:
         return text_of(record.get("cwd")) or None
+
+    @staticmethod
+    def conversation(record: Json) -> str | None:
+        return None if record.get("isSidechain") else text_of(record.get("sessionId")) or None
+
+    @staticmethod
+    def parent(record: Json) -> str | None:
+        return text_of(record.get("sessionId")) or None if record.get("isSidechain") else None
 
     def feed(self, record: Json) -> Iterator[Json]:
         if record.get("type") not in ("user", "assistant"):

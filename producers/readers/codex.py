@@ -69,9 +69,19 @@ class Codex(Reader):
     def remote(record: Json) -> str | None:
         return text_of(part(part(record, "payload") or record, "git").get("repository_url")) or None
 
+    @staticmethod
+    def conversation(record: Json) -> str | None:
+        return text_of(_header(record).get("id")) or None
+
+    @staticmethod
+    def parent(record: Json) -> str | None:
+        header = _header(record)
+        spawn = part(header, "source", "subagent", "thread_spawn")
+        return text_of(header.get("parent_thread_id") or spawn.get("parent_thread_id")) or None
+
     def feed(self, record: Json) -> Iterator[Json]:
         item = part(record, "payload") or record
-        if not self._named and (record.get("type") == "session_meta" or _is_flat_header(record)):
+        if not self._named and _header(record):
             self._begin(item)
         self._run.time = record.get("timestamp") or self._run.time
         if record.get("type") in ("session_meta", "turn_context"):
@@ -180,6 +190,12 @@ class Codex(Reader):
             given = {"cmd": call.arguments, **call.options} if call.options else call.arguments
             yield self._run.step(call.id, call.tool, given, fields)
         call.told, call.arguments, call.reasoning, call.output = True, "", None, ""
+
+
+def _header(record: Json) -> Json:
+    if record.get("type") == "session_meta":
+        return part(record, "payload") or record
+    return record if _is_flat_header(record) else {}
 
 
 def _is_flat_header(record: Json) -> bool:

@@ -23,7 +23,7 @@ def copilot_result(tool: str, text: str, failed: bool = False) -> tuple[Json | N
     The result is None for a call that a person refused or cancelled.
     """
     text = without_asides(text)
-    notes = list(_CLOSING_NOTE.finditer(text)) if tool.lower() in SHELLS + POLLS else []
+    notes = list(_CLOSING_NOTE.finditer(text)) if tool.lower() in SHELLS else []
     if notes:
         note = notes[-1]  # an earlier one is part of the output
         output = text[: note.start()].removesuffix("\n")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from thrice.producers.identity import prompt_id, task_id
+from thrice.producers.identity import nth_step_id, prompt_id, task_id
 from thrice.producers.machine_text import INTERRUPTS, refusal_reason, typed_text
 from thrice.producers.readers.reader import Json, run_name
 
@@ -91,6 +91,20 @@ class Dialogue:
         """The id follows the last event's, so that a conversation that went on ends anew."""
         if self._last_id:
             yield self.event("outcome", f"{self._last_id}:end:{success}", success=success)
+
+
+class StepAliases:
+    """The ids that calls get from hooks which are told no call id, and so count equal calls."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def next(self, episode: str, arguments: object, result: Json) -> str | None:
+        if result.get("refused"):  # no hook follows a call that did not run
+            return None
+        self._counts[first := nth_step_id(episode, arguments)] += 1
+        id = nth_step_id(episode, arguments, self._counts[first])
+        return f"{id}:unknown" if result.get("unsure") else id
 
 
 class Turn(Dialogue):

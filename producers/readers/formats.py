@@ -6,7 +6,11 @@ from thrice.producers.readers.atif import Atif
 from thrice.producers.readers.chat import MessageList
 from thrice.producers.readers.claude_code import ClaudeCode
 from thrice.producers.readers.codex import Codex
+from thrice.producers.readers.copilot import Copilot
+from thrice.producers.readers.cursor import Cursor
+from thrice.producers.readers.gemini import Gemini
 from thrice.producers.readers.mini_swe_agent import MiniSweAgent
+from thrice.producers.readers.opencode import OpenCode
 from thrice.producers.readers.reader import Json, Reader, run_name
 from thrice.producers.readers.swe_agent import SweAgent
 from thrice.producers.readers.tau_bench import TauBench
@@ -36,6 +40,10 @@ READERS: tuple[type[Reader], ...] = (
     Events,
     ClaudeCode,
     Codex,
+    Copilot,
+    Cursor,
+    Gemini,
+    OpenCode,
     MiniSweAgent,
     SweAgent,
     Atif,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
@@ -35,6 +36,26 @@ class Reader:
         """The address of that folder's repository, if this record tells."""
         return None
 
+    @staticmethod
+    def folder_of(path: Path) -> str | None:
+        """Where the agent worked, if only the file's place tells."""
+        return None
+
+    @staticmethod
+    def conversation(record: Json) -> str | None:
+        """The agent's own id of the conversation, if this record tells."""
+        return None
+
+    @staticmethod
+    def parent(record: Json) -> str | None:
+        """For a subagent, the id of the conversation that started it, if this record tells."""
+        return None
+
+    @staticmethod
+    def began(record: Json) -> str | None:
+        """This record's time, in ISO 8601."""
+        return text_of(record.get("timestamp") or record.get("startTime")) or None
+
     def feed(self, record: Json) -> Iterator[Json]:
         raise NotImplementedError
 
@@ -45,7 +66,7 @@ class Reader:
     def stem(self) -> str:
         """The file's name, the same whether it is compressed or not."""
         name = self.path.name
-        for suffix in (".gz", ".json", ".jsonl", ".traj"):
+        for suffix in (".gz", ".zst", ".json", ".jsonl", ".traj"):
             if name.lower().endswith(suffix):
                 name = name[: -len(suffix)]
         return name
@@ -62,6 +83,12 @@ def part(record: object, *names: str) -> Json:
     for name in names:
         record = record.get(name) if isinstance(record, dict) else None
     return record if isinstance(record, dict) else {}
+
+
+def within(folder: str | None, inner: str) -> str | None:
+    """The folder of a call that may name its own, in full or from the conversation's."""
+    path = os.path.join(folder or "", inner)
+    return os.path.normpath(path) if os.path.isabs(path) else None
 
 
 def role_of(message: Json, field: str = "role") -> str:

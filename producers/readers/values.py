@@ -1,18 +1,17 @@
 """The JSON values in a stream, however it was saved: a line each or spread over many."""
 
-import gzip
 import io
 import json
-import zlib
 from collections import deque
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from thrice.producers.events import BadEvent
+from thrice.producers.readers.compression import DAMAGED, unpacked
 from thrice.producers.readers.refusal import Refusal
 from thrice.producers.wire import parse
 
-DAMAGED_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
+MAX_RECORD = 256 * 2**20
 _BARE_OPENINGS = ("{", "[", "[{")
 
 
@@ -70,30 +69,13 @@ class _Lines:
                 yield line.removeprefix("\ufeff") if len(line) <= limit else line
                 while line and not line.endswith("\n"):
                     line = text.readline(2**20)
-        except DAMAGED_GZIP as error:
+        except DAMAGED as error:
             self.damage = str(error)
 
 
-class _Borrowed(io.RawIOBase):
-    """A stream that gives what it has without waiting for more, and is left open for its owner."""
-
-    def __init__(self, stream: Any) -> None:
-        self._read = getattr(stream, "read1", stream.read)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
 def as_text(stream: BinaryIO) -> io.TextIOWrapper:
-    """Unpack gzip, decode UTF-8, UTF-16 or UTF-32, and end every line with a line feed."""
-    data = io.BufferedReader(_Borrowed(stream), 2**16)
-    if data.peek(2).startswith(b"\x1f\x8b"):
-        data = io.BufferedReader(_Borrowed(gzip.GzipFile(fileobj=data)), 2**16)
+    """Unpack, decode UTF-8, UTF-16 or UTF-32, and end every line with a line feed."""
+    data = unpacked(stream)
     return io.TextIOWrapper(cast(BinaryIO, data), json.detect_encoding(data.peek(4)), "replace")
 
 

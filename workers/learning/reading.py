@@ -23,10 +23,12 @@ class Reading:
     events: int = 0
     refused: int = 0
     skipped: int = 0
+    skipped_by_reason: Counter[str] = field(default_factory=Counter)
     has_fault: bool = False
 
     def skip(self, file: Skipped) -> None:
         self.skipped += 1
+        self.skipped_by_reason[file.reason.partition(" (")[0]] += 1  # without its particulars
         self.has_fault |= file.is_fault
         if self.skipped <= MAX_REMARKS or file.is_fault:
             remark(f"Skipped {file.path}: {file.reason}")

@@ -1,16 +1,14 @@
-"""The files to learn from: those that were named, or else this folder's own history."""
+"""The files to learn from, and those that are passed over."""
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from thrice.pipeline.model.errors import Refused
-from thrice.producers.project import checkout
-from thrice.producers.readers import UnknownFormat
-from thrice.producers.readers.files import Source, describe
+from thrice.producers.readers import UnknownFormat, specstory
+from thrice.producers.readers.cursor import Cursor
+from thrice.producers.readers.files import Source, describe_all
 
 _NOT_SEARCHED = {".git", ".venv", "venv", "node_modules", "site-packages", "__pycache__"}
 
@@ -33,28 +31,36 @@ def named(paths: list[Path]) -> Iterator[Source | Skipped]:
                 yield found
             elif (real := found.resolve()) not in seen:
                 seen.add(real)
-                yield _examine(found, found is given)
+                yield from examine(found, found is given)
 
 
-def history_folders() -> list[Path]:
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    codex = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    return [claude / "projects", codex / "sessions", codex / "archived_sessions"]
+def without_copies(sources: list[Source]) -> Iterator[Source | Skipped]:
+    """SpecStory copies a conversation that its agent keeps too. The one that tells more is read."""
+    fullest: dict[str, int] = {}
+    for source in sources:
+        fullest[source.conversation] = max(_detail(source), fullest.get(source.conversation, 0))
+    for source in sources:
+        if source.conversation and _detail(source) < fullest[source.conversation]:
+            yield Skipped(source.path, "another file tells more of the same conversation", False)
+        else:
+            yield source
 
 
-def own_history() -> Iterator[Source]:
-    """Transcripts made in this checkout, its subfolders and its worktrees.
+def examine(path: Path, was_named: bool) -> Iterator[Source | Skipped]:
+    if not path.is_file():
+        yield Source(path, "stream")  # a pipe can be read only once
+        return
+    try:
+        yield from describe_all(path) or [Skipped(path, "it is empty", False)]
+    except UnknownFormat as error:
+        yield Skipped(path, str(error), was_named)
+    except OSError as error:
+        yield Skipped(path, str(error.strerror), True)
 
-    The names of Claude Code's folders do not tell: `a-b` and `a/b` are given the same one.
-    """
-    here, checkout_of = checkout(), cache(checkout)
-    for folder in history_folders():
-        for path in _walk(folder):
-            if isinstance(path, Path) and path.name.endswith((".jsonl", ".jsonl.gz")):
-                with suppress(ValueError, OSError):
-                    source = describe(path)
-                    if os.path.isabs(source.folder) and checkout_of(source.folder) == here:
-                        yield source
+
+def _detail(source: Source) -> int:
+    """Cursor's transcript has no results, and SpecStory's copy has them without exit codes."""
+    return {Cursor.name: 0, specstory.NAME: 1}.get(source.format, 2)
 
 
 def _walk(folder: Path) -> Iterator[Path | Skipped]:
@@ -63,14 +69,3 @@ def _walk(folder: Path) -> Iterator[Path | Skipped]:
         folders[:] = sorted(set(folders) - _NOT_SEARCHED)
         yield from filter(os.path.isfile, (Path(parent, name) for name in sorted(names)))
     yield from (Skipped(Path(error.filename), str(error.strerror), True) for error in errors)
-
-
-def _examine(path: Path, was_named: bool) -> Source | Skipped:
-    if not path.is_file():
-        return Source(path, "stream")  # a pipe can be read only once
-    try:
-        return describe(path)
-    except UnknownFormat as error:
-        return Skipped(path, str(error), was_named)
-    except OSError as error:
-        return Skipped(path, str(error.strerror), True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from thrice.pipeline.rules.audit import StaleLine
 from thrice.workers.cli.output import say, some
-from thrice.workers.learning.reading import MAX_REMARKS, Reading
+from thrice.workers.learning.reading import Reading
 
 MAX_RULES = 25
 MAX_OFFERS = 8
@@ -64,6 +64,7 @@ def as_json(reading: Reading, learned: list[Learned]) -> dict[str, Any]:
         "open_problems": sum(len(project.open_problems) for project in learned),
         "stale_lines": sum(len(project.stale_lines) for project in learned),
         "skipped": reading.skipped,
+        "skipped_by_reason": dict(reading.skipped_by_reason.most_common()),
         "refused": reading.refused,
         "projects": [project.project for project in learned],
     }
@@ -73,10 +74,13 @@ def tell_reading(reading: Reading) -> None:
     files = ", ".join(some(count, name) for name, count in reading.formats.most_common())
     episodes = some(len(reading.episodes), "episode")
     say(f"Read {files or 'nothing'}: {episodes}, {some(reading.events, 'event')}.")
-    if reading.skipped > MAX_REMARKS:
-        say(f"Skipped {some(reading.skipped, 'file')} in all.")
     if reading.refused:
         say(f"Left out {some(reading.refused, 'line')} that could not be read.")
+
+
+def tell_skipped(reading: Reading) -> None:
+    rows = ((f"{count:>4}x", reason) for reason, count in reading.skipped_by_reason.most_common())
+    _section(f"Skipped {some(reading.skipped, 'file')}:", rows, 0)
 
 
 def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:

@@ -21,7 +21,7 @@ from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import Session, session
 from thrice.workers.config import choices
-from thrice.workers.learning import repositories, sources, summary
+from thrice.workers.learning import history, repositories, sources, summary
 from thrice.workers.learning.reading import Reading
 from thrice.workers.learning.summary import Learned
 
@@ -34,7 +34,7 @@ def learn(parser: ArgumentParser) -> Run:
         nargs="*",
         type=Path,
         metavar="PATH",
-        help="files or folders (default: this folder's own Claude Code and Codex history)",
+        help="files or folders (default: each agent's history of this checkout)",
     )
     parser.add_argument("--dry-run", action="store_true", help="show the result; change nothing")
     parser.epilog = (
@@ -64,6 +64,8 @@ def _run(args: Namespace) -> int:
                     _offer_review(stack, f" --project {project}" * bool(args.project))
     elif args.json:
         emit(summary.as_json(reading, []))
+    else:
+        summary.tell_skipped(reading)
     return int(reading.has_fault or bool(args.paths and not found))
 
 
@@ -78,7 +80,7 @@ def _tell(args: Namespace, project: str, reading: Reading, learned: list[Learned
         say("\nNothing was changed. A real run also merges causes and adds earlier counts.")
     elif any(one.failures for one in learned):
         say("\n`thrice patterns` lists a project's causes, each with why it has no rule.")
-    return None
+    return summary.tell_skipped(reading)
 
 
 def _offer_review(stack: Session, option: str) -> None:
@@ -93,17 +95,23 @@ def _find(paths: list[Path], reading: Reading) -> list[Source]:
     """Oldest first, as they happened."""
     found = []
     with progress("Looking") as advance:
-        for file in sources.named(paths) if paths else sources.own_history():
+        for file in sources.named(paths) if paths else history.own_history():
             if isinstance(file, Source):
                 found.append(file)
                 advance(description=f"Looking, {len(found):,} files")
             else:
                 reading.skip(file)
+    chosen = list(sources.without_copies(found))
+    found = [file for file in chosen if isinstance(file, Source)]
+    for file in chosen:
+        if not isinstance(file, Source):
+            reading.skip(file)
     if not found and paths:
         remark("thrice: no file there is in a format that thrice reads.")
     elif not found:
-        claude, codex, _ = sources.history_folders()
-        remark(f"No Claude Code or Codex history of {checkout()} is in {claude} or {codex}.")
+        remark(f"No agent's history of {checkout()} is in any of these folders:")
+        for place in history.places():
+            remark(f"  {place.folder}")
         remark("Name files of agents' runs (thrice learn PATH), or connect an agent (thrice init).")
     return sorted(found, key=lambda source: source.began)
 
