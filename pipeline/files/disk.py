@@ -9,6 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from thrice.producers.events.text import is_decoded
+
+_GITIGNORE = b"# Delete this file to share the folder through git.\n*\n"
+# Prettier reads no ignore file below the root, and asks for a pragma in Markdown but not in JSON.
+_PRETTIERRC = (
+    "# Prettier leaves the files here as they are.\nparser: markdown\nrequirePragma: true\n"
+)
 _MARK = "\ufeff"
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -40,6 +47,8 @@ class Text:
         self._codec = encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
         text = (data or b"").decode(*self._codec)
         self.content = text.removeprefix(_MARK)
+        self.is_unicode = encoding != "utf-8" or is_decoded(text)
+        """False for Latin-1 and its like, to which only ASCII can be added safely."""
         self._mark = _MARK if text.startswith(_MARK) else ""
 
     def encode(self, content: str) -> bytes:
@@ -126,9 +135,11 @@ def _edited(path: Path, change: Callable[[str], str]) -> bool:
 
 
 def make_record_folder(folder: Path) -> None:
-    """Create a folder that git ignores until the team deletes its `.gitignore`."""
-    try:
+    """Create a folder that Prettier skips, as git does until its `.gitignore` is deleted."""
+    with suppress(FileExistsError):
         folder.mkdir(parents=True)
-    except FileExistsError:
-        return
-    (folder / ".gitignore").write_text("# Delete this file to share the folder through git.\n*\n")
+        (folder / ".gitignore").write_bytes(_GITIGNORE)
+    settings = folder / ".prettierrc"
+    with suppress(OSError):  # the records matter more
+        if not os.path.lexists(settings) and read_bytes(folder / ".gitignore") == _GITIGNORE:
+            settings.write_text(_PRETTIERRC)

@@ -12,8 +12,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from thrice.pipeline.files.rule_files import outline
-from thrice.pipeline.files.rule_files.formats import Item, items
+from thrice.pipeline.files.rule_files import formatters, outline
+from thrice.pipeline.files.rule_files.formats import Item, is_bullet, items
 from thrice.pipeline.model.settings import FORMATS
 
 DELETED = "-"
@@ -54,6 +54,8 @@ class Block:
     newline: str
     items: list[Item] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
+    is_protected: bool = True
+    """Whether Prettier was told to leave it alone. The first release did not tell it."""
 
     @property
     def format(self) -> str:
@@ -68,11 +70,20 @@ class Block:
     def lines(self) -> list[str]:
         inside = [line for item in self.items for line in item.lines]
         if not self.claims and self.is_bare:
-            return self.before + self.after
+            has_gap = self.before and not self.before[-1].strip() and self._ends_paragraph
+            return (self.before[:-1] if has_gap else self.before) + self.after
         if not self.claims and self.layout == OWNERS_TABLE:
             return self.before + inside + self.after
         begin = " ".join(["<!-- thrice:begin v1", self.layout, *map(str, self.claims), "-->"])
-        return [*self.before, begin + self.newline, *inside, _END + self.newline, *self.after]
+        needs_gap = self.before and self.before[-1].strip() and self._ends_paragraph
+        gap = [outline.end_of(self.before[-1])] if needs_gap and self.layout != OWNERS_TABLE else []
+        inside = formatters.protected(inside, self.newline)
+        return [*self.before, *gap, begin + self.newline, *inside, _END + self.newline, *self.after]
+
+    @property
+    def _ends_paragraph(self) -> bool:
+        """Such a block has a blank line above it too, which comes and goes with it."""
+        return not self.after or not self.after[0].strip()
 
 
 def find(lines: list[str]) -> Block | None:
@@ -96,8 +107,28 @@ def find(lines: list[str]) -> Block | None:
         raise Untouchable(f"the end marker on line {end + 1} was moved or changed. {_REPAIR}")
     layout, claims = _read_marker(lines[begin].strip(), begin + 1)
     block = Block(lines[:begin], lines[end + 1 :], layout, _newline(lines), claims=claims)
-    block.items = items(lines[begin + 1 : end], block.format)
+    inside = lines[begin + 1 : end]
+    block.items = items(formatters.unprotected(inside), block.format)
+    block.is_protected = formatters.is_protected(inside)
+    was_formatted = not block.is_protected and inside and not inside[0].strip()
+    if was_formatted and block.format != "agents-md":
+        _rejoin_last_bullet(block)
     return block
+
+
+def _rejoin_last_bullet(block: Block) -> None:
+    """Prettier wraps a bullet that touches the end marker without indenting its later lines."""
+    rest: list[str] = []
+    for index, item in reversed(list(enumerate(block.items))):
+        if not item.text:
+            return
+        if is_bullet(item.lines[0]):
+            is_intact = any(claim.hash == item.hash for claim in block.claims)
+            if rest and not (is_intact and rest[0][0].isupper()):
+                indented = ["  " + line for line in rest]
+                block.items[index:] = items(item.lines + indented, block.format)
+            return
+        rest = item.lines + rest
 
 
 def create(lines: list[str], format: str) -> Block:
@@ -113,9 +144,8 @@ def create(lines: list[str], format: str) -> Block:
         return Block(lines[:place], lines[place:], format, newline)
     fence = outline.unclosed_fence(lines)
     before, after = (lines, []) if fence is None else (lines[:fence], lines[fence:])
-    gap = [newline] if before and before[-1].strip() and not after else []
     frame = [line + newline for line in _FRAMES.get(format, [])]
-    return Block(before + gap, after, format, newline, items(frame, format))
+    return Block(before, after, format, newline, items(frame, format))
 
 
 def _read_marker(line: str, number: int) -> tuple[str, list[Claim]]:
@@ -129,5 +159,5 @@ def _read_marker(line: str, number: int) -> tuple[str, list[Claim]]:
 
 
 def _newline(lines: list[str]) -> str:
-    ends = [line[len(line.rstrip("\r\n")) :] for line in lines]
+    ends = list(map(outline.end_of, lines))
     return max(("\n", "\r\n", "\r"), key=ends.count)

@@ -9,6 +9,7 @@ from thrice.pipeline.files.rule_files import block as blocks
 from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim
 from thrice.pipeline.files.rule_files.duplicates import OwnersWords
 from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
+from thrice.pipeline.files.rule_files.formatters import is_restyled
 from thrice.pipeline.files.rule_files.manual_edits import by_id, owners
 from thrice.pipeline.files.rule_files.promoted_keys import PROMOTED_BEFORE
 from thrice.pipeline.model.rule import Rule
@@ -21,7 +22,7 @@ ALREADY_SAID = "the file already says it"
 OVER_BUDGET = "the file's budget is full"
 
 _KEPT_DELETIONS = 12
-_FRAME_BYTES = 140  # the markers without their claims, a heading and a table head
+_FRAME_BYTES = 215  # the markers without their claims, Prettier's, a heading and a table head
 
 
 class Wanted(Struct):
@@ -35,6 +36,8 @@ class Wanted(Struct):
     forgotten: frozenset[str] = frozenset()
     """Ids whose lines must go although no rule is left to say so."""
     mask: tuple[str, ...] = KINDS
+    only_ascii: bool = False
+    """For a file whose encoding is unknown."""
 
 
 @dataclass
@@ -59,6 +62,7 @@ def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
             return compose(emptied.lines(), format, wanted)
     is_new = block is None
     block = block or blocks.create(lines, format)
+    found = _inside(block)
     present = {known[c.id].id: item for item, c in own.items() if c.id in known}
     chosen, left_out = _choose(block, present, own, kept, wanted)
     if is_new and not chosen:
@@ -71,12 +75,15 @@ def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
     _lay_out(block, own, {item: chosen.get(id) for id, item in present.items()}, chosen)
     old_claims, block.claims = block.claims, _listed(block, claims) + deletions
     composed = block.lines()
-    inside = [line for item in block.items for line in item.lines]
-    unchanged = inside == lines[len(block.before) + 1 : len(lines) - len(block.after) - 1]
+    unchanged = not is_new and _inside(block) == found
     if unchanged and [c for c in old_claims if c.id] == [c for c in block.claims if c.id]:
         composed = lines
     placed = {*chosen, *(claim.id for claim in kept.values() if claim.id in known)}
     return Composed(composed, placed, left_out, len(composed) - len(block.after))
+
+
+def _inside(block: Block) -> list[str]:
+    return [line for item in block.items for line in item.lines]
 
 
 def _sorted_out(
@@ -88,7 +95,7 @@ def _sorted_out(
         rule = known.get(claim.id)
         if not rule and claim.id not in wanted.forgotten:
             kept[item] = claim
-        elif rule and rule.is_held_by_hand and _says(item, rule):
+        elif rule and rule.is_held_by_hand and _says(item, rule, block):
             kept[item] = Claim(rule.id, item.hash, rule.revision)
         # What a person wrote over a rule that is no longer active is theirs to keep.
         elif not rule or rule.status == "active" or item.hash == claim.hash or _says(item, rule):
@@ -96,8 +103,11 @@ def _sorted_out(
     return own, kept
 
 
-def _says(item: Item, rule: Rule) -> bool:
-    return item.hash == text_hash(rule.text) or tidy(item.text) == rule.text
+def _says(item: Item, rule: Rule, block: Block) -> bool:
+    """A formatter's changes are undone only if the block is about to be protected from it."""
+    if item.hash == text_hash(rule.text) or tidy(item.text) == rule.text:
+        return True
+    return block.is_protected and is_restyled(item.text, rule.text)
 
 
 def _leaks(item: Item, rule: Rule, mask: tuple[str, ...]) -> bool:
@@ -130,6 +140,8 @@ def _choose(
             continue
         if not (item and _says(item, rule)) or _leaks(item, rule, wanted.mask):
             item = render(rule, block.format, block.newline)
+        if not (item and _says(item, rule, block)):
+            item = render(rule, block.format, block.newline, wanted.only_ascii)
         if _size(item) > room and not is_owed:
             left_out[rule.id] = OVER_BUDGET
         elif said.say(rule.text):

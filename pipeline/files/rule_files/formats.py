@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
+from thrice.pipeline.files.rule_files.formatters import in_ascii
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import Rule
 
@@ -36,7 +37,7 @@ def text_hash(text: str) -> str:
     return digest(bare.encode(errors="replace").decode())[:6]
 
 
-def render(rule: Rule, format: str, newline: str) -> Item:
+def render(rule: Rule, format: str, newline: str, only_ascii: bool = False) -> Item:
     day = date.fromtimestamp(rule.promoted)
     text = " ".join(rule.text.split())
     repeats = f"{rule.count}x repeat"
@@ -52,7 +53,7 @@ def render(rule: Rule, format: str, newline: str) -> Item:
         lines = [f"- **{rule.type}**: {text} ({repeats}, cause: {rule.cause})"]
     else:
         lines = [f"- {text}"]
-    lines = [line + newline for line in lines]
+    lines = [(in_ascii(line) if only_ascii else line) + newline for line in lines]
     return Item(lines, _text(lines, format))
 
 
@@ -68,6 +69,10 @@ def items(lines: list[str], format: str) -> list[Item]:
         else:
             groups.append([line])
     return [Item(group, _text(group, format)) for group in groups]
+
+
+def is_bullet(line: str) -> bool:
+    return bool(_BULLET.match(line))
 
 
 def _awaits_fields(groups: list[list[str]]) -> bool:

@@ -7,13 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim
+from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim, Untouchable
 from thrice.pipeline.files.rule_files.duplicates import OwnersWords
 from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
+from thrice.pipeline.files.rule_files.formatters import is_restyled
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import HELD_BY_HAND, Rule
 from thrice.pipeline.rules import lifecycle
 from thrice.pipeline.safety.screen import risk
+from thrice.producers.events.text import is_decoded
 
 _REMEMBERED_EDITS = 50
 _LIKE_IN_PLACE, _LIKE_ELSEWHERE = 50, 75
@@ -67,6 +69,8 @@ def changes(block: Block, rules: list[Rule]) -> list[Change]:
             continue
         if item := item_of.get(claim):
             replaces = "" if item.hash == claim.hash else claim.hash
+            if replaces and not is_decoded(item.text):
+                raise Untouchable("an edited rule is not in UTF-8. Save the file as UTF-8")
             found.append(Change(rule.id, lifecycle.tidy(item.text), claim.revision, replaces))
         # A line that was moved into the owner's own text is still wanted.
         elif not rule.dismissed and not OwnersWords.around(block, claimed).say(rule.text):
@@ -92,7 +96,7 @@ def taken(rule: Rule, change: Change) -> Rule | None:
         return None
     elif rule.is_held_by_hand:  # its new words are screened afresh
         current = replace(current, status="active", why="")
-    if text_hash(change.text) != text_hash(rule.text):
+    if text_hash(change.text) != text_hash(rule.text) and not is_restyled(change.text, rule.text):
         current = _screened(lifecycle.edit(current, change.text), rule)
     elif not rule.dismissed:
         return None

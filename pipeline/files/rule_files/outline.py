@@ -18,6 +18,10 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def end_of(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
 def prose(lines: list[str]) -> Prose:
     """A fence that is never closed hides nothing, or a block after it could not be found again."""
     found, unclosed = _scan(lines)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from thrice.pipeline.files import disk
 from thrice.pipeline.files.rule_files import block as blocks
 from thrice.pipeline.files.rule_files import manual_edits
@@ -18,6 +20,9 @@ from thrice.producers.hooks.instructions import CODEX_BYTES
 MAX_BYTES = 4 * 1024 * 1024
 
 _CURSOR_HEAD = "---\ndescription: Lessons from repeated agent failures\nalwaysApply: true\n---\n"
+_NOT_UNICODE = (
+    "it is not UTF-8, so rules are written in ASCII, with `&#233;` for an é. Save it as UTF-8"
+)
 _PROSE_SUFFIXES = (".md", ".mdc", ".markdown", ".mdx", ".rst", ".txt", "rules", "hints")
 
 
@@ -63,11 +68,12 @@ class RuleFile:
             block = blocks.find(lines)
             if block and (unheard := manual_edits.changes(block, wanted.rules)):
                 return Written(unheard=unheard)
-            composed = compose(lines, self.format, wanted)
+            composed = compose(lines, self.format, replace(wanted, only_ascii=not text.is_unicode))
             written = Written(composed.lines != lines, composed.placed, composed.left_out)
             if composed.placed:
                 up_to_block_end = "".join(composed.lines[: composed.block_end])
                 written.warning = self._warning(len(text.encode(up_to_block_end)))
+                written.warning = written.warning or ("" if text.is_unicode else _NOT_UNICODE)
             new = text.encode("".join(composed.lines))
             if dry_run or not written.changed or self._replace(old, new):
                 return written

@@ -165,7 +165,7 @@ def test_sorting_the_lines_changes_no_rule(tmp_path):
     begin, *lines, end = checkout.text.splitlines(keepends=True)
     checkout.save("".join([begin, *sorted(lines), end]))
     assert checkout.rules == [A, B, C]
-    assert "".join(sorted(lines)) in checkout.text
+    assert "".join(sorted(line for line in lines if line.startswith("- "))) in checkout.text
 
 
 def test_the_owners_own_row_is_never_taken_for_an_edit(tmp_path):

@@ -176,7 +176,8 @@ def test_encoding_and_line_ends_are_kept(path, encoding):
     text = path.read_bytes().decode(encoding)
     assert A.text in text
     assert text.count("\n") == text.count("\r\n")
-    assert without_line(without_line(text, "thrice"), A.text) == TABLE.replace("\n", "\r\n")
+    settle(path, "agents-md", [replace(A, status="held")])
+    assert path.read_bytes() == TABLE.replace("\n", "\r\n").encode(encoding)
 
 
 def test_a_rule_past_what_codex_reads_brings_a_warning(path):
@@ -314,3 +315,18 @@ def test_other_bytes_never_change(path, lines, ends_bare, format, texts):
         assert not settle(path, format, now).changed
     settle(path, format, [replace(each, status="held") for each in rules])
     assert path.read_bytes().rstrip(b"\r\n") == original.rstrip(b"\r\n")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_file_in_another_encoding_gains_only_ascii(path, format):
+    path.write_bytes(original := "# Café\n".encode("latin-1"))
+    rules = [A, rule("Say «voilà»…")]
+    assert "not UTF-8" in settle(path, format, rules).warning
+    assert path.read_bytes().removeprefix(original).isascii()
+    assert "Say «voilà»…" in MarkdownIt().render(path.read_text("latin-1"))
+    assert not settle(path, format, [replace(each, count=9) for each in rules]).changed
+
+    path.write_bytes(path.read_bytes().replace(b"Run tests", b"Ex\xe9cute"))
+    with pytest.raises(Untouchable, match="Save the file as UTF-8"):
+        settle(path, format, rules)
+    assert rules[0] == A
