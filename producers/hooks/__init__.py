@@ -1,4 +1,4 @@
-"""The hook that Claude Code, Cursor and Codex call at each prompt and each tool call.
+"""The hook that coding agents call at each prompt and each tool call.
 
 Nothing here needs more than the standard library, so the hook also runs as one file.
 """

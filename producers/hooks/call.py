@@ -4,7 +4,10 @@ import json
 import os
 from typing import Any, NamedTuple, Self
 
+from thrice.producers.hooks import dialects
 from thrice.producers.identity import episode_id
+
+_CALL_IDS = ("call_", "toolu_", "tooluse_")
 
 
 class Call(NamedTuple):
@@ -17,24 +20,40 @@ class Call(NamedTuple):
     """Empty unless a flag or a variable names it."""
     episode: str
     role: str
+    route: str = ""
+    """The agent in the hook's command, whose settings another agent may have read."""
+    release: str = ""
+    """The variable AI_AGENT, in which Claude Code gives its version."""
 
     @classmethod
     def parse(cls, agent: str, data: bytes, settings: str) -> Self:
-        nonce, cwd, project, episode, role = os.fsdecode(bytes.fromhex(settings)).split("\0")
+        fields = os.fsdecode(bytes.fromhex(settings)).split("\0")
+        nonce, cwd, project, episode, role, release, *_ = *fields, ""
         payload = _parsed(data)
-        if "cursor_version" in payload:  # Cursor can be told to run Claude Code's hooks too
-            agent = "cursor"
+        route, agent = agent, dialects.sender(agent, payload)
+        payload = dialects.translated(payload)
         session = episode or payload.get("conversation_id") or payload.get("session_id") or ""
         episode = episode_id(str(session), payload.get("agent_id"))
         # A mistyped role must not let strangers set rules.
         role = "user" if role.lower() in ("", "user") else "customer"
-        return cls(agent, payload, nonce, _folder(payload, cwd), project, episode, role)
+        return cls(agent, payload, nonce, _folder(payload, cwd), project, episode, role, route, release)
 
     @property
     def event(self) -> str:
         """The agent's name for this moment, spelled as Claude Code spells it."""
-        name = self.text("hook_event_name")
-        return "UserPromptSubmit" if name == "beforeSubmitPrompt" else name[:1].upper() + name[1:]
+        return dialects.event_name(self.text("hook_event_name"))
+
+    @property
+    def is_subagent(self) -> bool:
+        """Copilot names a subagent's session after the call that started it."""
+        if self.agent == "copilot" and self.text("session_id").startswith(_CALL_IDS):
+            return True
+        return bool(self.payload.get("agent_id"))
+
+    @property
+    def lacks_ids(self) -> bool:
+        """Whether the agent tells its hooks no id for a call or a turn."""
+        return self.agent in ("copilot", "gemini") and bool(self.episode)
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds any text."""

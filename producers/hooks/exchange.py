@@ -3,6 +3,7 @@
 The service runs this for a hook that could reach it; otherwise the hook runs it itself.
 """
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from thrice.producers.hooks import personal, replies
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.instructions import Instructions
 from thrice.producers.hooks.notes import Notes, note_step, notes_of, sweep
-from thrice.producers.hooks.prompts import prompt_events, reply_events
+from thrice.producers.hooks.prompts import prompt_events, reply_events, turn_of
 from thrice.producers.hooks.steps import command_in, step_of, went_wrong
 from thrice.producers.links import question
 from thrice.producers.machine_text import typed_text
-from thrice.producers.project import current_project
+from thrice.producers.project import checkout, current_project
 from thrice.producers.readers.reader import Json
 
 Found = list[dict[str, Any]]
@@ -31,17 +32,15 @@ class Exchange:
         self.rules_told: list[str] = []
         self._arguments: Json = {}
         with notes_of(call.episode) as notes:
-            # An agent wanders into subfolders, but its episode stays in one project.
-            if not notes["folder"] or not Path(call.folder).is_relative_to(notes["folder"]):
-                notes["folder"] = call.folder
+            notes["folder"] = _home_folder(call, notes["folder"])
             self._folder = Path(notes["folder"])
             self.project = check_project(call.project or current_project(self._folder))
-            self._owed = bool(notes["owed"])
             about = {"project": self.project, "episode": call.episode or None, "agent": call.agent}
             self.events: list[Event] = [clean(event | about) for event in self._hear(notes)]
             for event in self.events:
                 if event["kind"] == "step":
                     note_step(notes, event)
+            self._owed = bool(notes["owed"])
 
     @property
     def arguments(self) -> Json:
@@ -57,11 +56,13 @@ class Exchange:
             found = [*personal.advice(self.project), *found]
         # Beside an error a rule bears repeating. Before any, its line in the file is enough.
         if found and (self.operation == "briefing" or call.event == "UserPromptSubmit"):
-            known = Instructions(call.agent, self._folder)
+            known = Instructions(call.agent, self._folder, call.release)
             found = [rule for rule in found if rule["text"] not in known]
         if not found and not self._owed:
             return b""
         with notes_of(call.episode) as notes:
+            if call.event == "UserPromptSubmit" and found:
+                notes["guardrails"] = replies.fitting(call, _untold(found, []))
             new = _untold([*notes["owed"], *found], notes["told"])
             if not replies.listens(call):
                 notes["owed"] = replies.fitting(call, new)
@@ -84,16 +85,21 @@ class Exchange:
     def _hear(self, notes: Notes) -> Iterable[Json]:
         call = self.call
         match call.event:
-            case "SessionStart" | "SubagentStart":
+            case "SessionStart" | "SubagentStart" | "PreCompact":
+                if call.event == "PreCompact" or call.text("source") == "compact":
+                    notes["told"], notes["owed"] = [], [*notes["guardrails"], *notes["owed"]]
+                elif call.text("source") == "clear":
+                    notes["told"] = []
                 sweep()
                 self._ask("briefing")
             case "UserPromptSubmit":
                 if task := typed_text(call.text("prompt")):
+                    notes["guardrails"] = []
                     self._ask("guard", task=task)
                 return prompt_events(call, notes)
             case "PreToolUse" if command := command_in(call):
                 self._ask("denial", action=command, steps=notes["steps"])
-            case "PostToolUse" | "PostToolUseFailure" if step := step_of(call):
+            case "PostToolUse" | "PostToolUseFailure" if step := step_of(call, notes):
                 if step["output"].strip() and went_wrong(step):
                     self._ask("guard", error=step["output"], action=command_in(call))
                 return [step]
@@ -101,12 +107,29 @@ class Exchange:
                 return reply_events(call, notes)
             case "SessionEnd" if call.episode:
                 # That an agent has stopped does not say whether it succeeded.
-                end = {"kind": "outcome", "id": f"{call.nonce}:end", "success": None}
+                id = turn_of(call, notes, "") if call.lacks_ids else call.nonce
+                end = {"kind": "outcome", "id": f"{id}:end", "success": None}
                 return [*reply_events(call, notes), end]
         return []
 
     def _ask(self, operation: str, **arguments: object) -> None:
         self.operation, self._arguments = operation, arguments
+
+
+def _home_folder(call: Call, known: str) -> str:
+    """An agent wanders into subfolders and scratch folders, but its episode stays in its project.
+
+    Only another repository, or a new conversation under the same episode, moves it.
+    """
+    if known and Path(call.folder).is_relative_to(known):
+        return known
+    root = checkout(call.folder)
+    if any(os.path.exists(root / mark) for mark in (".git", "thrice.toml")):
+        return call.folder
+    if not known and call.payload.get("agent_id"):
+        with notes_of(call.episode.rpartition("/")[0]) as parent:
+            known = parent["folder"]
+    return known if known and call.text("source") != "startup" else call.folder
 
 
 def _untold(found: Found, told: list[str]) -> list[dict[str, str]]:

@@ -12,7 +12,7 @@ import time
 
 from thrice.producers import places
 
-AGENTS = ("claude-code", "cursor", "codex")
+AGENTS = ("claude-code", "cursor", "codex", "copilot", "gemini")
 MAX_PAYLOAD_BYTES = 32 * 2**20
 SETTINGS_HEADER = "Thrice-Hook"
 REDIS_HEADER = "Thrice-Redis"
@@ -88,7 +88,8 @@ def _settings() -> str:
         folder = os.getcwd()
     except FileNotFoundError:  # the agent has removed its own worktree
         folder = ""
-    named = (os.environ.get(name, "") for name in ("THRICE_EPISODE", "THRICE_USER_ROLE"))
+    names = ("THRICE_EPISODE", "THRICE_USER_ROLE", "AI_AGENT")
+    named = (os.environ.get(name, "") for name in names)
     return os.fsencode("\0".join([os.urandom(8).hex(), folder, project, *named])).hex()
 
 

@@ -14,15 +14,18 @@ from typing import BinaryIO, TypedDict
 
 from thrice.producers import places
 from thrice.producers.events import cut
+from thrice.producers.hooks.call import Call
 from thrice.producers.identity import command_of
 from thrice.producers.project import worktree
+from thrice.producers.readers.reader import part
 from thrice.producers.redact.personal import mask
 
 FORMAT = 1
 KEEP_SECONDS = 30 * 86400
 _LOCK_TRIES = 40
 _STEPS, _KEPT_TEXT, _KEPT_COMMAND = 40, 400, 1000
-_LOOKS = ("Read", "Grep", "Glob")
+_COUNTED = 1000
+_LOOKS = ("read", "grep", "glob", "view", "read_file", "grep_search", "list_directory")
 _RESULT = ("tool", "exit_code", "error", "unsure", "denied")
 
 
@@ -36,6 +39,10 @@ class Notes(TypedDict):
     """The patterns and rules that the agent has been given."""
     owed: list[dict[str, str]]
     """Advice found at a moment when the agent could not be given any."""
+    guardrails: list[dict[str, str]]
+    """The advice for the latest prompt, which is given again after a compaction."""
+    counts: dict[str, tuple[int, str, str]]
+    """See `nth`: the count, the time of the last call, and its route until another repeats it."""
     read: int
     """How many bytes of the transcript have been read."""
     said: str
@@ -51,7 +58,18 @@ def folder() -> str:
 @contextmanager
 def notes_of(episode: str) -> Iterator[Notes]:
     """The episode's notes, locked against parallel calls. With no disk, empty ones."""
-    notes = Notes(format=FORMAT, folder="", prompts={}, told=[], owed=[], read=0, said="", steps=[])
+    notes = Notes(
+        format=FORMAT,
+        folder="",
+        prompts={},
+        told=[],
+        owed=[],
+        guardrails=[],
+        counts={},
+        read=0,
+        said="",
+        steps=[],
+    )
     with ExitStack() as cleanup:
         file, before = None, b""
         with suppress(OSError, ValueError):
@@ -67,16 +85,34 @@ def notes_of(episode: str) -> Iterator[Notes]:
                 file.truncate(len(after))
 
 
+def nth(notes: Notes, call: Call, name: str) -> int:
+    """How often the thing of this name has happened in the episode, this call included.
+
+    A hook that is in two settings files is called twice for one moment. The second call has the
+    same time or comes by the other route, and gets the same number.
+    """
+    name, moment = name.removeprefix(call.episode), str(call.payload.get("timestamp") or call.nonce)
+    count, last, route = notes["counts"].pop(name, (0, "", ""))
+    if route and route != call.route:
+        route = ""
+    elif moment != last:
+        count, route = count + 1, call.route
+    notes["counts"][name] = (count, moment, route)
+    if len(notes["counts"]) > _COUNTED:
+        del notes["counts"][next(iter(notes["counts"]))]
+    return count
+
+
 def note_step(notes: Notes, step: Mapping[str, object]) -> None:
     """`step` is a clean event, or a denial."""
     given = step.get("input")
-    if step.get("tool") in _LOOKS:
+    if str(step.get("tool")).lower() in _LOOKS:
         return
     brief = {name: step[name] for name in _RESULT if name in step}
     if (command := command_of(given)) and "denied" not in step:
         output = mask(str(step["output"])[-2 * _KEPT_TEXT :])[-_KEPT_TEXT:]
         brief |= {"input": cut(mask(command), _KEPT_COMMAND), "output": output}
-    elif isinstance(given, dict) and isinstance(path := given.get("file_path"), str):
+    elif isinstance(path := part(given).get("file_path") or part(given).get("path"), str):
         brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": str(worktree(notes["folder"]))}
     if isinstance(brief.get("error"), str):
         brief["error"] = True

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.notes import Notes
+from thrice.producers.hooks.notes import Notes, nth
 from thrice.producers.hooks.transcripts import Unread
 from thrice.producers.identity import prompt_id, task_id
 from thrice.producers.machine_text import typed_text
@@ -19,11 +19,11 @@ def prompt_events(call: Call, notes: Notes) -> Iterator[Json]:
     episode = call.episode or call.nonce
     if not notes["prompts"]:
         yield {"kind": "task", "id": task_id(episode), "goal": text}
-    turn = call.text("prompt_id", "turn_id", "generation_id") or call.nonce
+    turn = turn_of(call, notes, text)
     turns = notes["prompts"].setdefault(prompt_id("", text), [])
     if turn not in turns:
         turns.append(turn)
-    if not call.payload.get("agent_id"):  # a subagent is prompted by an agent, not by a person
+    if not call.is_subagent:  # a subagent is prompted by an agent, not by a person
         yield {
             "kind": "message",
             "id": prompt_id(episode, text, turns.index(turn) + 1),
@@ -37,8 +37,15 @@ def reply_events(call: Call, notes: Notes) -> Iterator[Json]:
     """The turn's end. The transcript may lag, and then the payload has the last words."""
     events = Unread(call, notes).events
     yield from events
-    text = call.text("last_assistant_message", "text").strip()
+    text = call.text("last_assistant_message", "text", "prompt_response").strip()
     if text and not any(event.get("text", "").strip() == text for event in events):
         notes["said"] = prompt_id("", text)
-        turn = call.text("prompt_id", "turn_id", "generation_id") or call.nonce
+        turn = turn_of(call, notes, text)
         yield {"kind": "message", "id": prompt_id(turn, text), "role": "assistant", "text": text}
+
+
+def turn_of(call: Call, notes: Notes, words: str) -> str:
+    """A name for the turn in which these words are said, the same if the hook is called twice."""
+    if call.lacks_ids:
+        return f"{call.episode}:{nth(notes, call, prompt_id(call.event, words))}"
+    return call.text("prompt_id", "turn_id", "generation_id") or call.nonce

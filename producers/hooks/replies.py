@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 
 from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.main import AGENTS
 
 MARK = "[thrice]"
 
-# Claude Code takes 10,000 characters and Codex about 2,500 tokens; Cursor states no limit.
-LIMIT_BYTES = {"claude-code": 10_000, "codex": 6_000, "cursor": 6_000}
+# Claude Code takes 10,000 characters, Codex about 2,500 tokens, and Copilot 10 KB of all hooks.
+LIMIT_BYTES = dict.fromkeys(AGENTS, 6_000) | {"claude-code": 10_000}
 
-_CURSOR_LISTENS = ("SessionStart", "PostToolUse")
-_OTHERS_LISTEN = (*_CURSOR_LISTENS, "SubagentStart", "UserPromptSubmit", "PostToolUseFailure")
+_ALL_LISTEN = ("SessionStart", "SubagentStart", "PostToolUse", "PostToolUseFailure")
 # Worded as facts: an agent may take text that sounds like an order for an injected prompt.
 _HEADINGS = {
     "SessionStart": "Rules learned in this project that this checkout's instructions lack:",
@@ -23,7 +23,9 @@ _AFTER_A_CALL = "What is known from earlier runs in this project:"
 
 def listens(call: Call) -> bool:
     """Whether the agent takes context now. At `Stop` it would, but then it would not stop."""
-    return call.event in (_CURSOR_LISTENS if call.agent == "cursor" else _OTHERS_LISTEN)
+    if call.event == "UserPromptSubmit":
+        return call.agent not in ("cursor", "copilot")
+    return call.event in _ALL_LISTEN and (call.agent, call.event) != ("cursor", "SubagentStart")
 
 
 def fitting(call: Call, advice: Iterable[dict[str, str]]) -> list[dict[str, str]]:
@@ -43,6 +45,8 @@ def context(call: Call, advice: list[dict[str, str]]) -> bytes:
     text = _heading(call) + "".join(map(_line, advice))
     if call.agent == "cursor":
         return _encoded({"additional_context": text})
+    if call.agent == "copilot":
+        return _encoded({"additionalContext": text})
     return _encoded(_specific(call, additionalContext=text))
 
 
@@ -62,6 +66,10 @@ def _deny(call: Call, reason: str) -> bytes:
     reason = reason.encode()[: LIMIT_BYTES[call.agent]].decode(errors="ignore")
     if call.agent == "cursor":
         return _encoded({"permission": "deny", "agent_message": reason, "user_message": reason})
+    if call.agent == "copilot":
+        return _encoded({"permissionDecision": "deny", "permissionDecisionReason": reason})
+    if call.agent == "gemini":
+        return _encoded({"decision": "deny", "reason": reason})
     return _encoded(_specific(call, permissionDecision="deny", permissionDecisionReason=reason))
 
 
@@ -74,7 +82,7 @@ def _line(piece: Mapping[str, str]) -> str:
 
 
 def _specific(call: Call, **fields: str) -> object:
-    return {"hookSpecificOutput": {"hookEventName": call.event, **fields}}
+    return {"hookSpecificOutput": {"hookEventName": call.text("hook_event_name"), **fields}}
 
 
 def _encoded(reply: object) -> bytes:

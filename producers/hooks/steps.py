@@ -3,26 +3,33 @@
 import json
 
 from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.notes import Notes, nth
 from thrice.producers.hooks.transcripts import codex_exit_code
-from thrice.producers.identity import command_of, step_id
+from thrice.producers.identity import command_of, nth_step_id, step_id
 from thrice.producers.machine_text import never_ran
 from thrice.producers.readers.codex_output import codex_result
+from thrice.producers.readers.copilot_output import copilot_result
+from thrice.producers.readers.gemini_output import gemini_result
 from thrice.producers.readers.reader import Json, decoded, part, text_of
 from thrice.producers.readers.results import flagged, reads_as_error
 
-SHELLS = ("Bash", "Shell")
+SHELLS = ("Bash", "Shell", "bash", "powershell", "run_shell_command")
 
 
-def step_of(call: Call) -> Json | None:
+def step_of(call: Call, notes: Notes) -> Json | None:
     """None for a call that was refused or interrupted, which is no failure of the agent's."""
     tool, arguments = call.text("tool_name") or "unknown", decoded(call.payload.get("tool_input"))
-    if call.event == "PostToolUseFailure":
+    if call.event == "PostToolUseFailure" and call.agent != "copilot":
         result = _failure(call, tool)
     else:
         result = _RESULTS[call.agent](call, tool)
     if result is None:
         return None
-    id = step_id(call.text("tool_use_id") or call.nonce, tool, arguments)
+    if call.lacks_ids:
+        count = nth(notes, call, nth_step_id(call.episode, arguments))
+        id = nth_step_id(call.episode, arguments, count)
+    else:
+        id = step_id(call.text("tool_use_id") or call.nonce, tool, arguments)
     if result.get("unsure"):  # an id of its own leaves room for a log that knows better
         id += ":unknown"
     where = {"cwd": cwd} if (cwd := call.text("cwd")) else {}
@@ -83,7 +90,33 @@ def _codex(call: Call, tool: str) -> Json | None:
     return result | {"error": True} if part(response).get("isError") else result
 
 
-_RESULTS = {"claude-code": _claude_code, "cursor": _cursor, "codex": _codex}
+def _copilot(call: Call, tool: str) -> Json | None:
+    result = part(call.payload, "tool_result")
+    verdict = result.get("result_type") or result.get("resultType")
+    if verdict in ("denied", "rejected"):
+        return None
+    text = text_of(result.get("text_result_for_llm") or result.get("textResultForLlm"))
+    failed = call.event == "PostToolUseFailure" or verdict == "failure"
+    return copilot_result(tool, text or call.text("error"), failed)[0]
+
+
+def _gemini(call: Call, tool: str) -> Json | None:
+    response = part(call.payload, "tool_response")
+    error = response.get("error")
+    message = text_of(part(error).get("message") or error)
+    text = text_of(response.get("llmContent"))
+    # As in its transcript, a tool's failure is the error's message.
+    text = text or message if tool in SHELLS else message or text
+    return gemini_result(tool, text, failed=bool(error))
+
+
+_RESULTS = {
+    "claude-code": _claude_code,
+    "cursor": _cursor,
+    "codex": _codex,
+    "copilot": _copilot,
+    "gemini": _gemini,
+}
 
 
 def _output(response: object) -> str:

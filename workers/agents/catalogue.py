@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from thrice.pipeline.files.rule_files.targets import CURSOR_RULE, default_targets
+from thrice.producers.hooks.instructions import files_read, gemini_file_names
 from thrice.producers.hooks.wiring import hook_settings
 from thrice.producers.project import checkout
+from thrice.workers.agents import openclaw
 from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Passage, TomlServer
 from thrice.workers.agents.skill import skill
 
@@ -22,16 +24,19 @@ _TRACES = {
     "claude-code": (".claude", "CLAUDE.md", "CLAUDE.local.md", ".mcp.json"),
     "cursor": (".cursor", ".cursorrules"),
     "codex": (".codex", "AGENTS.override.md"),
+    "copilot": (".github/copilot-instructions.md", ".github/copilot", ".github/hooks"),
+    "gemini": (".gemini", "GEMINI.md"),
     "openclaw": (".openclaw", "SOUL.md", "IDENTITY.md"),
 }
 _HOMES = {
     "claude-code": ("CLAUDE_CONFIG_DIR", ".claude"),
     "cursor": ("", ".cursor"),
     "codex": ("CODEX_HOME", ".codex"),
-    "openclaw": ("OPENCLAW_STATE_DIR", ".openclaw"),
+    "copilot": ("COPILOT_HOME", ".copilot"),
 }
 AGENTS = (*_TRACES, OTHER)
-RULE_FILES = ("AGENTS.md", "CLAUDE.md", CURSOR_RULE)
+RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", CURSOR_RULE)
+COPILOT_HOOKS = "hooks/thrice.json"
 
 # Codex starts an MCP server with only the variables that it is told to pass on.
 _PASSED_ON = [
@@ -41,13 +46,18 @@ _PASSED_ON = [
 
 
 def home_of(agent: str) -> Path:
+    if agent == "openclaw":
+        return openclaw.state_folder()
+    if agent == "gemini":
+        return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
     variable, default = _HOMES[agent]
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
 def installed() -> list[str]:
     """The agents that this person has used anywhere."""
-    return [agent for agent in _HOMES if home_of(agent).is_dir()]
+    found = [agent for agent in _TRACES if home_of(agent).is_dir()]
+    return found + ["openclaw"] * ("openclaw" not in found and openclaw.config_path().is_file())
 
 
 def used_in(folder: Path) -> list[str]:
@@ -61,12 +71,31 @@ def used_in(folder: Path) -> list[str]:
     return found or own or [OTHER]
 
 
+def missing_rule_files(folder: Path, agents: list[str]) -> list[str]:
+    """The files to create, so that each of the agents reads one that gets the rules."""
+    names = [missing_rule_file(folder, [agent for agent in agents if agent != "gemini"])]
+    if "gemini" in agents and not reads_any("gemini", folder, _rule_files(folder)):
+        read = gemini_file_names(folder)  # it reads AGENTS.md only if its settings say so
+        names.append(next((name for name in RULE_FILES if name in read), None))
+    return [name for name in dict.fromkeys(names) if name and not (folder / name).exists()]
+
+
+def reads_any(agent: str, folder: Path, names: list[str]) -> bool:
+    read = {os.path.realpath(path) for path in files_read(agent, folder)}
+    return any(os.path.realpath(folder / name) in read for name in names)
+
+
+def _rule_files(folder: Path) -> list[str]:
+    return [target.path for target in default_targets(folder) if (folder / target.path).exists()]
+
+
 def missing_rule_file(folder: Path, agents: list[str]) -> str | None:
-    """The one file to create, if the rule files that are there leave out any of the agents."""
-    paths = [target.path for target in default_targets(folder) if (folder / target.path).exists()]
+    """The one file to create for agents that can read AGENTS.md, if any of them has none."""
+    paths = _rule_files(folder)
     has_own = {
         "claude-code": any(path.endswith("CLAUDE.md") for path in paths),
         "cursor": any(path.startswith(".cursor") for path in paths),
+        "copilot": reads_any("copilot", folder, paths),
     }
     lacking = [agent for agent in agents if not has_own.get(agent)]
     # All of them read AGENTS.md, which a new CLAUDE.md would hide from Claude Code.
@@ -89,7 +118,10 @@ class Setup:
         everywhere = self.scope == "global"
         if agent == OTHER:
             return [] if everywhere else [self._instructions(self.folder)]
-        place = home_of(agent) if everywhere else self.folder / _HOMES[agent][1]
+        if agent == "openclaw":
+            return self._openclaw() if everywhere else [self._instructions(self.folder)]
+        own = ".github" if agent == "copilot" else _TRACES[agent][0]
+        place = home_of(agent) if everywhere else self.folder / own
         review = skill(place, shlex.join([*self.program, "reflect", *self.options]))
         if agent == "claude-code":
             name = "settings.local.json" if self.scope == "personal" else "settings.json"
@@ -103,14 +135,20 @@ class Setup:
         if agent == "codex":
             toml = TomlServer(place / "config.toml", self._server(env_vars=_PASSED_ON))
             return [self._hooks(agent, place / "hooks.json"), toml, review]
-        if not everywhere:
-            return [self._instructions(self.folder)]
-        server = self._server()
-        server["args"] += ["--folder", str(place / "workspace")]
-        mcp = JsonServer(place / "openclaw.json", ("mcp", "servers"), server)
+        if agent == "copilot":
+            path = place / ("mcp-config.json" if everywhere else "mcp.json")
+            mcp = JsonServer(path, ("mcpServers",), self._server(type="stdio", tools=["*"]))
+            return [self._hooks(agent, place / COPILOT_HOOKS), mcp, review]
+        mcp = JsonServer(place / "settings.json", ("mcpServers",), self._server())
+        return [self._hooks(agent, place / "settings.json"), mcp, review]
+
+    def _openclaw(self) -> list[Entry]:
+        server, workspace = self._server(), openclaw.workspace()
+        server["args"] += ["--folder", str(workspace)]
+        mcp = JsonServer(openclaw.config_path(), ("mcp", "servers"), server, json5=True)
         # A new AGENTS.md would stop OpenClaw from writing its own at the first start.
-        started = (place / "workspace" / "AGENTS.md").exists()
-        return [mcp, self._instructions(place / "workspace")] if started else [mcp]
+        started = (workspace / "AGENTS.md").exists()
+        return [mcp, self._instructions(workspace)] if started else [mcp]
 
     def _hooks(self, agent: str, path: Path) -> Hooks:
         command = shlex.join([*self.program, "hook", agent, *self.options])

@@ -2,17 +2,19 @@
 
 import difflib
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from thrice.pipeline.files import disk
 from thrice.producers import places
 from thrice.producers.events import clean_text
 from thrice.producers.project import checkout
-from thrice.workers.agents import skill
-from thrice.workers.agents.entries import Entry, Passage
+from thrice.workers.agents import openclaw, skill
+from thrice.workers.agents.catalogue import COPILOT_HOOKS
+from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Keys, Passage
 
 FORMAT = 1
 MAX_BYTES = 16 * 2**20
@@ -46,7 +48,7 @@ class Plan:
         self.problems: dict[Path, str] = {}
         self._changes: dict[Path, Change] = {}
         self._receipt = Path(places.home(), "init.json")
-        self._created = _read_receipt(self._receipt)
+        self._created, self._empty = _read_receipt(self._receipt)
 
     @property
     def changes(self) -> list[Change]:
@@ -54,7 +56,9 @@ class Plan:
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            self._edit(entry.path, entry.added, f"+ {entry.summary}")
+            change = self._edit(entry.path, entry.added, f"+ {entry.summary}")
+            if change and isinstance(entry, Hooks | JsonServer):
+                self._empty[str(entry.path)] |= entry.empty_in(disk.decode(change.before))
 
     def create(self, rule_file: Path) -> None:
         """Empty, until a rule comes. That it is there is what makes it the folder's rule file."""
@@ -63,9 +67,15 @@ class Plan:
 
     def remove(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            if entry.path.exists():
-                self._edit(entry.path, entry.removed, f"- {entry.summary}")
-                self.discard_empty([entry.path])
+            if not entry.path.exists():
+                continue
+            empty = self._empty[str(entry.path)]
+            if isinstance(entry, Hooks | JsonServer):
+                entry = replace(entry, keep=frozenset(empty))
+            change = self._edit(entry.path, entry.removed, f"- {entry.summary}")
+            if change and isinstance(entry, Hooks | JsonServer):
+                empty -= entry.empty_in(disk.decode(change.after))
+            self.discard_empty([entry.path])
 
     def discard_empty(self, paths: Iterable[Path]) -> None:
         """Remove those that `init` made, unless someone has put something in them."""
@@ -83,6 +93,7 @@ class Plan:
         made |= {change.path for change in self.changes if change.before is None}
         made -= {*shared, *(change.path for change in self.changes if change.after is None)}
         own = [p for p in made if p.parent.parent == folder and p.suffix in (".json", ".toml")]
+        own += made & {folder / ".github" / COPILOT_HOOKS}
         own += [p for p in made if p.name == skill.NAME and folder in p.parents[3:4]]
         names = sorted(f"/{path.relative_to(folder)}" for path in own)
         lines = (f"# thrice: personal settings in {folder}", *names, f"# thrice: end of {folder}")
@@ -99,7 +110,9 @@ class Plan:
         if self.changes:
             self._receipt.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             created = sorted(path for path in self._created if Path(path).exists())
-            self._receipt.write_text(json.dumps({"format": FORMAT, "created": created}))
+            empty = {path: sorted(keys) for path, keys in self._empty.items() if keys}
+            receipt = {"format": FORMAT, "created": created, "empty": empty}
+            self._receipt.write_text(json.dumps(receipt))
 
     def _edit(self, path: Path, edit: Callable[[str], str], note: str) -> Change | None:
         try:
@@ -129,7 +142,8 @@ class Plan:
             self._created |= {str(path) for path in (real, *real.parents) if not path.exists()}
             real.parent.mkdir(parents=True, exist_ok=True)
             # Agents keep their keys in the settings that lie in the home folder.
-            real.touch(0o600 if real.name in (".claude.json", "openclaw.json") else 0o666)
+            has_keys = real.name == ".claude.json" or change.path == openclaw.config_path()
+            real.touch(0o600 if has_keys else 0o666)
         with disk.locked(real.parent):
             if not disk.replace_file(real, change.after, if_still=change.before or b""):
                 raise OSError("another program changed it meanwhile; try again")
@@ -143,9 +157,13 @@ def _read(path: Path) -> bytes | None:
     return disk.read_bytes(path)
 
 
-def _read_receipt(path: Path) -> set[str]:
-    """The files and folders that `init` made, which alone `uninstall` may delete."""
+def _read_receipt(path: Path) -> tuple[set[str], defaultdict[str, set[Keys]]]:
+    """The files and folders that `init` made, which alone `uninstall` may delete.
+
+    Also each file's objects and lists that `init` found empty, which `uninstall` leaves in place.
+    """
     with suppress(OSError, ValueError):
         if (receipt := json.loads(path.read_bytes())).get("format") == FORMAT:
-            return set(receipt["created"])
-    return set()
+            empty = {file: set(map(tuple, keys)) for file, keys in receipt.get("empty", {}).items()}
+            return set(receipt["created"]), defaultdict(set, empty)
+    return set(), defaultdict(set)

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Unavailable
+from thrice.producers.hooks.instructions import claude_files
 from thrice.producers.project import checkout, worktree
 from thrice.workers.agents import catalogue
-from thrice.workers.agents.catalogue import Scope, Setup
+from thrice.workers.agents.catalogue import Scope, Setup, reads_any
 from thrice.workers.agents.entries import Hooks
-from thrice.workers.agents.trial import TROUBLE, Check, remedy_for_stack, trial
+from thrice.workers.agents.trial import TROUBLE, Check, discard_trial, remedy_for_stack, trial
 from thrice.workers.cli.session import Session
 
 _SCOPES: tuple[Scope, ...] = ("personal", "shared", "global")
@@ -21,18 +22,20 @@ _SCOPES: tuple[Scope, ...] = ("personal", "shared", "global")
 def checkup(
     open_session: Callable[[], AbstractContextManager[Session]], seconds: float
 ) -> Iterator[Check]:
-    yield from _agents(worktree())
+    hooks = list(_agents(worktree()))
+    yield from hooks
     with ExitStack() as cleanup:
         try:
             stack = cleanup.enter_context(open_session())
-            yield from _stack(stack)
+            yield from _stack(stack, hooks)
         except TROUBLE as error:
             yield Check("stack", "failed", str(error), remedy_for_stack())
             return
         for check in trial(stack, seconds):
             yield check
             if check.state == "failed":
-                break
+                return
+        discard_trial()
 
 
 def _agents(folder: Path) -> Iterator[Check]:
@@ -57,7 +60,19 @@ def _hook(agent: str, places_to_look: list[Hooks]) -> Check:
     return Check(agent, "note", "it has no hook here", "`thrice init` adds one.")
 
 
-def _stack(stack: Session) -> Iterator[Check]:
+def _unread(hook: Check, root: Path, files: list[str]) -> Check:
+    """The agent reads none of the rule files."""
+    detail = f"it does not read {' or '.join(files)}"
+    remedy = "Add a file that it reads to `target_file` in thrice.toml."
+    if hook.name == "claude-code" and "AGENTS.md" in files and (own := claude_files(root)):
+        detail += f", because {own[0]} is there"
+        remedy = f"To have it read the file, put the line @AGENTS.md in {root / 'CLAUDE.md'}."
+    if hook.state == "ok":
+        return Check(hook.name, "note", f"{detail}, so the hook gives it the rules", remedy)
+    return Check(hook.name, "note", f"{detail}, so it gets no rules", "`thrice init` mends that.")
+
+
+def _stack(stack: Session, hooks: list[Check]) -> Iterator[Check]:
     health = stack.call("status")
     roles = sorted({process["role"] for process in health["processes"]})
     yield Check("stack", "ok", f"{', '.join(roles)}; {health['backlog']} events wait")
@@ -77,8 +92,9 @@ def _stack(stack: Session) -> Iterator[Check]:
     with suppress(Unavailable):  # with no keeper, the trial says so
         root = checkout()
         if folder := next((f for f in stack.call("folders") if f["path"] == str(root)), None):
-            files = ", ".join(target["path"] for target in folder["targets"])
-            yield Check("project", "ok", f"rules of {stack.project} go to {files}")
+            files = [target["path"] for target in folder["targets"]]
+            yield Check("project", "ok", f"rules of {stack.project} go to {', '.join(files)}")
+            yield from (_unread(h, root, files) for h in hooks if not reads_any(h.name, root, files))
         else:
             detail = f"{root} is not attached to {stack.project}, so it gets no rule file"
             yield Check("project", "note", detail, "`thrice init` attaches it.")

@@ -9,8 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from json5 import loads as load_json5
+
 _COMMENT = r"//[^\n]*+|/\*(?>(?:[^*]|\*(?!/))*)\*/"
 _TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|"(?>(?:[^"\\\n]|\\.)*)"|[\w.+-]++|\S')
+_JSON5_STRING = "|".join(rf"{q}(?>(?:[^{q}\\\n]|\\\r\n|\\[\s\S])*){q}" for q in "\"'")
+_JSON5_TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_JSON5_STRING}|[\w.+$\\-]++|\S")
 _CLOSERS = {"{": "}", "[": "]"}
 _MAX_DEPTH = 100
 
@@ -27,14 +31,14 @@ class _Node:
     members: list["_Node"] = field(default_factory=list)
 
 
-def parse(text: str) -> Any:
-    """JSON, with comments and trailing commas. Raises `json.JSONDecodeError`."""
-    return _Parser(text).document().value
+def parse(text: str, *, json5: bool = False) -> Any:
+    """JSON with comments and trailing commas, or all of JSON5. Raises `json.JSONDecodeError`."""
+    return _Parser(text, json5).document().value
 
 
-def rewrite(text: str, wanted: Any) -> str:
+def rewrite(text: str, wanted: Any, *, json5: bool = False) -> str:
     """The text, changed no more than it takes to mean `wanted`."""
-    while (root := _Parser(text).document()).value != wanted:
+    while (root := _Parser(text, json5).document()).value != wanted:
         text = _edit(text, root, wanted)
     return text
 
@@ -60,7 +64,7 @@ def _edit(text: str, node: _Node, wanted: Any) -> str:
 
 
 def _append(text: str, parent: _Node, key: str, value: Any) -> str:
-    unit = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+    unit = found[1] if (found := re.search(r"\n([ \t]+)[\"'\w]", text)) else "  "
     newline = "\r\n" if "\r\n" in text else "\n"
     spread = json.dumps(value, indent=unit, ensure_ascii=False)
     if not parent.members:
@@ -99,10 +103,11 @@ def _indent(text: str, position: int) -> str:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, json5: bool) -> None:
+        self._text, self._json5 = text, json5
+        pattern = _JSON5_TOKEN if json5 else _TOKEN
         self._tokens: Iterator[re.Match[str]] = (
-            token for token in _TOKEN.finditer(text) if not token["comment"]
+            token for token in pattern.finditer(text) if not token["comment"]
         )
         self._word, self._at = "", 0
         self._advance()
@@ -135,9 +140,7 @@ class _Parser:
         if isinstance(parent.value, list):
             parent.value.append((member := self._value(depth + 1)).value)
             return member
-        if not self._word.startswith('"'):
-            raise self._error("Expecting a name in double quotes")
-        lead, key = self._at, self._scalar()
+        lead, key = self._at, self._name()
         if key in parent.value:
             raise self._error(f"The name {key!r} is given twice")
         self._advance()
@@ -146,9 +149,21 @@ class _Parser:
         member.lead, member.key, parent.value[key] = lead, key, member.value
         return member
 
+    def _name(self) -> Any:
+        if self._json5:
+            try:
+                return next(iter(load_json5(f"{{{self._word}: 0}}")))
+            except ValueError:
+                raise self._error("Expecting a name") from None
+        if not self._word.startswith('"'):
+            raise self._error("Expecting a name in double quotes")
+        return self._scalar()
+
     def _scalar(self) -> Any:
         try:
-            # NaN would never equal itself, and it is not JSON.
+            # NaN would never equal itself. In JSON5 it is allowed, and stands here as its name.
+            if self._json5:
+                return load_json5(self._word, parse_constant=str)
             return json.loads(self._word, parse_constant=int, strict=False)
         except ValueError:
             raise self._error("Expecting a value") from None

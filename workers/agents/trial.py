@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from thrice.pipeline.model.errors import Refused, Unavailable
@@ -61,6 +62,12 @@ def trial(own: Session, seconds: float) -> Iterator[Check]:
         yield Check(name, "ok", "lookups are answered") if answered else _lost(name)
     except TROUBLE as error:
         yield Check(name, "failed", str(error), remedy_for_stack())
+
+
+def discard_trial() -> None:
+    """If the stack cannot do it now, the end of the next trial does."""
+    with suppress(*TROUBLE):
+        Session(TRIAL_PROJECT).call("trial.discard")
 
 
 def remedy_for_stack() -> str:

@@ -18,6 +18,7 @@ from tests.producers.hooks.payloads import (
     rollout_line,
     shell,
 )
+from thrice.producers.hooks.main import AGENTS
 from thrice.producers.readers import read
 
 REFUSAL = "The user doesn't want to proceed with this tool use. To proceed, the user said:\n"
@@ -155,6 +156,20 @@ def test_an_episode_stays_in_the_project_in_which_it_began(hear, tmp_path):
     assert [hear(failure(cwd=str(f))).events[0]["project"] for f in folders] == ["notes"] * 2
 
 
+def test_a_failure_in_a_scratch_folder_stays_with_the_conversation_s_project(hear, tmp_path):
+    (scratch := tmp_path / "scratchpad").mkdir()
+    (tmp_path / "other" / ".git").mkdir(parents=True)
+    hear(claude("SessionStart", source="startup"))
+    calls = [
+        failure(cwd=str(scratch)),
+        failure(cwd=str(scratch), agent_id="a7"),
+        failure(cwd=str(tmp_path / "other")),
+        failure("s-2", cwd=str(scratch)),
+    ]
+    projects = [hear(call).events[0]["project"] for call in calls]
+    assert projects == ["shop", "shop", "other", "scratchpad"]
+
+
 def test_a_subagent_is_an_episode_of_its_own_and_a_variable_names_the_episode(hear):
     assert hear(failure(agent_id="a7")).events[0]["episode"] == "s-1/a7"
     assert hear(failure(), episode="job-12").events[0]["episode"] == "job-12"
@@ -162,12 +177,13 @@ def test_a_subagent_is_an_episode_of_its_own_and_a_variable_names_the_episode(he
 
 FIELDS = ["tool_name", "tool_input", "tool_response", "tool_output", "tool_use_id", "error"]
 FIELDS += ["prompt", "cwd", "workspace_roots", "transcript_path", "session_id", "agent_id"]
+FIELDS += ["tool_result", "timestamp", "sessionId", "toolArgs", "source"]
 ODD = [None, True, 7, "", "Bash", "\ud83d\0", "{", [], [None], {}, {"command": 3, "stdout": [1]}]
 
 
 @settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(
-    st.sampled_from(["claude-code", "cursor", "codex"]),
+    st.sampled_from(AGENTS),
     st.sampled_from(
         ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop"]
     ),

@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.producers.hooks.payloads import bash, claude, cursor, failure, prompt, shell
+from tests.producers.hooks.payloads import NEW_CLAUDE, bash, claude, cursor, failure, prompt, shell
 
 FIX = {"pattern": "p1", "rule": None, "text": "Run tests with `bin/test | tee log`."}
 RULE = FIX | {"rule": "r1"}
 ROW = "| 2026-03-02 | Run tests with `bin/test \\| tee log`. | 3x |\n"
+READS_AGENTS_MD = '{"context": {"fileName": "AGENTS.md"}}'
 
 
 def context(reply):
@@ -49,6 +50,16 @@ def test_a_reply_keeps_to_the_agent_s_limit_and_the_rest_can_come_later(hear, ag
         ("claude-code", {"AGENTS.md": ROW, "CLAUDE.md": "Be brief."}, True),
         ("claude-code", {"AGENTS.md": ROW, "CLAUDE.md": "See @AGENTS.md."}, False),
         ("claude-code", {"CLAUDE.md": ROW.replace("bin/test", "pytest")}, True),
+        ("claude-code", {"AGENTS.md": ROW, "../CLAUDE.md": "Be brief."}, True),
+        ("claude-code", {"AGENTS.md": ROW, "../CLAUDE.local.md": "@AGENTS.md"}, True),
+        ("claude-code", {"AGENTS.md": ROW, ".claude/CLAUDE.md": "@../AGENTS.md"}, False),
+        ("claude-code", {"../CLAUDE.md": ROW}, False),
+        ("copilot", {"GEMINI.md": ROW}, False),
+        ("copilot", {".cursorrules": ROW}, True),
+        ("gemini", {"AGENTS.md": ROW}, True),
+        ("gemini", {"GEMINI.md": ROW}, False),
+        ("gemini", {"AGENTS.md": ROW, "GEMINI.md": "@./AGENTS.md"}, False),
+        ("gemini", {"AGENTS.md": ROW, ".gemini/settings.json": READS_AGENTS_MD}, False),
         ("codex", {"AGENTS.md": ROW}, False),
         ("codex", {"CLAUDE.md": ROW}, True),
         ("codex", {"AGENTS.md": ROW, "AGENTS.override.md": "Be brief."}, True),
@@ -61,11 +72,42 @@ def test_the_start_brings_the_rules_that_the_agent_has_not_read(hear, shop, agen
         (shop / name).parent.mkdir(parents=True, exist_ok=True)
         (shop / name).write_text(text)
     (shop / "src").mkdir()
-    assert bool(hear(claude("SessionStart"), agent, cwd=shop / "src").reply([RULE])) == lacks
+    start = hear(claude("SessionStart"), agent, cwd=shop / "src", release=NEW_CLAUDE)
+    assert bool(start.reply([RULE])) == lacks
 
 
-def test_cursor_gets_a_fix_at_the_next_moment_at_which_it_listens(hear):
-    assert hear(shell("postToolUseFailure", "pytest", error_message="gone")).reply([FIX]) == b""
+@pytest.mark.parametrize("release", ["", "claude-code_2-1-240_harness", "claude-code/2.0.9", "x"])
+def test_a_claude_code_that_may_not_read_agents_md_is_told(hear, shop, release):
+    (shop / "AGENTS.md").write_text(ROW)
+    assert hear(claude("SessionStart"), release=release).reply([RULE])
+    (shop / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert not hear(claude("SessionStart", "s-2"), release=release).reply([RULE])
+
+
+@pytest.mark.parametrize("start", [{}, {"source": "resume"}, {"source": "compact"}])
+def test_what_a_compaction_took_away_is_said_again(hear, start):
+    lacking, asked, fix = ({"pattern": p, "text": f"Mind {p}."} for p in ("one", "two", "three"))
+    assert hear(claude("SessionStart")).reply([lacking])
+    assert hear(prompt("Go")).reply([asked])
+    assert hear(failure()).reply([fix])
+    said = hear(claude("SessionStart", **start)).reply([lacking]) + hear(failure()).reply([fix])
+    compacted = start.get("source") == "compact"
+    assert [said.count(word) for word in (b"one", b"two", b"three")] == [compacted] * 3
+
+
+def test_after_cursor_compacts_the_rules_come_with_its_next_call(hear):
+    assert hear(cursor("sessionStart")).reply([RULE])
+    assert hear(cursor("preCompact")).reply([RULE]) == b""
+    assert b"bin/test" in hear(shell("postToolUse", "ls", tool_output="{}")).reply([])
+
+
+def test_cursor_gets_a_fix_beside_the_failure(hear):
+    reply = hear(shell("postToolUseFailure", "pytest", error_message="gone")).reply([FIX])
+    assert FIX["text"] in json.loads(reply)["additional_context"]
+
+
+def test_cursor_gets_a_prompt_s_advice_at_the_next_moment_at_which_it_listens(hear):
+    assert hear(cursor("beforeSubmitPrompt", prompt="Run the tests")).reply([FIX]) == b""
     assert hear(cursor("afterAgentResponse", text="Hm")).reply([]) == b""
     reply = json.loads(hear(shell("postToolUse", "ls", tool_output="{}")).reply([]))
     assert FIX["text"] in reply.pop("additional_context")

@@ -3,11 +3,13 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import chdir
 from pathlib import Path
 
 from thrice.producers import places
+from thrice.producers.hooks import main as hook
 from thrice.producers.project import checkout, worktree
-from thrice.workers.agents import catalogue
+from thrice.workers.agents import catalogue, openclaw
 from thrice.workers.agents.catalogue import Scope, Setup
 from thrice.workers.agents.changes import Plan
 from thrice.workers.cli.dispatch import Run, WrongUsage
@@ -18,6 +20,8 @@ from thrice.workers.config import choices
 _NEXT_STEPS = {
     "codex": "Codex skips a new hook until you trust it: open Codex here and type /hooks.",
     "cursor": "Cursor may ask you to enable the MCP server `thrice`.",
+    "copilot": "Copilot CLI runs a repository's hooks only once you have trusted the folder.",
+    "gemini": "Gemini CLI warns of a new hook once, and runs it only in a folder that you trust.",
 }
 
 
@@ -37,13 +41,14 @@ def init(parser: ArgumentParser) -> Run:
         entries = [entry for agent in agents for entry in setup.entries(agent)]
         plan.add(entries)
         if not args.everywhere:
-            name = catalogue.missing_rule_file(checkout(), agents)
-            if name and "target_file" not in choices(checkout()).values:
-                plan.create(checkout() / name)
+            names = catalogue.missing_rule_files(checkout(), agents)
+            if names and "target_file" not in choices(checkout()).values:
+                for name in names:
+                    plan.create(checkout() / name)
             plan.hide_from_git(setup.folder, [entry.path for entry in entries if args.shared])
         _finish(plan, args, agents)
-        if not (args.dry_run or args.everywhere):
-            with session(args) as stack:
+        if not args.dry_run and (folder := _folder_for_rules(args, agents)):
+            with chdir(folder), session(args) as stack:
                 stack.attach()
         if plan.changes and not args.dry_run:
             for agent in sorted(_NEXT_STEPS.keys() & agents):
@@ -51,7 +56,7 @@ def init(parser: ArgumentParser) -> Run:
             if agents == [catalogue.OTHER]:
                 remark(
                     "No agent with hooks was found, so AGENTS.md says how to ask and report. "
-                    "For hooks, add --agent claude-code, cursor or codex."
+                    f"For hooks, add --agent with one of {', '.join(hook.AGENTS)}."
                 )
             else:
                 remark("New conversations are connected. `thrice doctor` checks every stage.")
@@ -76,13 +81,24 @@ def uninstall(parser: ArgumentParser) -> Run:
         if not args.everywhere:
             plan.hide_from_git(setup.folder)
         _finish(plan, args, agents)
-        if whole_folder and plan.changes and not (args.dry_run or os.environ.get("THRICE_URL")):
-            with session(args) as stack:
-                stack.call("detach", path=str(checkout()))
-            remark(f"The folder is detached. Its rules stay, and so does {places.home()}.")
+        if plan.changes and not (args.dry_run or os.environ.get("THRICE_URL")):
+            if (whole_folder or args.everywhere) and (folder := _folder_for_rules(args, agents)):
+                with chdir(folder), session(args) as stack:
+                    stack.call("detach", path=str(checkout()))
+                remark(f"{folder} is detached. Its rules stay, and so does {places.home()}.")
+            if places.is_embedded():
+                remark("If thrice is still running, `thrice down` stops it.")
         return 1 if plan.problems else 0
 
     return run
+
+
+def _folder_for_rules(args: Namespace, agents: list[str]) -> Path | None:
+    """OpenClaw has no hook to bring it rules, so its workspace is attached even by `--global`."""
+    if not args.everywhere:
+        return worktree()
+    started = "openclaw" in agents and (openclaw.workspace() / "AGENTS.md").exists()
+    return openclaw.workspace() if started else None
 
 
 def _add_options(parser: ArgumentParser, default: str) -> None:
