@@ -21,7 +21,10 @@ THRICE = str(Path(sys.executable).with_name("thrice"))
 CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path(__file__).parents[1] / ".cache")
 """Downloads are the one thing that scratch homes share."""
 
-_AGENT_SETTINGS = ("THRICE_", "AFL_", "XDG_", "CLAUDE_", "CODEX_", "CURSOR_", "OPENCLAW_", "GIT_")
+_AGENT_SETTINGS = (
+    *("THRICE_", "AFL_", "XDG_", "GIT_", "AI_AGENT"),
+    *("CLAUDE_", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCLAW_"),
+)
 _MACHINE_SETTINGS = ("GIT_SSL_CAINFO",)
 
 

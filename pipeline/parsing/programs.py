@@ -78,7 +78,7 @@ CODE_TOOLS = _names(
 EDIT_TOOLS = _names(
     """edit multiedit write notebookedit apply_patch applypatch patch str_replace strreplace
     str_replace_editor str_replace_based_edit_tool edit_file write_file create_file write_to_file
-    replace replace_in_file search_replace apply_diff file_editor editor
+    replace replace_in_file search_replace apply_diff file_editor editor create
     task agent spawn_agent"""  # a helper agent may edit anything
 )
 # The last lines are tools by which an agent manages itself.

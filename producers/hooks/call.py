@@ -36,7 +36,9 @@ class Call(NamedTuple):
         episode = episode_id(str(session), payload.get("agent_id"))
         # A mistyped role must not let strangers set rules.
         role = "user" if role.lower() in ("", "user") else "customer"
-        return cls(agent, payload, nonce, _folder(payload, cwd), project, episode, role, route, release)
+        return cls(
+            agent, payload, nonce, _folder(payload, cwd), project, episode, role, route, release
+        )
 
     @property
     def event(self) -> str:

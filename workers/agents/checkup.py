@@ -94,7 +94,9 @@ def _stack(stack: Session, hooks: list[Check]) -> Iterator[Check]:
         if folder := next((f for f in stack.call("folders") if f["path"] == str(root)), None):
             files = [target["path"] for target in folder["targets"]]
             yield Check("project", "ok", f"rules of {stack.project} go to {', '.join(files)}")
-            yield from (_unread(h, root, files) for h in hooks if not reads_any(h.name, root, files))
+            yield from (
+                _unread(h, root, files) for h in hooks if not reads_any(h.name, root, files)
+            )
         else:
             detail = f"{root} is not attached to {stack.project}, so it gets no rule file"
             yield Check("project", "note", detail, "`thrice init` attaches it.")

@@ -77,8 +77,9 @@ def _edit_data_folder(home: Path, edit: Edit) -> None:
                 _edit_lines(batch, edit)
     for path in Path(hook_notes.folder()).glob("*"):
         with suppress(OSError, ValueError):  # only these parts of a hook's notes hold text
-            if (notes := json.loads(path.read_bytes())).get("owed") or notes.get("steps"):
-                path.write_text(json.dumps(notes | {"owed": [], "steps": []}))
+            notes, texts = json.loads(path.read_bytes()), ("owed", "guardrails", "steps")
+            if any(map(notes.get, texts)):
+                path.write_text(json.dumps(notes | {name: [] for name in texts}))
     for path in Path(personal.folder()).glob("*.md"):
         _edit_lines(path, edit)
 

@@ -4,19 +4,25 @@ import re
 from pathlib import Path, PurePath
 
 from thrice.pipeline.model.settings import Target
+from thrice.producers.hooks.instructions import gemini_file_names
 
 CURSOR_RULE = ".cursor/rules/thrice.mdc"
-_IMPORTS_AGENTS = re.compile(rb"(?<![\w`])@(?:\.\.?/)?AGENTS\.md\b")
 
 
 def default_targets(folder: Path) -> list[Target]:
     """The files that agents here already read, else AGENTS.md. No agent gets a rule twice."""
     paths = _existing(folder, "AGENTS.override.md", "AGENTS.md")
     for claude in _existing(folder, "CLAUDE.md", ".claude/CLAUDE.md"):
-        if not _leads_to_agents(folder, folder / claude):
+        if not _leads_to(folder, claude, "AGENTS.md"):
             paths.append(claude)
         elif "AGENTS.md" not in paths:
             paths.append("AGENTS.md")
+    for gemini in _existing(folder, "GEMINI.md"):
+        if "AGENTS.md" not in paths and _leads_to(folder, gemini, "AGENTS.md"):
+            paths.append("AGENTS.md")
+        named = gemini_file_names(folder)
+        if not any(path in named or _leads_to(folder, gemini, path) for path in paths):
+            paths.append(gemini)
     # Cursor reads AGENTS.md as well as its own files.
     if "AGENTS.md" not in paths:
         uses_rules = (folder / CURSOR_RULE).parent.is_dir()
@@ -38,10 +44,12 @@ def _existing(folder: Path, *names: str) -> list[str]:
     return [name for name in names if (folder / name).is_file()][:1]
 
 
-def _leads_to_agents(folder: Path, claude: Path) -> bool:
-    if claude.resolve() == (folder / "AGENTS.md").resolve():
+def _leads_to(folder: Path, name: str, other: str) -> bool:
+    """Whether one file is the other by a link, or imports it."""
+    if (folder / name).resolve() == (folder / other).resolve():
         return True
+    imports = rf"(?<![\w`])@(?:\.\.?/)?{re.escape(other)}\b"
     try:
-        return bool(_IMPORTS_AGENTS.search(claude.read_bytes()))
+        return bool(re.search(imports.encode(), (folder / name).read_bytes()))
     except OSError:
         return False

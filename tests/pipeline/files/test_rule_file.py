@@ -272,6 +272,18 @@ def test_writers_at_the_same_time_lose_nothing(path):
         ({"CLAUDE.md": "@AGENTS.md"}, ["AGENTS.md"]),
         ({"CLAUDE.md": "# Guide", "AGENTS.md": ""}, ["AGENTS.md", "CLAUDE.md"]),
         ({"AGENTS.override.md": "x", "AGENTS.md": ""}, ["AGENTS.override.md"]),
+        ({"GEMINI.md": "# Guide"}, ["GEMINI.md"]),
+        ({"GEMINI.md": "# Guide", "AGENTS.md": ""}, ["AGENTS.md", "GEMINI.md"]),
+        ({"GEMINI.md": "@./AGENTS.md"}, ["AGENTS.md"]),
+        ({"GEMINI.md": "@CLAUDE.md", "CLAUDE.md": ""}, ["CLAUDE.md"]),
+        (
+            {
+                "GEMINI.md": "# Guide",
+                "AGENTS.md": "",
+                ".gemini/settings.json": '{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}',
+            },
+            ["AGENTS.md"],
+        ),
         ({".cursorrules": ""}, [".cursorrules"]),
         ({".cursor/rules/style.mdc": ""}, [".cursor/rules/thrice.mdc"]),
         ({".cursor/rules/style.mdc": "", "AGENTS.md": ""}, ["AGENTS.md"]),

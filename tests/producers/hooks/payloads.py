@@ -56,7 +56,9 @@ def gemini(event, session="g-1", **fields):
 
 def gemini_shell(command, output, exit_code, session="g-1"):
     code = f"Exit Code: {exit_code}\n" * bool(exit_code)
-    text = f"<untrusted_context>\nOutput: {output}\n{code}Process Group PGID: 7\n</untrusted_context>"
+    text = (
+        f"<untrusted_context>\nOutput: {output}\n{code}Process Group PGID: 7\n</untrusted_context>"
+    )
     about = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
     return gemini("AfterTool", session, tool_response={"llmContent": text}, **about)
 

@@ -56,7 +56,9 @@ def test_the_fourth_agent_gets_the_rule_beside_its_error_once(project, route):
 
 def test_a_checkout_without_the_rule_is_told_at_the_start(project, tmp_path):
     rule = teach(project)
-    assert hook(project, claude("SessionStart", f"{project.name}-here"), AI_AGENT=NEW_CLAUDE) is None
+    assert (
+        hook(project, claude("SessionStart", f"{project.name}-here"), AI_AGENT=NEW_CLAUDE) is None
+    )
     elsewhere = claude("SessionStart", f"{project.name}-there", cwd=str(tmp_path))
     assert rule["text"] in context(patiently(lambda: hook(project, elsewhere)))
 
