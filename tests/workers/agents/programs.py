@@ -1,10 +1,25 @@
-"""The real Claude Code and Codex, run without a network against a model that follows a script."""
+"""The real agents, run without a network against a model that follows a script.
+
+Their makers' Python packages hold the programs. THRICE_TEST_CLAUDE_CODE, THRICE_TEST_CODEX and
+THRICE_TEST_COPILOT name other versions.
+"""
 
 import json
 import os
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
+
+
+def _program(name, package, path):
+    return os.environ.get(f"THRICE_TEST_{name}") or Path(find_spec(package).origin).parent / path
+
+
+CLAUDE_CODE = _program("CLAUDE_CODE", "claude_agent_sdk", "_bundled/claude")
+CODEX = _program("CODEX", "codex_cli_bin", "bin/codex")
+COPILOT = _program("COPILOT", "copilot", "bin/copilot")
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -40,11 +55,13 @@ class _Handler(BaseHTTPRequestHandler):
             command = self.server.commands.pop(0) if self.server.commands else None
             command = command(_last_result(request)) if callable(command) else command
         stream = _responses if "responses" in self.path else _messages
+        stream = _chat if "completions" in self.path else stream
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in stream(command, os.urandom(8).hex()):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, *_):
         pass
@@ -86,7 +103,17 @@ def _responses(command, id):
     yield {"type": "response.completed", "response": {"id": id}}
 
 
-def run_claude_code(program, model, prompt, folder, environment):
+def _chat(command, id):
+    delta = {"role": "assistant", "content": "Done."}
+    if command:
+        arguments = json.dumps({"command": command, "description": "Run it"})
+        call = {"type": "function", "function": {"name": "bash", "arguments": arguments}}
+        delta = {"role": "assistant", "tool_calls": [{"index": 0, "id": f"call_{id}", **call}]}
+    choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if command else "stop"}
+    yield {"id": id, "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]}
+
+
+def run_claude_code(program, model, prompt, folder, environment, *flags):
     settings = {
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "scripted",
@@ -94,7 +121,7 @@ def run_claude_code(program, model, prompt, folder, environment):
     }
     tools = "Bash,Write,Skill,mcp__thrice"
     command = [program, "-p", prompt, "--allowedTools", tools, "--permission-mode", "default"]
-    return _run(command, folder, environment | settings)
+    return _run([*command, *flags], folder, environment | settings)
 
 
 def run_codex(program, model, prompt, folder, environment):
@@ -111,6 +138,17 @@ def run_codex(program, model, prompt, folder, environment):
     return _run([program, "exec", *flags, *unattended, prompt], folder, environment)
 
 
+def run_copilot(program, model, prompt, folder, environment):
+    settings = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+        "COPILOT_MODEL": "scripted",
+        "COPILOT_ALLOW_ALL": "true",  # which also trusts the folder
+    }
+    return _run([program, "-p", prompt], folder, environment | settings)
+
+
 def _run(command, folder, environment):
     done = subprocess.run(
         command,
@@ -119,7 +157,7 @@ def _run(command, folder, environment):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=90,
+        timeout=200,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done

@@ -1,7 +1,4 @@
-"""The agents themselves, from `thrice init` to the fix in the model's context.
-
-They run only when THRICE_TEST_CLAUDE_CODE or THRICE_TEST_CODEX names the program.
-"""
+"""The agents themselves, from `thrice init` to the fix in the model's context."""
 
 import json
 import os
@@ -10,11 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.workers.agents.programs import ScriptedModel, run_claude_code, run_codex
+from tests.harness import THRICE
+from tests.workers.agents import programs
+from tests.workers.agents.programs import ScriptedModel
 
 PROGRAMS = {
-    "claude-code": (run_claude_code, os.environ.get("THRICE_TEST_CLAUDE_CODE")),
-    "codex": (run_codex, os.environ.get("THRICE_TEST_CODEX")),
+    "claude-code": (programs.run_claude_code, programs.CLAUDE_CODE),
+    "codex": (programs.run_codex, programs.CODEX),
+    "copilot": (programs.run_copilot, programs.COPILOT),
+}
+HISTORIES = {
+    "claude-code": ".claude/projects",
+    "codex": ".codex/sessions",
+    "copilot": ".copilot/session-state",
 }
 MISTAKE = "cartlint src"
 
@@ -24,8 +29,6 @@ class Checkout:
 
     def __init__(self, agent, stack, folder):
         self.stack, self.folder, (self._run, self._program) = stack, folder, PROGRAMS[agent]
-        if not self._program:
-            pytest.skip(f"no {agent} to test with")
         subprocess.run(["git", "init", "-q", folder], check=True)
         # Nothing is inherited, so the agent finds no real key and no real settings.
         self._own = {name: stack.env[name] for name in ("PATH", "THRICE_HOME", "XDG_CACHE_HOME")}
@@ -35,9 +38,9 @@ class Checkout:
     def thrice(self, *words):
         return self.stack.json(*words, cwd=self.folder, **self._own)
 
-    def attempt(self, *commands, prompt="Tidy the checkout page"):
+    def attempt(self, *commands, prompt="Tidy the checkout page", flags=()):
         with ScriptedModel(*commands) as model:
-            self._run(self._program, model, prompt, self.folder, self._own)
+            self._run(self._program, model, prompt, self.folder, self._own, *flags)
         self.thrice("wait")
         return model
 
@@ -64,11 +67,38 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
 
     records = thrice("records")
     assert len(records) == 4
-    thrice("learn", Path.home() / (".codex/sessions" if agent == "codex" else ".claude/projects"))
+    thrice("learn", Path.home() / HISTORIES[agent])
     assert thrice("records") == records
 
     thrice("uninstall")
     assert "report_failure" not in attempt().seen
+
+
+def test_claude_code_gets_a_rule_once_wherever_claude_md_lies_and_after_compacting(stack, tmp_path):
+    (shop := tmp_path / "code" / "nested").mkdir(parents=True)
+    (shop / "AGENTS.md").write_text("# Shop\n")
+    checkout = Checkout("claude-code", stack, shop)
+    checkout.thrice("rules", "add", "Keep money as whole cents.")
+    assert checkout.attempt().seen.count("whole cents") == 1
+
+    (tmp_path / "code" / "CLAUDE.md").write_text("Be brief.\n")
+    assert checkout.attempt("true").seen.count("whole cents") == 1
+    checkout.attempt(prompt="/compact", flags=["--continue"])
+    seen = checkout.attempt(flags=["--continue"]).seen
+    assert "continued from a previous conversation" in seen
+    assert seen.count("whole cents") == 1
+
+
+def test_copilot_s_failure_counts_once_through_two_settings_files(stack, tmp_path):
+    checkout = Checkout("copilot", stack, shop := tmp_path / "twice")
+    # This version of Copilot takes Claude Code's file, but only handlers that are in no group.
+    handler = {"type": "command", "command": f"tee -a heard | {THRICE} hook claude-code"}
+    (shop / ".claude").mkdir()
+    (shop / ".claude/settings.json").write_text(json.dumps({"hooks": {"PostToolUse": [handler]}}))
+    checkout.attempt(MISTAKE)
+    assert MISTAKE in (shop / "heard").read_text()
+    (record,) = checkout.thrice("records")
+    assert (record["agent"], "cartlint" in record["cause"]) == ("copilot", True)
 
 
 def test_claude_code_reflects_through_the_skill(stack, tmp_path):
