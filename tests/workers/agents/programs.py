@@ -26,13 +26,13 @@ class ScriptedModel(ThreadingHTTPServer):
     """Runs each of `commands` through the agent's shell tool, then says that it is done.
 
     For Claude Code, a command may also be a tool's name with its arguments, or a function that
-    makes those from the last tool's result.
+    makes those from the last tool's result. It has the agent sleep until it is shown `until`.
     """
 
-    def __init__(self, *commands):
+    def __init__(self, *commands, until=""):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.commands = list(commands)
+        self.commands, self.until = list(commands), until
         self.requests = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -53,6 +53,8 @@ class _Handler(BaseHTTPRequestHandler):
         if request.get("tools"):  # others are side tasks, such as naming the conversation
             self.server.requests.append(request)
             command = self.server.commands.pop(0) if self.server.commands else None
+            if not command and self.server.until not in self.server.seen:
+                command = "sleep 1"
             command = command(_last_result(request)) if callable(command) else command
         stream = _responses if "responses" in self.path else _messages
         stream = _chat if "completions" in self.path else stream

@@ -1,7 +1,11 @@
 import json
 
+from redis import Redis
+
 from tests.harness import Stack
 from tests.producers.servers import BareRedis, ScriptedService
+from thrice.pipeline.stores import keys
+from thrice.producers.project import TRIAL_PROJECT
 from thrice.workers.jobs import STAGES
 
 
@@ -18,7 +22,28 @@ def test_a_healthy_stack_passes_every_stage_and_the_project_gains_nothing(projec
     assert report["ok"]
     assert passed >= {"publish", "drain", *STAGES, "rule", "guard", "project"}
     assert (project.records(), project.read()) == ([], "")
-    assert "thrice-doctor" not in [each["project"] for each in project.call("projects")]
+    with Redis.from_url(project.stack.redis_url) as redis:
+        assert not redis.sismember(keys.PROJECTS, TRIAL_PROJECT)
+        assert redis.keys(f"*{TRIAL_PROJECT}*") == []
+    assert list(project.stack.data.rglob(TRIAL_PROJECT)) == []
+    assert doctor(project)["ok"]
+
+
+def test_an_agent_that_does_not_read_the_rule_file_is_named(project):
+    (project.folder / "AGENTS.md").write_text("# Shop\n")
+    (project.folder / ".claude").mkdir()
+    above = project.folder.parent / "CLAUDE.md"
+
+    def notes():
+        checks = doctor(project)["checks"]
+        return [c["detail"] for c in checks if (c["name"], c["state"]) == ("claude-code", "note")]
+
+    project.run("init")
+    assert notes() == []
+    above.write_text("Be brief.\n")
+    (note,) = notes()
+    assert str(above) in note
+    assert "the hook gives it the rules" in note
 
 
 def test_a_hook_whose_program_has_gone_is_named(project):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import THRICE, missing_command
-from thrice.workers.agents.catalogue import Setup, missing_rule_file, used_in
+from tests.harness import THRICE, eventually, missing_command
+from tests.producers.hooks.payloads import gemini_shell
+from thrice.workers.agents.catalogue import Setup, missing_rule_files, used_in
 from thrice.workers.agents.changes import Plan
 
 CLAUDE_SETTINGS = """{
@@ -26,9 +27,11 @@ OWN_FILES = {
     ".claude/settings.local.json": CLAUDE_SETTINGS,
     ".cursor/mcp.json": '{\n  // docs\n  "mcpServers": {"docs": {"command": "docs"}},\n}',
     ".codex/config.toml": CODEX_SETTINGS,
+    ".gemini/settings.json": '{\n  "ui": {"theme": "é"},\n  "mcpServers": {},\n  "hooks": {}\n}\n',
+    ".github/copilot-instructions.md": "Be brief.",
     "AGENTS.md": "# Shop\nBe brief.",
 }
-EVERY_AGENT = ("claude-code", "cursor", "codex", "openclaw")
+EVERY_AGENT = ("claude-code", "cursor", "codex", "copilot", "gemini", "openclaw")
 
 
 def lay_out(folder, files):
@@ -83,9 +86,9 @@ def test_init_connects_a_folder_and_uninstall_leaves_no_trace(thrice, stack, sho
     servers = tomllib.loads((shop / ".codex/config.toml").read_text())["mcp_servers"]
     assert (servers["docs"], servers["thrice"]["args"]) == ({"command": "docs"}, ["mcp"])
     status = subprocess.check_output(["git", "status", "-s", "-uall"], cwd=shop, text=True)
-    assert "hooks.json" not in status
+    assert not any(name in status for name in ("hooks.json", "thrice.json", ".github/mcp.json"))
 
-    thrice("uninstall")
+    assert "`thrice down`" in thrice("uninstall").stderr
     assert snapshot(shop, Path.home()) == before
     assert str(shop) not in str(stack.call("projects"))
 
@@ -133,6 +136,51 @@ def test_shared_settings_hold_no_path_of_this_machine(thrice, shop):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".cursor/mcp.json", '{"mcpServers": {}}'),
+        (".cursor/hooks.json", '{"version": 1, "hooks": {"sessionStart": []}}'),
+        ("~/.claude.json", '{"projects": {"SHOP": {"mcpServers": {}}}}'),
+        ("~/.claude.json", '{"projects": {"SHOP": {}}}'),
+    ],
+)
+def test_what_was_there_empty_stays(shop, name, text):
+    path = shop / os.path.expanduser(name)
+    lay_out(path.parent, {path.name: text.replace("SHOP", str(shop))})
+    before = path.read_text()
+    for verb in ("add", "add", "remove"):
+        carry_out(verb, shop)
+    assert path.read_text() == before
+
+
+def test_a_missing_program_blocks_no_command_in_copilot_or_gemini(shop):
+    carry_out("add", shop, program="/gone/thrice")
+
+    def hooks(name):
+        return json.loads((shop / name).read_text())["hooks"]
+
+    commands = [
+        hooks(".github/hooks/thrice.json")["PreToolUse"][0]["bash"],
+        hooks(".claude/settings.local.json")["PreToolUse"][0]["hooks"][0]["command"],
+        *(group["hooks"][0]["command"] for (group,) in hooks(".gemini/settings.json").values()),
+    ]
+    assert {subprocess.run(c, shell=True, capture_output=True).returncode for c in commands} == {0}
+
+
+def test_gemini_s_failures_become_a_rule_in_the_team_s_gemini_md(thrice, stack, shop):
+    lay_out(shop, {"GEMINI.md": "# Shop\n"})
+    thrice("init")
+    (group,) = json.loads((shop / ".gemini/settings.json").read_text())["hooks"]["AfterTool"]
+    assert group["hooks"][0]["timeout"] == 3000  # milliseconds
+    for number in range(3):
+        payload = gemini_shell("pytest", "bash: pytest: command not found", 127, f"{shop}{number}")
+        options = {"cwd": shop, "env": stack.env, "input": json.dumps(payload).encode()}
+        subprocess.run(group["hooks"][0]["command"], shell=True, check=True, **options)
+    eventually(lambda: "pytest" in (shop / "GEMINI.md").read_text())
+    assert not (shop / "AGENTS.md").exists()
+
+
 def test_the_home_folder_is_not_taken_for_a_project(thrice):
     done = thrice("init", cwd=Path.home(), check=False)
     assert (done.returncode, "--global" in done.stderr) == (2, True)
@@ -155,7 +203,8 @@ def test_files_come_back_byte_for_byte_however_they_were_saved(shop, saved):
     before = snapshot(lay_out(shop, {name: saved(text) for name, text in OWN_FILES.items()}))
     plan = carry_out("add", shop)
     assert plan.problems == {}
-    assert {shop / name for name in OWN_FILES} <= {change.path for change in plan.changes}
+    edited = OWN_FILES.keys() - {".github/copilot-instructions.md"}
+    assert {shop / name for name in edited} <= {change.path for change in plan.changes}
     assert carry_out("add", shop).changes == []
     carry_out("remove", shop)
     assert snapshot(shop) == before
@@ -225,9 +274,14 @@ def test_what_is_shown_of_a_file_holds_no_key(shop):
         (["CLAUDE.md", ".codex/x"], ["claude-code", "codex"], "AGENTS.md"),
         (["CLAUDE.md", ".cursor/x"], ["claude-code", "cursor"], ".cursor/rules/thrice.mdc"),
         ([".cursorrules"], ["cursor"], None),
+        ([".github/copilot-instructions.md"], ["copilot"], "AGENTS.md"),
+        ([".github/hooks/x", "CLAUDE.md"], ["claude-code", "copilot"], None),
+        (["GEMINI.md"], ["gemini"], None),
+        ([".gemini/x", "AGENTS.md"], ["gemini"], "GEMINI.md"),
+        ([".gemini/x", ".codex/x"], ["codex", "gemini"], "AGENTS.md GEMINI.md"),
         (["SOUL.md", "AGENTS.md"], ["openclaw"], None),
     ],
 )
 def test_each_agent_in_a_folder_gets_a_file_that_it_reads(shop, traces, agents, created):
     assert used_in(lay_out(shop, dict.fromkeys(traces, ""))) == agents
-    assert missing_rule_file(shop, agents) == created
+    assert missing_rule_files(shop, agents) == (created or "").split()

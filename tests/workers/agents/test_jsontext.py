@@ -1,5 +1,6 @@
 import json
 
+import json5
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +44,33 @@ def test_comments_and_layout_survive(text):
     changed = rewrite(text, wanted)
     assert parse(changed) == wanted
     assert rewrite(changed, parse(text)) == text
+
+
+JSON5 = r"""// mine
+{
+    $schema: 'it\'s "here" // still',
+    한글: [0x1F, +1, .5, 5., -Infinity, NaN,],
+    'long': 'one \
+line',
+}
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_json5_is_read_and_survives(newline):
+    text = JSON5.replace("\n", newline)
+    old = parse(text, json5=True)
+    assert (old["$schema"], old["long"]) == ('it\'s "here" // still', "one line")
+    assert old["한글"][:4] == [31, 1, 0.5, 5]
+    changed = rewrite(text, old | {"b": {"c": 3}}, json5=True)
+    assert json5.loads(changed)["b"] == {"c": 3}
+    assert rewrite(changed, old, json5=True) == text
+
+
+@pytest.mark.parametrize("text", ["{a b: 1}", "{a: 'x}", "{1: 2}", "{a: b}", "{", "{a: 1, 'a': 2}"])
+def test_broken_json5_is_named_with_its_place(text):
+    with pytest.raises(ValueError, match="line 1"):
+        parse(text, json5=True)
 
 
 def test_new_members_follow_the_file_s_own_layout():

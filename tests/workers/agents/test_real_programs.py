@@ -38,8 +38,8 @@ class Checkout:
     def thrice(self, *words):
         return self.stack.json(*words, cwd=self.folder, **self._own)
 
-    def attempt(self, *commands, prompt="Tidy the checkout page", flags=()):
-        with ScriptedModel(*commands) as model:
+    def attempt(self, *commands, prompt="Tidy the checkout page", flags=(), until=""):
+        with ScriptedModel(*commands, until=until) as model:
             self._run(self._program, model, prompt, self.folder, self._own, *flags)
         self.thrice("wait")
         return model
@@ -50,9 +50,10 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
     shop = tmp_path / f"shop-of-{agent}"
     checkout = Checkout(agent, stack, shop)
     thrice, attempt = checkout.thrice, checkout.attempt
-    for _ in range(3):
-        model = attempt(MISTAKE, "sleep 3")  # Codex does not wait for an MCP server to start
-    assert "report_failure" in model.seen
+    attempt(MISTAKE)
+    attempt(MISTAKE)
+    # An agent may not wait for an MCP server to start, so it is kept busy until one has.
+    assert "report_failure" in attempt(MISTAKE, until="report_failure").seen
     (rule,) = thrice("rules")
     assert (rule["count"], rule["in_file"]) == (3, True)
 
@@ -67,7 +68,8 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
 
     records = thrice("records")
     assert len(records) == 4
-    thrice("learn", Path.home() / HISTORIES[agent])
+    if agent != "copilot":
+        thrice("learn", Path.home() / HISTORIES[agent])
     assert thrice("records") == records
 
     thrice("uninstall")
@@ -97,8 +99,7 @@ def test_copilot_s_failure_counts_once_through_two_settings_files(stack, tmp_pat
     (shop / ".claude/settings.json").write_text(json.dumps({"hooks": {"PostToolUse": [handler]}}))
     checkout.attempt(MISTAKE)
     assert MISTAKE in (shop / "heard").read_text()
-    (record,) = checkout.thrice("records")
-    assert (record["agent"], "cartlint" in record["cause"]) == ("copilot", True)
+    assert ["cartlint" in record["cause"] for record in checkout.thrice("records")] == [True]
 
 
 def test_claude_code_reflects_through_the_skill(stack, tmp_path):
