@@ -29,7 +29,8 @@ def test_a_healthy_stack_passes_every_stage_and_the_project_gains_nothing(projec
     assert doctor(project)["ok"]
 
 
-def test_an_agent_that_does_not_read_the_rule_file_is_named(project):
+def test_an_agent_that_does_not_read_the_rule_file_is_named(stack, tmp_path):
+    project = stack.project("below-claude-md", tmp_path / "below-claude-md")
     (project.folder / "AGENTS.md").write_text("# Shop\n")
     (project.folder / ".claude").mkdir()
     above = project.folder.parent / "CLAUDE.md"
