@@ -70,12 +70,12 @@ class Block:
     def lines(self) -> list[str]:
         inside = [line for item in self.items for line in item.lines]
         if not self.claims and self.is_bare:
-            has_gap = self.before and not self.before[-1].strip() and self._ends_paragraph
+            has_gap = self.before and not self.before[-1].strip("\r\n") and self._ends_paragraph
             return (self.before[:-1] if has_gap else self.before) + self.after
         if not self.claims and self.layout == OWNERS_TABLE:
             return self.before + inside + self.after
         begin = " ".join(["<!-- thrice:begin v1", self.layout, *map(str, self.claims), "-->"])
-        needs_gap = self.before and self.before[-1].strip() and self._ends_paragraph
+        needs_gap = self.before and self.before[-1].strip("\r\n") and self._ends_paragraph
         gap = [outline.end_of(self.before[-1])] if needs_gap and self.layout != OWNERS_TABLE else []
         inside = formatters.protected(inside, self.newline)
         return [*self.before, *gap, begin + self.newline, *inside, _END + self.newline, *self.after]

@@ -138,9 +138,7 @@ def _choose(
         if not item and not rule.written and any(k in wanted.promoted_before for k in rule.keys):
             left_out[rule.id] = ALREADY_SAID if said.say(rule.text) else PROMOTED_BEFORE
             continue
-        if not (item and _says(item, rule)) or _leaks(item, rule, wanted.mask):
-            item = render(rule, block.format, block.newline)
-        if not (item and _says(item, rule, block)):
+        if not (item and _says(item, rule, block)) or _leaks(item, rule, wanted.mask):
             item = render(rule, block.format, block.newline, wanted.only_ascii)
         if _size(item) > room and not is_owed:
             left_out[rule.id] = OVER_BUDGET
