@@ -174,6 +174,8 @@ class Setup:
         guard, publish = (shlex.join([*program, c, *self.options]) for c in ("guard", "publish"))
         lines = (
             "<!-- thrice:how-to -->",
+            "",
+            "<!-- prettier-ignore -->",
             f'Before a task, run `{guard} "THE TASK"` for what earlier runs learned.',
             f'When a command fails, run `{guard} --error "THE ERROR"` for a fix.',
             "After an error or a correction, report it. The third report becomes a rule:",
@@ -185,6 +187,7 @@ class Setup:
             "```",
             "",
             "The types are ERROR, CORRECTION, RETRY_EXCEEDED and MISUNDERSTAND.",
+            "",
             "<!-- thrice:how-to-end -->",
         )
         return Passage(folder / "AGENTS.md", lines, "how to ask for guardrails and report failures")

@@ -15,6 +15,8 @@ _COMMENT = r"//[^\n]*+|/\*(?>(?:[^*]|\*(?!/))*)\*/"
 _TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|"(?>(?:[^"\\\n]|\\.)*)"|[\w.+-]++|\S')
 _JSON5_STRING = "|".join(rf"{q}(?>(?:[^{q}\\\n]|\\\r\n|\\[\s\S])*){q}" for q in "\"'")
 _JSON5_TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_JSON5_STRING}|[\w.+$\\-]++|\S")
+_WORD_LIST = re.compile(r'\[\n(?:[ \t]++"[^\n]*+\n)++[ \t]*+\]')
+_SHORT_LIST = 60
 _CLOSERS = {"{": "}", "[": "]"}
 _MAX_DEPTH = 100
 
@@ -66,7 +68,7 @@ def _edit(text: str, node: _Node, wanted: Any) -> str:
 def _append(text: str, parent: _Node, key: str, value: Any) -> str:
     unit = found[1] if (found := re.search(r"\n([ \t]+)[\"'\w]", text)) else "  "
     newline = "\r\n" if "\r\n" in text else "\n"
-    spread = json.dumps(value, indent=unit, ensure_ascii=False)
+    spread = _WORD_LIST.sub(_on_one_line, json.dumps(value, indent=unit, ensure_ascii=False))
     if not parent.members:
         outer = newline + _indent(text, parent.start)
         member = outer + unit + key + spread.replace("\n", outer + unit)
@@ -80,6 +82,12 @@ def _append(text: str, parent: _Node, key: str, value: Any) -> str:
     else:
         member = " " + key + json.dumps(value, ensure_ascii=False)
     return f"{text[: last.end]},{member}{text[last.end :]}"
+
+
+def _on_one_line(found: re.Match[str]) -> str:
+    """A short list of strings, as Prettier writes it."""
+    line = json.dumps(json.loads(found[0]), ensure_ascii=False)
+    return line if len(line) <= _SHORT_LIST else found[0]
 
 
 def _remove(text: str, parent: _Node, member: _Node) -> str:

@@ -24,6 +24,7 @@ _END = "<!-- thrice:end -->"
 _MARKER = re.compile(r"<!-- ?thrice:(begin|end)\b")
 _BEGIN = re.compile(r"<!-- ?thrice:begin v(\d{1,9}) (\S++)(.*)-->")
 _CLAIM = re.compile(r"(\w*):([0-9a-f]{6}|-)(?::(\d{1,9}))?")
+_NO_PARAGRAPH = re.compile(r"\s*+$|#{1,6} |<!--")
 _FRAMES = {
     "agents-md": ["## Self-improvement rules", "", "| Date | Rule | Reason |", "|---|---|---|"],
     "claude-md": ["## Self-Improvement", ""],
@@ -120,7 +121,7 @@ def _rejoin_last_bullet(block: Block) -> None:
     """Prettier wraps a bullet that touches the end marker without indenting its later lines."""
     rest: list[str] = []
     for index, item in reversed(list(enumerate(block.items))):
-        if not item.text:
+        if _NO_PARAGRAPH.match(item.lines[0]):
             return
         if is_bullet(item.lines[0]):
             is_intact = any(claim.hash == item.hash for claim in block.claims)
