@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.notes import Notes, nth
-from thrice.producers.hooks.transcripts import Unread
+from thrice.producers.hooks.transcripts import Unread, copilot_replies
 from thrice.producers.identity import prompt_id, task_id
 from thrice.producers.machine_text import typed_text
 from thrice.producers.readers.reader import Json
@@ -35,7 +35,7 @@ def prompt_events(call: Call, notes: Notes) -> Iterator[Json]:
 
 def reply_events(call: Call, notes: Notes) -> Iterator[Json]:
     """The turn's end. The transcript may lag, and then the payload has the last words."""
-    events = Unread(call, notes).events
+    events = Unread(call, notes).events + copilot_replies(call, notes)
     yield from events
     text = call.text("last_assistant_message", "text", "prompt_response").strip()
     if text and not any(event.get("text", "").strip() == text for event in events):

@@ -71,6 +71,20 @@ def _is_new_reply(event: Json, notes: Notes) -> bool:
     return event.get("role") == "assistant" and prompt_id("", event["text"]) != notes["said"]
 
 
+def copilot_replies(call: Call, notes: Notes) -> list[Json]:
+    """What Copilot has said since its last turn, which no payload holds."""
+    if call.agent != "copilot" or not (named := call.text("transcript_path")):
+        return []
+    from thrice.producers.readers.copilot import Copilot
+
+    lines, notes["read"] = _tail(path := Path(named), notes["read"])
+    records = _records(line for line in lines if b'"assistant.message"' in line)
+    reader = Copilot(path)
+    events = (event for record in records for event in reader.feed(record))
+    replies = (event for event in events if event.get("role") == "assistant")
+    return [reply for reply in replies if "/" not in reply["episode"] and _is_sound(reply)]
+
+
 def codex_exit_code(call: Call) -> int | None:
     path, call_id = Path(call.text("transcript_path")), call.text("tool_use_id")
     if not call_id:

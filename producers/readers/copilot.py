@@ -106,7 +106,8 @@ class Copilot(Reader):
             self._running[shell], call.output = (run, call), result["output"]
         elif call.tool in POLLS and not failed:
             yield from self._polled(id, str(part(call.arguments).get("shellId")), text)
-        alias = self._aliases.next(self._session, call.arguments, result)
+        # A subagent's hooks are told its own id as the session's.
+        alias = self._aliases.next(run.episode.rpartition("/")[2], call.arguments, result)
         yield run.step(id, call.tool, call.arguments, result | call.context | {"alias": alias})
         if call.tool == "ask_user" and text.startswith(_FREE_ANSWER):
             yield from run.aside(f"{id}:answer", text.removeprefix(_FREE_ANSWER))

@@ -14,6 +14,7 @@ _CLOSING_NOTE = re.compile(
     r"^<(?:[^<>\n]{0,99}? with exit code (-?[0-9]{1,10})|((?:detached )?command [^<>\n]{1,400}+))>",
     re.M,
 )
+_FROM_HOOKS = re.compile(r'\n\nTool "[^"\n]{1,200}" \w{1,20}\. Additional guidance from ')
 _SHELL_ID = re.compile(r"[iI]d: ([\w-]{1,99})")
 
 
@@ -22,7 +23,7 @@ def copilot_result(tool: str, text: str, failed: bool = False) -> tuple[Json | N
 
     The result is None for a call that a person refused or cancelled.
     """
-    text = without_asides(text)
+    text = _FROM_HOOKS.split(without_asides(text), maxsplit=1)[0]
     notes = list(_CLOSING_NOTE.finditer(text)) if tool.lower() in SHELLS else []
     if notes:
         note = notes[-1]  # an earlier one is part of the output

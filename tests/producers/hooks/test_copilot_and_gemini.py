@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.producers.hooks.payloads import copilot, copilot_bash, gemini, gemini_shell
+from tests.producers.hooks.payloads import append, copilot, copilot_bash, gemini, gemini_shell
+from thrice.producers.readers import read
 
 FIX = {"pattern": "p1", "rule": "r1", "text": "Run tests with `bin/test`."}
 MISSING = "bash: pytest: command not found"
@@ -60,6 +61,56 @@ def test_a_tool_s_own_failure_is_a_step_and_a_denial_is_none(hear):
         ("File not found: a.py", True),
     ]
     assert hear(copilot("PostToolUse", tool_result={"result_type": "denied"}, **view)).events == []
+
+
+def logged(kind, number, agent=None, **data):
+    return {"type": kind, "id": f"{kind}-{number}", "agentId": agent, "data": data}
+
+
+def aliases_in(path):
+    return [event["alias"] for event in read(path) if event["kind"] == "step"]
+
+
+@pytest.mark.parametrize("subagent", [None, "toolu_01Xy"])
+def test_copilot_s_log_knows_each_step_by_the_hook_s_id(hear, tmp_path, subagent):
+    calls = [copilot_bash(c, MISSING, 127, subagent or "p-1") for c in ("pytest", "tox", "pytest")]
+    lines = [logged("session.start", 0, sessionId="p-1")]
+    for n, call in enumerate(calls):
+        start = {"toolCallId": n, "toolName": "bash", "arguments": call["tool_input"]}
+        result = {"content": call["tool_result"]["text_result_for_llm"]}
+        lines.append(logged("tool.execution_start", n, subagent, **start))
+        lines.append(logged("tool.execution_complete", n, subagent, toolCallId=n, result=result))
+    append(path := tmp_path / "events.jsonl", lines)
+    assert aliases_in(path) == [hear(call).events[0]["id"] for call in calls]
+
+
+def test_gemini_s_chat_knows_each_step_by_the_hook_s_id(hear, tmp_path):
+    calls = [gemini_shell(command, MISSING, 127) for command in ("pytest", "tox", "pytest")]
+    lines = [{"sessionId": "g-1", "projectHash": "a1"}]
+    for number, call in enumerate(calls):
+        output = call["tool_response"]["llmContent"] + "\n\n<hook_context>[thrice]</hook_context>"
+        made = {"name": call["tool_name"], "args": call["tool_input"], "status": "success"}
+        made["result"] = [{"functionResponse": {"response": {"output": output}}}]
+        lines.append({"id": f"m{number}", "type": "gemini", "content": "", "toolCalls": [made]})
+    append(path := tmp_path / "session-1.jsonl", lines)
+    assert aliases_in(path) == [hear(call, "gemini").events[0]["id"] for call in calls]
+
+
+def test_advice_that_copilot_appends_to_a_result_is_no_part_of_it(hear):
+    advice = 'Tool "edit" succeeded. Additional guidance from postToolUse hooks:\n[thrice] Mind.'
+    result = {"text_result_for_llm": f"Edited a.py\n\n{advice}"}
+    (step,) = hear(copilot("PostToolUse", tool_name="edit", tool_result=result)).events
+    assert step["output"] == "Edited a.py"
+
+
+def test_copilot_s_replies_are_read_from_its_log_once(hear, tmp_path):
+    lines = [
+        logged("assistant.message", 1, "toolu_01Xy", content="I am the subagent."),
+        logged("assistant.message", 2, content="I misread that."),
+    ]
+    stop = copilot("Stop", transcript_path=append(tmp_path / "events.jsonl", lines))
+    assert [event["text"] for event in hear(stop).events] == ["I misread that."]
+    assert hear(stop, "copilot").events == []
 
 
 def test_what_copilot_tells_a_subagent_is_no_person_s_word(hear):

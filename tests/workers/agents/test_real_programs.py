@@ -68,8 +68,7 @@ def test_the_fourth_run_is_given_the_rule_and_the_fifth_is_stopped(agent, stack,
 
     records = thrice("records")
     assert len(records) == 4
-    if agent != "copilot":
-        thrice("learn", Path.home() / HISTORIES[agent])
+    thrice("learn", Path.home() / HISTORIES[agent])
     assert thrice("records") == records
 
     thrice("uninstall")
