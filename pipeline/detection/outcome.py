@@ -15,6 +15,7 @@ from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, unquoted
 from thrice.producers.events import Event
 from thrice.producers.machine_text import hook_refusal
+from thrice.producers.readers.results import shows_notes
 
 Outcome = Literal["succeeded", "failed", "refused", "unknown", "void"]
 """A policy `refused` it. A `void` step was cancelled, or only asked a question."""
@@ -81,8 +82,13 @@ def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
     if error or code or (status and status >= 400):
         return "void" if _is_void(call, code, complaint(event)) else "failed"
     if call.kind == "read" or call.kind == "edit":
-        return "failed" if error is None and output.startswith("Error") else "succeeded"
-    if code == 0 or status or error is False:
+        return "failed" if error is None and _is_error_message(call, output) else "succeeded"
+    outcome = _by_words(call, output, said_ok=bool(code == 0 or status or error is False))
+    return "unknown" if outcome == "failed" and _may_be_quoted(call, output) else outcome
+
+
+def _by_words(call: Call, output: str, said_ok: bool) -> Outcome:
+    if said_ok:
         return "failed" if call.commands and _hides_failure(call, output) else "succeeded"
     if call.kind not in ("shell", "code"):
         return "failed" if _OPENS_WITH_ERROR.match(output) else "succeeded"
@@ -103,6 +109,21 @@ def is_satisfied(output: str) -> bool:
     """Whether a command ends by saying that all went well."""
     ending = output[-200:]
     return _SATISFIED.search(ending) is not None and not _SOME_FAILED.search(ending)
+
+
+def _is_error_message(call: Call, output: str) -> bool:
+    """A file that was read may open with the same word."""
+    return output.startswith("Error") and (call.kind == "edit" or output.strip().count("\n") < 2)
+
+
+def _may_be_quoted(call: Call, output: str) -> bool:
+    """Whether the error may be an old one, in notes that the agent read, such as its memory."""
+    if not call.commands:
+        return "memor" in call.tool.lower() and "\n" in output.strip()
+    if not shows_notes(call.text) or (len(call.commands) > 1 and _echoed_code(call, output)):
+        return False
+    last = output.rstrip().rpartition("\n")[2]
+    return not (_complains(call, last) and any(each.program in last for each in call.commands))
 
 
 def _is_denied(text: str) -> bool:

@@ -21,9 +21,10 @@ INLINE = "<inline>"
 _REQUEST = re.compile(r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(https?://\S+|(?<= )/\S*)")
 _PATH = re.compile(r"[/\\]|\.\w{1,4}(?:::|$)|^\w+(?:\.\w+){2}")
 _ID_SEGMENT = re.compile(r"(?<!/)/(?!v\d|\w+2/)[^/\d]{0,40}+\d[^/]*+")
-_PATH_FIELDS = ("file_path", "path", "target_file", "notebook_path", "filename", "file")
-_NEW_FIELDS = ("content", "file_text", "new_string", "new_str", "code_edit", "new_source")
-_PATCH_FIELDS = ("patch", "input", "command")
+_PATH_FIELDS = ("file_path", "filePath", "path", "target_file", "notebook_path", "filename", "file")
+_WHOLE_FIELDS = ("content", "contents", "file_text")
+_NEW_FIELDS = (*_WHOLE_FIELDS, "new_string", "newString", "new_str", "code_edit", "new_source")
+_PATCH_FIELDS = ("patch", "patchText", "input", "command")
 _PATCH = ("*** Begin Patch", "--- ", "diff ")
 _PATCHED = re.compile(r"(?m)^(?:\*\*\* (?:Add|Update) File:|\+\+\+) (\S{1,300})")
 _SHAPE_WORDS = 8
@@ -216,11 +217,11 @@ def _edited(arguments: object) -> FileWrite:
     patch = arguments if isinstance(arguments, str) else _field(arguments, _PATCH_FIELDS)
     if patch.startswith(_PATCH) or isinstance(arguments, str):
         return _patched(patch)
-    whole = _field(arguments, _NEW_FIELDS[:2])
+    whole = _field(arguments, _WHOLE_FIELDS)
     return FileWrite(
         basename(_field(arguments, _PATH_FIELDS)),
         whole or _field(arguments, _NEW_FIELDS),
-        _field(arguments, ("old_string", "old_str")),
+        _field(arguments, ("old_string", "oldString", "old_str")),
         bool(whole),
     )
 
@@ -229,5 +230,5 @@ def is_scratch(path: str, cwd: str) -> bool:
     """Whether a file is a temporary one or the agent's own, and so no part of the project."""
     inner = path.removeprefix(cwd) if cwd.count("/") > 1 else path
     return inner.startswith(("/tmp/", "/private/tmp/", "/dev/")) or any(
-        folder in inner for folder in ("/.claude/", "/.codex/")
+        folder in inner for folder in ("/.claude/", "/.codex/", "/.copilot/", "/.gemini/")
     )

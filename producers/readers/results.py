@@ -24,7 +24,10 @@ _ERROR_LINE = re.compile(
 )
 # What these print is some file's text, and an error in it is not their own.
 _VIEWERS = ("cat", "head", "tail", "grep", "rg", "sed", "less", "echo", "open", "find", "nl")
-_READING_TOOL = re.compile(r"(?i)read(?:_?file)?$|view|grep|search_(?:file|dir)|open_?file")
+_NOTES = re.compile(r"(?i)\.(?:mdc?|markdown)$|memor(?:y|ies)[/.]")
+_READING_TOOL = re.compile(
+    r"(?i)read(?:_?file)?$|view|grep|search_(?:file|dir)|open_?file|.{0,200}?(?:memor|recall)"
+)
 
 
 def flagged(tool: str, text: str, failed: bool) -> Json:
@@ -64,11 +67,23 @@ def reads_as_error(tool: str, arguments: object, text: str) -> bool:
     words = (command or "").rpartition("&&")[2].split(maxsplit=1)
     if words and (program := os.path.basename(words[0])) in _VIEWERS:
         return text.startswith(f"{program}: ") and bool(_ERROR_LINE.match(text))
+    if command and shows_notes(command):
+        return False
     if _READING_TOOL.match(tool):
         return bool(_ERROR_OPENING.match(text)) and "\n" not in text.strip()
     if _ERROR_OPENING.match(text):
         return True
     return bool(_ERROR_LINE.search(text[-20_000:]) if command else _ERROR_LINE.match(text))
+
+
+def shows_notes(command: str) -> bool:
+    """Whether it prints notes, such as an agent's memory file. They quote errors of the past."""
+    for simple in re.split(r"[;|&\n]", command[:20_000]):
+        words = [word.strip("'\"()") for word in simple.partition(">")[0].split()]
+        is_viewer = words and words[0] != "echo" and os.path.basename(words[0]) in _VIEWERS
+        if is_viewer and any(map(_NOTES.search, words)):
+            return True
+    return False
 
 
 def _stated(result: Json) -> Json:

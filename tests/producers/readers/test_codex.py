@@ -1,4 +1,7 @@
+import json
+
 import pytest
+import zstandard
 
 from tests.producers.readers.samples import (
     ERROR,
@@ -7,12 +10,14 @@ from tests.producers.readers.samples import (
     codex_call,
     codex_line,
     exited,
+    failed,
     load,
     old_codex,
     save,
     typed,
 )
-from thrice.producers.identity import step_id
+from thrice.producers.identity import command_of, step_id
+from thrice.producers.readers import Refusal, read
 from thrice.producers.readers.files import describe
 
 HOOKS_ID = step_id("c", "Bash", {"command": "make docs"})
@@ -92,3 +97,85 @@ def test_old_and_new_rollouts_tell_their_folder(path):
     context = "<environment_context>\n  <cwd>/srv/cart</cwd>\n</environment_context>"
     assert describe(save(path, codex())).folder == "/srv/shop"
     assert describe(save(path, old_codex(context))).folder == "/srv/cart"
+
+
+def chunk(output, **more):
+    return json.dumps({"chunk_id": "a1", "wall_time_seconds": 0.1, "output": output, **more})
+
+
+def script(id, code, *printed, state="completed"):
+    texts = [f"Script {state}\nWall time 0.1 seconds\nOutput:\n", *printed]
+    output = [{"type": "input_text", "text": text} for text in texts]
+    return [
+        codex_line("response_item", type="custom_tool_call", call_id=id, name="exec", input=code),
+        codex_line("response_item", type="custom_tool_call_output", call_id=id, output=output),
+    ]
+
+
+MAKE = 'const r = await tools.exec_command({cmd: "make docs"}); text(JSON.stringify(r))'
+POLL = 'text(JSON.stringify(await tools.write_stdin({session_id: 7, chars: ""})))'
+FAILED = chunk(ERROR, exit_code=2)
+WAITED = f"Script completed\nWall time 0.1 seconds\nOutput:\n{FAILED}"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        codex_call("c", FAILED, cmd="make docs"),
+        script("c", MAKE, FAILED),
+        script("c", MAKE, json.dumps(json.loads(FAILED), indent=2)),
+        script("c", MAKE, chunk("", exit_code=0), FAILED),
+        script("c", MAKE, f'[{{"status": "fulfilled", "value": {FAILED}}}]'),
+        script("c", MAKE, chunk("", session_id=7)) + script("p", POLL, FAILED),
+        script("c", MAKE, state="running with cell ID 9")
+        + codex_call("w", WAITED, "wait", cell_id="9"),
+    ],
+)
+def test_a_result_in_json_is_unwrapped_and_is_the_commands(lines, path):
+    steps = load(path, lines, "step")
+    (step,) = filter(failed, steps)
+    assert (command_of(step["input"]), step["exit_code"], step["output"]) == ("make docs", 2, ERROR)
+    assert not any("chunk_id" in each["output"] for each in steps)
+
+
+def test_a_command_that_prints_a_rollout_keeps_its_own_exit_code(path):
+    (step,) = load(path, codex_call("c", exited(0, FAILED), cmd="cat rollout"), "step")
+    assert (step["exit_code"], step["output"]) == (0, FAILED)
+
+
+ANSWER = {"content": [{"type": "text", "text": "No such page"}], "isError": True}
+INVOCATION = {"server": "wiki", "tool": "open", "arguments": {"page": "Home"}}
+
+
+@pytest.mark.parametrize("by_script", [False, True])
+@pytest.mark.parametrize(
+    "end",
+    [
+        {"type": "mcp_tool_call_end", "invocation": INVOCATION, "result": {"Ok": ANSWER}},
+        {"type": "mcp_tool_call_end", "invocation": INVOCATION, "result": {"Err": "No such page"}},
+        {
+            "type": "item_completed",
+            "item": {"type": "McpToolCall", "id": "c", "result": ANSWER, **INVOCATION},
+        },
+    ],
+)
+def test_an_mcp_servers_error_is_one_failure_with_the_hooks_id(end, by_script, path):
+    call, output = codex_call("c", "Wall time: 1 seconds\nOutput:\n{}", "open", page="Home")
+    call["payload"]["namespace"] = "mcp__wiki"
+    ended = codex_line("event_msg", call_id="c", **end)
+    (step,) = load(path, [ended] if by_script else [call, ended, output], "step")
+    assert (step["tool"], step["output"], step["error"]) == (
+        "mcp__wiki__open",
+        "No such page",
+        True,
+    )
+    assert step_id("c", "mcp__wiki__open", {"page": "Home"}) in (step["id"], step.get("alias"))
+
+
+def test_a_compressed_rollout_is_read_whole_and_a_cut_one_says_so(path):
+    expected = load(path, codex())
+    data, packed = path.read_bytes(), path.with_suffix(".jsonl.zst")
+    packed.write_bytes(zstandard.compress(data[:700]) + zstandard.compress(data[700:]))
+    assert list(read(packed)) == expected
+    packed.write_bytes(packed.read_bytes()[:-5])
+    assert any("damaged" in item.reason for item in read(packed) if isinstance(item, Refusal))
