@@ -50,7 +50,8 @@ def random_values(text: str) -> Iterator[tuple[int, int]]:
             continue
         # Base64 has "/" and "-" in it, and by chance parts that read as words.
         word, found = text[start:end], sum(last - first for first, last in spans)
-        if 2 * found > len(word) and not (word.islower() or word.startswith("/")):
+        is_path = word.startswith("/") and not text.startswith("=", end)
+        if 2 * found > len(word) and not (word.islower() or is_path):
             spans = [(start, end)]
         for first, last in spans:
             yield first, last + 2 - len(text[last : last + 2].ljust(2).lstrip("="))

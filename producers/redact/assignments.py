@@ -11,13 +11,14 @@ _LONGEST = 1000
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-."
 _AFTER_STEM = (
     rf"[\w.-]{{0,32}}+({QUOTE}[\]*`]{{0,2}}[ \t]{{0,40}}+"
-    r"""(?::=|=>|\?=|[=:>|]|[,(](?= ?\\?["']))|[ \t](?![^\w"'`\\ \t]))"""
+    r"""(?::=|=>|\?=|\[none\]:|\|\||\?\?|[=:>|]|[,(](?= ?\\?["']))|[ \t](?![^\w"'`\\ \t]))"""
 )
 # What may stand before the value: a type, Markdown, a string's prefix or a wrapper.
 _LEAD = (
     r"""(?:\*\*)?[ \t]{0,40}(?:&?[A-Za-z][\w\[\] |]{1,24}? = (?=\\?["']))?"""
     r"""(?:[bru@](?=['"])|`|""(?="\w)|Secret\w{0,6}\((?=["']))?"""
 )
+_COLUMN = r"(?:[ \t]{0,40}[A-Za-z]{1,15}(?:\t|  )){0,2}"
 _LINK = r"(?:[ \t]{0,40}(?:is|was|to|as|now|set|provided|given|used|value|for \S{1,60})\b:?){0,3}"
 _ONE_WORD = rf"(?:\*\*)?[ \t]{{0,40}}(?:`|{QUOTE})([^\s\"'`\\,;<>|)]{{6,200}})"
 _ATTRIBUTES = r" [\w:]{1,40}=[^<>]{1,400}+>"
@@ -58,7 +59,13 @@ def _values(name: str, lead: str, found: re.Match[str], text: str) -> Spans:
         yield from _in_element(name, lead, text, at)
     elif sign[-1] in ",(":
         yield from _in_call(name, sign, text, at)
-    elif sign[-1] == "|" or (sign.isspace() and not _takes_next_word(name, lead)):
+    elif sign.endswith(("||", "??")):
+        yield from _in_call(name, '"', text, at)
+    elif (
+        sign[-1] == "|"
+        or sign.endswith("]:")
+        or (sign.isspace() and not _takes_next_word(name, lead))
+    ):
         yield from _in_prose(name, text, at)
     elif not sign.isspace() and (nested := list(blocks.under(name, lead, text, at))):
         yield from nested
@@ -86,9 +93,16 @@ def _assigned(name: str, lead: str, sign: str, text: str, at: int) -> Spans:
             end = value.end() + len(tail.rstrip())
     elif text.startswith("\n", end) or text.startswith((")", ",", " ", ";"), start):
         return  # the quote closed a prompt, as in input("Password: ")
-    if is_value(text[start:end]) and (name.lower() != "token" or end - start > 7):
+    if value[3] and value[3].startswith("{"):
+        start += 1
+    if is_value(text[start:end]) and (name.lower() != "token" or _is_token(text[start:end])):
         whole = value.end() >= at + _LONGEST - 8 and compiled(_LEAD + VALUE).match(text, at)
         yield value_span(whole) if whole else (start, end)
+
+
+def _is_token(value: str) -> bool:
+    """Parsers speak of tokens too."""
+    return len(value) > 7 and not value.startswith("http")
 
 
 def _in_element(name: str, lead: str, text: str, at: int) -> Spans:
@@ -113,7 +127,7 @@ def _in_call(name: str, sign: str, text: str, at: int) -> Spans:
 
 def _in_prose(name: str, text: str, at: int) -> Spans:
     """In a sentence or a table, only its looks tell a value from the next word."""
-    if word := compiled(_LINK + _ONE_WORD).match(text, at):
+    if word := compiled(_COLUMN + _LINK + _ONE_WORD).match(text, at):
         value = word[1].rstrip(".:")
         is_password = name.lower().endswith(_PASSWORDS) or names.is_secret_variable(name)
         is_password |= name.isupper() and "_" in name and names.names_secret(name)
@@ -138,7 +152,7 @@ def _takes_next_word(name: str, lead: str) -> bool:
 
 
 def _is_set(lead: str) -> bool:
-    return lead.endswith(_SETTERS) or lead.endswith("/:")  # npm names a registry first
+    return lead.endswith((*_SETTERS, "config ", "--global ", "/:"))  # npm names a registry first
 
 
 def _is_phrase(lead: str, tail: str) -> bool:
@@ -147,6 +161,8 @@ def _is_phrase(lead: str, tail: str) -> bool:
 
 def _is_bare_secret(name: str, sign: str, value: str, before: str, is_line: bool) -> bool:
     """Unquoted values are the hard case: `password=hunter` is a secret, `password=form.pw` code."""
+    if sign == "=" and value.startswith("{") and before.endswith(";"):
+        return True  # as ODBC quotes it
     if value.startswith(("[", "{", "(", "<", "$")) or names.is_path(value):
         return False
     if name.endswith(("authorization", "cookie")) and value.isalpha():

@@ -1,6 +1,6 @@
 """Secrets that a program is given: after one of its flags, or on its standard input."""
 
-from thrice.producers.redact.randomness import is_like_password
+from thrice.producers.redact.randomness import is_like_password, is_random
 from thrice.producers.redact.values import VALUE, Spans, compiled, is_value, unescaped, value_span
 
 _WORD = r" +[^\s-]\S{0,200}+"
@@ -9,13 +9,15 @@ _ORACLE = ("sqlplus", "expdp", "impdp")
 # By program, what stands right before a secret.
 FLAGS = {
     **dict.fromkeys(("mysql", "mariadb", "7z"), r" -p"),
-    **dict.fromkeys(("twine", " login", "mosquitto_", "cypher-shell", "rabbitmqadmin"), " -p[ =]"),
+    **dict.fromkeys((" login", "mosquitto_", "cypher-shell", "rabbitmqadmin"), " -p[ =]"),
     **dict.fromkeys(("sqlcmd", "bcp ", "zip ", "ipmitool", "mosquitto_pub"), r" -P ?"),
     **dict.fromkeys(("redis-cli", "valkey-cli"), r" (?:-a|--pass|(?i:auth)) "),
     **dict.fromkeys(("ldapsearch", "ldapadd", "ldapmodify", "ldapwhoami"), r" -w ?"),
     "curl": r" (?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =]|(?=-b ))(?:-b (?=\S{1,80}=))?",
+    "twine": r" -p[ =]?",
     "http ": r" (?:-a|--auth)[ =]",
     "smbclient": r" -U ?[^\s%]{1,80}%",
+    "sonar": r" -Dsonar\.login=",
     "sshpass": r"(?<=sshpass) -p ?",
     "mongo": r" -p (?![\d:]+\s)",
     "openssl": r" (?:-k |-pass(?:in|out|word)? pass:)",
@@ -37,6 +39,8 @@ _USER_FIRST = ("curl", "http ")
 _COMMAND = (
     r"""(?>(?:"[^"\n]{0,400}"|'[^'\n]{0,400}'|[^\n|;&\\]|\\\r?\n|\\\\\\n|\\(?!n))*)(?:&[^\s&]++)?"""
 )
+
+_LETTER_FLAG = r""" -[ptk] ["']?([^\s"'\\]{7,400}+)"""
 
 # What reads a secret from its standard input.
 READERS = (
@@ -68,6 +72,16 @@ def in_flags(program: str, text: str, lower: str) -> Spans:
                 yield start, end
 
 
+def after_letters(text: str, lower: str) -> Spans:
+    """Of any program: a random value after `-p`, `-t` or `-k`, or a password after a user."""
+    for flag in compiled(_LETTER_FLAG).finditer(text):
+        value, before = flag[1], text[max(0, flag.start() - 80) : flag.start()]
+        is_name = value.islower() or ":" in value or ("/" in value and not value.endswith("="))
+        follows_user = flag[0][2] == "p" and compiled(r" -u \S+$").search(before)
+        if is_like_password(value) if follows_user else is_random(value) and not is_name:
+            yield flag.span(1)
+
+
 def on_input(text: str, lower: str) -> Spans:
     """`echo SECRET | docker login --password-stdin` and `gh auth login --with-token <<< SECRET`."""
     if "|" in text and ("echo " in text or "printf " in text):
@@ -81,6 +95,7 @@ def on_input(text: str, lower: str) -> Spans:
     if "<<" in text:
         for here in compiled(_HERE).finditer(unescaped(text)):
             line = text[max(0, here.start() - 300) : here.start()].rpartition("\n")[2]
+            line += text[here.end() : here.end() + 300].partition("\n")[0].partition("|")[2]
             start, end = value_span(here)
             if _reads_secret(compiled("&&|;").split(line)[-1]) and _is_answer(text[start:end]):
                 yield start, end

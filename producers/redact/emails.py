@@ -3,7 +3,10 @@
 from thrice.producers.redact.values import Spans, compiled
 
 _LETTER = "a-zA-Z0-9À-ÖØ-öø-ɏа-яА-Я"
-_DOMAIN = rf"((?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.){{1,8}})([A-Za-z]{{2,24}}+)(?![a-zA-Z0-9_(])"
+_DOMAIN = (
+    rf"((?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.){{1,8}})([A-Za-z]{{2,24}}+)"
+    r"(?![a-zA-Z0-9_]|(?<!com)(?<!org)\()"
+)
 # Read backwards from the "@".
 _LOCAL = rf"[{_LETTER}_+-](?>(?:[{_LETTER}_.+-]|[Bb]2%|'(?=[OoDd](?![a-z])))*)"
 _NOT_PEOPLE = ("git", "hg", "noreply", "no-reply")

@@ -7,10 +7,12 @@ from thrice.producers.redact.values import Spans, compiled
 
 # "_" stands for any one character between words, or none.
 LABELS = {
-    "phone": """phone tel telefon telefono teléfono telefone téléphone mobile mobil cell fax
-        whatsapp sms msisdn contact_number callback_number call_me call_us call_him call_her
-        call_them call_back text_me reach_me my_number 电话 手机 電話 携帯 전화 휴대폰 연락처""",
-    "national_id": """ssn social_security social_insurance national_id national_insurance nino sin
+    "phone": """phone ph contact tel telefon telefono teléfono telefone téléphone mobile mobil
+        cell fax whatsapp sms msisdn contact_number callback_number call_me call_us call_him
+        call_her call_them call_back text_me reach_me my_number 电话 手机 電話 携帯 전화
+        휴대폰 연락처""",
+    "national_id": """ssn social_security social_insurance national_id national_insurance
+        nino ni_number sin
         tin itin tax_id taxpayer tax_number passport drivers_licen driver_licen driver's_licen
         driving_licen id_card identity_number id_number personal_number personnummer nhs aadhaar
         aadhar pan cpf dni nie nif curp bsn pesel nric insee codice_fiscale steuer_id 身份证
@@ -32,7 +34,9 @@ _NUMBERS = {
 }
 _SECURITY_CODE = r"0{3,4}"
 _NOT_PERSONAL = r"0000-00-00|00\.00\.0000|00?/00?/0000|0{1,3}(?:\.0{1,3}){3}$|0+\.0+$"
-_LIST = r"""["']?, ?["']?"""
+_LIST = r"""["']?(?:, ?| (?:to|or|and|/) )["']?"""
+# Written in groups, a telephone number may stand further from its label.
+_LOOSE_PHONE = r"[a-z ()':,]{1,40}?(?<![a-z])(\(?0{3,5}\)?[ .-]0{3,4}[ .-]0{3,4})(?![a-z0])"
 
 
 def words(kind: str) -> list[str]:
@@ -55,6 +59,8 @@ def labelled(kind: str, label: str, text: str, lower: str) -> Spans:
             continue
         number = _SECURITY_CODE if label in ("cvv", "cvc") else _NUMBERS[kind]
         value = compiled(f"0?{_LINK}(?<![0+])({number})(?![a-z0])").match(lower, found.end())
+        if not value and kind == "phone" and len(label) > 3:
+            value = compiled(_LOOSE_PHONE).match(lower, found.end())
         while value and _is_personal(value[1], label):
             yield value.span(1)
             value = compiled(f"{_LIST}({number})(?![a-z0])").match(lower, value.end())

@@ -10,24 +10,37 @@ NEVER, IF_RANDOM, IF_LIKE_PASSWORD, ALWAYS = range(4)
 
 STEMS = (
     *("pass", "pw", "secret", "token", "key", "cred", "auth", "cookie", "salt", "mnemonic"),
-    *("_pat", "_pin", "psk", "webhook", "sessionid", "sessid", "jwt", "bearer"),
+    *(
+        "_pat",
+        "_pin",
+        "psk",
+        "webhook",
+        "sessionid",
+        "sessid",
+        "jwt",
+        "bearer",
+        "configjson",
+        "-otp",
+    ),
 )
 """Each name that can hold a secret has one of these."""
 
 # The expressions below read a name as lower-case words, joined by "_".
 _SECRET = (
-    r"(?:pass_?(?:word|wd|phrase|code)|(?:_|ssh|store|key|db|require)pass|pwd|(?:_|root|bind)pw"
-    r"|secret|token|credentials?|authorization|cookie|mnemonic|psk|masterauth"
+    r"(?:pass_?(?:word|wort|wd|phrase|code)|(?:_|ssh|store|key|db|require|admin|root|user)pass|pwd|(?:_|root|bind)pw"
+    r"|secret|token|credentials?|authorization|cookie|mnemonic|psk|masterauth|configjson|^otp"
     r"|(?:api|access|secret|private|account|signing|encryption|master|licen[cs]e|auth|shared"
     r"|subscription)_?key|secret_(?:key_base|string|binary|value|text)|key_data)$"
 )
 # Names under which programs keep things that are not credentials.
 _HARMLESS = (
-    r"(?:page|next|prev|continuation|cursor|sync|pagination|cancel|cancellation|eos|bos|pad|unk|sep"
-    r"|cls|mask|start|end|stop|first|last|current|unexpected|invalid|bad|per|max|min|has|is|use"
-    r"|with|include|show|allow|require|no|old|single|second|third|test|should|must)"
+    r"(?:^|_)(?:page|next|nextpage|prev|continuation|cursor|sync|pagination|cancel|cancellation|eos"
+    r"|bos|pad|unk|sep|cls|mask|start|end|stop|first|last|current|unexpected|invalid|bad|per|max"
+    r"|min|has|is|use|with|include|show|allow|require|no|old|single|second|third|test|should|must)"
     r"_?(?:token|credentials?|pwd|(?<!require)pass)$"
-    r"|(?:^|_)(?:public|pub|host|cache|idempotency|sort|partition|foreign|row|hash|range|object"
+)
+_HARMLESS_KEY = (
+    r"(?:^|_)(?:public|pub|host|cache|idempotency|sort|partition|foreign|row|hash|range|object"
     r"|s3|routing|lock|issue|pattern|restore|dedupe?|group|cursor)_?keys?$"
 )
 _ABOUT_A_SECRET = (
@@ -52,8 +65,10 @@ def _grade(name: str) -> int:
     if not any(stem in lower for stem in STEMS):
         return NEVER
     words = "_".join(compiled(_WORD).findall(name)).lower()
-    if compiled(_HARMLESS).search(words):
+    if compiled(_HARMLESS_KEY).search(words):
         return NEVER
+    if compiled(_HARMLESS).search(words):
+        return IF_LIKE_PASSWORD if name.isupper() else NEVER  # `TEST_TOKEN` may be a real one
     if compiled(_SECRET).search(words):
         return ALWAYS
     if compiled(_ABOUT_A_SECRET).search(words):
@@ -99,5 +114,7 @@ def is_path(value: str) -> bool:
 
 
 def _is_id(name: str, value: str) -> bool:
-    """A bare `key` is how lists and maps name their items."""
+    """A short commit hash, or a UUID under the bare `key` by which lists and maps name items."""
+    if grade(name) != ALWAYS and compiled("[0-9a-f]{7,12}").fullmatch(value):
+        return True
     return name.lower() in ("key", "keys", "sessionid") and bool(compiled(UUID).fullmatch(value))

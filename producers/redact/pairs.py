@@ -24,7 +24,10 @@ _BOUNDARY = (
 )
 _PARENT = rf"([\w./-]{{1,80}}+){QUOTE}[ \t]{{0,9}}[:=]?[ \t]{{0,9}}\{{?\s*+$"
 # What declares a value secret, whatever its name.
-_DECLARED = rf"securestring|(?:noecho|sensitive|secret|secured|masked){_SIGN}{QUOTE}true"
+_DECLARED = (
+    rf"securestring|type={QUOTE}password"
+    rf"|(?:noecho|sensitive|secret|secured|masked){_SIGN}{QUOTE}true"
+)
 _NEAR = (*names.STEMS, "securestring", "noecho", "sensitive")
 _VAULTS = ("vault.azure.net/secrets/", "keyvault secret set")
 

@@ -42,17 +42,21 @@ def mask(text: str, kinds: Collection[str] = KINDS) -> str:
     """Return `text` with a mark for each piece of personal data of these kinds."""
     if len(text) < 6 or not kinds:
         return text
+    found = findings(text, kinds)
+    return (
+        replaced(text, ((start, end, MARKS[kind]) for start, end, kind in found)) if found else text
+    )
+
+
+def findings(text: str, kinds: Collection[str]) -> list[tuple[int, int, str]]:
+    """The place and the kind of each piece."""
     data = text.encode(errors="replace")
     if not (chosen := SIGNS.finders(data)):
-        return text
+        return []
     lower = data.translate(_SHAPE).decode().replace("\xa0", "?")
-    spans = [
-        (start, end, MARKS[kind])
-        for kind, finder in chosen
-        if kind in kinds
-        for start, end in finder(text, lower)
+    return [
+        (*span, kind) for kind, finder in chosen if kind in kinds for span in finder(text, lower)
     ]
-    return replaced(text, spans) if spans else text
 
 
 def mask_value(value: Any, kinds: Collection[str] = KINDS, label: str = "") -> Any:

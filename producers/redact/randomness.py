@@ -16,7 +16,7 @@ _FOLLOWERS = (
 SHORTEST_RANDOM = 16
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
-_ODD_SHARE, _ODD_SHARE_OF_ONE_CASE = 0.45, 0.35
+_ODD_SHARE, _ODD_SHARE_IF_LONG = 0.45, 0.35
 _SAMPLE = 96
 _HEX = "0123456789abcdefABCDEF-"
 _NOT_ONE_WORD = r"[\s(\[{<]|://|^[~.]{0,2}/|^\$|\.[a-z]{2,5}$|@[\w-]+\."
@@ -33,8 +33,9 @@ def is_odd(run: str) -> bool:
     """Whether letters and digits, with nothing between them, make no words."""
     if len(run) > 7 and not run.strip(_HEX):
         return not (run.isdigit() or run.isalpha())
-    has_one_case = len(run) >= 20 and (run.islower() or run.isupper())
-    least = _ODD_SHARE_OF_ONE_CASE if has_one_case else _ODD_SHARE
+    # The longer it is, the less a name can stray by chance; sooner if it has no humps.
+    is_long = len(run) >= (20 if run.islower() or run.isupper() else 28)
+    least = _ODD_SHARE_IF_LONG if is_long else _ODD_SHARE
     return oddness(run) >= least and len(set(run[:_SAMPLE])) > min(len(run) // 3, 6)
 
 

@@ -1,18 +1,23 @@
 """Secrets that their place gives away: in an address, a header, SQL or a file of passwords."""
 
 from thrice.producers.redact import columns, names
-from thrice.producers.redact.randomness import is_like_password, is_random
+from thrice.producers.redact.randomness import is_like_password
 from thrice.producers.redact.values import Spans, compiled, is_value, matching, unescaped
 
 _URL_PASSWORD = r"""://[^\s:/"'<>]{0,200}+:(?!\d+[/?])((?:(?!://)[^\s"'<>]){1,256})@"""
 _URL_USER = r"://([\w.%~+-]{12,256}+)(?::[\w-]{0,20}+)?@"
 _DRIVER_PASSWORD = r"""(?<![\w.-])[\w.-]{1,64}+:(?!//)([^\s"'<>]{1,128}?)@(?:tcp|unix)\("""
 _ORACLE_PASSWORD = r"""oracle:\w{1,8}:\w{1,64}/([^\s"'@]{1,128}+)@"""
-_ADDRESS = r"""://([\w.:-]{1,200}+)\\?/((?>(?:[^\s"'`<>)\\]|\\/)*))"""
+_BARE_PASSWORD = r"""(?<![^\s"'=])\w{1,64}+:([^\s"'/@]{7,128}+)@(?:/|[\w.-]{1,200}+:\d)"""
+_NAMED_HOOK = r"""webhook\w{0,20}+\\?["']? ?[:=] ?\\?["']?https?://[\w.:-]{1,200}+/([^\s"'\\]++)"""
+_ADDRESS = (
+    r"""(?::\\?/\\?/|(?<![\w./-])(?=hooks\.))([\w.:-]{1,200}+)\\?/((?>(?:[^\s"'`<>)\\]|\\/)*))"""
+)
 _HEADER = (
     r"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}f?\\?["']?"""
     r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws|splunk|oauth) ([\w.~+/=:-]{4,}+)"
 )
+_LOGIN_CALL = r"""(?:auth|login|credentials?)\(\\?["'][^"'\n]{1,80}+["'], ?\\?["']([^"'\\\n]++)"""
 _COOKIE = r"""cookie: ?([\w.-]{1,80}+=[^\n"'\\]++)"""
 _BEARER = r"bearer (?![a-z_.-]{1,23}+(?![\w~+/=]))([\w.~+/=-]{8,}+)"
 _SQL_TEXT = r"'((?>(?:[^'\n]|''){1,200}))'"
@@ -22,16 +27,21 @@ _SQL_PASSWORD = (
 _SQL_BARE = r"""identified by "?([^\s'";]{1,100}+)"?\s?;"""
 _SIGNED_URL = r"(?:[?&](?:sig|key|code)|[?&-]signature)=([\w%+/=-]{16,}+)"
 _NETRC = (
-    r"(?:machine\s{1,20}\S{1,200}+|default)(?:\s{1,20}(?:login|account|port)\s{1,20}\S{1,200}+)"
+    r"(?:(?:machine|login(?= \S{1,200}+\s*?\n))\s{1,20}\S{1,200}+|default)"
+    r"(?:\s{1,20}(?:login|account|port)\s{1,20}\S{1,200}+)"
     r"""{0,3}\s{1,20}password[ \t]{1,20}"?([^\s"'\\]++)"""
 )
 _PGPASS = (
     r"""(?m)(?:^|(?<=[\s"']))(?:[a-z*][\w.*-]{0,200}+|[\d.]{7,15}+):(?:\d{4,5}|\*)"""
-    r""":(?:[a-z_][\w-]{0,63}+|\*):(?:[a-z_][\w.@-]{0,63}+|\*):([^\s"']{1,200}+)(?=["'\r\n]|$| >)"""
+    r""":(?:[a-z_][\w-]{0,63}+|\*):(?:[a-z_][\w.@-]{0,63}+|\*):([^\s"']{1,200}+)"""
+    r"""(?=["'\r\n]|$| [>\r\n]| $)"""
 )
 _PASSWORD_HASH = r"\$(?:2[abxy]|apr1|[156y]|argon2i?d?|scrypt)\$([\w./$=,+-]{20,}+)"
 COLUMNS = ("password", "secret", "token", "api_key", "access key")
-HOOK_SITES = ("hook", "api.telegram.org", "ifttt.com", "hc-ping.com")
+_KEYED_SITES = ("api.telegram.org", "maker.ifttt.com", "hc-ping.com", "infura.io", "g.alchemy.com")
+HOOK_SITES = ("hooks.", "hook.", "hook/", "hooks/", "hooks\\", "hookb2", "/deploy/", *_KEYED_SITES)
+_HOOK_HOST = r"(?:^|\.)(?:web)?hooks?\."
+_HOOK_ROUTE = r"(?i)(?<![a-z])(?:(?:web)?hook(?:s|b2)?|integrations/deploy)\\?/"
 
 
 def in_addresses(text: str, lower: str) -> Spans:
@@ -46,26 +56,43 @@ def in_driver_addresses(text: str, lower: str) -> Spans:
     yield from matching(_ORACLE_PASSWORD, lower)
 
 
+def in_bare_addresses(text: str, lower: str) -> Spans:
+    """`user:password@host:port`, with no scheme before it."""
+    for at in compiled(r"@(?:/|[\w.-]{1,200}+:\d)").finditer(text):
+        found = compiled(_BARE_PASSWORD).search(text, max(0, at.start() - 200), at.end())
+        if found and is_like_password(found[1]):
+            yield found.span(1)
+
+
+def in_logins(text: str, lower: str) -> Spans:
+    """`login("user", "password")` and its like."""
+    return (s for s in matching(_LOGIN_CALL, lower) if is_like_password(text[slice(*s)]))
+
+
 def in_webhooks(text: str, lower: str) -> Spans:
     """Whoever has the address may post. It goes from its first part that is no word."""
-    if "://" not in lower:
-        return
     for address in compiled(_ADDRESS).finditer(text):
         host, path = address[1].lower(), address[2]
-        is_hook = any(site in host for site in HOOK_SITES)
-        hook = (
-            None if is_hook else compiled(r"(?i)(?<![a-z])(?:web)?hook(?:s|b2)?\\?/").search(path)
-        )
+        is_hook = host.endswith(_KEYED_SITES) or compiled(_HOOK_HOST).search(host)
+        hook = None if is_hook else compiled(_HOOK_ROUTE).search(path)
         if not (is_hook or hook):
             continue
         parts = list(compiled(r"[^/\\?]+").finditer(path, hook.end() if hook else 0))
-        if any(is_random(part[0]) or (is_hook and _is_key(part[0])) for part in parts):
-            first = next(part for part in parts if not _is_route(part[0]))
+        if any(_is_key(part[0], bool(is_hook)) for part in parts):
+            first = next((part for part in parts if not _is_route(part[0])), parts[-1])
             yield address.start(2) + first.start(), address.start(2) + len(path.rstrip(".,;:"))
 
 
-def _is_key(part: str) -> bool:
-    return is_like_password(part) or (len(part) > 15 and part.isalnum()) or part.isdigit()
+def in_named_webhooks(text: str, lower: str) -> Spans:
+    for start, end in matching(_NAMED_HOOK, lower):
+        if any(_is_key(part, False) for part in text[start:end].split("/")):
+            yield start, end
+
+
+def _is_key(part: str, is_hook_site: bool) -> bool:
+    if is_like_password(part) and (is_hook_site or (len(part) > 9 and "=" not in part)):
+        return True
+    return (len(part) > 19 and part.isalnum()) or (is_hook_site and part.isdigit())
 
 
 def _is_route(part: str) -> bool:

@@ -12,7 +12,8 @@ QUOTE = r"""(?:\\{0,7}["'])?"""
 """A quote, if there is one. JSON within JSON escapes it."""
 # Group 1 is in double quotes, which may be escaped; group 2 in single quotes; group 3 bare.
 VALUE = (
-    r"""(?:\\{0,7}"((?>(?:[^"\\\n]|\\++[^"\n]|\\"(?=\w))*))|'([^'\n]*+)"""
+    r"""(?:\\{0,7}"((?<!\\")(?>(?:[^"\\\n]|\\.)*)|(?>(?:[^"\\\n]|\\++[^"\n]|\\"(?=\w))*))"""
+    r"""|'([^'\n]*+)"""
     r"""|([^\s"'`\\](?>(?:[^\s"'`&\\]|&(?![\w-]{1,40}=|&|\s))*)))"""
 )
 _LINE_NUMBER = r"\n {0,8}\d{1,6}[\t→?]"  # lower-cased text has "?" for what is not ASCII

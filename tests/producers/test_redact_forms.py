@@ -63,6 +63,11 @@ CERTAIN = [
     "echo 'db.example.com:5432:shop:ana:§' > ~/.pgpass",
     "*:*:*:postgres:§\n",
     "STRIPE_KEY=§ npm start",
+    "REDIS_PASS=§ ADMIN_TOKEN=§ npm start",
+    "Driver={odbc};UID=ana;PWD={§};",
+    '<input type="password" value="§">',
+    "login ana\npassword §",
+    "cat <<< § | docker login --password-stdin",
     'export MAPS_KEY="§"',
     "ENV API_TOKEN §",
     "npm config set //registry.example.com/:_authToken §",
@@ -97,6 +102,11 @@ CERTAIN = [
 # Here it takes a value that looks like a password.
 LIKELY = [
     "stripe_key: §",
+    "poetry publish -u ana -p §",
+    'smtp.login("ana", "§")',
+    'process.env.JWT_SECRET || "§"',
+    "ana:§@db.example.com:5432/shop",
+    "ALERT_WEBHOOK_URL=https://example.com/§",
     'const mapsKey = "§";',
     "DB_PASSWORD_PROD=§",
     "the password is §.",
@@ -115,6 +125,8 @@ POSSIBLE = [
     '{"primaryKey": "§", "secondaryKey": "§"}',
     '{"auths": {"example.com": {"auth": "§"}}}',
     "_auth=§",
+    "KeyName  Permissions  Value\nkey1     FULL         §",
+    "AWS Secret Access Key [None]: §",
     "api_keys:\n  - §\n  - §\n",
     "GITHUB_TOKEN_CI=§",
     "Incorrect API key provided: §.",
@@ -169,6 +181,11 @@ def test_a_webhook_keeps_only_its_site_and_route(address):
     assert redact(f"curl {whole} -d hi") == f"curl {address.partition('§')[0]}{MARK} -d hi"
 
 
+def test_a_secret_that_is_json_goes_whole():
+    text = json.dumps({"SecretString": json.dumps({"db": "swordfish"}), "Name": "shop"})
+    assert json.loads(redact(text)) == {"SecretString": MARK, "Name": "shop"}
+
+
 def test_every_listed_prefix_is_found():
     for prefix in (*shapes.PREFIXES, "hf_", "sk-", "sk_", "key-", "re_" + key(8) + "_"):
         assert redact(f"401: {prefix}{key(40)} was refused") == f"401: {MARK} was refused"
@@ -211,6 +228,8 @@ def test_ordinary_settings_and_code_stay():
         "ssh://git@example.com/shop.git https://example.com/docs/hooks/use-effect",
         "https://example.com/repos/shop/cart/hooks/12345678",
         "echo y | shop login; echo done | tee log; unzip -p shop.zip; git hash-object --stdin",
+        "WIP on move-credential-store: 1801c2f2 Rename",
+        "docker build -t shop/cart:1.2 . && mkdir -p build/v2 && pytest -k test_total2",
         "cart.py:1234:5:error:bad",
         "secrets:\n  - db_password\n  - api_key_v2",
     ]

@@ -7,7 +7,7 @@ from thrice.pipeline.safety.private import shown
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events.values import structure
 from thrice.producers.redact import redact
-from thrice.producers.redact.personal import KINDS, mask
+from thrice.producers.redact.personal import KINDS, mask, mask_value
 
 _ADVICE = (
     *("guard", "briefing", "denial", "examples", "all_examples", "reflect", "rules", "patterns"),
@@ -47,9 +47,13 @@ class _Screen:
         return {
             key: item
             if key in _UNTOUCHED_FIELDS and not isinstance(item, dict)
-            else self.value(structure(key, item) if key == "input" else item)
+            else self.value(self._arguments(item) if key == "input" else item)
             for key, item in value.items()
         }
+
+    def _arguments(self, given: Any) -> Any:
+        """In a tool's arguments, it may be the key that gives a value away."""
+        return mask_value(structure("input", given), self._kinds)
 
     def _text(self, text: str) -> str:
         if self._shown(text, KINDS) == text:
