@@ -13,7 +13,10 @@ STREAMS = tuple(f"thrice:events:{shard}" for shard in range(SHARDS))
 
 
 def parse(data: bytes | str, limit: int = MAX_EVENT_BYTES) -> object:
-    """Parse one JSON value, putting up with a byte-order mark, bad UTF-8 and lone surrogates."""
+    """Parse one JSON value, with or without a byte-order mark.
+
+    Bytes that are not UTF-8 become lone surrogates, which `clean` refuses or replaces.
+    """
     if len(data) > limit:
         raise BadEvent(f"larger than the limit of {limit // 2**20} MiB")
     try:
@@ -21,17 +24,23 @@ def parse(data: bytes | str, limit: int = MAX_EVENT_BYTES) -> object:
     except orjson.JSONDecodeError:
         pass
     try:
-        return json.loads(as_text(data), strict=False)
+        return json.loads(as_text(data, "surrogateescape"), strict=False)
     except json.JSONDecodeError as error:
         raise BadEvent(f"not JSON: {error.msg} at character {error.pos + 1}") from None
     except (RecursionError, ValueError):
         raise BadEvent("not usable JSON: nested too deeply, or a number is too long") from None
 
 
-def as_text(data: bytes | str) -> str:
+def as_text(data: bytes | str, errors: str = "backslashreplace") -> str:
     """JSON, or what was meant to be, from whichever Unicode encoding it is in."""
-    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
+    text = data if isinstance(data, str) else data.decode(*codec_of(data, errors))
     return text.lstrip("\ufeff")
+
+
+def codec_of(start: bytes, errors: str) -> tuple[str, str]:
+    """The encoding of JSON that starts so, and its error handler: `errors` is for UTF-8 alone."""
+    encoding = json.detect_encoding(start)
+    return encoding, errors if encoding.startswith("utf-8") else "replace"
 
 
 def encode(event: Event, project: str | None = None) -> tuple[str, bytes]:

@@ -49,6 +49,9 @@ _SUGGESTED = {
     "reflection": "a model drew it from what people said",
 }
 
+_UNDECODED = "\ufffd" * 2
+"""What is left of a word in another encoding. Different causes then look the same."""
+
 Objection = tuple[Reason, str]
 
 
@@ -67,6 +70,9 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     """What the evidence says, whatever the count and whatever people have decided."""
     observations = pattern.observations
     seen, first = tally(observations), pattern.first
+    if _UNDECODED in first.cause:
+        unreadable: Objection = ("no_remedy", "its text was not UTF-8, so it cannot be read")
+        return Assessment(seen, [], None, 0, unreadable)
     if first.source != "tool":
         reported = first.source == "report" and any(v.evidence.lesson for v in pattern.variants)
         teaches = first.category != "work" or reported

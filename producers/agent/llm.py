@@ -14,7 +14,10 @@ _VENDORS = {
     "anthropic": ("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
 }
 _ANTHROPIC_VERSION = "2023-06-01"
-_ANTHROPIC_MAX_TOKENS = 1024
+_ANTHROPIC_MAX_TOKENS = (4096, 16384)
+"""Every model takes the first. Thinking counts too, so one that runs out is given the second."""
+_CUT_SHORT = ("max_tokens", "model_context_window_exceeded", "pause_turn", "length", "model_length")
+_DECLINED = ("refusal", "content_filter")
 _MAX_REPLY_BYTES = 2**20
 _LONGEST_PAUSE = 30.0
 
@@ -26,6 +29,10 @@ class ModelError(Exception):
         super().__init__(reason)
         self.retry_after = retry_after
         """None if asking again at once will not help."""
+
+
+class Declined(ModelError):
+    """The model or its filter will not answer this prompt, though it may answer others."""
 
 
 class ChatModel:
@@ -89,20 +96,40 @@ class ChatModel:
         body: dict[str, Any] = {"model": self.name, "messages": [{"role": "user", "content": user}]}
         if self._temperature is not None:
             body["temperature"] = self._temperature
+        ask = self._ask_anthropic if self._api == "anthropic" else self._ask_openai
         try:
-            if self._api == "anthropic":
-                body |= {"system": system, "max_tokens": _ANTHROPIC_MAX_TOKENS}
-                headers = {"anthropic-version": _ANTHROPIC_VERSION, "x-api-key": self._key}
-                blocks = self._post("/messages", headers, body)["content"]
-                text = "".join(block["text"] for block in blocks if block["type"] == "text")
-            else:
-                body["messages"].insert(0, {"role": "system", "content": system})
-                headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-                reply = self._post("/chat/completions", headers, body)
-                text = reply["choices"][0]["message"]["content"] or ""
-            return text.strip()
+            text, stop = ask(system, body)
+            text = text.strip()
         except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
             raise ModelError(f"the reply is not in the form of the {self._api} API") from None
+        if stop in _DECLINED:
+            raise Declined(f"the model declined to answer ({stop})")
+        if stop in _CUT_SHORT:
+            raise ModelError(f"the model ran out of tokens before it finished its reply ({stop})")
+        if stop == "error":
+            raise ModelError("the model failed in the middle of its reply", 0)
+        return text
+
+    def _ask_anthropic(self, system: str, body: dict[str, Any]) -> tuple[str, object]:
+        """The text, and why the model stopped."""
+        headers = {"anthropic-version": _ANTHROPIC_VERSION, "x-api-key": self._key}
+        for tokens in _ANTHROPIC_MAX_TOKENS:
+            reply = self._post(
+                "/messages", headers, body | {"system": system, "max_tokens": tokens}
+            )
+            if (stop := reply.get("stop_reason")) != "max_tokens":
+                break
+        return "".join(block["text"] for block in reply["content"] if block["type"] == "text"), stop
+
+    def _ask_openai(self, system: str, body: dict[str, Any]) -> tuple[str, object]:
+        """No limit is sent, so a reply that is cut short has met the server's own."""
+        messages = [{"role": "system", "content": system}, *body["messages"]]
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        reply = self._post("/chat/completions", headers, body | {"messages": messages})
+        choice = reply["choices"][0]
+        message = choice["message"]
+        stop = "refusal" if message.get("refusal") else choice.get("finish_reason")
+        return "" if stop in _CUT_SHORT + _DECLINED else message["content"] or "", stop
 
     def _post(self, path: str, headers: dict[str, str], body: object) -> Any:
         deadline, data = time.monotonic() + self._timeout, b""

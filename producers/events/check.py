@@ -52,7 +52,7 @@ _COMMON: dict[str, values.Convert] = {
 }
 _FIELDS: dict[str, dict[str, values.Convert]] = {
     "task": _COMMON
-    | {"goal": values.text, "plan": values.any_as_text, "observation": values.any_as_text}
+    | {"goal": values.prose, "plan": values.any_as_text, "observation": values.any_as_text}
     | {"task": values.identifier, "seed": values.flag},
     "step": _COMMON
     | {
@@ -70,13 +70,13 @@ _FIELDS: dict[str, dict[str, values.Convert]] = {
     "message": _COMMON
     | {
         "role": values.one_of(ROLES),
-        "text": values.text,
+        "text": values.prose,
         "refusal": values.flag,
         "interrupted": values.flag,
     },
     "failure": _COMMON
     | {"type": values.one_of(FAILURE_TYPES)}
-    | dict.fromkeys(("cause", "title", "situation", "lesson"), values.text),
+    | dict.fromkeys(("cause", "title", "situation", "lesson"), values.prose),
     "outcome": _COMMON | {"success": values.flag},
 }
 _REQUIRED = {

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import cast
 
 from thrice.producers.events.event import BadEvent
-from thrice.producers.events.text import clean_text, without_surrogates
+from thrice.producers.events.text import clean_text, is_decoded, without_surrogates
 from thrice.producers.redact import redact_words, without_named_secret, without_secrets
 
 MAX_NAME = 500
@@ -29,6 +29,13 @@ def text(field: str, value: object) -> str:
     if isinstance(value, str):
         return clean_text(value)
     raise BadEvent(f"{field} must be text, not {shown(value)}")
+
+
+def prose(field: str, value: object) -> str:
+    """What someone wrote. Unlike a tool's output, it is refused if it is not UTF-8."""
+    if isinstance(value, str) and not is_decoded(value):
+        raise BadEvent(f"{field} holds bytes that are not UTF-8; change the encoding to UTF-8")
+    return text(field, value)
 
 
 def any_as_text(field: str, value: object) -> str:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 from thrice.producers.events import BadEvent
 from thrice.producers.readers.compression import DAMAGED, unpacked
 from thrice.producers.readers.refusal import Refusal
-from thrice.producers.wire import parse
+from thrice.producers.wire import codec_of, parse
 
 MAX_RECORD = 256 * 2**20
 _BARE_OPENINGS = ("{", "[", "[{")
@@ -64,7 +64,7 @@ class _Lines:
 
     def _decode(self, stream: BinaryIO, limit: int) -> Iterator[str]:
         try:
-            text = as_text(stream)
+            text = as_text(stream, "surrogateescape")
             while line := text.readline(limit + 1):
                 yield line.removeprefix("\ufeff") if len(line) <= limit else line
                 while line and not line.endswith("\n"):
@@ -73,10 +73,10 @@ class _Lines:
             self.damage = str(error)
 
 
-def as_text(stream: BinaryIO) -> io.TextIOWrapper:
+def as_text(stream: BinaryIO, errors: str = "replace") -> io.TextIOWrapper:
     """Unpack, decode UTF-8, UTF-16 or UTF-32, and end every line with a line feed."""
     data = unpacked(stream)
-    return io.TextIOWrapper(cast(BinaryIO, data), json.detect_encoding(data.peek(4)), "replace")
+    return io.TextIOWrapper(cast(BinaryIO, data), *codec_of(data.peek(4), errors))
 
 
 def _spread_value(first: _Line, lines: _Lines, limit: int) -> tuple[Value | Refusal | None, int]:

@@ -1,5 +1,6 @@
 """A language model words lessons, and rules do as well without it."""
 
+import json
 import threading
 import uuid
 
@@ -85,3 +86,13 @@ def test_with_no_model_the_stage_never_runs(project):
     project.publish(*three_runs())
     assert project.rules()
     assert not project.stack.redis.exists("thrice:due:word", "thrice:done:word")
+
+
+@pytest.mark.parametrize(("stop", "rests"), [("length", True), ("content_filter", False)])
+def test_an_unfinished_wording_is_not_used(stop, rests, shop, server):
+    choice = {"message": {"content": WORDED}, "finish_reason": stop}
+    server.script = [(200, {}, json.dumps({"choices": [choice]}).encode())]
+    shop.publish(*three_runs())
+    assert len(server.requests) == 1
+    assert "command not found" in shop.read()
+    assert any("ran out of tokens" in each for each in shop.call("status")["warnings"]) == rests

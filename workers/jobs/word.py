@@ -46,7 +46,7 @@ def word(context: Context, project: str) -> bool:
 
 def _ask(context: Context, pattern: Pattern) -> str | None:
     # A worker with no model is spared the HTTP client.
-    from thrice.producers.agent.llm import ChatModel, ModelError
+    from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
     try:
         cap = model_calls.daily_cap()
@@ -59,6 +59,8 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
                 kinds = context.project(pattern.project).settings().mask
                 request = shown(rewording.request(pattern), kinds)
                 return clean_text(model.complete(rewording.SYSTEM, request))
+    except Declined:
+        return ""  # this rule keeps its words, and the next one is not held up
     except (ModelError, Refused, ValueError) as error:
         _rest(context, str(error), REST_SECONDS)
     return None

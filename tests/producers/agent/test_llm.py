@@ -63,6 +63,47 @@ def test_a_hopeless_reply_is_named_and_not_asked_for_again(server, reply, cause)
     assert len(server.requests) == 1
 
 
+def anthropic(stop, text=None):
+    blocks = [
+        {"type": "thinking", "thinking": "Hm"},
+        *[{"type": "text", "text": text}] * bool(text),
+    ]
+    return 200, {}, json.dumps({"content": blocks, "stop_reason": stop}).encode()
+
+
+def openai(stop, **message):
+    return 200, {}, json.dumps({"choices": [{"message": message, "finish_reason": stop}]}).encode()
+
+
+def test_a_model_that_thinks_past_its_tokens_is_given_more(server):
+    server.script = [anthropic("max_tokens")]
+    assert ChatModel("small", url=server.url, api="anthropic").complete("a", "b") == "a/b"
+    first, second = (json.loads(body)["max_tokens"] for _, _, body in server.requests)
+    assert second > first
+
+
+@pytest.mark.parametrize(
+    ("api", "replies", "cause"),
+    [
+        ("anthropic", [anthropic("max_tokens")] * 2, "ran out of tokens.*max_tokens"),
+        ("anthropic", [anthropic("max_tokens", "Never run")] * 2, "ran out of tokens"),
+        ("anthropic", [anthropic("model_context_window_exceeded", "Use")], "ran out of tokens"),
+        ("anthropic", [anthropic("refusal")], "declined"),
+        ("openai", [openai("length", content=None)], "ran out of tokens.*length"),
+        ("openai", [openai("length")], "ran out of tokens"),
+        ("openai", [openai("length", content="<think>Let me")], "ran out of tokens"),
+        ("openai", [openai("content_filter", content="")], "declined"),
+        ("openai", [openai("stop", content=None, refusal="I cannot.")], "declined"),
+        ("openai", [openai("error", content="Use")] * 3, "in the middle"),
+    ],
+)
+def test_an_unfinished_reply_is_no_answer(server, api, replies, cause):
+    server.script = list(replies)
+    with pytest.raises(ModelError, match=cause):
+        ChatModel("small", url=server.url + "/v1", api=api).complete("a", "b")
+    assert len(server.requests) == len(replies)
+
+
 def test_a_silent_model_times_out():
     with silent_port() as address, pytest.raises(ModelError, match="did not answer"):
         ChatModel("small", url=f"http://{address}", timeout=0.1, retries=0).complete("a", "b")

@@ -73,7 +73,7 @@ def _print_packet(packet: dict[str, Any]) -> int:
 
 def _unattended(stack: Session, restart: bool) -> Results:
     """A packet that the model could not be asked about comes again next time."""
-    from thrice.producers.agent.llm import ChatModel, ModelError
+    from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
     results: Results = []
     try:
@@ -84,8 +84,12 @@ def _unattended(stack: Session, restart: bool) -> Results:
                     remark(f"The daily cap of {daily_cap()} calls is reached; the rest can wait.")
                     break
                 instructions, until, restart = packet.pop("instructions"), packet["until"], False
-                reply = model.complete(instructions, msgspec.json.encode(packet).decode())
-                results += _submit_reply(stack, reply, until)
+                try:
+                    reply = model.complete(instructions, msgspec.json.encode(packet).decode())
+                except Declined as error:
+                    results += _pass_over(stack, error, until)
+                else:
+                    results += _submit_reply(stack, reply, until)
     except (ModelError, ValueError) as error:
         raise Unavailable(
             f"reflection stopped after {some(len(results), 'lesson')}: {error}"
@@ -99,8 +103,12 @@ def _submit_reply(stack: Session, reply: str, until: int) -> Results:
         lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1])
         return list(stack.call("reflect.submit", lessons=lessons, until=until))
     except Refused as error:
-        remark(f"thrice: the model's answer to one packet was passed over: {error}")
-        return list(stack.call("reflect.submit", lessons=[], until=until))
+        return _pass_over(stack, error, until)
+
+
+def _pass_over(stack: Session, why: Exception, until: int) -> Results:
+    remark(f"thrice: the model's answer to one packet was passed over: {why}")
+    return list(stack.call("reflect.submit", lessons=[], until=until))
 
 
 def _read(name: str) -> str:
