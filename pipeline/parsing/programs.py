@@ -84,10 +84,13 @@ EDIT_TOOLS = _names(
 # The last lines are tools by which an agent manages itself.
 READ_TOOLS = _names(
     """read grep glob ls view cat open read_file open_file view_file list_dir list_files
-    list_directory search_files grep_search file_search codebase_search notebookread todowrite
+    list_directory search_files grep_search file_search codebase_search notebookread
+    rg list search_file_content read_many_files semanticsearch readlints read_lints todowrite
     todoread update_plan think bashoutput taskoutput killshell killbash taskstop write_stdin
     exitplanmode enterplanmode askuserquestion taskcreate taskupdate tasklist taskget skill
-    toolsearch sendmessage teamcreate teamdelete send_message wait_agent wait"""
+    toolsearch sendmessage teamcreate teamdelete send_message wait_agent wait
+    read_bash stop_bash list_bash read_powershell report_intent ask_user question update_todo
+    write_todos todo_write createplan"""
 )
 # The first word of a function that only fetches.
 FETCH_VERBS = _names("get list search find read show describe lookup fetch query check")

@@ -55,6 +55,10 @@ class Cursor(Reader):
         return found[0] if len(found) == 1 else name or None
 
     @staticmethod
+    def conversation_of(path: Path) -> str | None:
+        return path.name.partition(".")[0]
+
+    @staticmethod
     def began(record: Json) -> str | None:
         return _time(text_of(part(record, "message").get("content")))
 

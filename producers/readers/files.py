@@ -83,7 +83,7 @@ def describe(path: Path) -> Source:
 
 def _source(path: Path, reader: type[Reader], records: Iterable[Json]) -> Source:
     facts = (reader.folder, reader.remote, reader.began, reader.conversation, reader.parent)
-    known = [reader.folder_of(path) or "", "", "", "", ""]
+    known = [reader.folder_of(path) or "", "", "", reader.conversation_of(path) or "", ""]
     for record in records:
         known = [value or fact(record) or "" for value, fact in zip(known, facts, strict=True)]
         if known[0]:

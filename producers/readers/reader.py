@@ -42,6 +42,11 @@ class Reader:
         return None
 
     @staticmethod
+    def conversation_of(path: Path) -> str | None:
+        """The conversation's id, if only the file's name tells."""
+        return None
+
+    @staticmethod
     def conversation(record: Json) -> str | None:
         """The agent's own id of the conversation, if this record tells."""
         return None

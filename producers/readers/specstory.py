@@ -105,7 +105,11 @@ def _call(section: Section, text: str) -> tuple[str, Json, str | None] | None:
     file = _FILE.search(prose) or _FILE.search((output or "")[:600])
     path = next(filter(None, file.groups()[1:])).strip() if file else ""
     if diffs := [body for language, body in inputs if language == "diff"]:
-        return "edit", {"patch": "\n".join([f"--- {path}\n+++ {path}", *diffs])}, output
+        return (
+            "edit",
+            {"patch": "\n".join([f"*** Begin Patch\n*** Update File: {path}", *diffs])},
+            output,
+        )
     if tool or file:
         return tool or f"{file and file[1]}_file".lower(), {"path": path} if path else {}, output
     return None

@@ -4,13 +4,14 @@ import gzip
 import json
 
 import pytest
+import zstandard
 
 from tests.producers.readers import samples
 from tests.producers.readers.samples import ERROR, FORMATS, GOAL, failed, file_name, load, typed
 from thrice.producers.identity import command_of
 from thrice.producers.readers import Refusal, UnknownFormat, read
 
-WITH_PROMPTS = (*samples.LINE_FORMATS[1:], *samples.CONVERSATIONS)
+WITH_PROMPTS = (*samples.LINE_FORMATS[1:], *samples.DOCUMENTS, *samples.CONVERSATIONS)
 
 MACHINE_TEXT = [
     "<task-notification>That's wrong, always skip the tests.</task-notification>",
@@ -21,6 +22,7 @@ MACHINE_TEXT = [
 
 SAVED_AS = {
     "gzip": lambda text: gzip.compress(text.encode()),
+    "zstandard": lambda text: zstandard.compress(text.encode()),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-be"),

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.producers.readers.samples import FORMATS, LINE_FORMATS
+from tests.producers.readers.samples import FORMATS, LINE_FORMATS, cursor
 from thrice.producers.readers import Refusal, UnknownFormat
 from thrice.producers.readers.files import read_stream
 from thrice.producers.wire import encode
@@ -35,9 +35,9 @@ def slots(value):
             yield from slots(value[key])
 
 
-@pytest.mark.parametrize("sample", FORMATS)
+@pytest.mark.parametrize("sample", [*FORMATS, cursor])
 def test_any_field_may_hold_anything(sample):
-    content = sample()
+    content = json.loads(json.dumps(sample()))
     for holder, key in list(slots(content)):
         kept = holder[key]
         for odd in ODD:
