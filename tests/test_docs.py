@@ -64,7 +64,10 @@ def test_examples_run(page, tmp_path):
             "THRICE_LLM_URL": f"{model.url}/v1",
         }
         said = ""
-        for language, text in runnable(page):
+        examples = runnable(page)
+        if page.name == "walkthrough.md":  # its blocks are pasted into one shell
+            examples = [("sh", "".join(text for _, text in examples))]
+        for language, text in examples:
             command = {
                 "sh": ["bash", "-ec", text],
                 "python": [sys.executable, "-c", text],
@@ -78,6 +81,10 @@ def test_examples_run(page, tmp_path):
             said += done.stdout
     if page.name == "README.md":
         assert "`pytest` is not available here" in said
+    if page.name == "walkthrough.md":
+        (rule,) = re.findall(r"^> (.+)", page.read_text(), re.M)
+        assert said.count(rule) == 2
+        assert "below_threshold" in said and "Fix the cart total" in said
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
