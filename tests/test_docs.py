@@ -32,6 +32,8 @@ NOT_RUN = (
     "thrice restore",
     "THRICE_QDRANT_URL",
     "agent.invoke",
+    "from pydantic_ai",
+    "from claude_agent_sdk",
     "agents.add_trace_processor",
 )
 
