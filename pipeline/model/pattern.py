@@ -96,6 +96,10 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
         return self.first.type
 
     @property
+    def fingerprints(self) -> list[str]:
+        return [variant.fingerprint for variant in self.variants]
+
+    @property
     def observations(self) -> list[Observation]:
         """One for each run, whichever variants it met."""
         if len(self.variants) == 1:

@@ -135,6 +135,12 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     pattern.servable = pattern.reason is None or (is_early and pattern.teaches)
 
 
+def held_for(pattern: Pattern, baseline: Baseline) -> str:
+    """Why the pattern's lesson needs approval, whatever its count; empty if it does not."""
+    objection = _held(pattern, assess(pattern, baseline).fix)
+    return objection[1] if objection else ""
+
+
 def _worked_since(pattern: Pattern, baseline: Baseline) -> int:
     """The runs in which the job has worked, if they far outnumber an unknown error's."""
     worked = max((baseline.worked(job, inf) for job in pattern.jobs[:4]), default=0)

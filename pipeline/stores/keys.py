@@ -165,6 +165,8 @@ class ProjectKeys:
         """String: what people should know about the rule files, as of the last write."""
         self.untouched = prefix + "untouched"
         """String: those of the notices that say why a file could not be written."""
+        self.proposals = prefix + "proposals"
+        """String: the changes that a dry run of `relearn` put up for review."""
         self.denials = prefix + "denials"
         """List: the latest calls that hooks denied, newest first."""
 

@@ -36,7 +36,10 @@ class Preview:
     def learned(self, name: str) -> Learned:
         self._learn()
         self._suggest(name)
-        patterns = sorted(map(pattern_view, self.project.by_id.values()), key=lambda p: -p["count"])
+        views = (
+            pattern_view(p, self.project.rules().get(id)) for id, p in self.project.by_id.items()
+        )
+        patterns = sorted(views, key=lambda pattern: -pattern["count"])
         rules = [rule_view(rule) for rule in self.project.rules().values()]
         failures = sum(pattern["occurrences"] for pattern in patterns)
         active = [rule["id"] for rule in rules if rule["status"] == "active"]

@@ -66,7 +66,10 @@ def overview(keeper: Keeper, project: str) -> View:
 def nearing(keeper: Keeper, project: str, limit: int = _GLANCE) -> list[Pattern]:
     """The patterns that are closest to a rule, without the ordinary work that will get none."""
     found = keeper.archive.browse.patterns(project, _CANDIDATES, reason="below_threshold")
-    mistakes = [pattern for pattern in found if pattern.first.category != "work"]
+    rules = keeper.project(project).rules(pattern.id for pattern in found)
+    mistakes = [
+        p for p in found if p.is_nearing and p.first.category != "work" and p.id not in rules
+    ]
     return sorted(mistakes, key=lambda pattern: (-pattern.count, -pattern.last_seen))[:limit]
 
 

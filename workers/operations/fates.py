@@ -39,11 +39,14 @@ def _fate(
     item: Tallied, pattern: Pattern, rule: Rule | None, threshold: int, files: list[str]
 ) -> str:
     if rule and rule.status == "active":
-        where = f"written to {', '.join(files)}" if rule.in_file else "served by `thrice guard`"
-        return f"rule {where}{rule.left_out and f' ({rule.left_out})'}: {rule.text}"
+        is_written, why = rule.in_file and not rule.unwritten, rule.unwritten or rule.left_out
+        where = f"written to {', '.join(files)}" if is_written else "served by `thrice guard`"
+        return f"rule {where}{why and f' ({why})'}: {rule.text}"
     if rule:
         return f"rule {rule.id} is {rule.status}: {rule.why}"
     if pattern.reason != "below_threshold":
         return f"no rule ({pattern.reason}): {pattern.why}"
+    if pattern.idle:
+        return f"seen in {pattern.count} run{'s' * (pattern.count != 1)}; {pattern.why}"
     standing = f"{pattern.count} of {threshold}"
     return standing if item.new_run else f"same episode, so still {standing}"

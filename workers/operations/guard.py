@@ -61,6 +61,19 @@ def guard(
     return answer
 
 
+def preview(context: Searcher, project: str, text: str) -> dict[str, Any]:
+    """What the text would be told as each kind of query. `kind` is the one with the best answer."""
+    answers = {
+        "task": guard(context, project, task=text, preview=True),
+        "action": guard(context, project, action=text, preview=True),
+        "error": guard(context, project, error=text, preview=True),
+    }
+    # Several lines are most often a tool's output, whose words also resemble some task.
+    is_output = "\n" in text.strip() and answers["error"]
+    scores = {kind: found[0]["score"] if found else 0 for kind, found in answers.items()}
+    return {"kind": "error" if is_output else max(scores, key=scores.__getitem__), **answers}
+
+
 class _Lookup:
     """The model is most of a lookup's time, so it is not asked where a rule matches exactly."""
 

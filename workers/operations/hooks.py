@@ -6,7 +6,7 @@ from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.budget import ranked
 from thrice.pipeline.rules.enforcement import forbids
 from thrice.pipeline.rules.required_checks import lacking
-from thrice.pipeline.stores import served
+from thrice.pipeline.stores import denials, served
 from thrice.workers.context import Context
 
 
@@ -19,7 +19,11 @@ def briefing(context: Context, project: str) -> list[dict[str, str]]:
 
 
 def denial(
-    context: Context, project: str, action: str, steps: list[dict[str, Any]] | None = None
+    context: Context,
+    project: str,
+    action: str,
+    steps: list[dict[str, Any]] | None = None,
+    episode: str = "",
 ) -> list[dict[str, str]]:
     """The enforced rules that forbid a command, or want a check to pass before it.
 
@@ -35,6 +39,8 @@ def denial(
         elif steps is not None and (checks := lacking(rule, action, steps)):
             found.append(_advice(rule) | {"run": " && ".join(checks)})
     served.note(store, (each["rule"] for each in found))
+    if found:
+        denials.note(store, found[0]["rule"], action, episode)
     return found
 
 

@@ -3,10 +3,13 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
-from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules import standing
+from thrice.pipeline.stores.project import ProjectStore
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 
@@ -29,24 +32,10 @@ def records(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE)
 def patterns(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE) -> dict[str, Any]:
     """Most frequent first."""
     catch_up(keeper, project)
-    items = [pattern_view(p) for p in keeper.archive.patterns.page(project, after, limit)]
+    items = pattern_views(
+        keeper.project(project), keeper.archive.patterns.page(project, after, limit)
+    )
     return {"items": items, "next": after + limit if items and len(items) == limit else None}
-
-
-def search(
-    keeper: Keeper,
-    project: str,
-    words: Words = "",
-    type: str = "",
-    reason: str = "",
-    limit: Limit = PAGE,
-    after: tuple[Count, str] | None = None,
-) -> dict[str, Any]:
-    """The same, of one type, one reason, or with all of the words."""
-    catch_up(keeper, project)
-    found = keeper.archive.browse.patterns(project, limit, after, reason, words, type)
-    cursor = (found[-1].count, found[-1].id) if found and len(found) == limit else None
-    return {"items": [pattern_view(pattern) for pattern in found], "next": cursor}
 
 
 def totals(keeper: Keeper, project: str) -> dict[str, int]:
@@ -66,15 +55,57 @@ def record_view(record: Record, pattern: str) -> dict[str, Any]:
     return view | {"time": iso(record.time), "pattern": pattern}
 
 
-def pattern_view(pattern: Pattern) -> dict[str, Any]:
-    names = ("id", "project", "type", "count", "occurrences", "reason", "why", "text")
+def pattern_views(store: ProjectStore, patterns: list[Pattern]) -> list[dict[str, Any]]:
+    rules = store.rules(pattern.id for pattern in patterns)
+    return [pattern_view(pattern, rules.get(pattern.id)) for pattern in patterns]
+
+
+def pattern_view(pattern: Pattern, rule: Rule | None = None) -> dict[str, Any]:
+    names = ("id", "project", "type", "count", "occurrences", "text", "needs_words")
+    state = standing.state(pattern, rule)
     return {name: getattr(pattern, name) for name in names} | {
-        "servable": pattern.servable,
+        "state": state,
+        # A correction that is only suggested has yet to earn its rule.
+        "reason": pattern.reason if rule and rule.suggested else None if state == "rule" else state,
+        "why": standing.why(pattern, rule),
+        "rule": rule and _rule_in_brief(rule),
+        "nearing": pattern.is_nearing and state == "below_threshold",
+        "wordings": len(pattern.variants),
+        "servable": rule.status == "active" if rule else pattern.servable,
         "title": pattern.first.title,
         "cause": pattern.first.cause,
         "lasting": any(v.first.lasting and v.first.source == "user" for v in pattern.variants),
         "first_seen": iso(pattern.first_seen),
         "last_seen": iso(pattern.last_seen),
+    }
+
+
+def variant_view(variant: Variant) -> dict[str, Any]:
+    return {
+        "id": variant.fingerprint,
+        "title": variant.first.title,
+        "cause": variant.first.cause,
+        "occurrences": variant.occurrences,
+        "first_seen": iso(variant.first_seen),
+        "last_seen": iso(variant.last_seen),
+        "joined": variant.joined or None,
+    }
+
+
+def latest_records(keeper: Keeper, pattern: Pattern, limit: int) -> list[dict[str, Any]]:
+    """Oldest first."""
+    found = keeper.archive.records.latest(pattern.project, pattern.fingerprints, limit)
+    return [record_view(record, pattern.id) for record in reversed(found.values())]
+
+
+def quote_views(pattern: Pattern) -> list[dict[str, Any]]:
+    return [structs.asdict(each) | {"time": iso(each.time)} for each in pattern.quotes]
+
+
+def _rule_in_brief(rule: Rule) -> dict[str, Any]:
+    names = ("id", "status", "why", "text", "version", "in_file")
+    return {name: getattr(rule, name) for name in names} | {
+        "not_written": standing.not_written(rule)
     }
 
 

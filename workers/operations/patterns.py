@@ -8,13 +8,21 @@ from thrice.pipeline.grouping import split as splitting
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.rules.promotion import rule_id
+from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.rules.promotion import merged, rule_id
 from thrice.pipeline.stores import cold
 from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
-from thrice.workers.operations.listings import iso, pattern_view, record_view
+from thrice.workers.operations.listings import (
+    latest_records,
+    pattern_view,
+    quote_views,
+    variant_view,
+)
+from thrice.workers.operations.review import SOMEONE, give_words
+from thrice.workers.operations.rule_files import await_writing
 
 SHORTEST_PREFIX = 4
 SHOWN_RECORDS = 10
@@ -23,35 +31,25 @@ View = dict[str, Any]
 
 
 def show(keeper: Keeper, project: str, id: str) -> View:
-    """A pattern, its rule, its newest records, and why each variant is in it."""
-    id = _find(keeper, project, id)
-    if not (pattern := keeper.archive.patterns.get(project, [id]).get(id)):
-        raise _unknown(project, id)
-    rule = keeper.project(project).rules([id]).get(id)
-    fingerprints = [variant.fingerprint for variant in pattern.variants]
-    records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
-    return pattern_view(pattern) | {
-        "rule": rule and {name: getattr(rule, name) for name in ("id", "status", "why", "text")},
-        "served": rule.status == "active" if rule else pattern.servable,
-        "variants": [
-            {
-                "id": variant.fingerprint,
-                "cause": variant.first.cause,
-                "occurrences": variant.occurrences,
-                "first_seen": iso(variant.first_seen),
-                "joined": variant.joined or None,
-            }
-            for variant in pattern.variants
-        ],
-        "records": [record_view(record, id) for record in records],
+    """A pattern, its rule, its latest records, and why each variant is in it."""
+    pattern, store = archived(keeper, project, id), keeper.project(project)
+    view = pattern_view(pattern, store.rules([pattern.id]).get(pattern.id))
+    return view | {
+        "served": view["servable"],
+        "variants": [variant_view(variant) for variant in pattern.variants],
+        **explained(pattern, store.baseline()),
+        "quotes": quote_views(pattern),
+        "records": latest_records(keeper, pattern, SHOWN_RECORDS),
     }
 
 
-def merge(keeper: Keeper, project: str, ids: list[str]) -> View:
+def merge(keeper: Keeper, project: str, ids: list[str], ask: bool = False) -> View:
     """Make several patterns one, even if they were split before."""
     found = list(dict.fromkeys(_find(keeper, project, id) for id in ids))
     if len(found) < 2:
         raise Refused("give two or more different patterns; these are one already")
+    if ask and (warning := _merging(list(keeper.project(project).rules(found).values()))):
+        return {"warning": warning}
     survivor = found[0]
     for other in found[1:]:
         with _editing(keeper, project, survivor, other) as (transaction, pair):
@@ -59,7 +57,7 @@ def merge(keeper: Keeper, project: str, ids: list[str]) -> View:
             for pattern in pair:
                 pattern.apart = sorted(set(pattern.apart) - together)
             survivor = transaction.learner.merge(pair[0], pair[1], MERGED_BY_A_PERSON).id
-    return show(keeper, project, survivor)
+    return _once_written(keeper, project, survivor)
 
 
 def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = None) -> list[View]:
@@ -74,23 +72,79 @@ def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = No
         if rule:
             _transfer_rule(transaction, rule, pattern, parts)
         transaction.learner.update(*parts)
-    return [show(keeper, project, part.id) for part in parts]
+    return [_once_written(keeper, project, part.id) for part in parts]
 
 
-def ignore(keeper: Keeper, project: str, id: str, undo: bool = False) -> View:
+def ignore(keeper: Keeper, project: str, id: str, undo: bool = False, ask: bool = False) -> View:
     """Go on counting a pattern, but give it no rule and never serve it."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
+        rule = transaction.learner.rules.get(pattern.id)
+        if ask and not undo and rule and rule.status == "active":
+            return {"warning": _leaves(rule)}
         pattern.ignored = not undo
         transaction.learner.update(pattern)
-    return show(keeper, project, pattern.id)
+    return _once_written(keeper, project, pattern.id)
 
 
-def promote(keeper: Keeper, project: str, id: str) -> View:
-    """Give a pattern its rule now, whatever its count. A risky text is still held for review."""
+def promote(
+    keeper: Keeper, project: str, id: str, text: str = "", ask: bool = False, by: str = SOMEONE
+) -> View:
+    """Give a pattern its rule now, whatever its count: in the words of `text`, or else its own.
+
+    Its own are still held for review if they are risky.
+    """
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
-        pattern.accepted, pattern.ignored = True, False
-        transaction.learner.update(pattern)
-    return show(keeper, project, pattern.id)
+        rule = transaction.learner.rules.get(pattern.id)
+        if text:
+            if warning := give_words(transaction, pattern, text, by, ask):
+                return {"warning": warning}
+        elif rule and rule.dismissed:
+            raise Refused(f"its rule was retired; `thrice rules restore {rule.id}` brings it back")
+        elif pattern.needs_words and not rule:
+            raise Refused(
+                f"pattern {pattern.id} does not say what to do; give the rule's words, as in "
+                f"`thrice patterns promote {pattern.id} --text WORDS`"
+            )
+        else:
+            pattern.accepted, pattern.ignored = True, False
+            transaction.learner.update(pattern)
+    return _once_written(keeper, project, pattern.id)
+
+
+def archived(keeper: Keeper, project: str, name: str) -> Pattern:
+    id = _find(keeper, project, name)
+    if not (pattern := keeper.archive.patterns.get(project, [id]).get(id)):
+        raise _unknown(project, id)
+    return pattern
+
+
+def variant_named(pattern: Pattern, prefix: str) -> str:
+    named = [each for each in pattern.fingerprints if each.startswith(prefix.lower())]
+    if len(named) != 1:
+        raise Refused(
+            f"{clean_text(prefix, 60)!r} does not name one variant of {pattern.id}; "
+            f"`thrice patterns show {pattern.id}` lists them"
+        )
+    return named[0]
+
+
+def _once_written(keeper: Keeper, project: str, id: str) -> View:
+    obstacle = await_writing(keeper, project)
+    view = show(keeper, project, id)
+    return view | {"not_written": view["rule"] and (obstacle or view["rule"]["not_written"])}
+
+
+def _merging(rules: list[Rule]) -> str:
+    """Merged patterns share one rule, so some active rule's words may go."""
+    left = merged(rules)
+    kept = left.text if left and left.status == "active" else None
+    return " ".join(
+        _leaves(rule) for rule in rules if rule.status == "active" and rule.text != kept
+    )
+
+
+def _leaves(rule: Rule) -> str:
+    return f"This takes rule {rule.id} out of the rule files and the lookups: {rule.text}"
 
 
 def _find(keeper: Keeper, project: str, given: str) -> str:
@@ -123,19 +177,9 @@ def _editing(
 
 
 def _leaving(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
-    fingerprints = [variant.fingerprint for variant in pattern.variants]
-    if len(fingerprints) < 2:
+    if len(pattern.variants) < 2:
         raise Refused(f"pattern {pattern.id} has one variant, and exact repeats cannot be split")
-    leaving = []
-    for prefix in prefixes or fingerprints:
-        named = [each for each in fingerprints if each.startswith(prefix.lower())]
-        if len(named) != 1:
-            raise Refused(
-                f"{clean_text(prefix, 60)!r} does not name one variant of {pattern.id}; "
-                f"`thrice patterns show {pattern.id}` lists them"
-            )
-        leaving += named
-    return leaving
+    return [variant_named(pattern, prefix) for prefix in prefixes or pattern.fingerprints]
 
 
 def _transfer_rule(

@@ -1,4 +1,8 @@
-"""What people do to rules. Each change goes into the rule's audit trail, under the name in `by`."""
+"""What people do to rules. Each change goes into the rule's audit trail, under the name in `by`.
+
+`version` is that of the rule which the person read; if it has changed since, nothing is done. With
+`ask`, a change that calls for a warning is not made either, and the answer is `{warning}`.
+"""
 
 import re
 import time
@@ -7,15 +11,16 @@ from typing import Any
 
 import structlog
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import Outdated, Refused
+from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules import lifecycle, promotion
-from thrice.pipeline.rules.eligibility import assess
+from thrice.pipeline.rules.eligibility import assess, held_for
 from thrice.pipeline.rules.enforcement import failing_starts
 from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
-from thrice.workers.operations.rules import find, rule_view
+from thrice.workers.operations.rules import find, once_written, replacing
 
 View = dict[str, Any]
 SOMEONE = "an operator"
@@ -26,47 +31,118 @@ _CHECK_FIRST = re.compile(
 log = structlog.get_logger()
 
 
-def approve(context: Context, project: str, rule: str, seen: str = "", by: str = SOMEONE) -> View:
-    """Release a held rule. The rules that say the opposite retire, and `replaced` names them."""
+def approve(
+    context: Context,
+    project: str,
+    rule: str,
+    seen: str = "",
+    text: str = "",
+    version: str = "",
+    ask: bool = False,
+    by: str = SOMEONE,
+) -> View:
+    """Release a held rule, or take an active one's proposed words; with `text`, in those words.
+
+    The rules that say the opposite retire, and `replaced` names them.
+    """
     with context.transaction(project) as transaction:
-        held = find(transaction.store, transaction.learner.rules, rule)
-        if seen and seen != held.text:
-            raise Refused(f"the text of rule {held.id} has changed since you read it")
-        approved = _save(transaction, lifecycle.approve(held, time.time()), "approve", by)
-        rivals = (
-            promotion.rivals(held, list(transaction.learner.rules.values()))
-            if held.status == "held"
-            else []
+        before = held = _read(transaction, rule, version)
+        if seen and seen != (held.proposed or held.text):
+            raise outdated(held)
+        is_edit = (
+            bool(text)
+            and text != held.proposed
+            and (bool(held.proposed) or not lifecycle.says(held, text))
         )
+        held = lifecycle.edit(held, text) if is_edit else held
+        approved = lifecycle.approve(held, time.time())
+        is_new = before.status == "held" or approved.text != before.text
+        rivals = _rivals(transaction, approved) if is_new else []
+        if ask and rivals:
+            return {"warning": replacing(rivals)}
+        if is_edit:
+            approved = lifecycle.approve(_save(transaction, held, "edit", by), time.time())
+        if approved != before:
+            _save(transaction, approved, "approve", by)
         for rival in rivals:
             why = f"rule {held.id}, which says the opposite, was approved"
             _save(transaction, lifecycle.retire(rival, why), "retire", by)
-    return approved | {"replaced": [rival.id for rival in rivals]}
+    result = once_written(context, project, approved, changed=approved != before)
+    return result | {"replaced": [rival.id for rival in rivals]}
 
 
-def reject(context: Context, project: str, rule: str, why: str = "", by: str = SOMEONE) -> View:
-    return _change(context, project, rule, "reject", by, lambda old: lifecycle.reject(old, why))
-
-
-def retire(context: Context, project: str, rule: str, why: str = "", by: str = SOMEONE) -> View:
-    return _change(context, project, rule, "retire", by, lambda old: lifecycle.retire(old, why))
-
-
-def edit(context: Context, project: str, rule: str, text: str, by: str = SOMEONE) -> View:
-    return _change(context, project, rule, "edit", by, lambda old: lifecycle.edit(old, text))
-
-
-def pin(context: Context, project: str, rule: str, off: bool = False, by: str = SOMEONE) -> View:
-    action = "unpin" if off else "pin"
-    return _change(context, project, rule, action, by, lambda old: lifecycle.pin(old, not off))
-
-
-def restore(context: Context, project: str, rule: str, by: str = SOMEONE) -> View:
+def reject(
+    context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
+) -> View:
     with context.transaction(project) as transaction:
-        retired = find(transaction.store, transaction.learner.rules, rule)
-        if any(each.ignored for each in transaction.store.patterns([retired.pattern]).values()):
-            raise Refused(f"its pattern is ignored; see `thrice patterns show {retired.pattern}`")
-        return _save(transaction, lifecycle.restore(retired), "restore", by)
+        before = _read(transaction, rule, version)
+        if (after := lifecycle.reject(before, why)) != before:
+            _save(transaction, after, "keep words" if before.proposed else "reject", by)
+    return once_written(context, project, after, changed=after != before)
+
+
+def retire(
+    context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
+) -> View:
+    def retired(transaction: ProjectTransaction) -> Rule:
+        return lifecycle.retire(_read(transaction, rule, version), why)
+
+    return _change(context, project, retired, "retire", by)
+
+
+def edit(
+    context: Context,
+    project: str,
+    rule: str,
+    text: str,
+    version: str = "",
+    ask: bool = False,
+    by: str = SOMEONE,
+) -> View:
+    def edited(transaction: ProjectTransaction) -> Rule:
+        # The version comes second, since saving the same words twice undoes nobody's work.
+        if lifecycle.says(found := _read(transaction, rule), text):
+            return found
+        return lifecycle.edit(_read(transaction, rule, version), text)
+
+    return _change(context, project, edited, "edit", by, ask)
+
+
+def pin(
+    context: Context,
+    project: str,
+    rule: str,
+    off: bool = False,
+    version: str = "",
+    by: str = SOMEONE,
+) -> View:
+    def pinned(transaction: ProjectTransaction) -> Rule:
+        return lifecycle.pin(_read(transaction, rule, version), not off)
+
+    return _change(context, project, pinned, "unpin" if off else "pin", by)
+
+
+def restore(
+    context: Context,
+    project: str,
+    rule: str,
+    version: str = "",
+    ask: bool = False,
+    by: str = SOMEONE,
+) -> View:
+    """A risky rule that nobody has approved comes back held."""
+
+    def restored(transaction: ProjectTransaction) -> Rule:
+        found = _read(transaction, rule, version)
+        pattern = transaction.store.patterns([found.pattern]).get(found.pattern)
+        if pattern and pattern.ignored:
+            raise Refused(f"its pattern is ignored; see `thrice patterns show {found.pattern}`")
+        if found.status == "active" and found.in_file:
+            return found
+        objection = held_for(pattern, transaction.learner.baseline) if pattern else ""
+        return lifecycle.restore(found, objection)
+
+    return _change(context, project, restored, "restore", by, ask)
 
 
 def enforce(
@@ -76,6 +152,8 @@ def enforce(
     command: str = "",
     require: str = "",
     off: bool = False,
+    version: str = "",
+    ask: bool = False,
     by: str = SOMEONE,
 ) -> View:
     """Have hooks deny `command`: by default, calls that start as the failing ones did.
@@ -83,47 +161,101 @@ def enforce(
     With `require`, it is denied only until that has passed, and is by default a commit.
     """
     with context.transaction(project) as transaction:
-        found = find(transaction.store, transaction.learner.rules, rule)
-        if not (command or require) and (asked := _CHECK_FIRST.match(found.text)):
+        before = _read(transaction, rule, version)
+        if not (command or require) and (asked := _CHECK_FIRST.match(before.text)):
             require = " && ".join(asked[1].split("`")[1::2])
         default = "git commit" if require else ""
-        command = "" if off else command or default or _failing_command(transaction, found)
-        action = "stop enforcing" if off else "enforce"
-        return _save(transaction, lifecycle.enforce(found, command, require), action, by)
+        command = "" if off else command or default or _failing_command(transaction, before)
+        if (after := lifecycle.enforce(before, command, require)) != before:
+            if ask and command:
+                until = f", until `{after.requires}` has passed" if after.requires else ""
+                return {"warning": f"Hooks will deny calls that start `{after.enforced}`{until}."}
+            _save(transaction, after, "stop enforcing" if off else "enforce", by)
+    return once_written(context, project, after, changed=after != before)
 
 
-def add(keeper: Keeper, project: str, text: str, by: str = SOMEONE) -> View:
+def add(keeper: Keeper, project: str, text: str, ask: bool = False, by: str = SOMEONE) -> View:
     """A person's own rule. Adding the same words again brings back the same rule."""
-    now = time.time()
-    told = lifecycle.told(project, text, now)
+    told = lifecycle.told(project, text, time.time())
     id = keeper.project(project).resolve([told.id])[told.id]
     with keeper.editing(project, id) as transaction:
+        before = transaction.learner.rules.get(id)
         pattern = transaction.store.patterns([id]).get(id, told)
-        pattern.accepted, pattern.ignored = True, False
-        rule = transaction.learner.rules.get(id) or promotion.draft(pattern, now)
-        rule = lifecycle.restore(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
-        _save(transaction, lifecycle.edit(rule, text), "add", by)
-        transaction.learner.update(pattern)
-        return rule_view(transaction.learner.rules[id])
+        changed = not (
+            before and before.status == "active" and before.edited and lifecycle.says(before, text)
+        )
+        if changed and (warning := give_words(transaction, pattern, text, by, ask)):
+            return {"warning": warning}
+    return once_written(keeper, project, transaction.learner.rules[id], changed)
+
+
+def give_words(
+    transaction: ProjectTransaction, pattern: Pattern, text: str, by: str, ask: bool
+) -> str | None:
+    """Make the pattern's rule active in a person's words, or with `ask` return a warning."""
+    now = time.time()
+    rule = transaction.learner.rules.get(pattern.id) or promotion.draft(pattern, now)
+    rule = lifecycle.reinstate(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
+    rule = lifecycle.edit(rule, text)
+    if ask and (warning := _opposing(transaction, rule)):
+        return warning
+    pattern.accepted, pattern.ignored = True, False
+    _save(transaction, rule, "add", by)
+    transaction.learner.update(pattern)
+    return None
 
 
 def _change(
-    context: Context, project: str, name: str, action: str, by: str, change: Callable[[Rule], Rule]
+    context: Context,
+    project: str,
+    change: Callable[[ProjectTransaction], Rule],
+    action: str,
+    by: str,
+    ask: bool = False,
 ) -> View:
     with context.transaction(project) as transaction:
-        return _save(
-            transaction,
-            change(find(transaction.store, transaction.learner.rules, name)),
-            action,
-            by,
-        )
+        rule = change(transaction)
+        if changed := rule != transaction.learner.rules[rule.pattern]:
+            if ask and (warning := _opposing(transaction, rule)):
+                return {"warning": warning}
+            _save(transaction, rule, action, by)
+    return once_written(context, project, rule, changed)
 
 
-def _save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> View:
+def _read(transaction: ProjectTransaction, name: str, version: str = "") -> Rule:
+    rule = find(transaction.store, transaction.learner.rules, name)
+    if version and version != rule.version:
+        raise outdated(rule)
+    return rule
+
+
+def outdated(rule: Rule) -> Outdated:
+    """The refusal of a change that was made on an earlier version, saying what is new."""
+    last = "".join(f" ({act.action}, {act.by})" for act in rule.history[-1:])
+    state = f"{rule.status} ({rule.why})" if rule.why else rule.status
+    proposed = f" New words are proposed: {rule.proposed}" if rule.proposed else ""
+    return Outdated(
+        f"rule {rule.id} has changed since you read it{last}, so nothing was done. "
+        f"It is now {state}, and says: {rule.text}{proposed}"
+    )
+
+
+def _rivals(transaction: ProjectTransaction, rule: Rule) -> list[Rule]:
+    return promotion.rivals(rule, list(transaction.learner.rules.values()))
+
+
+def _opposing(transaction: ProjectTransaction, rule: Rule) -> str:
+    rivals = _rivals(transaction, rule) if rule.status == "active" else []
+    return " ".join(
+        f"Rule {each.id} says the opposite, and stays active: {each.text}" for each in rivals
+    )
+
+
+def _save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> Rule:
     rule = rule.noting(action, clean_text(by, 100), time.time())
     transaction.learner.set_rule(rule)
     log.info("rule changed", project=rule.project, rule=rule.id, action=action)
-    return rule_view(rule)
+    return rule
 
 
 def _failing_command(transaction: ProjectTransaction, rule: Rule) -> str:

@@ -1,11 +1,10 @@
 """Layer 3: listing rules, and the evidence behind each."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from msgspec import structs
 
-from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
@@ -13,63 +12,117 @@ from thrice.pipeline.requests.suggestions import witnesses
 from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.rules.obsolescence import recovered
+from thrice.pipeline.rules.promotion import rivals
+from thrice.pipeline.rules.standing import not_written
+from thrice.pipeline.stores import denials
 from thrice.pipeline.stores.project import ProjectStore
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.effects import known_effects
-from thrice.workers.operations.listings import iso, pattern_view, record_view
+from thrice.workers.operations.listings import (
+    iso,
+    latest_records,
+    pattern_view,
+    quote_views,
+    variant_view,
+)
+from thrice.workers.operations.rule_files import await_writing
 
 SHOWN_RECORDS = 5
 _SHORTEST_ID = 4
 _SHOWN = ("id", "pattern", "project", "type", "text", "count", "status", "why", "in_file")
-_DECIDED = ("left_out", "edited", "pinned", "enforced", "requires")
+_DECIDED = ("left_out", "edited", "pinned", "proposed", "version")
 
 
 def rules(context: Context, project: str) -> list[dict[str, Any]]:
     store = context.project(project)
     found = store.rules()
-    patterns = store.patterns(id for id, rule in found.items() if rule.status != "retired")
-    active = {id: each for id, each in patterns.items() if found[id].status == "active"}
-    baseline, effects = store.baseline(), known_effects(context, project) if active else {}
+    held = store.patterns(id for id, rule in found.items() if rule.status == "held")
+    is_any_active = any(rule.status == "active" for rule in found.values())
+    effects = known_effects(context, project) if is_any_active else {}
+    flagged = flags(store, found.values())
     return [
-        rule_view(rule, _flag(active.get(rule.pattern), baseline), effects.get(rule.id))
-        for rule in _in_order(found.values(), patterns)
+        rule_view(rule, flagged.get(rule.id), effects.get(rule.id))
+        for rule in _in_order(found.values(), held)
     ]
 
 
 def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
-    """A rule with its pattern, the fix that runs showed, its newest records and its audit trail."""
+    """A rule with its pattern, the fix that runs showed, its latest records and its audit trail."""
     catch_up(keeper, project)
     store = keeper.project(project)
-    found = find(store, store.rules(), rule)
+    found = find(store, every := store.rules(), rule)
     pattern, baseline = store.patterns([found.pattern])[found.pattern], store.baseline()
     fix = assess(pattern, baseline).fix
-    fingerprints = [variant.fingerprint for variant in pattern.variants]
-    records = keeper.archive.records.of(project, fingerprints, SHOWN_RECORDS)
     effect = known_effects(keeper, project).get(found.id)
-    return rule_view(found, _flag(pattern, baseline), effect) | {
-        "evidence": pattern_view(pattern),
-        "variants": [
-            {"cause": each.first.cause, "occurrences": each.occurrences, "joined": each.joined}
-            for each in pattern.variants
-        ],
+    return rule_view(found, flags(store, [found]).get(found.id), effect) | {
+        "evidence": pattern_view(pattern, found),
+        "variants": [variant_view(each) | {"joined": each.joined} for each in pattern.variants],
         "fix": fix and {"quotes": fix.quotes, "runs": fix.worked, "tried": fix.tried},
         **explained(pattern, baseline),
-        "quotes": [structs.asdict(each) | {"time": iso(each.time)} for each in pattern.quotes],
-        "records": [record_view(record, pattern.id) for record in records],
+        "replaces": [{"id": each.id, "text": each.text} for each in replaced_by(found, every)],
+        "quotes": quote_views(pattern),
+        "records": latest_records(keeper, pattern, SHOWN_RECORDS),
         "history": [structs.asdict(act) | {"time": iso(act.time)} for act in found.history],
     }
 
 
+def denied(context: Context, project: str, rule: str = "") -> list[dict[str, Any]]:
+    """The latest calls that hooks denied, under one rule or any."""
+    store = context.project(project)
+    found = denials.latest(store)
+    if rule:
+        named = find(store, store.rules(), rule)
+        found = [each for each in found if each.rule in (named.id, *named.absorbed)]
+    return [structs.asdict(each) | {"time": iso(each.time)} for each in found]
+
+
 def rule_view(rule: Rule, flag: str | None = None, effect: object = None) -> dict[str, Any]:
     view = {name: getattr(rule, name) for name in _SHOWN + _DECIDED}
+    is_active = rule.status == "active"
     return view | {
+        "enforced": rule.enforced if is_active else "",
+        "requires": rule.requires if is_active else "",
+        "not_written": not_written(rule),
         "promoted": iso(rule.promoted),
         "suggested": rule.suggested,
         "flag": flag,
         "effect": effect,
     }
+
+
+def once_written(context: Context, project: str, rule: Rule, changed: bool) -> dict[str, Any]:
+    """The answer to a change: the rule as it is when the files have followed, or could not."""
+    obstacle, store = await_writing(context, project), context.project(project)
+    rule = store.rules([rule.pattern]).get(rule.pattern, rule)
+    view = rule_view(rule, flags(store, [rule]).get(rule.id)) | {"changed": changed}
+    concerns_files = rule.status == "active" or rule.in_file
+    return view | {"not_written": obstacle} if obstacle and concerns_files else view
+
+
+def flags(store: ProjectStore, rules: Iterable[Rule]) -> dict[str, str]:
+    """By rule id, for those of the active rules that may be obsolete."""
+    active = {rule.pattern: rule.id for rule in rules if rule.status == "active"}
+    patterns, baseline = store.patterns(active), store.baseline()
+    return {
+        active[id]: f"may be obsolete: `{command}` now succeeds"
+        for id, pattern in patterns.items()
+        if (command := recovered(pattern, baseline))
+    }
+
+
+def replaced_by(rule: Rule, rules: Mapping[str, Rule]) -> list[Rule]:
+    """The active rules that approving it would retire."""
+    if rule.status != "held" and not rule.proposed:
+        return []
+    return rivals(structs.replace(rule, text=rule.proposed or rule.text), list(rules.values()))
+
+
+def replacing(rivals: list[Rule]) -> str:
+    return " ".join(
+        f"This retires rule {each.id}, which says the opposite: {each.text}" for each in rivals
+    )
 
 
 def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
@@ -98,8 +151,3 @@ def _in_order(rules: Collection[Rule], patterns: Mapping[str, Pattern]) -> list[
 
     held = iter(sorted((rule for rule in rules if rule.status == "held"), key=rank, reverse=True))
     return [next(held) if rule.status == "held" else rule for rule in rules]
-
-
-def _flag(pattern: Pattern | None, baseline: Baseline) -> str | None:
-    command = pattern and recovered(pattern, baseline)
-    return f"may be obsolete: `{command}` now succeeds" if command else None

@@ -57,6 +57,7 @@ class Browse:
         reason: str = "",
         words: str = "",
         type: str = "",
+        without: Iterable[str] = (),
     ) -> list[Pattern]:
         """Most frequent first. `after` is a count and an id; the reason `rule` stands for none.
 
@@ -64,6 +65,7 @@ class Browse:
         """
         count, id = after or (_LAST, "")
         conditions = ["project = ?1 AND count <= ?2 AND (count < ?2 OR id > ?3) AND data NOT NULL"]
+        conditions.append("id NOT IN (SELECT value FROM json_each(?8))")
         if reason:
             conditions.append("reason IS nullif(?4, 'rule')")
         if type:
@@ -73,9 +75,20 @@ class Browse:
         rows = self._database.rows(
             f"SELECT data FROM patterns WHERE {' AND '.join(conditions)} "
             "ORDER BY count DESC, id LIMIT ?7",
-            *(project, count, id, reason, type, words, limit),
+            *(project, count, id, reason, type, words, limit, json.encode([*without]).decode()),
         )
         return [json.decode(data, type=Pattern) for (data,) in rows]
+
+    def kinds(self, project: str, words: str, without: Iterable[str]) -> dict[tuple[str, str], int]:
+        """How many patterns with the words there are of each type and reason."""
+        tests = [*_quick_tests(words), f"has_words(?2, {_PATTERN_TEXT})"] if words else ["?2 = ''"]
+        rows = self._database.rows(
+            f"""SELECT type, coalesce(reason, 'rule'), count(*) FROM patterns
+            WHERE project = ?1 AND type NOT NULL AND id NOT IN (SELECT value FROM json_each(?3))
+            AND {" AND ".join(tests)} GROUP BY 1, 2""",
+            *(project, words, json.encode([*without]).decode()),
+        )
+        return {(type, reason): count for type, reason, count in rows}
 
     def reasons(self, project: str) -> dict[str, int]:
         """How many patterns have each reason. The type is NULL for one that is gone."""

@@ -14,7 +14,7 @@ from thrice.pipeline.stores.archive import migrations
 FORMAT = 4
 
 
-def _has_words(words: str, *texts: str | None) -> bool:
+def has_words(words: str, *texts: str | None) -> bool:
     """SQLite's own `LIKE` ignores the case of ASCII letters only."""
     text = " ".join(filter(None, texts)).casefold()
     return all(word in text for word in words.casefold().split())
@@ -45,7 +45,7 @@ class Database:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
             connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
-            connection.create_function("has_words", -1, _has_words, deterministic=True)
+            connection.create_function("has_words", -1, has_words, deterministic=True)
             connection.execute("PRAGMA secure_delete = ON")  # so that `forget` needs no VACUUM
             self._local.connection = connection
         return connection

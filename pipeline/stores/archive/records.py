@@ -1,5 +1,6 @@
 """The archive's records."""
 
+import math
 from collections.abc import Iterable
 
 from msgspec import json
@@ -35,6 +36,27 @@ class Records:
         where = f"fingerprint {_IN_LIST} ORDER BY +seq DESC LIMIT ?"
         found = self._select(project, where, _list(fingerprints), limit)
         return [item.record for item in reversed(found.values())]
+
+    def latest(
+        self,
+        project: str,
+        fingerprints: list[str],
+        limit: int,
+        after: tuple[float, int] | None = None,
+    ) -> dict[tuple[float, int], Record]:
+        """Latest first, by their time and place. History can arrive long after it happened."""
+        rows = self._database.rows(
+            f"""SELECT time, seq, data FROM records WHERE seq IN (
+            SELECT seq FROM records INDEXED BY records_by_fingerprint
+            WHERE project = ? AND fingerprint {_IN_LIST} AND (time, seq) < (?, ?)
+            ORDER BY time DESC, seq DESC LIMIT ?) ORDER BY time DESC, seq DESC""",
+            *(project, _list(fingerprints), *(after or (math.inf, 0)), limit),
+        )
+        return {(time, seq): _RECORD.decode(data) for time, seq, data in rows}
+
+    def count_of(self, project: str, fingerprints: list[str]) -> int:
+        query = f"SELECT count(*) FROM records WHERE project = ? AND fingerprint {_IN_LIST}"
+        return int(self._database.rows(query, project, _list(fingerprints))[0][0])
 
     def count(self, project: str) -> int:
         [(count,)] = self._database.rows("SELECT count(*) FROM records WHERE project = ?", project)

@@ -1,0 +1,38 @@
+"""Whether the rule files have followed a change, and if not, why."""
+
+import time
+
+from msgspec import json
+
+from thrice.pipeline.stores import agenda, keys
+from thrice.workers.context import Context
+
+PATIENCE_SECONDS = 10
+
+
+def files(context: Context, project: str) -> dict[str, list[str]]:
+    """Why each file that was left alone is not up to date, and what else to know of the files."""
+    store = context.project(project)
+    untouched = json.decode(context.redis.get(store.keys.untouched) or b"[]", type=list[str])
+    warnings = [notice for notice in store.notices() if notice not in untouched]
+    if not untouched and agenda.is_due(context.redis, "write", project):
+        untouched = [why for why in [_obstacle(context, project)] if why]
+    return {"not_written": untouched, "warnings": warnings}
+
+
+def await_writing(context: Context, project: str) -> str | None:
+    """Wait until what has been committed is written. If that cannot be, return why."""
+    redis, deadline = context.redis, time.monotonic() + PATIENCE_SECONDS
+    ticket = agenda.due(redis, "write").get(project, 0)
+    while agenda.done(redis, "write").get(project, 0) < ticket:
+        if obstacle := _obstacle(context, project):
+            return obstacle
+        if time.monotonic() > deadline or context.stopping.wait(0.01):
+            return "the keeper is busy, and has yet to write the rule files"
+    return None
+
+
+def _obstacle(context: Context, project: str) -> str | None:
+    if not context.redis.exists(keys.KEEPER):
+        return "no keeper is running to write the rule files"
+    return agenda.problems(context.redis).get(("write", project))
