@@ -24,7 +24,8 @@ _ONE_WORD = rf"(?:\*\*)?[ \t]{{0,40}}(?:`|{QUOTE})([^\s\"'`\\,;<>|)]{{6,200}})"
 _ATTRIBUTES = r" [\w:]{1,40}=[^<>]{1,400}+>"
 _CODE = r"[A-Za-z_*&]+\d{0,2}(?:\.[A-Za-z_]\w*)*(?:[(\[{<].*|[,;:.)\]}]*)"
 _TYPES = ("str", "string", "bytes", "text", "required", "password", "this", "the", "is", "must")
-_SETTERS = ("env ", "setx ", "setenv ", "set ", "-x ", "-gx ", "requirepass", "masterauth")
+_SETTERS = ("\nenv ", "setx ", "setenv ", "config set ", "configure set ", "set -x ", "set -gx ")
+_DIRECTIVES = ("requirepass", "masterauth")
 _PASSWORDS = ("password", "passwd", "passphrase", "mnemonic")
 
 
@@ -93,6 +94,8 @@ def _assigned(name: str, lead: str, sign: str, text: str, at: int) -> Spans:
             end = value.end() + len(tail.rstrip())
     elif text.startswith("\n", end) or text.startswith((")", ",", " ", ";"), start):
         return  # the quote closed a prompt, as in input("Password: ")
+    if name.lower().endswith("_authorization") and text[start:end].isalpha():
+        return  # a level, not a header
     if value[3] and value[3].startswith("{"):
         start += 1
     if is_value(text[start:end]) and (name.lower() != "token" or _is_token(text[start:end])):
@@ -148,11 +151,12 @@ def _takes_next_word(name: str, lead: str) -> bool:
     if name.startswith("-"):
         return name.startswith("--") or name.endswith(("pass", "assword"))
     is_setting = "_" in name or "." in name or name != name.lower()
-    return name.startswith("aws_") or name in _SETTERS or (is_setting and _is_set(lead))
+    return name.startswith("aws_") or name in _DIRECTIVES or (is_setting and _is_set(lead))
 
 
 def _is_set(lead: str) -> bool:
-    return lead.endswith((*_SETTERS, "config ", "--global ", "/:"))  # npm names a registry first
+    ends = (*_SETTERS, "config ", "--global ", "/:")  # npm names a registry first
+    return lead.lstrip('" ') == "env " or lead.endswith((*ends, "\tenv "))
 
 
 def _is_phrase(lead: str, tail: str) -> bool:

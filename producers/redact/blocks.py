@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from thrice.producers.redact import names
-from thrice.producers.redact.randomness import is_like_password
 from thrice.producers.redact.values import QUOTE, Spans, compiled, is_value, unescaped
 
 SECRET_SIGNS = ("opaque", *(f":{' ' * gap}secret" for gap in range(6)))
@@ -19,6 +18,7 @@ _LINE = r"\n\+?( *+)([^\r\n]*+)"
 _STRING = r"""(\\{0,7}+["'])((?>(?:(?!\1)(?:\\[^\n]|[^\n]))*))\1(\s{0,9}:)?|[\[\]{}()]"""
 _DATA = rf"(?:(?<![\w-])|(?<=string))data{QUOTE} ?:"
 _KIND = rf"(?<![\w-])kind{QUOTE} ?: ?{QUOTE}(\w++)"
+_OPAQUE = rf"type{QUOTE} ?: ?{QUOTE}opaque"
 _COLLECTIONS = ("secrets", "passwords", "credentials", "creds")
 
 
@@ -43,13 +43,13 @@ def under(name: str, lead: str, text: str, at: int) -> Spans:
         if name.lower().endswith("auth") and len(strings) == 2 and opening["list"]:
             yield from (span for span in strings[1:] if is_value(text[slice(*span)]))
         else:
-            limit = min(grade, names.IF_LIKE_PASSWORD)
-            yield from (span for span in strings if names.is_secret(limit, text[slice(*span)]))
+            yield from (span for span in strings if _is_likely(grade, text[slice(*span)]))
     elif not opening["map"]:
-        for key, start, end in _entries(text, at, _indent(lead)):
-            value = text[start:end]
-            if (is_collection or not key) and names.is_secret(grade, value):
-                yield from [(start, end)] if is_like_password(value) else []
+        entries = list(_entries(text, at, _indent(lead)))
+        for key, start, end in entries:
+            is_item = len(entries) == 1 or text.endswith("- ", 0, start - (text[start - 1] != " "))
+            if (is_collection if key else is_item) and _is_likely(grade, text[start:end]):
+                yield start, end
 
 
 def in_secret_data(text: str, lower: str) -> Spans:
@@ -71,6 +71,11 @@ def in_secret_data(text: str, lower: str) -> Spans:
         yield from (span for span in spans if is_value(text[slice(*span)]))
 
 
+def _is_likely(grade: int, value: str) -> bool:
+    """Lists and maps under such a name often hold only the names of secrets."""
+    return names.is_secret(min(grade, names.IF_LIKE_PASSWORD), value)
+
+
 def _is_in_secret(lower: str, start: int, end: int) -> bool:
     """`kind` and `type` may come before or after the data, between two `apiVersion`s."""
     before, after = lower[max(0, start - _REACH // 4) : start], lower[end : end + 2 * _REACH]
@@ -80,7 +85,9 @@ def _is_in_secret(lower: str, start: int, end: int) -> bool:
     kinds = compiled(_KIND).findall(before)[:1]
     if not kinds and "kind" in after and (found := compiled(_KIND).search(after)):
         kinds = [found[1]]
-    return kinds == ["secret"] or (not kinds and "opaque" in before + after[:2000])
+    return kinds == ["secret"] or bool(
+        not kinds and compiled(_OPAQUE).search(before + after[:2000])
+    )
 
 
 def _indent(lead: str) -> int:

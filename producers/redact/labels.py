@@ -15,7 +15,8 @@ LABELS = {
         nino ni_number sin
         tin itin tax_id taxpayer tax_number passport drivers_licen driver_licen driver's_licen
         driving_licen id_card identity_number id_number personal_number personnummer nhs aadhaar
-        aadhar pan cpf dni nie nif curp bsn pesel nric insee codice_fiscale steuer_id 身份证
+        aadhar pan_number pan_card
+        cpf dni nie nif curp bsn pesel nric insee codice_fiscale steuer_id 身份证
         マイナンバー 주민등록번호""",
     "card": "card_number card_no credit_card debit_card cc_num cvv cvc",
     "iban": "iban",
@@ -58,7 +59,9 @@ def labelled(kind: str, label: str, text: str, lower: str) -> Spans:
         ):
             continue
         number = _SECURITY_CODE if label in ("cvv", "cvc") else _NUMBERS[kind]
-        value = compiled(f"0?{_LINK}(?<![0+])({number})(?![a-z0])").match(lower, found.end())
+        value = compiled(f"0?{_LINK}(?<![0+])(?!(?<=[a-z])[a-z])({number})(?![a-z0])").match(
+            lower, found.end()
+        )
         if not value and kind == "phone" and len(label) > 3:
             value = compiled(_LOOSE_PHONE).match(lower, found.end())
         while value and _is_personal(value[1], label):

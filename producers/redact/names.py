@@ -28,7 +28,7 @@ STEMS = (
 # The expressions below read a name as lower-case words, joined by "_".
 _SECRET = (
     r"(?:pass_?(?:word|wort|wd|phrase|code)|(?:_|ssh|store|key|db|require|admin|root|user)pass|pwd|(?:_|root|bind)pw"
-    r"|secret|token|credentials?|authorization|cookie|mnemonic|psk|masterauth|configjson|^otp"
+    r"|secret|token|credentials?|authorization|cookie|mnemonic|psk|masterauth|docker_?config_?json|^otp"
     r"|(?:api|access|secret|private|account|signing|encryption|master|licen[cs]e|auth|shared"
     r"|subscription)_?key|secret_(?:key_base|string|binary|value|text)|key_data)$"
 )

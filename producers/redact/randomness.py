@@ -19,7 +19,7 @@ UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _ODD_SHARE, _ODD_SHARE_IF_LONG = 0.45, 0.35
 _SAMPLE = 96
 _HEX = "0123456789abcdefABCDEF-"
-_NOT_ONE_WORD = r"[\s(\[{<]|://|^[~.]{0,2}/|^\$|\.[a-z]{2,5}$|@[\w-]+\."
+_NOT_ONE_WORD = r"[\s(\[{<]|://|^[~.]{0,2}/|^\$|\.[a-z]{2,5}$|@[\w-]+\.|^@[a-z]+$|^\w+(?:\.\w+){2}"
 _JOINED_WORDS = r"(?:[A-Za-z]++\d{0,3}+|\d++)(?:[_.:/+-]++(?:[A-Za-z]++\d{0,3}+|\d++))+"
 
 
@@ -45,7 +45,9 @@ def is_random(value: str) -> bool:
     if len(head) < SHORTEST_RANDOM or not compiled(r"[\w+/=.~:|%-]+").fullmatch(head):
         return False
     runs = compiled("[A-Za-z0-9]+").findall(head)
-    if compiled(UUID).fullmatch(head) or any(len(run) > 19 and is_odd(run) for run in runs):
+    if found := compiled(UUID).search(head):
+        return found[0] == head
+    if any(len(run) > 19 and is_odd(run) for run in runs):
         if sum(len(run) > 3 and run.isalpha() and not is_odd(run) for run in runs) > 2:
             return False  # a name that ends in a hash, as a cache's key does
         return head.count("/") < 5 and not compiled(r"\.[a-z]{2,5}$").search(value[-6:])
