@@ -1,13 +1,14 @@
 """Numbers that only their label shows to be a person's, as in "phone: 555 0142"."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from thrice.producers.redact import columns
 from thrice.producers.redact.values import Spans, compiled
 
 # "_" stands for any one character between words, or none.
 LABELS = {
-    "phone": """phone ph contact tel telefon telefono teléfono telefone téléphone mobile mobil
+    "phone": """phone telephone cellphone ph contact tel
+        telefon telefono teléfono telefone téléphone mobile mobil
         cell fax whatsapp sms msisdn contact_number callback_number call_me call_us call_him
         call_her call_them call_back text_me reach_me my_number 电话 手机 電話 携帯 전화
         휴대폰 연락처""",
@@ -21,10 +22,10 @@ LABELS = {
     "card": "card_number card_no credit_card debit_card cc_num cvv cvc",
     "iban": "iban",
 }
-_FILLER = (
-    r"(?:number|num|nummer|nr|no|id|code|card|is|was|at|on|to|me|of|value|e164|s|ce|se|new|home"
-    r"|work|primary|now|for [a-z]{1,20}+|号码|号|番号|번호|是|为|は|는)"
-)
+_FILLERS = """number numbers num nummer nr no id code card is was at on to me of value e000 e s
+    ce se new home work primary now 号码 号 番号 번호 是 为 は 는""".split()  # noqa: SIM905
+"""What may stand between a label and its number."""
+_FILLER = f"(?:{'|'.join(_FILLERS)}|for [a-z]{{1,20}}+)"
 _BETWEEN = r"""\s"'\\:：=#.>*_(\[{|-"""
 _LINK = rf"(?:[{_BETWEEN}]{{0,12}}+{_FILLER}){{0,4}}[,{_BETWEEN}]{{0,24}}?"
 _NUMBERS = {
@@ -76,15 +77,27 @@ def labelled(kind: str, label: str, text: str, lower: str) -> Spans:
 @lru_cache(maxsize=4096)
 def kind_of(name: str) -> str:
     """The kind of personal data that a field or a column of this name holds, or ""."""
-    parts = compiled(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])").findall(name[-64:])
-    joined = "_".join(parts).lower()
-    for kind in LABELS:
-        for label in words(kind):
-            start = "" if label == "phone" or not label.isascii() else "(?:^|_)"
-            pattern = f"{start}{label.replace('_', '_?')}(?:_?{_FILLER}){{0,3}}$"
-            if label.partition("_")[0] in joined and compiled(pattern).search(joined):
+    found = compiled(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])").findall(name[-64:])
+    parts = [part.lower() for part in found]
+    while parts:
+        for first in range(len(parts)):
+            joined = "".join(parts[first:])
+            if kind := _kinds().get(joined) or _kinds().get(joined.removesuffix("s")):
                 return kind
+        if parts.pop() not in _FILLERS:
+            break
     return ""
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    """By a label's letters, alone and with the endings that are joined to it."""
+    return {
+        label.replace("_", "").replace("'", "") + ending: kind
+        for kind in LABELS
+        for label in words(kind)
+        for ending in ("", "number", "num", "no", "nr", "nummer", "se", "ce", "号", "番号", "번호")
+    }
 
 
 def is_number(name: str, value: str) -> bool:

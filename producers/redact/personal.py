@@ -69,9 +69,10 @@ def mask_value(value: Any, kinds: Collection[str] = KINDS, label: str = "") -> A
             return mask(value, kinds)
         return MARKS["card"] if "card" in kinds and _is_card(value) else value
     if isinstance(value, dict):
-        label = _named(value) or label
+        label = (_named(value) if "value" in value else "") or label
+        kinds = tuple(kinds)
         return {
-            _key(key, tuple(kinds)): mask_value(item, kinds, _label(key, label))
+            _key(key, kinds): mask_value(item, kinds, _label(key, label))
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):
@@ -91,7 +92,7 @@ def _label(key: str, outer: str) -> str:
 
 def _named(record: Mapping[str, Any]) -> str:
     """The label in `{"field": "phone", "value": ...}`."""
-    given = (record.get(key) for key in ("name", "field", "type", "key") if "value" in record)
+    given = (record.get(key) for key in ("name", "field", "type", "key"))
     return next(
         (each for each in given if isinstance(each, str) and labels.kind_of(each[-64:])), ""
     )

@@ -76,7 +76,7 @@ def spool(stack, event):
 
 
 def test_a_leaked_string(project):
-    stack, leaked = project.stack, "Zq7Lk29Xw81MvBn4Tr56"
+    stack, leaked = project.stack, "PurpleWombatTango7756"
     report = {"kind": "failure", "type": "ERROR", "cause": f"The mirror {leaked} is slow"}
     long = {"kind": "failure", "type": "ERROR", "cause": "so very " * 12 + leaked + " again" * 50}
     (project.folder / "AGENTS.md").write_text("# Ours\n")
