@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.fixes.miners import wrong_path
 from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.enforcement import failing_starts, forbids
@@ -48,6 +49,11 @@ class StaleLine(Struct):
     count: int
     replacement: str | None
     quotes: list[str]
+
+    @property
+    def id(self) -> str:
+        """The same in every checkout, and wherever in the file the line stands."""
+        return digest(self.file, self.text)[:10]
 
 
 def contradictions(patterns: Iterable[Pattern], baseline: Baseline) -> list[Contradiction]:

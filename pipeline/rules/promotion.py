@@ -18,6 +18,7 @@ from thrice.pipeline.safety.screen import plain, quote, risk
 from thrice.pipeline.text.conflict import conflicts
 
 LABEL_LENGTH = 60
+REVIEW_MODE = "review mode holds every new rule"
 _COMPARED = 50
 
 
@@ -189,5 +190,5 @@ def _standing(
     if opposed := rivals(replace(rule, text=text), others):
         return "held", f"it conflicts with rule {opposed[0].id}: {opposed[0].text}"
     if settings.review:
-        return "held", "review mode holds every new rule"
+        return "held", REVIEW_MODE
     return "active", ""

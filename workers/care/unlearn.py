@@ -11,7 +11,7 @@ from thrice.pipeline.model.record import LEARNER_VERSION, Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.eligibility import evaluate
 from thrice.pipeline.rules.promotion import draft
-from thrice.pipeline.stores import denials
+from thrice.pipeline.stores import denials, proposals
 from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.workers.context import Keeper
 
@@ -31,6 +31,7 @@ def unlearn(keeper: Keeper, project: str, episode: str, touched: set[str]) -> No
         for generation in transaction.keys.episodes:
             transaction.writes.hdel(generation, episode)
         denials.forget(transaction.store, episode)
+        proposals.drop_waiting(transaction.store)  # their words may quote the episode
     for id in sorted(set(keeper.project(project).resolve(touched).values())):
         with keeper.editing(project, id) as transaction:
             for pattern in transaction.store.patterns([id]).values():

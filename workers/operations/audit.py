@@ -1,6 +1,14 @@
-"""What the runs show to be wrong. The caller, who has the rule files, looks for it in them."""
+"""What the runs show to be wrong, and the lines of a team's own instructions that say it."""
 
-from thrice.pipeline.rules.audit import MIN_RUNS, Contradiction, contradictions
+from contextlib import suppress
+from pathlib import Path
+
+from thrice.pipeline.files import disk
+from thrice.pipeline.files.rule_files import git
+from thrice.pipeline.files.rule_files.own_lines import instruction_files, reword_line, stale_in
+from thrice.pipeline.files.rule_files.rule_file import is_prose
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.rules.audit import MIN_RUNS, Contradiction, StaleLine, contradictions
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 
@@ -8,6 +16,29 @@ PATTERNS = 2000
 
 
 def known(keeper: Keeper, project: str) -> list[Contradiction]:
+    """For a caller that has the rule files, and looks for it in them."""
     catch_up(keeper, project)
     patterns = keeper.archive.patterns.page(project, 0, PATTERNS, MIN_RUNS)
     return contradictions(patterns, keeper.project(project).baseline())
+
+
+def stale_in_folders(keeper: Keeper, project: str) -> list[tuple[Path, StaleLine]]:
+    """Each with its folder. A link that leads out of the folder is not followed."""
+    wrong, found = known(keeper, project), []
+    for folder in keeper.folders(project) if wrong else ():
+        root = disk.real(Path(folder.path))
+        for path in instruction_files(root, (target.path for target in folder.targets)):
+            if disk.real(path).is_relative_to(root) and is_prose(disk.real(path)):
+                with suppress(Refused):  # `thrice audit` names a file that cannot be read
+                    found += [(root, line) for line in stale_in(root, [path], wrong)]
+    return found
+
+
+def mend(keeper: Keeper, project: str, id: str, text: str) -> None:
+    """Reword a stale line in every folder that has it."""
+    places = [(root, line) for root, line in stale_in_folders(keeper, project) if line.id == id]
+    for root, _ in places:
+        if operation := git.operation_in_progress(root):
+            raise Refused(f"not written, because {root} is in the middle of a {operation}")
+    for root, line in places:
+        reword_line(root / line.file, line.text, text)

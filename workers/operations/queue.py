@@ -1,54 +1,128 @@
-"""What waits for a person's decision, each with the words that it rests on."""
+"""What waits for a person's decision, each with the evidence for and against it."""
 
+from collections import Counter
 from typing import Any
 
 from msgspec import json
 
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.safety.screen import risk
+from thrice.pipeline.stores import proposals
+from thrice.pipeline.stores.proposals import Proposal
 from thrice.producers.events import cut
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
+from thrice.workers.operations.audit import stale_in_folders
+from thrice.workers.operations.proposals import still_waiting
+from thrice.workers.operations.queue_items import Item, in_order, item, stale_item
+from thrice.workers.operations.rules import replaced_by, replacing
 
 QUOTES = 3
 OPEN_PROBLEMS = 20
 _RECORDS = 30
 _KEPT_LINES = "kept lines"
+_NEW_WORDS = "new evidence words it differently; agents still get the old words"
 
 
-def queue(keeper: Keeper, project: str) -> dict[str, Any]:
-    """Held rules and open problems, and the ids of stale lines that a person chose to keep."""
+def queue(keeper: Keeper, project: str, folders: bool = True) -> dict[str, Any]:
+    """Without `folders`, the caller finds the stale lines itself, and leaves out `kept_lines`."""
     catch_up(keeper, project)
     store = keeper.project(project)
-    held = {id: rule for id, rule in store.rules().items() if rule.status == "held"}
-    items = [
-        {"kind": "suggestion" if held[id].suggested else "held rule", "id": held[id].id}
-        | {"text": held[id].text, "count": held[id].count, "why": held[id].why}
-        | {"quotes": _quotes(keeper, pattern)}
-        for id, pattern in store.patterns(held).items()
-    ]
-    items += (
-        {"kind": "open problem", "id": each.id, "text": each.text, "count": each.count}
-        | {"why": each.why, "quotes": _quotes(keeper, each)}
-        for each in keeper.archive.browse.patterns(project, OPEN_PROBLEMS, reason="no_remedy")
+    rules, baseline, kept = store.rules(), store.baseline(), _kept_lines(keeper, project)
+    waiting = store.patterns(id for id, r in rules.items() if r.status == "held" or r.proposed)
+    problems = keeper.archive.browse.patterns(
+        project,
+        OPEN_PROBLEMS,
+        reason="no_remedy",
+        without=(id for id, rule in rules.items() if rule.status != "retired" or rule.dismissed),
     )
-    return {"items": items, "kept_lines": _kept_lines(keeper, project)}
+    stale = [line for _, line in stale_in_folders(keeper, project)] if folders else []
+    proposed = still_waiting(store, list(rules.values()))
+    items = [
+        *(_rule_item(keeper, pattern, rules, baseline) for pattern in waiting.values()),
+        *(_problem_item(keeper, pattern, baseline) for pattern in problems),
+        *{line.id: stale_item(line) for line in stale if line.id not in kept}.values(),
+        *(_proposal_item(each, len(proposed) - 1) for each in proposed),
+    ]
+    why = store.why_relearn()
+    return {
+        "items": in_order(items),
+        "counts": Counter(each["kind"] for each in items),
+        "relearn": why and {"why": why, "checked": bool(proposals.read(store).signature)},
+        "kept_lines": kept,
+    }
 
 
 def keep_line(keeper: Keeper, project: str, id: str) -> None:
-    kept = [*_kept_lines(keeper, project)[-999:], id[:40]]
-    keeper.archive.set_mark(project, _KEPT_LINES, json.encode(kept))
+    with keeper.lock(f"kept lines:{project}"):
+        kept = [*_kept_lines(keeper, project)[-999:], id[:40]]
+        keeper.archive.set_mark(project, _KEPT_LINES, json.encode(kept))
 
 
 def _kept_lines(keeper: Keeper, project: str) -> list[str]:
     return json.decode(keeper.archive.mark(project, _KEPT_LINES) or b"[]", type=list[str])
 
 
+def _rule_item(
+    keeper: Keeper, pattern: Pattern, rules: dict[str, Rule], baseline: Baseline
+) -> Item:
+    rule = rules[pattern.id]
+    kind = "rewording" if rule.proposed else "suggestion" if rule.suggested else "held rule"
+    text, rivals = rule.proposed or rule.text, replaced_by(rule, rules)
+    evidence = explained(pattern, baseline)
+    evidence["against"] += filter(None, [risk(text)])
+    evidence["against"] += (f"rule {each.id} says the opposite: {each.text}" for each in rivals)
+    return {
+        **item(kind, rule.id, text, rule.count, _NEW_WORDS if rule.proposed else rule.why),
+        **evidence,
+        "version": rule.version,
+        "unit": "conversation" if rule.suggested else "run",
+        "quotes": _quotes(keeper, pattern),
+        "rule": rule.id,
+        "pattern": pattern.id,
+        "in_file": rule.in_file,
+        "was": rule.text if rule.proposed else None,
+        "warning": replacing(rivals) or None,
+    }
+
+
+def _problem_item(keeper: Keeper, pattern: Pattern, baseline: Baseline) -> Item:
+    return {
+        **item("open problem", pattern.id, pattern.text, pattern.count, pattern.why),
+        **explained(pattern, baseline),
+        "quotes": _quotes(keeper, pattern),
+        "pattern": pattern.id,
+    }
+
+
+def _proposal_item(proposal: Proposal, others: int) -> Item:
+    why = proposal.why or f"it is {proposal.change} when the archive is learned again"
+    pro, contra = (proposal.evidence.get(side, []) for side in ("for", "against"))
+    if proposal.change == "withdrawn":  # what speaks for the rule speaks against the change
+        pro, contra = [why, *contra], pro
+    more = f"{others} other change{'s' * (others != 1)}"
+    warning = f"This learns the whole project again, and so makes the {more} in the queue too."
+    return item("relearn", proposal.rule, proposal.text, proposal.count, why) | {
+        "version": digest(proposal.change, proposal.text, proposal.version)[:10],
+        "for": pro,
+        "against": contra,
+        "decisions": ["accept", "reject"],
+        "rule": proposal.rule if proposal.version else None,
+        "change": proposal.change,
+        "was": proposal.was or None,
+        "warning": warning if others else None,
+    }
+
+
 def _quotes(keeper: Keeper, pattern: Pattern) -> list[str]:
     """From different conversations, and in different words as far as there are any."""
     texts = [each.text for each in reversed(pattern.quotes)]
     if not pattern.origin:
-        fingerprints = [variant.fingerprint for variant in pattern.variants]
-        records = keeper.archive.records.of(pattern.project, fingerprints, _RECORDS)
+        records = keeper.archive.records.of(pattern.project, pattern.fingerprints, _RECORDS)
         for record in {record.run: record for record in reversed(records)}.values():
             call = f"{cut(record.action, 100)} → " if record.action else ""
             texts.append(call + cut(record.cause, 200))

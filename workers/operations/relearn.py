@@ -5,12 +5,14 @@ commit point is Redis: the archive's new rows are staged before it, and put in p
 `cold.finish_relearning`, here or, if the keeper dies, when it next touches the project.
 """
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import json
 from msgspec.structs import replace
 
+from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import mark
 from thrice.pipeline.model.overrides import Overrides
@@ -18,8 +20,9 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record, Totals
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.relearning import Difference, Relearning
-from thrice.pipeline.stores import cold
-from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.rules.lifecycle import reject
+from thrice.pipeline.stores import cold, proposals
+from thrice.pipeline.stores.project import ProjectStore, project_names
 from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.workers.care.folders import Folders
 from thrice.workers.care.pause import paused
@@ -34,23 +37,13 @@ def relearn(
     keeper: Keeper, project: str, dry_run: bool = False, detect: Overrides | None = None
 ) -> dict[str, Any]:
     """A dry run may be given `detect`, to try settings that the project has yet to take."""
-    if project not in project_names(keeper.redis):
-        raise Refused(f"there is no project {project}; `thrice projects` lists them")
     store = keeper.project(project)
     # `forget` and `restore` take the same lock, so no event that was read is erased meanwhile.
     with keeper.lock("pause"):
-        catch_up(keeper, project)
-        signature, settings = store.learner_signature(), store.settings()
-        relearning = Relearning(
-            replace(settings, detect=detect) if dry_run and detect else settings
-        )
-        place = _observe(keeper, project, relearning, 0)
         if dry_run:
-            rules = store.rules()
-            archived = {each.id: each for each in keeper.archive.patterns.page(project, 0, -1)}
-            patterns = list((archived | store.patterns(rules)).values())
-            relearning.learn(_records(keeper, project), patterns, rules)
-            return _view(relearning.carry_over(patterns, rules), dry_run, [])
+            return _view(rehearse(keeper, project, detect)[1], dry_run, [])
+        signature = store.learner_signature()
+        relearning, place = _begin(keeper, project)
         with paused(keeper, needs=lambda name: name == project):
             _observe(keeper, project, relearning, place)
             patterns = keeper.archive.patterns.page(project, 0, -1)
@@ -59,6 +52,8 @@ def relearn(
                 if transaction.learner.settings != relearning.project.settings():
                     raise Unavailable("the project's settings changed meanwhile; try again")
                 difference = relearning.carry_over(patterns, transaction.learner.rules)
+                difference = _without_rejected(store, relearning.project, difference)
+                transaction.writes.delete(store.keys.proposals)
                 _swap(keeper, transaction, relearning, patterns)
                 transaction.writes.set(store.keys.learned_with, signature)
             cold.finish_relearning(store, keeper.archive)
@@ -67,6 +62,40 @@ def relearn(
             folders.remove_records(gone)
             folders.refresh()
     return _view(difference, dry_run, left)
+
+
+def rehearse(
+    keeper: Keeper, project: str, detect: Overrides | None = None
+) -> tuple[MemoryProject, Difference]:
+    """The project as it would be, and how its rules would differ. Hold the lock `pause`."""
+    store = keeper.project(project)
+    relearning, _ = _begin(keeper, project, detect)
+    rules = store.rules()
+    archived = {each.id: each for each in keeper.archive.patterns.page(project, 0, -1)}
+    patterns = list((archived | store.patterns(rules)).values())
+    relearning.learn(_records(keeper, project), patterns, rules)
+    difference = relearning.carry_over(patterns, rules)
+    return relearning.project, _without_rejected(store, relearning.project, difference)
+
+
+def _begin(keeper: Keeper, project: str, detect: Overrides | None = None) -> tuple[Relearning, int]:
+    if project not in project_names(keeper.redis):
+        raise Refused(f"there is no project {project}; `thrice projects` lists them")
+    catch_up(keeper, project)
+    settings = keeper.project(project).settings()
+    relearning = Relearning(replace(settings, detect=detect) if detect else settings)
+    return relearning, _observe(keeper, project, relearning, 0)
+
+
+def _without_rejected(
+    store: ProjectStore, new: MemoryProject, difference: Difference
+) -> Difference:
+    """An addition that was turned down in review is kept as a rejected rule."""
+    rejected = proposals.read(store).rejected
+    for rule in difference.added:
+        if rule.id in rejected:
+            new.rules()[rule.pattern] = reject(rule).noting("reject", "a reviewer", time.time())
+    return difference._replace(added=[r for r in difference.added if r.id not in rejected])
 
 
 def _observe(keeper: Keeper, project: str, relearning: Relearning, place: int) -> int:

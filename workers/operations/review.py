@@ -6,29 +6,31 @@
 
 import re
 import time
-from collections.abc import Callable
 from typing import Any
 
-import structlog
-
-from thrice.pipeline.model.errors import Outdated, Refused
+from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules import lifecycle, promotion
 from thrice.pipeline.rules.eligibility import assess, held_for
 from thrice.pipeline.rules.enforcement import failing_starts
 from thrice.pipeline.stores.transaction import ProjectTransaction
-from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
-from thrice.workers.operations.rules import find, once_written, replacing
+from thrice.workers.operations.rule_changes import (
+    as_read,
+    make_change,
+    opposition,
+    outdated,
+    rivals_of,
+    save,
+)
+from thrice.workers.operations.rules import once_written, replacing
 
 View = dict[str, Any]
 SOMEONE = "an operator"
 _CHECK_FIRST = re.compile(
     r"(?:Always r|R)un ((?:`[^`]++`(?:, | and )?){1,4}) before (?:you )?commit"
 )
-
-log = structlog.get_logger()
 
 
 def approve(
@@ -46,7 +48,7 @@ def approve(
     The rules that say the opposite retire, and `replaced` names them.
     """
     with context.transaction(project) as transaction:
-        before = held = _read(transaction, rule, version)
+        before = held = as_read(transaction, rule, version)
         if seen and seen != (held.proposed or held.text):
             raise outdated(held)
         is_edit = (
@@ -57,16 +59,16 @@ def approve(
         held = lifecycle.edit(held, text) if is_edit else held
         approved = lifecycle.approve(held, time.time())
         is_new = before.status == "held" or approved.text != before.text
-        rivals = _rivals(transaction, approved) if is_new else []
+        rivals = rivals_of(transaction, approved) if is_new else []
         if ask and rivals:
             return {"warning": replacing(rivals)}
         if is_edit:
-            approved = lifecycle.approve(_save(transaction, held, "edit", by), time.time())
+            approved = lifecycle.approve(save(transaction, held, "edit", by), time.time())
         if approved != before:
-            _save(transaction, approved, "approve", by)
+            save(transaction, approved, "approve", by)
         for rival in rivals:
             why = f"rule {held.id}, which says the opposite, was approved"
-            _save(transaction, lifecycle.retire(rival, why), "retire", by)
+            save(transaction, lifecycle.retire(rival, why), "retire", by)
     result = once_written(context, project, approved, changed=approved != before)
     return result | {"replaced": [rival.id for rival in rivals]}
 
@@ -75,9 +77,9 @@ def reject(
     context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
 ) -> View:
     with context.transaction(project) as transaction:
-        before = _read(transaction, rule, version)
+        before = as_read(transaction, rule, version)
         if (after := lifecycle.reject(before, why)) != before:
-            _save(transaction, after, "keep words" if before.proposed else "reject", by)
+            save(transaction, after, "keep words" if before.proposed else "reject", by)
     return once_written(context, project, after, changed=after != before)
 
 
@@ -85,9 +87,9 @@ def retire(
     context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
 ) -> View:
     def retired(transaction: ProjectTransaction) -> Rule:
-        return lifecycle.retire(_read(transaction, rule, version), why)
+        return lifecycle.retire(as_read(transaction, rule, version), why)
 
-    return _change(context, project, retired, "retire", by)
+    return make_change(context, project, retired, "retire", by)
 
 
 def edit(
@@ -101,11 +103,21 @@ def edit(
 ) -> View:
     def edited(transaction: ProjectTransaction) -> Rule:
         # The version comes second, since saving the same words twice undoes nobody's work.
-        if lifecycle.says(found := _read(transaction, rule), text):
+        if lifecycle.says(found := as_read(transaction, rule), text):
             return found
-        return lifecycle.edit(_read(transaction, rule, version), text)
+        return lifecycle.edit(as_read(transaction, rule, version), text)
 
-    return _change(context, project, edited, "edit", by, ask)
+    return make_change(context, project, edited, "edit", by, ask)
+
+
+def keep(context: Context, project: str, rule: str, by: str) -> View:
+    """Make the rule's present words a person's own, so that no evidence changes or ends it."""
+
+    def kept(transaction: ProjectTransaction) -> Rule:
+        found = as_read(transaction, rule)
+        return lifecycle.edit(found, found.text)
+
+    return make_change(context, project, kept, "edit", by)
 
 
 def pin(
@@ -117,9 +129,9 @@ def pin(
     by: str = SOMEONE,
 ) -> View:
     def pinned(transaction: ProjectTransaction) -> Rule:
-        return lifecycle.pin(_read(transaction, rule, version), not off)
+        return lifecycle.pin(as_read(transaction, rule, version), not off)
 
-    return _change(context, project, pinned, "unpin" if off else "pin", by)
+    return make_change(context, project, pinned, "unpin" if off else "pin", by)
 
 
 def restore(
@@ -133,7 +145,7 @@ def restore(
     """A risky rule that nobody has approved comes back held."""
 
     def restored(transaction: ProjectTransaction) -> Rule:
-        found = _read(transaction, rule, version)
+        found = as_read(transaction, rule, version)
         pattern = transaction.store.patterns([found.pattern]).get(found.pattern)
         if pattern and pattern.ignored:
             raise Refused(f"its pattern is ignored; see `thrice patterns show {found.pattern}`")
@@ -142,7 +154,7 @@ def restore(
         objection = held_for(pattern, transaction.learner.baseline) if pattern else ""
         return lifecycle.restore(found, objection)
 
-    return _change(context, project, restored, "restore", by, ask)
+    return make_change(context, project, restored, "restore", by, ask)
 
 
 def enforce(
@@ -161,7 +173,7 @@ def enforce(
     With `require`, it is denied only until that has passed, and is by default a commit.
     """
     with context.transaction(project) as transaction:
-        before = _read(transaction, rule, version)
+        before = as_read(transaction, rule, version)
         if not (command or require) and (asked := _CHECK_FIRST.match(before.text)):
             require = " && ".join(asked[1].split("`")[1::2])
         default = "git commit" if require else ""
@@ -170,7 +182,7 @@ def enforce(
             if ask and command:
                 until = f", until `{after.requires}` has passed" if after.requires else ""
                 return {"warning": f"Hooks will deny calls that start `{after.enforced}`{until}."}
-            _save(transaction, after, "stop enforcing" if off else "enforce", by)
+            save(transaction, after, "stop enforcing" if off else "enforce", by)
     return once_written(context, project, after, changed=after != before)
 
 
@@ -197,65 +209,12 @@ def give_words(
     rule = transaction.learner.rules.get(pattern.id) or promotion.draft(pattern, now)
     rule = lifecycle.reinstate(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
     rule = lifecycle.edit(rule, text)
-    if ask and (warning := _opposing(transaction, rule)):
+    if ask and (warning := opposition(transaction, rule)):
         return warning
     pattern.accepted, pattern.ignored = True, False
-    _save(transaction, rule, "add", by)
+    save(transaction, rule, "add", by)
     transaction.learner.update(pattern)
     return None
-
-
-def _change(
-    context: Context,
-    project: str,
-    change: Callable[[ProjectTransaction], Rule],
-    action: str,
-    by: str,
-    ask: bool = False,
-) -> View:
-    with context.transaction(project) as transaction:
-        rule = change(transaction)
-        if changed := rule != transaction.learner.rules[rule.pattern]:
-            if ask and (warning := _opposing(transaction, rule)):
-                return {"warning": warning}
-            _save(transaction, rule, action, by)
-    return once_written(context, project, rule, changed)
-
-
-def _read(transaction: ProjectTransaction, name: str, version: str = "") -> Rule:
-    rule = find(transaction.store, transaction.learner.rules, name)
-    if version and version != rule.version:
-        raise outdated(rule)
-    return rule
-
-
-def outdated(rule: Rule) -> Outdated:
-    """The refusal of a change that was made on an earlier version, saying what is new."""
-    last = "".join(f" ({act.action}, {act.by})" for act in rule.history[-1:])
-    state = f"{rule.status} ({rule.why})" if rule.why else rule.status
-    proposed = f" New words are proposed: {rule.proposed}" if rule.proposed else ""
-    return Outdated(
-        f"rule {rule.id} has changed since you read it{last}, so nothing was done. "
-        f"It is now {state}, and says: {rule.text}{proposed}"
-    )
-
-
-def _rivals(transaction: ProjectTransaction, rule: Rule) -> list[Rule]:
-    return promotion.rivals(rule, list(transaction.learner.rules.values()))
-
-
-def _opposing(transaction: ProjectTransaction, rule: Rule) -> str:
-    rivals = _rivals(transaction, rule) if rule.status == "active" else []
-    return " ".join(
-        f"Rule {each.id} says the opposite, and stays active: {each.text}" for each in rivals
-    )
-
-
-def _save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> Rule:
-    rule = rule.noting(action, clean_text(by, 100), time.time())
-    transaction.learner.set_rule(rule)
-    log.info("rule changed", project=rule.project, rule=rule.id, action=action)
-    return rule
 
 
 def _failing_command(transaction: ProjectTransaction, rule: Rule) -> str:

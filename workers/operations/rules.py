@@ -30,6 +30,7 @@ from thrice.workers.operations.listings import (
 from thrice.workers.operations.rule_files import await_writing
 
 SHOWN_RECORDS = 5
+SHOWN_DENIALS = 10
 _SHORTEST_ID = 4
 _SHOWN = ("id", "pattern", "project", "type", "text", "count", "status", "why", "in_file")
 _DECIDED = ("left_out", "edited", "pinned", "proposed", "version")
@@ -64,6 +65,7 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
         "replaces": [{"id": each.id, "text": each.text} for each in replaced_by(found, every)],
         "quotes": quote_views(pattern),
         "records": latest_records(keeper, pattern, SHOWN_RECORDS),
+        "denials": denied(keeper, project, found.id)[:SHOWN_DENIALS],
         "history": [structs.asdict(act) | {"time": iso(act.time)} for act in found.history],
     }
 

@@ -1,11 +1,13 @@
 """The instructions that a team wrote itself, in whichever files its agents read."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.rules.audit import MAX_LINE, Contradiction, StaleLine, stale_lines
 
 MAX_BYTES = 4 * 2**20
 
@@ -29,8 +31,21 @@ def instruction_files(folder: Path, targets: Iterable[str]) -> list[Path]:
     return list(found.values())
 
 
-def replace_line(path: Path, old: str, new: str) -> None:
-    """The first line that reads `old`. Nothing else in the file changes, not even a line's end."""
+def stale_in(root: Path, files: list[Path], known: list[Contradiction]) -> list[StaleLine]:
+    """The most often contradicted first. A path that exists by now is not held against a line."""
+    known = [each for each in known if each.kind != "path" or not os.path.exists(root / each.wrong)]
+    found: list[StaleLine] = []
+    for path in files:
+        name = str(path.relative_to(root)) if path.is_relative_to(root) else str(path)
+        found += stale_lines(name, own_lines(path), known)
+    return sorted(found, key=lambda line: -line.count)
+
+
+def reword_line(path: Path, old: str, words: str) -> None:
+    """The first line that reads `old`. Nothing else changes, not even its indent or its end."""
+    if len(words.strip().splitlines()) != 1 or len(words) > MAX_LINE or "thrice:" in words:
+        raise Refused(f"give one line of at most {MAX_LINE} characters, with no marker of thrice's")
+    new = old[: -len(old.lstrip())] + words.strip()
 
     def change(text: str) -> str:
         line = re.search(rf"(?<![^\r\n]){re.escape(old)}(?![^\r\n])", text)
@@ -38,7 +53,12 @@ def replace_line(path: Path, old: str, new: str) -> None:
             raise Refused(f"{path} no longer has that line")
         return text[: line.start()] + new + text[line.end() :]
 
-    disk.edit_text(path, change)
+    try:
+        if not path.stat().st_mode & 0o222:
+            raise Refused(f"not written, because {path} is read-only")
+        disk.edit_text(path, change)
+    except OSError as error:
+        raise Refused(f"not written, because {path} cannot be written: {error.strerror}") from None
 
 
 def own_lines(path: Path) -> Iterator[tuple[int, str]]:

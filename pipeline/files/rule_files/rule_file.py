@@ -59,7 +59,7 @@ class RuleFile:
         """Bring thrice's lines up to date. Raises `Untouchable` or `OSError`."""
         real = disk.real(self.path)
         # A link or a settings file that came with a clone must not steer rules into a script.
-        if not real.name.lower().endswith(_PROSE_SUFFIXES):
+        if not is_prose(real):
             raise Untouchable(f"{real} does not look like a rule file; use a name ending in .md")
         while True:
             old = self._read()
@@ -103,6 +103,10 @@ class RuleFile:
             f"newest rules, which end at byte {block_end:,}. Shorten the file, or move thrice's "
             "block, markers and all, nearer the top"
         )
+
+
+def is_prose(path: Path) -> bool:
+    return path.name.lower().endswith(_PROSE_SUFFIXES)
 
 
 def rule_files(folder: Folder) -> list[RuleFile]:

@@ -1,13 +1,12 @@
 """`thrice audit`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from msgspec import convert, to_builtins
 
-from thrice.pipeline.files.rule_files.own_lines import instruction_files, own_lines
-from thrice.pipeline.rules.audit import Contradiction, StaleLine, stale_lines
+from thrice.pipeline.files.rule_files.own_lines import instruction_files, stale_in
+from thrice.pipeline.rules.audit import Contradiction, StaleLine
 from thrice.producers.project import worktree
 from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.dispatch import Run
@@ -28,14 +27,7 @@ def audit(parser: ArgumentParser) -> Run:
 
 
 def stale_lines_here(known: list[Contradiction], files: list[Path]) -> list[StaleLine]:
-    """The most often contradicted first. A path that exists by now is not held against a line."""
-    root = worktree()
-    known = [each for each in known if each.kind != "path" or not os.path.exists(root / each.wrong)]
-    found: list[StaleLine] = []
-    for path in files:
-        name = str(path.relative_to(root)) if path.is_relative_to(root) else str(path)
-        found += stale_lines(name, own_lines(path), known)
-    return sorted(found, key=lambda line: -line.count)
+    return stale_in(worktree(), files, known)
 
 
 def files_here() -> list[Path]:

@@ -3,13 +3,24 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from thrice.workers.cli.commands.changes import add_yes, after_warning, not_written
+from thrice.workers.cli.commands.rules import user
 from thrice.workers.cli.dispatch import Run, add_common, at_least_0
 from thrice.workers.cli.output import emit, one_line, remark, say, table
 from thrice.workers.cli.session import session
 
 LIMIT, PAGE = 30, 5000
 TYPES = ("ERROR", "CORRECTION", "RETRY_EXCEEDED", "MISUNDERSTAND")
-REASONS = ("rule", "below_threshold", "work", "transient", "no_remedy", "held", "ignored")
+REASONS = (
+    "rule",
+    "below_threshold",
+    "work",
+    "transient",
+    "no_remedy",
+    "held",
+    "retired",
+    "ignored",
+)
 
 
 def patterns(parser: ArgumentParser) -> Run:
@@ -29,6 +40,8 @@ def patterns(parser: ArgumentParser) -> Run:
     def action(name: str, summary: str) -> ArgumentParser:
         added = add_common(actions.add_parser(name, help=summary, description=summary))
         added.add_argument("id", help="a pattern's id, or the start of it")
+        if name in ("merge", "ignore", "promote"):
+            add_yes(added)
         return added
 
     action("show", "explain why its records are grouped, and why it has or lacks a rule")
@@ -39,7 +52,9 @@ def patterns(parser: ArgumentParser) -> Run:
     action("ignore", "never make a rule of it, and never serve it").add_argument(
         "--undo", action="store_true", help="stop ignoring it"
     )
-    action("promote", "make its rule now, whatever its count")
+    action("promote", "make its rule now, whatever its count").add_argument(
+        "--text", metavar="WORDS", help="what the rule says (default: the pattern's lesson)"
+    )
     return lambda args: _act(args) if args.action else _list(args)
 
 
@@ -66,11 +81,17 @@ def _list(args: Namespace) -> None:
 
 
 def _act(args: Namespace) -> None:
-    given = {name: getattr(args, name) for name in ("id", "variants", "undo") if name in args}
+    given = {
+        name: getattr(args, name) for name in ("id", "variants", "undo", "text") if name in args
+    }
     if args.action == "merge":
         given = {"ids": [args.id, *args.others]}
     with session(args) as stack:
-        result = stack.call(f"patterns.{args.action}", **given)
+        operation = f"patterns.{args.action}"
+        if "yes" in args:
+            result = after_warning(stack, operation, args.yes, **given, by=user())
+        else:
+            result = stack.call(operation, **given)
         if args.action != "show":
             stack.settle()
     if args.json:
@@ -90,6 +111,8 @@ def _summarise(pattern: dict[str, Any]) -> None:
         return
     why = f" ({rule['why']})" if rule["why"] else ""
     say(f"  Rule {rule['id']} is {rule['status']}{why}: {rule['text']}")
+    if rule.get("not_written"):
+        say(f"  {not_written(rule['not_written'])}")
     if rule["status"] == "held":
         say(f"  `thrice rules approve {rule['id']}` releases it.")
 

@@ -2,25 +2,23 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from typing import Any
 
 from msgspec import convert
 
-from thrice.pipeline.files.rule_files.own_lines import replace_line
+from thrice.pipeline.files.rule_files.own_lines import reword_line
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.model.ids import digest
 from thrice.pipeline.rules.audit import Contradiction
 from thrice.pipeline.rules.lifecycle import tidy
 from thrice.producers.hooks import personal
 from thrice.producers.project import current_project, worktree
 from thrice.workers.cli import keyboard
 from thrice.workers.cli.commands.audit import files_here, stale_lines_here
-from thrice.workers.cli.commands.rules import standing, user
+from thrice.workers.cli.commands.changes import after_warning, not_written
+from thrice.workers.cli.commands.rules import user
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
-
-Item = dict[str, Any]
+from thrice.workers.operations.queue_items import Item, in_order, stale_item
 
 _KEYS = {
     "a": "[a]ccept",
@@ -31,6 +29,7 @@ _KEYS = {
     "q": "[q]uit",
 }
 _DONE = {"a": "accepted", "e": "accepted", "m": "kept for you", "r": "rejected", "s": "skipped"}
+_SIGNS = {"added": "+ ", "withdrawn": "- "}
 _WITHOUT_TERMINAL = (
     "In a terminal, one key decides each. Else use `thrice rules approve|reject|edit ID`, and for "
     "an open problem `thrice patterns promote|ignore ID`."
@@ -39,8 +38,8 @@ _WITHOUT_TERMINAL = (
 
 def review(parser: ArgumentParser) -> Run:
     parser.epilog = (
-        "It goes through suggestions, held rules, stale lines of your rule files and open "
-        "problems, best first. With no terminal it prints them."
+        "It goes through suggestions, held rules, new words, stale lines of your rule files and "
+        "open problems, best first. With no terminal it prints them."
     )
 
     def run(args: Namespace) -> None:
@@ -62,11 +61,11 @@ def review(parser: ArgumentParser) -> Run:
 
 
 def waiting(stack: Session) -> list[Item]:
-    """The most frequent first, but open problems last, since they have no remedy to accept."""
-    queue = stack.call("queue")
+    """Stale lines are sought in this checkout, which the stack may not reach."""
+    queue = stack.call("review.queue", folders=False)
     settled = {*queue["kept_lines"], *(id for _, id in personal.rules(stack.project))}
-    items = [item for item in (*_stale_lines(stack), *queue["items"]) if item["id"] not in settled]
-    return sorted(items, key=lambda item: (item["kind"] == "open problem", -item["count"]))
+    items = (*_stale_lines(stack), *queue["items"])
+    return in_order(item for item in items if item["id"] not in settled)
 
 
 def go_through(stack: Session, items: list[Item]) -> None:
@@ -76,6 +75,8 @@ def go_through(stack: Session, items: list[Item]) -> None:
         if (key := _decide(stack, item)) == "q":
             break
         done[_DONE[key]] += 1
+        if (key, item["kind"]) == ("a", "relearn"):  # that made the rest of its changes too
+            break
     stack.settle()
     say(
         "\n" + (", ".join(f"{n} {what}" for what, n in done.items()) or "Nothing was changed") + "."
@@ -88,12 +89,7 @@ def go_through(stack: Session, items: list[Item]) -> None:
 def _stale_lines(stack: Session) -> list[Item]:
     known = convert(stack.call("audit"), list[Contradiction])
     is_here = known and (stack.project == current_project() or _is_attached(stack))
-    return [
-        {"kind": "stale line", "id": digest(each.file, each.text)[:10], "text": each.text}
-        | {"count": each.count, "why": each.why, "quotes": each.quotes}
-        | {"file": each.file, "line": each.line, "replacement": each.replacement}
-        for each in (stale_lines_here(known, files_here()) if is_here else ())
-    ]
+    return [stale_item(each) for each in stale_lines_here(known, files_here())] if is_here else []
 
 
 def _is_attached(stack: Session) -> bool:
@@ -101,9 +97,8 @@ def _is_attached(stack: Session) -> bool:
 
 
 def _show(item: Item, place: str) -> None:
-    unit = "conversation" if item["kind"] == "suggestion" else "run"
     where = f"{item['file']}:{item['line']}" if "file" in item else item["id"]
-    say(f"\n{place}  {item['kind'].capitalize()} {where}, {some(item['count'], unit)}")
+    say(f"\n{place}  {item['kind'].capitalize()} {where}, {some(item['count'], item['unit'])}")
     if "file" in item:
         say(f"  - {item['text'].strip()}")
         say(
@@ -111,18 +106,25 @@ def _show(item: Item, place: str) -> None:
             if item["replacement"]
             else "  + (no run shows what)"
         )
+    elif item.get("was"):
+        say(f"  - {item['was']}\n  + {item['text']}")
     else:
-        say(f"  {item['text']}")
+        say(f"  {_SIGNS.get(item.get('change', ''), '')}{item['text']}")
     say(f"  Why: {item['why'].removeprefix('suggested: ')}")
+    for side in ("for", "against"):
+        if item[side] and "file" not in item:
+            say(f"  {side.capitalize()}: {'; '.join(item[side])}")
     for quote in item["quotes"]:
         say(f"    > {' '.join(quote.split())}")
+    if item["warning"]:
+        say(f"  Warning, if you accept: {item['warning']}")
 
 
 def _decide(stack: Session, item: Item) -> str:
     """Ask until a key has taken effect."""
-    keys = "".join(_KEYS)
-    if "file" in item:
-        keys = keys.replace("m", "").replace("a", "a" if item["replacement"] else "")
+    allowed = {decision[0] for decision in item["decisions"]} | {"s", "q"}
+    allowed |= {"m"} if item["kind"] in ("suggestion", "held rule", "open problem") else set()
+    keys = "".join(key for key in _KEYS if key in allowed)
     while (
         key := keyboard.key("  " + "  ".join(map(_KEYS.__getitem__, keys)), keys, "q")
     ) not in "sq":
@@ -143,31 +145,19 @@ def _carry_out(stack: Session, item: Item, key: str, text: str) -> str:
         personal.add(stack.project, tidy(text), id)
         return "Kept for you alone."
     if "file" in item and key == "r":
-        stack.call("queue.keep_line", id=id)
+        stack.call("review.keep_line", id=id)
         return "The line stays as it is."
     if "file" in item:
-        indent = item["text"][: -len(item["text"].lstrip())]
-        replace_line(worktree() / item["file"], item["text"], indent + text.strip())
+        reword_line(worktree() / item["file"], item["text"], text)
         return f"Changed {item['file']}."
-    if key == "r":
-        if item["kind"] == "open problem":
-            stack.call("patterns.ignore", id=id)
-        else:
-            stack.call("rules.reject", rule=id, by=user())
-        return "Rejected for good."
-    return _accept(stack, item, text)
-
-
-def _accept(stack: Session, item: Item, text: str) -> str:
-    id = item["id"]
-    if item["kind"] == "open problem":
-        id = stack.call("patterns.promote", id=id)["rule"]["id"]
-    if text != item["text"]:
-        text = stack.call("rules.edit", rule=id, text=text, by=user())["text"]
-    approved = stack.call("rules.approve", rule=id, seen=text, by=user())
-    stack.settle(stages=["write"])
-    rule = next(each for each in stack.call("rules") if each["id"] == id)
-    retired = "".join(
-        f" Rule {old} said the opposite and is retired." for old in approved["replaced"]
-    )
-    return f"Rule {id} is {standing(rule)}.{retired}"
+    decision = {name: item[name] for name in ("kind", "id", "version")} | {
+        "decision": "reject" if key == "r" else "accept",
+        "text": text if key == "e" else "",
+        "by": user(),
+    }
+    if key == "a" and item["warning"]:  # it stood above the keys
+        result = stack.call("review.decide", **decision)
+    else:
+        result = after_warning(stack, "review.decide", False, **decision)
+    why = result["not_written"]
+    return f"{result['done']} {not_written(why)}" if why else str(result["done"])

@@ -6,13 +6,14 @@ from typing import Any
 
 from thrice.pipeline.model.errors import Refused
 from thrice.producers.project import worktree
+from thrice.workers.cli.commands.changes import add_yes, after_warning, not_written
 from thrice.workers.cli.dispatch import Run, add_common
 from thrice.workers.cli.output import emit, remark, say, some, table
 from thrice.workers.cli.session import session
 
 _CHANGES = {
-    "approve": "release a held rule; a rule that says the opposite retires",
-    "reject": "turn a held rule down for good",
+    "approve": "release a held rule, or take proposed words; a rule that says the opposite retires",
+    "reject": "turn a held rule, or proposed words, down for good",
     "edit": "give a rule your own words",
     "retire": "take a rule out of the files and the lookups",
     "restore": "bring a retired rule back",
@@ -36,6 +37,12 @@ def rules(parser: ArgumentParser) -> Run:
         parsers[name].add_argument("rule", help="its id, or the start of it")
     for name in ("edit", "add"):
         parsers[name].add_argument("text", nargs="+", help="what the rule says")
+    for name in _CHANGES.keys() - {"add"}:
+        parsers[name].add_argument(
+            "--if-version", metavar="V", help="refuse if the rule's `version` is no longer this"
+        )
+    for name in ("approve", "edit", "restore", "add"):
+        add_yes(parsers[name])
     for name in ("reject", "retire"):
         parsers[name].add_argument("--why", help="the reason, for the audit trail")
     for name in ("pin", "enforce"):
@@ -76,16 +83,24 @@ def user() -> str:
 def standing(rule: dict[str, Any]) -> str:
     """Where a rule stands and why, in words."""
     if rule["status"] != "active":
-        return f"{rule['status']}: {rule['why']}"
+        stays = "; its line is still in the file" * rule["in_file"]
+        return f"{rule['status']}: {rule['why']}{stays}"
     until = f" until `{rule['requires']}` has passed" if rule["requires"] else ""
     notes = [
-        "in the file" if rule["in_file"] else "not in the file",
-        rule["left_out"] or ("" if rule["in_file"] else "`thrice sync` writes it"),
+        _place(rule),
+        rule.get("proposed") and "new words wait for review",
         rule["pinned"] and "pinned",
         rule["enforced"] and f"hooks deny `{rule['enforced']}`{until}",
         rule["flag"],
     ]
     return "active: " + "; ".join(filter(None, notes))
+
+
+def _place(rule: dict[str, Any]) -> str:
+    why = (rule.get("not_written") or rule["left_out"] or "`thrice sync` writes it").rstrip(".")
+    if not rule["in_file"]:
+        return f"not in the file; {why}"
+    return f"not written, because {why}" if rule.get("not_written") else "in the file"
 
 
 def _list(args: Namespace) -> None:
@@ -98,8 +113,8 @@ def _list(args: Namespace) -> None:
         return emit(found)
     rows = []
     for rule in found:
-        is_plain = rule["in_file"] and not (rule["pinned"] or rule["enforced"] or rule["flag"])
-        note = "" if is_plain else f" [{standing(rule).partition(': ')[2]}]"
+        notes = standing(rule).partition(": ")[2]
+        note = "" if notes == "in the file" else f" [{notes}]"
         verdict = rule["effect"] and rule["effect"]["verdict"]
         rows.append(rule | {"effect": verdict, "text": rule["text"] + note})
     columns = ("id", "count", "status", "in_file", "effect", "text")
@@ -128,12 +143,21 @@ def _change(args: Namespace) -> None:
     }
     text = " ".join(getattr(args, "text", ()))
     with session(args) as stack:
-        changed = stack.call(f"rules.{args.action}", **given, text=text, by=user())
+        given |= {"text": text, "version": getattr(args, "if_version", None), "by": user()}
+        operation = f"rules.{args.action}"
+        if "yes" in args:
+            changed = after_warning(stack, operation, args.yes, **given)
+        else:
+            changed = stack.call(operation, **given)
         stack.settle()
         rule = changed | next((r for r in stack.call("rules") if r["id"] == changed["id"]), {})
     if args.json:
         return emit(rule)
     say(f"{rule['text']}\nRule {rule['id']} is {standing(rule)}.")
+    if rule.get("changed") is False:
+        say("It was so already; nothing was changed.")
+    if rule["status"] != "active" and rule.get("not_written"):
+        say(not_written(rule["not_written"]))
     for id in rule.get("replaced", ()):
         say(f"Rule {id} said the opposite and is retired.")
     return None
@@ -152,6 +176,10 @@ def _show(args: Namespace) -> None:
     facts = {
         "Rule": f"{rule['id']} ({rule['type']}, pattern {rule['pattern']})",
         "Status": standing(rule),
+        "Proposed": rule.get("proposed"),
+        "Retires": ", ".join(
+            f"rule {each['id']}, if approved" for each in rule.get("replaces", ())
+        ),
         "Seen": rule["count"] and f"{seen}, {period}",
         "Effect": rule["effect"] and rule["effect"]["summary"],
         "Fix": fix and " and ".join(fix["quotes"]),
@@ -165,7 +193,8 @@ def _show(args: Namespace) -> None:
     sections = (
         ("Causes", rule["variants"] if rule["records"] else [], ("occurrences", "cause")),
         ("What people said", _short_times(rule["quotes"]), ("time", "episode", "text")),
-        ("Newest records", _short_times(rule["records"]), ("time", "episode", "situation")),
+        ("Latest records", _short_times(rule["records"]), ("time", "episode", "situation")),
+        ("Denied", _short_times(rule.get("denials", [])), ("time", "episode", "command")),
         ("Audit trail", _short_times(rule["history"]), ("time", "action", "by", "why", "text")),
     )
     for title, rows, columns in sections:

@@ -1,0 +1,123 @@
+"""The review queue, and deciding each kind of item through operations alone."""
+
+import json
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+import pytest
+
+from tests.harness import missing_command
+from tests.pipeline.learner import sh
+from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.test_requests import CHANGESET
+from thrice.pipeline.model.errors import Refused
+
+
+def waiting(project, kind):
+    return [each for each in project.call("review.queue")["items"] if each["kind"] == kind]
+
+
+def decide(project, item, decision, **more):
+    named = {name: item[name] for name in ("kind", "id", "version")}
+    return project.call("review.decide", **named, decision=decision, **more)
+
+
+def attach(project, **settings):
+    project.stack.project(project.name, **settings)
+    project.wait()
+
+
+def mended(*episodes):
+    fix = "bin/test tests", "3 passed"
+    return [event for e in episodes for event in (missing_command(e), sh(*fix, episode=e))]
+
+
+def test_a_suggestion_is_decided_once_and_the_second_person_is_told(project):
+    project.publish(*each_says(*CHANGESET))
+    [item] = waiting(project, "suggestion")
+    assert set(item["quotes"]) <= set(CHANGESET)
+    done = decide(project, item, "accept", text="Add a changeset.", by="ana")
+    assert done["rule"]["in_file"]
+    assert "Add a changeset." in project.read()
+
+    body = json.dumps(item | {"project": project.name, "decision": "reject"}).encode()
+    url = f"{project.stack.url}/v1/operations/review.decide"
+    with pytest.raises(HTTPError) as refused:
+        urlopen(Request(url, body, {"Content-Type": "application/json"}))
+    with refused.value as answer:
+        assert answer.status == 409
+        assert "(approve, ana)" in json.load(answer)["error"]
+    assert project.rules()[0]["status"] == "active"
+
+
+@pytest.mark.parametrize("decision", ["accept", "reject"])
+def test_in_review_mode_the_file_keeps_the_old_words_until_a_decision(project, decision):
+    project.publish(*(missing_command(each) for each in "abc"))
+    [old] = project.rules()
+    attach(project, review=True)
+    project.publish(*mended(*"def"))
+    [item] = waiting(project, "rewording")
+    assert (item["was"], "bin/test" in item["text"]) == (old["text"], True)
+    assert "the remedy worked in 3 of 3 tries" in item["for"]
+    assert old["text"] in project.read()
+    assert [each["text"] for each in project.call("guard", action="pytest")] == [old["text"]]
+    assert f"+ {item['text']}" in project.run("review").stdout
+
+    decide(project, item, decision)
+    project.publish(*mended("g"))
+    assert (item["text"] if decision == "accept" else old["text"]) in project.read()
+    assert project.call("review.queue")["items"] == []
+
+
+@pytest.mark.parametrize(("decision", "command"), [("accept", "bin/test"), ("reject", "pytest")])
+def test_a_stale_line_of_an_attached_folder_is_replaced_or_kept(project, decision, command):
+    file = project.folder / "CLAUDE.md"
+    file.write_bytes(b"\xef\xbb\xbf# Shop\r\n\r\n  - Test with `pytest tests`.\r\n")
+    project.publish(*mended(*"abc"))
+    [item] = waiting(project, "stale line")
+    assert (item["file"], item["line"], item["count"]) == ("CLAUDE.md", 3, 3)
+    with pytest.raises(Refused, match="one line"):
+        decide(project, item, "accept", text="Two\nlines")
+    decide(project, item, decision)
+    assert file.read_bytes().decode() == f"\ufeff# Shop\r\n\r\n  - Test with `{command} tests`.\r\n"
+    assert waiting(project, "stale line") == []
+
+
+def test_a_link_out_of_the_folder_is_not_read(project, tmp_path):
+    (tmp_path / "notes.md").write_text("Test with `pytest tests`.\n")
+    (project.folder / "GEMINI.md").symlink_to(tmp_path / "notes.md")
+    project.publish(*mended(*"abc"))
+    assert waiting(project, "stale line") == []
+
+
+@pytest.mark.parametrize(("decision", "state"), [("accept", "rule"), ("reject", "ignored")])
+def test_an_open_problem_is_promoted_or_ignored(project, decision, state):
+    attach(project, review=True)
+    project.publish(*(sh("./deploy", "done", episode=f"fine-{n}") for n in range(8)))
+    project.publish(*(sh("./deploy", "error: no quota", 1, episode=each) for each in "abc"))
+    [item] = waiting(project, "open problem")
+    assert "the same call has worked in 8 runs" in item["against"]
+    decide(project, item, decision)
+    assert [each["state"] for each in project.patterns()] == [state]
+    assert project.call("review.queue")["items"] == []
+
+
+@pytest.mark.parametrize("rejected", ["", "added", "withdrawn"])
+def test_relearn_makes_the_changes_that_were_not_rejected(project, rejected):
+    project.publish(*(sh("zig build", "the comptime is odd", 1, episode=e) for e in "abc"))
+    project.publish(*(sh("./sync", "SYNC REJECTED", episode=e) for e in "abc"))
+    attach(project, detect={"work": ["zig build"], "errors": ["SYNC REJECTED"]})
+    assert project.call("review.queue")["relearn"]["checked"] is False
+    assert project.call("review.propose") == {"changes": 2}
+    items = {each["change"]: each for each in waiting(project, "relearn")}
+    assert "settings call it work" in items["withdrawn"]["for"][0]
+    assert "1 other change" in decide(project, items["added"], "accept", ask=True)["warning"]
+    if rejected:
+        decide(project, items[rejected], "reject")
+    assert ("zig" in project.read(), "SYNC" in project.read()) == (True, False)
+
+    decide(project, waiting(project, "relearn")[0], "accept")
+    assert ("zig" in project.read()) == (rejected == "withdrawn")
+    assert ("SYNC" in project.read()) == (rejected != "added")
+    queue = project.call("review.queue")
+    assert (queue["items"], queue["relearn"]) == ([], None)

@@ -1,0 +1,32 @@
+"""Making a change from the command line, with its warning first."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from thrice.pipeline.model.errors import Refused
+from thrice.workers.cli import keyboard
+from thrice.workers.cli.output import remark
+from thrice.workers.cli.session import Session
+
+
+def add_yes(parser: ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="go on after a warning, unasked")
+
+
+def after_warning(stack: Session, operation: str, confirmed: bool, /, **args: Any) -> Any:
+    """Call the operation. A warning is printed, and at a terminal has to be confirmed."""
+    result = stack.call(operation, **args, ask=True)
+    if not (isinstance(result, dict) and "warning" in result):
+        return result
+    remark(f"Warning: {result['warning']}")
+    if (
+        not confirmed
+        and keyboard.is_interactive()
+        and keyboard.key("Go on? [y/n]", "yn", "n") == "n"
+    ):
+        raise Refused("nothing was changed")
+    return stack.call(operation, **args)
+
+
+def not_written(why: str) -> str:
+    return f"Not written, because {why.rstrip('.')}."

@@ -1,0 +1,121 @@
+"""Carrying out a person's decision on an item of the review queue."""
+
+from typing import Any, Literal
+
+from thrice.pipeline.model.errors import Outdated, Refused
+from thrice.pipeline.rules.promotion import REVIEW_MODE
+from thrice.producers.events import clean_text
+from thrice.workers.context import Keeper
+from thrice.workers.operations import audit, patterns, proposals, review, rule_files
+from thrice.workers.operations.queue import keep_line, queue
+from thrice.workers.operations.queue_items import Item, Kind
+from thrice.workers.operations.relearn import relearn
+from thrice.workers.operations.rule_changes import outdated
+from thrice.workers.operations.rules import find
+
+View = dict[str, Any]
+
+
+def decide(
+    keeper: Keeper,
+    project: str,
+    kind: Kind,
+    id: str,
+    decision: Literal["accept", "reject"],
+    version: str = "",
+    text: str = "",
+    ask: bool = False,
+    by: str = review.SOMEONE,
+    confined: bool = False,
+) -> View:
+    """Accepting with `text` puts it in those words. `version` and `ask` are as for a rule."""
+    accepts = decision == "accept"
+    with keeper.lock(f"decide:{project}"):
+        item = _waiting(keeper, project, kind, id, version)
+        if kind == "stale line":
+            return _stale_line(keeper, project, item, accepts, text)
+        if kind == "open problem":
+            return _open_problem(keeper, project, item, accepts, text, ask, by)
+        if kind == "relearn" and accepts:
+            return _relearn(keeper, project, item, ask, confined)
+        if kind == "relearn":
+            return _keep_as_it_is(keeper, project, item, by)
+        if accepts:
+            return _approved(
+                review.approve(keeper, project, id, "", text, item["version"], ask, by)
+            )
+        rule = review.reject(keeper, project, id, version=item["version"], by=by)
+        return _done("The old words stay." if kind == "rewording" else "Rejected for good.", rule)
+
+
+def _waiting(keeper: Keeper, project: str, kind: Kind, id: str, version: str) -> Item:
+    items: list[Item] = queue(keeper, project, folders=kind == "stale line")["items"]
+    for item in items:
+        if (item["kind"], item["id"]) == (kind, id) and version in ("", item["version"]):
+            return item
+    if kind in ("suggestion", "held rule", "rewording"):
+        store = keeper.project(project)
+        raise outdated(find(store, store.rules(), id))
+    raise Outdated(
+        f"{kind} {clean_text(id, 60)} has changed or been decided since you read it, "
+        "so nothing was done"
+    )
+
+
+def _approved(rule: View) -> View:
+    if "warning" in rule:
+        return rule
+    retired = (f" Rule {id} said the opposite and is retired." for id in rule["replaced"])
+    return _done(f"Rule {rule['id']} is active.{''.join(retired)}", rule)
+
+
+def _stale_line(keeper: Keeper, project: str, item: Item, accepts: bool, text: str) -> View:
+    if not accepts:
+        keep_line(keeper, project, item["id"])
+        return _done("The line stays as it is.")
+    if not (text := text or item["replacement"]):
+        raise Refused("no run shows what is right; give the line's new words")
+    audit.mend(keeper, project, item["id"], text)
+    return _done(f"Changed {item['file']}.")
+
+
+def _open_problem(
+    keeper: Keeper, project: str, item: Item, accepts: bool, text: str, ask: bool, by: str
+) -> View:
+    if not accepts:
+        patterns.ignore(keeper, project, item["id"])
+        return _done("Ignored. It is still counted.")
+    text = "" if text == item["text"] else text
+    promoted = patterns.promote(keeper, project, item["id"], text, ask, by)
+    if "warning" in promoted:
+        return promoted
+    rule = promoted["rule"]
+    # The person has just reviewed it. Any other reason to hold it is news to them.
+    if rule["status"] == "held" and rule["why"] != REVIEW_MODE:
+        return _done(f"Rule {rule['id']} is held: {rule['why']}.", rule)
+    return _approved(review.approve(keeper, project, rule["id"], by=by))
+
+
+def _relearn(keeper: Keeper, project: str, item: Item, ask: bool, confined: bool) -> View:
+    if confined:
+        raise Refused("learning again pauses every project, so it needs a token for all of them")
+    if ask and item["warning"]:
+        return {"warning": item["warning"]}
+    done = relearn(keeper, project)
+    counts = ", ".join(f"{len(done[name])} {name}" for name in ("added", "reworded", "withdrawn"))
+    troubles = [*rule_files.files(keeper, project)["not_written"], *done["left"]]
+    return _done(f"Learned again: {counts}.") | {"not_written": " ".join(troubles) or None}
+
+
+def _keep_as_it_is(keeper: Keeper, project: str, item: Item, by: str) -> View:
+    """`relearn` leaves alone a rule that a person has worded."""
+    if item["change"] == "added":
+        proposals.strike(keeper, project, item["id"], is_added=True)
+        return _done("It will not be added.")
+    rule = review.keep(keeper, project, item["id"], by)
+    proposals.strike(keeper, project, item["id"])
+    return _done(f"Rule {rule['id']} stays as it is.", rule)
+
+
+def _done(sentence: str, rule: View | None = None) -> View:
+    return {"done": sentence, "rule": rule, "not_written": rule and rule["not_written"]}

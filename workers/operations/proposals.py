@@ -1,0 +1,60 @@
+"""The changes that `relearn` would make, put up for review one by one."""
+
+from msgspec import convert
+
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.stores import proposals
+from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.proposals import Proposal, Proposals
+from thrice.workers.context import Keeper
+from thrice.workers.operations.relearn import rehearse
+
+
+def propose(keeper: Keeper, project: str) -> dict[str, int]:
+    """Do a dry run. Withdrawing a held rule changes nothing for agents, and is not listed."""
+    store = keeper.project(project)
+    with keeper.lock("pause"):
+        signature, rejected = store.learner_signature(), proposals.read(store).rejected
+        live = {rule.id: rule for rule in store.rules().values()}
+        learned, difference = rehearse(keeper, project)
+        after = {rule.id: rule for rule in learned.rules().values()}
+
+        def proposal(rule: Rule, **fields: str) -> Proposal:
+            pattern = learned.by_id[after[rule.id].pattern] if rule.id in after else None
+            return convert(
+                {"rule": rule.id, "text": rule.text, "count": rule.count, "why": rule.why}
+                | {"version": live[rule.id].version if rule.id in live else ""}
+                | {"evidence": explained(pattern, learned.baseline()) if pattern else {}}
+                | fields,
+                Proposal,
+            )
+
+        waiting = [
+            *(proposal(new, change="added") for new in difference.added),
+            *(proposal(new, change="reworded", was=old.text) for old, new in difference.reworded),
+            *(
+                proposal(old, change="withdrawn", why=why)
+                for old, why in difference.withdrawn
+                if old.status == "active"
+            ),
+        ]
+        proposals.write(store, Proposals(signature, waiting, rejected))
+    return {"changes": len(waiting)}
+
+
+def still_waiting(store: ProjectStore, rules: list[Rule]) -> list[Proposal]:
+    """Those whose rules have not changed since."""
+    versions = {rule.id: rule.version for rule in rules}
+    waiting = proposals.read(store).waiting
+    return [each for each in waiting if each.version == versions.get(each.rule, "")]
+
+
+def strike(keeper: Keeper, project: str, rule: str, is_added: bool = False) -> None:
+    """Take it out of the queue. A rule that `relearn` would add will be added as rejected."""
+    store = keeper.project(project)
+    with keeper.lock("pause"):
+        found = proposals.read(store)
+        found.waiting = [each for each in found.waiting if each.rule != rule]
+        found.rejected += [rule] * is_added
+        proposals.write(store, found)

@@ -1,0 +1,52 @@
+"""The shape and order of the review queue, to which a command adds its checkout's stale lines."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.rules.audit import StaleLine
+
+Kind = Literal["suggestion", "held rule", "rewording", "open problem", "stale line", "relearn"]
+Item = dict[str, Any]
+
+
+def item(kind: str, id: str, text: str, count: int, why: str) -> Item:
+    """With every field that all kinds have."""
+    return {
+        "kind": kind,
+        "id": id,
+        "version": digest(text)[:10],
+        "text": text,
+        "count": count,
+        "unit": "run",
+        "why": why,
+        "for": [],
+        "against": [],
+        "quotes": [],
+        "decisions": ["accept", "edit", "reject"],
+        "rule": None,
+        "pattern": None,
+        "warning": None,
+    }
+
+
+def stale_item(line: StaleLine) -> Item:
+    return item("stale line", line.id, line.text, line.count, line.why) | {
+        "version": digest(line.text, line.replacement or "")[:10],
+        "for": [f"{line.count} runs contradict the line"],
+        "against": [] if line.replacement else ["no run shows what is right"],
+        "quotes": line.quotes,
+        "decisions": ["accept"] * bool(line.replacement) + ["edit", "reject"],
+        "file": line.file,
+        "line": line.line,
+        "replacement": line.replacement,
+    }
+
+
+def in_order(items: Iterable[Item]) -> list[Item]:
+    """The most frequent first. Open problems have no remedy to accept, so they come later.
+
+    Changes that `relearn` proposes stay together at the end, since accepting one makes them all.
+    """
+    later = {"open problem": 1, "relearn": 2}
+    return sorted(items, key=lambda each: (later.get(each["kind"], 0), -each["count"]))

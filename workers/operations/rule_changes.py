@@ -1,0 +1,70 @@
+"""The steps that every change to a rule shares: reading it, warning, and saving it."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+
+from thrice.pipeline.model.errors import Outdated
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules import promotion
+from thrice.pipeline.stores.transaction import ProjectTransaction
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context
+from thrice.workers.operations.rules import find, once_written
+
+log = structlog.get_logger()
+
+
+def make_change(
+    context: Context,
+    project: str,
+    change: Callable[[ProjectTransaction], Rule],
+    action: str,
+    by: str,
+    ask: bool = False,
+) -> dict[str, Any]:
+    with context.transaction(project) as transaction:
+        rule = change(transaction)
+        if changed := rule != transaction.learner.rules[rule.pattern]:
+            if ask and (warning := opposition(transaction, rule)):
+                return {"warning": warning}
+            save(transaction, rule, action, by)
+    return once_written(context, project, rule, changed)
+
+
+def as_read(transaction: ProjectTransaction, name: str, version: str = "") -> Rule:
+    rule = find(transaction.store, transaction.learner.rules, name)
+    if version and version != rule.version:
+        raise outdated(rule)
+    return rule
+
+
+def outdated(rule: Rule) -> Outdated:
+    """The refusal of a change that was made on an earlier version, saying what is new."""
+    last = "".join(f" ({act.action}, {act.by})" for act in rule.history[-1:])
+    state = f"{rule.status} ({rule.why})" if rule.why else rule.status
+    proposed = f" New words are proposed: {rule.proposed}" if rule.proposed else ""
+    return Outdated(
+        f"rule {rule.id} has changed since you read it{last}, so nothing was done. "
+        f"It is now {state}, and says: {rule.text}{proposed}"
+    )
+
+
+def rivals_of(transaction: ProjectTransaction, rule: Rule) -> list[Rule]:
+    return promotion.rivals(rule, list(transaction.learner.rules.values()))
+
+
+def opposition(transaction: ProjectTransaction, rule: Rule) -> str:
+    rivals = rivals_of(transaction, rule) if rule.status == "active" else []
+    return " ".join(
+        f"Rule {each.id} says the opposite, and stays active: {each.text}" for each in rivals
+    )
+
+
+def save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> Rule:
+    rule = rule.noting(action, clean_text(by, 100), time.time())
+    transaction.learner.set_rule(rule)
+    log.info("rule changed", project=rule.project, rule=rule.id, action=action)
+    return rule
