@@ -18,7 +18,7 @@ _RESULT = (
 )
 # Exceptions by which LangGraph, Pydantic AI and Python pause, steer or cancel a run.
 _CONTROL_FLOW = re.compile(
-    r"(?:\w{1,60}+\.){0,9}+(?:Graph(?:Interrupt|BubbleUp|Drained)|NodeInterrupt|ParentCommand"
+    r"(?:\w{1,60}+\.){0,9}(?:Graph(?:Interrupt|BubbleUp|Drained)|NodeInterrupt|ParentCommand"
     r"|ApprovalRequired|CallDeferred|CancelledError|KeyboardInterrupt|GeneratorExit)(?:[:(]|$)"
 )
 _NO_CAUSE = "The tool failed."

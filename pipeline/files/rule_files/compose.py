@@ -98,7 +98,12 @@ def _sorted_out(
         elif rule and rule.is_held_by_hand and _says(item, rule, block):
             kept[item] = Claim(rule.id, item.hash, rule.revision)
         # What a person wrote over a rule that is no longer active is theirs to keep.
-        elif not rule or rule.status == "active" or item.hash == claim.hash or _says(item, rule):
+        elif (
+            not rule
+            or rule.status == "active"
+            or item.hash == claim.hash
+            or _says(item, rule, block)
+        ):
             own[item] = claim
     return own, kept
 
