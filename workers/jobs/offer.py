@@ -25,7 +25,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
     """Bring the points of these patterns up to date, None standing for one that is gone."""
     collection, vectors = guardrails(context), context.vectors
     rules = context.project(project).rules(patterns)
-    kinds = context.project(project).settings().mask
+    mask = context.project(project).settings().mask
     known = vectors.get(collection, project, list(patterns))
     new, withdrawn = [], []
     for id, pattern in patterns.items():
@@ -33,7 +33,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
         if served is None:
             withdrawn += [id] if point else []
             continue
-        payload = _payload(served, kinds)
+        payload = _payload(served, mask)
         old = point.payload if point else {}
         changed = {name: value for name, value in payload.items() if old.get(name) != value}
         if "embedded" in changed or None in changed.values():  # `set_payload` would drop a null
@@ -45,7 +45,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
         vectors.delete(collection, project, {"key": withdrawn})
 
 
-def _payload(served: Guardrail, kinds: tuple[str, ...]) -> Payload:
+def _payload(served: Guardrail, mask: tuple[str, ...]) -> Payload:
     """Qdrant Edge is given no words, since a deleted point's bytes stay in its files."""
     goals, pattern = _embedded_goals(served), served.pattern
     kinds = {"rule": served.rule, "standing": served.established, "goals": goals}
@@ -61,7 +61,7 @@ def _payload(served: Guardrail, kinds: tuple[str, ...]) -> Payload:
         "pattern": pattern.id,
         "rule": served.rule and served.rule.id,
         "type": pattern.type,
-        "text": shown_rule(served.rule, kinds).text if served.rule else shown(served.text, kinds),
+        "text": shown_rule(served.rule, mask).text if served.rule else shown(served.text, mask),
         "count": pattern.count,
         "source": json.encode(pattern).decode() if may_go_cold else "",
     }
