@@ -19,6 +19,7 @@ _COPILOT_FILES = (
     "GEMINI.md",
     ".github/copilot-instructions.md",
 )
+_STRING_OR_COMMENT = rb'(?s)("(?>(?:[^"\\]|\\.)*)"?)|//[^\r\n]*+|/\*.*?(?:\*/|\Z)'
 _FIRST_TO_READ_AGENTS_MD = (2, 1, 277)
 
 
@@ -68,7 +69,8 @@ def claude_files(folder: Path) -> list[Path]:
 def gemini_file_names(root: Path) -> list[str]:
     """GEMINI.md, unless the repository's settings for Gemini CLI name others."""
     with suppress(ValueError, RecursionError):
-        names = part(json.loads(_read(root / ".gemini/settings.json")), "context").get("fileName")
+        settings = re.sub(_STRING_OR_COMMENT, rb"\1", _read(root / ".gemini/settings.json"))
+        names = part(json.loads(settings), "context").get("fileName")
         names = names if isinstance(names, list) else [names]
         if chosen := [name for name in names if name and isinstance(name, str)]:
             return chosen

@@ -12,7 +12,8 @@ from thrice.producers.hooks.instructions import files_read, gemini_file_names
 from thrice.producers.hooks.wiring import hook_settings
 from thrice.producers.project import checkout
 from thrice.workers.agents import openclaw
-from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Passage, TomlServer
+from thrice.workers.agents.entries import Entry, Passage, TomlServer
+from thrice.workers.agents.json_entries import Hooks, JsonServer
 from thrice.workers.agents.skill import skill
 
 Scope = Literal["personal", "shared", "global"]

@@ -14,7 +14,8 @@ from thrice.producers.events import clean_text
 from thrice.producers.project import checkout
 from thrice.workers.agents import openclaw, skill
 from thrice.workers.agents.catalogue import COPILOT_HOOKS
-from thrice.workers.agents.entries import Entry, Hooks, JsonServer, Keys, Passage
+from thrice.workers.agents.entries import Entry, Passage
+from thrice.workers.agents.json_entries import Hooks, JsonServer, Keys
 
 FORMAT = 1
 MAX_BYTES = 16 * 2**20

@@ -12,7 +12,7 @@ from thrice.producers.hooks.instructions import claude_files
 from thrice.producers.project import checkout, worktree
 from thrice.workers.agents import catalogue
 from thrice.workers.agents.catalogue import Scope, Setup, reads_any
-from thrice.workers.agents.entries import Hooks
+from thrice.workers.agents.json_entries import Hooks
 from thrice.workers.agents.trial import TROUBLE, Check, discard_trial, remedy_for_stack, trial
 from thrice.workers.cli.session import Session
 

@@ -11,12 +11,14 @@ from typing import Any
 
 from json5 import loads as load_json5
 
-_COMMENT = r"//[^\n]*+|/\*(?>(?:[^*]|\*(?!/))*)\*/"
+_COMMENT = r"//[^\r\n]*+|/\*(?>(?:[^*]|\*(?!/))*)\*/"
 _TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|"(?>(?:[^"\\\n]|\\.)*)"|[\w.+-]++|\S')
 _JSON5_STRING = "|".join(rf"{q}(?>(?:[^{q}\\\n]|\\\r\n|\\[\s\S])*){q}" for q in "\"'")
 _JSON5_TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|{_JSON5_STRING}|[\w.+$\\-]++|\S")
 _WORD_LIST = re.compile(r'\[\n(?:[ \t]++"[^\n]*+\n)+[ \t]*+\]')
 _SHORT_LIST = 60
+_PLAIN = re.compile(r'"[^"\\]*+"|true|false|null|0|[1-9][0-9]*+')
+"""Values that JSON reads as JSON5 does, and far quicker."""
 _CLOSERS = {"{": "}", "[": "]"}
 _MAX_DEPTH = 100
 
@@ -158,19 +160,23 @@ class _Parser:
         return member
 
     def _name(self) -> Any:
-        if self._json5:
+        if self._json5 and self._word.isidentifier():
+            return self._word
+        if self._json5 and not self._word.startswith(('"', "'")):
             try:
                 return next(iter(load_json5(f"{{{self._word}: 0}}")))
             except ValueError:
                 raise self._error("Expecting a name") from None
-        if not self._word.startswith('"'):
+        if not self._json5 and not self._word.startswith('"'):
             raise self._error("Expecting a name in double quotes")
         return self._scalar()
 
     def _scalar(self) -> Any:
+        if self._json5 and re.fullmatch(r"'[^'\\]*+'", self._word):
+            return self._word[1:-1]
         try:
             # NaN would never equal itself. In JSON5 it is allowed, and stands here as its name.
-            if self._json5:
+            if self._json5 and not _PLAIN.fullmatch(self._word):
                 return load_json5(self._word, parse_constant=str)
             return json.loads(self._word, parse_constant=int, strict=False)
         except ValueError:

@@ -10,7 +10,7 @@ from tests.producers.hooks.payloads import NEW_CLAUDE, bash, claude, cursor, fai
 FIX = {"pattern": "p1", "rule": None, "text": "Run tests with `bin/test | tee log`."}
 RULE = FIX | {"rule": "r1"}
 ROW = "| 2026-03-02 | Run tests with `bin/test \\| tee log`. | 3x |\n"
-READS_AGENTS_MD = '{"context": {"fileName": "AGENTS.md"}}'
+READS_AGENTS_MD = '// mine\n{"a": "http://x/*", /* why */ "context": {"fileName": "AGENTS.md"}}'
 
 
 def context(reply):
