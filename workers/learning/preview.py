@@ -6,6 +6,7 @@ from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.requests.suggestions import MAX_TURNS, choose, heard, is_lasting
 from thrice.pipeline.requests.turns import Listener
 from thrice.producers.events import Event
+from thrice.producers.events.masking import masked
 from thrice.workers.learning.summary import Learned
 from thrice.workers.operations.listings import pattern_view
 from thrice.workers.operations.rules import rule_view
@@ -26,7 +27,7 @@ class Preview:
         if (mark := hash(event["id"])) in self._seen:
             return
         self._seen.add(mark)
-        self._listener.take(event)
+        self._listener.take(masked(event, self.project.settings().mask))
         self._findings += self.project.observe(event)
         if event["kind"] == "outcome":
             self.project.episodes.pop(event.get("episode", ""), None)

@@ -14,8 +14,10 @@ import msgspec
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import inbox, questions
 from thrice.producers.events import BadEvent, check_project, clean_text
+from thrice.producers.events.masking import LOOKUP_FIELDS, LOOKUPS
 from thrice.workers.context import Context, Keeper, Searcher
 from thrice.workers.lazy import resolve
+from thrice.workers.operations.privacy import screened
 
 Scope = Literal["publish", "read", "admin", "owner"]
 """`owner` is whoever can reach Redis or the private socket. No token grants it."""
@@ -156,7 +158,10 @@ def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
         raise Refused(f"{name}: {error}".replace("`$.", "`")) from None
     if isinstance(context, Keeper) and not find(name).despite_mismatch:
         context.check_stores()
-    return msgspec.to_builtins(function(context, project, **msgspec.structs.asdict(checked)))
+    store, given = context.project(project), msgspec.structs.asdict(checked)
+    if name in LOOKUPS:
+        given = store.masked(given, LOOKUP_FIELDS)
+    return screened(name, msgspec.to_builtins(function(context, project, **given)), store)
 
 
 def _redacted(args: Mapping[str, Any]) -> dict[str, Any]:

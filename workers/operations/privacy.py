@@ -11,16 +11,19 @@ from thrice.producers.redact.personal import KINDS, mask, mask_value
 
 _ADVICE = (
     *("guard", "briefing", "denial", "examples", "all_examples", "reflect", "rules", "patterns"),
-    *("queue", "report", "fates", "relearn", "dashboard", "effects"),
+    *("review", "report", "fates", "relearn", "dashboard", "effects"),
 )
 # Records of what happened keep their random-looking values, most of which are ids.
 _EVIDENCE = ("records", "episodes", "dashboard.episode", "dashboard.failures")
-# What is sent back to find things, what is run, and what `wanted_in` has looked at already.
+# What is sent back to find things, what is run, and where files are.
 _UNTOUCHED_FIELDS = frozenset(
     {"id", "event", "alias", "episode", "project", "pattern", "rule", "fingerprint", "time"}
     | {"next", "file", "files", "path", "left", "run", "enforced", "requires", "task"}
+    | {"unwritten", "not_written", "notices", "kept_lines"}
 )
-_UNTOUCHED_OPERATIONS = ("rules.wanted",)
+_OWNERS_LINE = _UNTOUCHED_FIELDS | {"text", "replacement", "was"}
+# `wanted_in` has looked at the first, and the others speak only of thrice itself.
+_UNTOUCHED_OPERATIONS = ("rules.wanted", "rules.files", "dashboard.standing", "dashboard.stages")
 
 
 def screened(operation: str, answer: Any, store: ProjectStore) -> Any:
@@ -44,9 +47,10 @@ class _Screen:
             return [self.value(item) for item in value]
         if not isinstance(value, dict):
             return value
+        untouched = _OWNERS_LINE if value.get("kind") == "stale line" else _UNTOUCHED_FIELDS
         return {
             key: item
-            if key in _UNTOUCHED_FIELDS and not isinstance(item, dict)
+            if key in untouched and not isinstance(item, dict)
             else self.value(self._arguments(item) if key == "input" else item)
             for key, item in value.items()
         }
