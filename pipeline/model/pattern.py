@@ -131,12 +131,6 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
         return self.reason == "below_threshold" and not self.idle
 
     @property
-    def needs_words(self) -> bool:
-        """Whether it is a person's protest that does not say what to do."""
-        told = any(each.evidence.lesson or each.first.lesson for each in self.variants)
-        return self.first.source in ("user", "customer") and not told
-
-    @property
     def teaches(self) -> bool:
         """Whether it has a proven remedy or its reporter's lesson, and so helps without a rule."""
         reported = self.first.source == "report"

@@ -1,5 +1,6 @@
 """Where a pattern and its rule stand. Once there is a rule, what became of it has the last word."""
 
+from thrice.pipeline.detection.corrections.lesson import instructs
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 
@@ -18,6 +19,15 @@ def why(pattern: Pattern, rule: Rule | None) -> str:
     if not rule or pattern.ignored:
         return pattern.why
     return f"its rule was retired: {rule.why}" if rule.dismissed else rule.why
+
+
+def needs_words(pattern: Pattern) -> bool:
+    """Whether it is a person's objection whose words would not do as a rule."""
+    first = pattern.first
+    if first.source not in ("user", "customer") or first.lasting or pattern.origin:
+        return False
+    lessons = (each.evidence.lesson or each.first.lesson for each in pattern.variants)
+    return not instructs(next(filter(None, lessons), ""))
 
 
 def not_written(rule: Rule) -> str | None:

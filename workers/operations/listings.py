@@ -61,7 +61,7 @@ def pattern_views(store: ProjectStore, patterns: list[Pattern]) -> list[dict[str
 
 
 def pattern_view(pattern: Pattern, rule: Rule | None = None) -> dict[str, Any]:
-    names = ("id", "project", "type", "count", "occurrences", "text", "needs_words")
+    names = ("id", "project", "type", "count", "occurrences", "text")
     state = standing.state(pattern, rule)
     return {name: getattr(pattern, name) for name in names} | {
         "state": state,
@@ -70,6 +70,7 @@ def pattern_view(pattern: Pattern, rule: Rule | None = None) -> dict[str, Any]:
         "why": standing.why(pattern, rule),
         "rule": rule and _rule_in_brief(rule),
         "nearing": pattern.is_nearing and state == "below_threshold",
+        "needs_words": not rule and standing.needs_words(pattern),
         "wordings": len(pattern.variants),
         "servable": rule.status == "active" if rule else pattern.servable,
         "title": pattern.first.title,

@@ -10,6 +10,7 @@ from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.rules.promotion import merged, rule_id
+from thrice.pipeline.rules.standing import needs_words
 from thrice.pipeline.stores import cold
 from thrice.pipeline.stores.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
@@ -100,7 +101,7 @@ def promote(
                 return {"warning": warning}
         elif rule and rule.dismissed:
             raise Refused(f"its rule was retired; `thrice rules restore {rule.id}` brings it back")
-        elif pattern.needs_words and not rule:
+        elif not rule and needs_words(pattern):
             raise Refused(
                 f"pattern {pattern.id} does not say what to do; give the rule's words, as in "
                 f"`thrice patterns promote {pattern.id} --text WORDS`"

@@ -61,6 +61,9 @@ _OF_THIS_TASK = re.compile(
     r"|.{0,200}(?:\b\d{3,}|\bline \d|\bthing\b|\bfirst place)"
 )
 _ORDERS = re.compile(rf"(?i)(?:{VERB}|don'?t|stop|avoid|no|never|we)\b")
+_WISH = re.compile(
+    r"(?i)\b(?:should|must|needs?|ha(?:ve|s) to|instead|rather|always|never|only|prefer|, not)\b"
+)
 _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")
 
 
@@ -104,6 +107,14 @@ def is_lasting(objection: Objection, lesson: str) -> bool:
     if is_cjk(lesson):
         return objection.has("prohibition", "reminder") and len(lesson) <= 40
     return bool(is_order) and prefers
+
+
+def instructs(lesson: str) -> bool:
+    """Whether it says what to do. A report does not, nor a lead-in to something pasted."""
+    if not lesson or lesson.rstrip(".").endswith((":", "：")):
+        return False
+    clauses = re.split(r"[.;:,!] ", lesson)
+    return is_cjk(lesson) or any(map(_ORDERS.match, clauses)) or bool(_WISH.search(lesson))
 
 
 def is_for_the_moment(lesson: str) -> bool:

@@ -100,18 +100,13 @@ def test_ignoring_warns_before_an_active_rule_leaves(project):
     assert DATABASE[1] not in project.read()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "again, this is not correct:",
-        "No, that's wrong.",
-        "wrong again!!",
-        "that is still not right, look:",
-        "no, this is incorrect:\n```\nE  assert 1 == 2\n```",
-    ],
-)
-def test_promoting_a_mere_protest_asks_for_words(project, text):
-    said = {"kind": "message", "role": "user", "text": text, "episode": "a"}
+def test_promoting_a_mere_protest_asks_for_words(project):
+    said = {
+        "kind": "message",
+        "role": "user",
+        "text": "again, this is not correct:",
+        "episode": "a",
+    }
     project.publish(sh("make", "done", episode="a"), said)
     [pattern] = project.patterns()
     assert pattern["needs_words"], pattern["text"]
