@@ -58,6 +58,7 @@ OPERATIONS = {
     "forget.episode": Operation("forget:episode", "admin", keeper=True, seconds=3500, shared=True),
     "forget.project": Operation("forget:project", "admin", keeper=True, seconds=3500, shared=True),
     "forget.text": Operation("forget:text", "admin", keeper=True, seconds=3500, shared=True),
+    "trial.discard": Operation("trial:discard", "publish", keeper=True, shared=True),
     "dead_letters": Operation("dead_letters:every", "admin", shared=True),
     "dead_letters.replay": Operation("dead_letters:replay", "admin", shared=True),
     "dead_letters.clear": Operation("dead_letters:clear", "admin", shared=True),

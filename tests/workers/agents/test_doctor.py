@@ -1,7 +1,11 @@
 import json
 
+from redis import Redis
+
 from tests.harness import Stack
 from tests.producers.servers import BareRedis, ScriptedService
+from thrice.pipeline.stores import keys
+from thrice.producers.project import TRIAL_PROJECT
 from thrice.workers.jobs import STAGES
 
 
@@ -18,6 +22,10 @@ def test_a_healthy_stack_passes_every_stage_and_the_project_gains_nothing(projec
     assert report["ok"]
     assert passed >= {"publish", "drain", *STAGES, "rule", "guard", "project"}
     assert (project.records(), project.read()) == ([], "")
+    with Redis.from_url(project.stack.redis_url) as redis:
+        assert not redis.sismember(keys.PROJECTS, TRIAL_PROJECT)
+        assert redis.keys(f"*{TRIAL_PROJECT}*") == []
+    assert list(project.stack.data.rglob(TRIAL_PROJECT)) == []
     assert doctor(project)["ok"]
 
 
