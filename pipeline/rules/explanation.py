@@ -4,11 +4,19 @@ from thrice.pipeline.fixes.scoring import supports
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import NAMED_CHECKS
-from thrice.pipeline.rules.eligibility import assess
+from thrice.pipeline.rules.eligibility import Objection, assess
 from thrice.pipeline.safety.portable import portable
 from thrice.pipeline.safety.screen import quote
 
 _OTHER_TRIES = 3
+_WITNESSES = {
+    "report": "it was reported",
+    "user": "a person corrected the agent in",
+    "customer": "a customer said it in",
+    "request": "people asked for it in",
+    "note": "an agent noted it in",
+    "reflection": "it rests on what people said in",
+}
 
 
 def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
@@ -16,7 +24,7 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
     found, first = assess(pattern, baseline), pattern.first
     seen, fix = found.seen, found.fix
     if first.source != "tool":
-        return {"for": [], "against": []}
+        return _told(pattern, found.objection)
     pro, contra = [], []
     is_check = first.diagnosis in NAMED_CHECKS and not fix
     if fix:
@@ -45,6 +53,23 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
             )
     if silent := sum((not each.attempts) + each.dropped for each in pattern.observations):
         contra += [f"{silent} of the last {_runs(seen.runs)} show no further try"] * (not is_check)
+    return {"for": pro, "against": contra}
+
+
+def _told(pattern: Pattern, objection: Objection | None) -> dict[str, list[str]]:
+    """What was said or reported has no tries, only its witnesses."""
+    if not pattern.runs:  # a person's own rule
+        return {"for": [], "against": []}
+    source = pattern.origin or pattern.first.source
+    unit = "time" if source == "report" else "conversation"
+    pro = [f"{_WITNESSES[source]} {pattern.runs} {unit}{'s' * (pattern.runs != 1)}"]
+    contra = [objection[1]] if objection else []
+    if pattern.runs == 1:
+        contra.append("it came up only once, and may have been meant for that task")
+    elif source == "request":
+        contra.append("a request may hold only for the tasks in which it was made")
+    if source in ("note", "reflection"):
+        contra.append("the words are a model's, not a person's")
     return {"for": pro, "against": contra}
 
 

@@ -10,6 +10,7 @@ from itertools import compress, islice
 from typing import Any
 
 from thrice.pipeline.detection.lookup import fingerprints
+from thrice.pipeline.detection.output import read_output
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.guardrails.query import Query
 from thrice.pipeline.guardrails.relevance import (
@@ -68,8 +69,11 @@ def preview(context: Searcher, project: str, text: str) -> dict[str, Any]:
         "action": guard(context, project, action=text, preview=True),
         "error": guard(context, project, error=text, preview=True),
     }
-    # Several lines are most often a tool's output, whose words also resemble some task.
-    is_output = "\n" in text.strip() and answers["error"]
+    # The words of a tool's output also resemble some task or command.
+    output = read_output(clean_text(text))
+    is_output = answers["error"] and (
+        "\n" in text.strip() or output.exceptions or output.troubles()
+    )
     scores = {kind: found[0]["score"] if found else 0 for kind, found in answers.items()}
     return {"kind": "error" if is_output else max(scores, key=scores.__getitem__), **answers}
 

@@ -36,6 +36,7 @@ def test_a_suggestion_is_decided_once_and_the_second_person_is_told(project):
     project.publish(*each_says(*CHANGESET))
     [item] = waiting(project, "suggestion")
     assert set(item["quotes"]) <= set(CHANGESET)
+    assert item["for"] == [f"people asked for it in {len(CHANGESET)} conversations"]
     done = decide(project, item, "accept", text="Add a changeset.", by="ana")
     assert done["rule"]["in_file"]
     assert "Add a changeset." in project.read()
