@@ -6,11 +6,16 @@ import subprocess
 import sys
 
 import pytest
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from tests.harness import THRICE
 from tests.producers.servers import ScriptedService
 from tests.test_docs import ROOT, blocks
 from tests.workers.agents.programs import ScriptedModel
+from thrice.producers.readers.spans import spans_of
+from thrice.producers.readers.traces import Traces
 
 PAGE = ROOT / "docs/frameworks.md"
 
@@ -90,3 +95,28 @@ def test_the_claude_agent_sdk_is_told_the_lesson_in_its_fourth_run(run):
     assert rule["count"] == 4
     assert "`cartlint`" in str(model.requests[0])
     assert "[thrice]" in model.seen
+
+
+@pytest.mark.parametrize("version", [2, 5])
+def test_a_call_that_waits_for_approval_in_pydantic_ai_is_no_step(version):
+    from pydantic_ai import Agent, ApprovalRequired, DeferredToolRequests, InstrumentationSettings
+
+    traces, kept = TracerProvider(), InMemorySpanExporter()
+    traces.add_span_processor(SimpleSpanProcessor(kept))
+    agent = Agent("test", output_type=[str, DeferredToolRequests])
+    agent.instrument = InstrumentationSettings(tracer_provider=traces, version=version)
+
+    @agent.tool_plain
+    def lookup() -> str:
+        return "delivered"
+
+    @agent.tool_plain
+    def refund() -> str:
+        raise ApprovalRequired
+
+    assert agent.run_sync("Refund order 1017").output.approvals
+    dump = {"spans": [json.loads(span.to_json()) for span in kept.get_finished_spans()]}
+    events = list(Traces("customer").events(spans_of(dump)))
+    steps = [(event["tool"], event["output"]) for event in events if event["kind"] == "step"]
+    assert (events[0]["goal"], steps) == ("Refund order 1017", [("lookup", "delivered")])
+    assert events[-1]["success"] is None
