@@ -171,7 +171,7 @@ def test_a_store_of_the_first_release_leaks_nothing_on_the_way_out(tmp_path):
         stack.call("restore", path=str(SAVED), replace=True)
         stack.wait()
         assert_clean(exits(shop, tmp_path))
-        assert [rule["in_file"] for rule in shop.rules() if rule["status"] == "active"] == [True]
+        assert [rule["in_file"] for rule in shop.rules() if "ledger" in rule["text"]] == [True]
         evidence = [shop.records(), shop.call("episodes.show", episode="run-0")]
         assert among(json.dumps(evidence)) == []
 
