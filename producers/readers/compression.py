@@ -18,7 +18,7 @@ _PIECE = 2**10  # unpacks to 32 MiB at most
 
 def unpacked(stream: Any) -> io.BufferedReader:
     """The stream's plain bytes. Reading them may raise one of `DAMAGED`."""
-    data = io.BufferedReader(_Borrowed(stream), _BUFFER)
+    data: io.BufferedReader = io.BufferedReader(_Borrowed(stream), _BUFFER)
     if data.peek(2).startswith(b"\x1f\x8b"):
         return io.BufferedReader(_Borrowed(gzip.GzipFile(fileobj=data)), _BUFFER)
     if data.peek(4).startswith(b"\x28\xb5\x2f\xfd"):

@@ -91,7 +91,7 @@ class Gemini(Reader):
 
     def _call(self, run: Dialogue, id: str, call: Json) -> Iterator[Json]:
         tool, arguments, status = text_of(call.get("name")), call.get("args"), call.get("status")
-        if status not in ("success", "error", "cancelled"):
+        if not call.get("result") and status not in ("success", "error", "cancelled"):
             return  # it had not ended when the chat was saved
         responses = (
             part(each, "functionResponse", "response") for each in objects(call.get("result"))

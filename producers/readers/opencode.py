@@ -100,13 +100,13 @@ def _call(run: Dialogue, origin: object, item: Json, cwd: str | None) -> Iterato
     id = run_name("call", [origin, item.get("callID") or item.get("id"), tool, arguments])
     ended = part(state, "time").get("end") or part(item, "time").get("completed")
     run.time = _time(ended) or run.time
-    if state.get("status") == "error":
+    if state.get("error") or state.get("status") == "error":
         text = text_of(part(state, "error").get("message") or state.get("error"))
         text = text.removeprefix("Error: ")
         if not (result := unsuccessful(text)):
             yield from run.unrun(id, text)
             return
-    elif state.get("status") == "completed":
+    elif state.get("status") not in ("pending", "streaming", "running"):
         text = text_of(state.get("output") or state.get("content"))
         if not (result := _completed(tool, text, metadata)):
             run.interrupt()
@@ -125,7 +125,7 @@ def _completed(tool: str, text: str, metadata: Json) -> Json | None:
     if tool not in _SHELLS:
         return {"output": text, "error": tool == "invalid"}  # stands in for a malformed call
     output = "" if text == "(no output)" else text
-    if type(code := metadata.get("exit", metadata.get("exitCode"))) is int:
+    if (code := metadata.get("exit", metadata.get("exitCode"))) is not None:
         return {"output": output, "exit_code": code}
     if "User aborted the command" in text[-200:]:
         return None

@@ -51,7 +51,9 @@ def examine(path: Path, was_named: bool) -> Iterator[Source | Skipped]:
         yield Source(path, "stream")  # a pipe can be read only once
         return
     try:
-        yield from describe_all(path) or [Skipped(path, "it is empty", False)]
+        yield from (sources := describe_all(path))
+        if not sources:
+            yield Skipped(path, "it is empty", False)
     except UnknownFormat as error:
         yield Skipped(path, str(error), was_named)
     except OSError as error:

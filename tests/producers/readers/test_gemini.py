@@ -27,7 +27,9 @@ def said(id, *texts, **more):
 def test_the_last_line_of_a_message_holds_and_has_the_hooks_id(path):
     arguments = MAKE_DOCS | {"dir_path": "docs"}
     started = gemini_call("m", "", arguments=arguments, status="executing")
+    del started["toolCalls"][0]["result"]
     ended = gemini_call("m", "Output: no\nExit Code: 2", arguments=arguments)
+    assert load(path, [gemini()[0], started], "step") == []
     (step,) = load(path, [gemini()[0], started, ended], "step")
     assert (step["exit_code"], step["cwd"]) == (2, "/srv/shop/docs")
     assert step["alias"] == nth_step_id("g-1", MAKE_DOCS)
