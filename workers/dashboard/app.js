@@ -1,170 +1,172 @@
-// The frame: it loads the view that the address names, and keeps it current.
+// Loads the frame and the view that the address names, and keeps both current.
 //
-// A view has `load(route)` and `render(data, route)`, and is `live` if it should update by itself.
+// They are asked for apart, so that a slow view never delays the news that the stack is down.
 
-import { call, identify, token } from "./api.js";
-import { byId, fill, h } from "./dom.js";
-import { capital, number, refreshAges } from "./format.js";
-import { go, here, reload, to } from "./route.js";
-import { episode, episodes } from "./views/episodes.js";
-import { health, troubles } from "./views/health.js";
-import { lookup } from "./views/lookup.js";
-import { failures, overview } from "./views/overview.js";
-import { pattern, patterns } from "./views/patterns.js";
-import { review, rule, rules } from "./views/rules.js";
-import { signIn } from "./views/sign-in.js";
+import { forgetDrafts } from "./actions/drafts.js";
+import { call, token } from "./api.js";
+import { byId, setText } from "./dom.js";
+import { capital, refreshAges, sentence } from "./format.js";
+import { loadFrame } from "./frame/access.js";
+import { clearMenu, drawMenu, drawProjects } from "./frame/menu.js";
+import { poller } from "./frame/poll.js";
+import * as screen from "./frame/screen.js";
+import { startTheme } from "./frame/theme.js";
+import { clearToast } from "./frame/toast.js";
+import { onKey, submitOnEnter } from "./keys.js";
+import { go, here, previousPage, reload, to } from "./route.js";
+import { session } from "./session.js";
+import { troubles } from "./views/health.js";
+import { loadView, MENU, viewAt } from "./views/index.js";
+import { obstacle, signIn } from "./views/obstacles.js";
+import { review } from "./views/review.js";
 
-const MENU = { overview, rules, review, patterns, failures, episodes, health };
-const VIEWS = new Map(Object.entries({ ...MENU, rule, pattern, episode, lookup }));
-const POLL_MILLISECONDS = 2000;
-// A slow answer is followed by a longer pause, so that an open page leaves the keeper to its work.
-const REST = 4;
-const LONGEST_PAUSE = 10_000;
+/** The latest answers, each `{value}` or `{error}`. */
+const latest = { frame: {}, view: {} };
+let project = here().project;
+let toReview = 0;
 
-const main = byId("main");
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-const shown = { address: null, data: null };
-let turn = 0;
-let timer;
-let paused = false;
+const askFrame = poller(
+  () => loadFrame(here().project),
+  (answer) => {
+    const wasShut = latest.frame.value?.obstacle;
+    latest.frame = answer;
+    if (wasShut && answer.value?.standing) askView();
+    draw();
+  },
+);
+const askView = poller(
+  whenOpen(() => loadView(here(), screen.shownData(viewAt(here())))),
+  (answer, asked) => {
+    latest.view = { ...answer, asked, unseen: true };
+    draw();
+  },
+);
+const askReview = poller(
+  whenOpen(async () => (viewAt(here()) === review ? null : call("review.queue"))),
+  ({ value }) => {
+    toReview = value?.items.length ?? toReview;
+    draw();
+  },
+  { pause: 5000, rest: 30 },
+);
 
-async function show({ polling = false } = {}) {
-  const [mine, began] = [++turn, performance.now()];
-  const route = here();
-  const name = VIEWS.has(route.view) ? route.view : "overview";
-  const view = VIEWS.get(name);
-  const stale = !polling || shown.data === null || (view.live && !isBeingUsed());
-  clearTimeout(timer);
-  main.ariaBusy = !polling;
-  const [frame, data] = await Promise.allSettled([loadFrame(), stale && load(view, route)]);
-  if (mine !== turn) return;
-  main.ariaBusy = false;
-  const error = frame.reason ?? data.reason;
-  document.body.classList.toggle("signed-out", error?.status === 401);
+function whenOpen(load) {
+  return async () => (here().project && !latest.frame.value?.obstacle ? load() : null);
+}
+
+function draw() {
+  const { value: frame, error: down } = latest.frame;
+  const view = viewAt(here());
+  const error = frame?.obstacle ? null : (down ?? (frame && latest.view.error));
+  if (frame?.obstacle) drawObstacle(frame.obstacle);
+  else if (frame && !here().project) return openSomeProject(frame);
+  else if (error) drawTrouble(view, error);
+  else if (frame) drawView(view, frame);
+  if (frame?.standing) drawFrame(view, frame);
+
+  if (frame) document.body.classList.toggle("shut", Boolean(frame.obstacle));
   byId("leave").hidden = !token.get();
-  byId("trouble").hidden = !error || error.status === 401;
-  if (error?.status === 401) return askForToken(error);
-
-  if (frame.value) drawFrame(frame.value, name);
-  if (error) drawTrouble(error);
-  else if (stale) drawView(view, data.value, { ...route, ...frame.value });
+  byId("trouble").hidden = !error;
+  setText(byId("trouble"), error ? sentence(error.message) : "");
+  screen.drawLive(Boolean(error));
   refreshAges();
-  const rest = Math.min(REST * (performance.now() - began), LONGEST_PAUSE);
-  timer = setTimeout(poll, Math.max(POLL_MILLISECONDS, rest));
 }
 
-function poll() {
-  if (paused || document.hidden) timer = setTimeout(poll, POLL_MILLISECONDS / 4);
-  else show({ polling: true });
+function drawView(view, { caller, standing }) {
+  const { value, asked, unseen } = latest.view;
+  Object.assign(session, { caller, standing });
+  if (!value || !unseen) return;
+  latest.view.unseen = false;
+  if (here().after && value.items?.length === 0) return location.replace(previousPage(here()));
+  screen.offer(view, value, asked);
+  if (view === review) toReview = screen.shownData(review).items.length;
 }
 
-const load = async (view, route) => view.load(route);
-
-/** An update would take a selection or a half-written text away. */
-function isBeingUsed() {
-  const typing = document.activeElement.matches("main input") || main.querySelector("textarea");
-  return Boolean(typing) || !getSelection().isCollapsed;
+function drawFrame(view, { standing, health, projects }) {
+  drawMenu(view.menu, { review: toReview, health: troubles(health).length });
+  drawProjects([...new Set([...projects, standing.project])], standing.project);
+  document.title = `${capital(here().view ?? "overview")} · ${standing.project} · thrice`;
 }
 
-async function loadFrame() {
-  const [standing, status, projects] = await Promise.all([
-    call("dashboard.standing"),
-    call("status"),
-    call("projects"),
-    identify(),
-  ]);
-  return { standing, health: status, projects: projects.map((each) => each.project) };
+/** What is shown stays under the notice, unless it would now be untrue or is another page's. */
+function drawTrouble(view, error) {
+  if (view.unknown) screen.offer(view.unknown, error.message, false);
+  else screen.clear();
+  latest.view.unseen ||= Boolean(view.unknown);
+  drawMenu(view.menu, { review: toReview, health: latest.frame.error ? 1 : 0 });
 }
 
-function drawFrame({ standing, health, projects }, current) {
-  const marks = { review: standing.rules.held, health: troubles(health).length };
-  const entry = (name) =>
-    h(
-      "a",
-      { href: to(name), "aria-current": [current, `${current}s`].includes(name) && "page" },
-      capital(name),
-      marks[name] > 0 && h("span.badge.warm", number(marks[name])),
-    );
-  const menu = Object.keys(MENU).map(entry);
-  if (!menu.every((link, place) => link.isEqualNode(byId("views").children[place] ?? null))) {
-    fill(byId("views"), menu);
+function drawObstacle(found) {
+  clearMenu();
+  document.title = "thrice";
+  if (found.title) return screen.offer(obstacle, found, false);
+  if (token.get() || !screen.shownData(signIn)) {
+    screen.offer(signIn, { complaint: token.get() && found.complaint }, true);
+    byId("token").focus();
   }
-  const [select, names] = [byId("project"), [...new Set([...projects, standing.project])]];
-  if ([...select.options].map((option) => option.value).join() !== names.join()) {
-    fill(
-      select,
-      names.map((name) => h("option", name)),
-    );
-  }
-  select.value = standing.project;
-  document.title = `${capital(current)} · ${standing.project} · thrice`;
-  if (here().project) return;
-  // Where `thrice up` ran outside any project, the default one is empty; another is more use.
-  const project = projects.includes(standing.project) ? standing.project : names[0];
-  location.replace(to(here().view, { ...here(), project }));
-}
-
-function drawView(view, data, route) {
-  const moved = shown.address !== location.hash;
-  const snapshot = JSON.stringify([data, route]);
-  if (!moved && snapshot === shown.data) return;
-  fill(main, view.render(data, route));
-  if (moved) {
-    scrollTo(0, 0);
-    byId("query").value = view === lookup ? (route.text ?? "") : "";
-  }
-  Object.assign(shown, { address: location.hash, data: snapshot });
-}
-
-/** What was shown stays, unless it belongs to another page. */
-function drawTrouble(error) {
-  const text = capital(error.message);
-  if (byId("trouble").textContent !== text) fill(byId("trouble"), text);
-  if (shown.address === location.hash) return;
-  fill(main);
-  Object.assign(shown, { address: null, data: null });
-}
-
-function askForToken(error) {
-  fill(main, signIn(token.get() && capital(error.message)));
   token.forget();
-  Object.assign(shown, { address: null, data: null });
-  main.querySelector("input").focus();
 }
 
-function setTheme(theme) {
-  document.documentElement.dataset.theme = theme ?? "";
-  const other = (theme ? theme === "dark" : systemIsDark.matches) ? "light" : "dark";
-  byId("theme").textContent = `${capital(other)} theme`;
-  byId("theme").onclick = () => {
-    localStorage.setItem("theme", other);
-    setTheme(other);
-  };
+/** Where `thrice up` ran outside any project, the default one is empty; another is more use. */
+function openSomeProject({ standing, projects }) {
+  const name = projects.includes(standing.project) ? null : projects[0];
+  location.replace(to(here().view, { ...here(), project: name ?? standing.project }));
 }
 
-byId("skip").onclick = () => main.focus();
+function onMove() {
+  byId("main").ariaBusy = true;
+  byId("query").value = here().view === "lookup" ? (here().text ?? "") : "";
+  clearToast();
+  latest.view = {};
+  if (project !== here().project) {
+    [project, toReview, latest.frame] = [here().project, 0, {}];
+    askReview();
+  }
+  if (!latest.frame.value?.standing) askFrame();
+  askView();
+}
+
+async function onReload({ detail: done }) {
+  if (latest.frame.value?.obstacle) latest.frame = {};
+  askFrame();
+  askReview();
+  await askView();
+  done();
+}
+
+/** Nothing here waits for the service, which may be out of reach. */
+function signOut() {
+  token.forget();
+  forgetDrafts();
+  clearToast();
+  screen.clear({ all: true });
+  byId("query").value = "";
+  Object.assign(latest, { frame: { value: { obstacle: {} } }, view: {} });
+  draw();
+  askFrame();
+  askView();
+}
+
+byId("skip").onclick = () => byId("main").focus();
+byId("leave").onclick = signOut;
+byId("live").onclick = () => {
+  if (byId("live").dataset.state === "stale") return reload();
+  screen.pressLive();
+  draw();
+};
 byId("project").onchange = ({ target }) =>
-  go(Object.hasOwn(MENU, here().view) ? here().view : "overview", { project: target.value });
+  go(to(Object.hasOwn(MENU, here().view) ? here().view : "overview", { project: target.value }));
+byId("query").onkeydown = submitOnEnter;
 byId("lookup").onsubmit = (event) => {
   event.preventDefault();
-  go("lookup", { text: byId("query").value.trim(), as: here().as });
+  go(to("lookup", { text: byId("query").value.trim() }));
 };
-byId("live").onclick = ({ target }) => {
-  paused = target.classList.toggle("paused");
-  target.textContent = paused ? "Paused" : "Live";
-};
-byId("leave").onclick = () => {
-  token.forget();
-  reload();
-};
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.matches("input, textarea, select")) return;
-  event.preventDefault();
-  byId("query").focus();
-});
-systemIsDark.onchange = () => setTheme(localStorage.getItem("theme"));
-addEventListener("hashchange", () => show());
-addEventListener("reload", () => show());
+addEventListener("keydown", onKey);
+addEventListener("hashchange", onMove);
+addEventListener("reload", onReload);
+addEventListener("redraw", screen.redraw);
 
-setTheme(localStorage.getItem("theme"));
-show();
+history.scrollRestoration = "manual";
+startTheme();
+onMove();
+askReview();

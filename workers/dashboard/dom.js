@@ -6,15 +6,11 @@ export const byId = (id) => document.getElementById(id);
 export const h = (selector, ...parts) => build("http://www.w3.org/1999/xhtml", selector, parts);
 export const svg = (selector, ...parts) => build("http://www.w3.org/2000/svg", selector, parts);
 
-/** Replace an element's children, and keep the keyboard's place if it was among them. */
-export function fill(element, ...children) {
-  const stops = () => [...element.querySelectorAll("a, button, input, summary")];
-  const name = (stop) => stop.id || stop.getAttribute("href") || stop.textContent;
-  const focused = stops().find((stop) => stop === document.activeElement);
-  const namesakes = () => stops().filter((stop) => name(stop) === name(focused));
-  const place = focused && namesakes().indexOf(focused);
-  element.replaceChildren(...nodes(children));
-  if (focused) (namesakes()[place] ?? namesakes()[0] ?? element).focus({ preventScroll: true });
+export const fill = (element, ...children) => element.replaceChildren(...nodes(children));
+
+/** Leave an element that already has this text alone, so that it is not announced again. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 function build(namespace, selector, parts) {

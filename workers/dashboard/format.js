@@ -1,12 +1,21 @@
 // Numbers, times and sentences as people read them.
 
-import { h } from "./dom.js";
+import { h, setText } from "./dom.js";
+import { session } from "./session.js";
 
 const UNITS = { d: 86400, h: 3600, min: 60 };
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Only a plain word gets a capital: a file's name or a command keeps its case. */
+export const capital = (text) =>
+  text.replace(/^[a-z](?=[a-z]*(?:[ ,:]|$))/, (a) => a.toUpperCase());
+export const sentence = (text) => capital(text) + (/[.!?…]$/.test(text) ? "" : ".");
+
+/** The count that the threshold sees, with its unit. */
+export const seen = (value) =>
+  session.standing.counts_runs ? `seen in ${count(value, "run")}` : `seen ${count(value, "time")}`;
 
 export function percent(share) {
   return `${share > 0 && share < 0.01 ? (share * 100).toPrecision(1) : Math.round(share * 100)}%`;
@@ -20,8 +29,7 @@ export function when(moment) {
 
 export function refreshAges() {
   for (const time of document.querySelectorAll("time")) {
-    const text = age(new Date(time.dateTime));
-    if (time.textContent !== text) time.textContent = text;
+    setText(time, age(new Date(time.dateTime)));
   }
 }
 

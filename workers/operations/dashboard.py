@@ -29,7 +29,7 @@ _CANDIDATES = 200
 View = dict[str, Any]
 
 
-def standing(context: Context, project: str) -> View:
+def standing(context: Context, project: str, confined: bool = False) -> View:
     """What every page shows. It needs no keeper."""
     store = context.project(project)
     settings = store.settings()
@@ -37,7 +37,7 @@ def standing(context: Context, project: str) -> View:
         "project": project,
         "threshold": settings.min_count,
         "counts_runs": not settings.count_every_occurrence,
-        "is_default": project == inbox.default_project(context.redis),
+        "is_default": confined or project == inbox.default_project(context.redis),
         "rules": _statuses(context, project),
     }
 

@@ -1,7 +1,7 @@
-import { call } from "../api.js";
+import { call, PATIENCE } from "../api.js";
 import { h } from "../dom.js";
-import { capital, count, number, prose } from "../format.js";
-import { badge, card, facts, heading, list, tiles } from "../parts.js";
+import { count, number, prose } from "../format.js";
+import { badge, card, facts, heading, list, notice, tiles } from "../parts/layout.js";
 
 const ROLES = {
   redis: "holds events, counts and rules",
@@ -17,6 +17,7 @@ export function troubles(status) {
     (role) => !status.processes.some((each) => each.role === role),
   );
   return [
+    status.mismatch,
     status.full,
     ...absent.map((role) => `no ${role} is running`),
     ...status.problems.map(
@@ -26,10 +27,27 @@ export function troubles(status) {
   ].filter(Boolean);
 }
 
+const unknown = {
+  urgent: true,
+  render: () => [
+    heading("Health", prose("Its state cannot be read. On its machine, run `thrice status`.")),
+    card(
+      "Processes",
+      list(Object.entries(ROLES), ([role, job]) => roleRow(role, [job], badge("unknown"))),
+    ),
+  ],
+};
+
 export const health = {
-  live: true,
-  load: () => call("dashboard.stages"),
-  render(stages, { health: status }) {
+  menu: "health",
+  urgent: true,
+  unknown,
+  async load() {
+    const ask = (name) => call(name, {}, PATIENCE.brief);
+    const [stages, status] = await Promise.all([ask("dashboard.stages"), ask("status")]);
+    return { stages, status };
+  },
+  render({ stages, status }) {
     const found = troubles(status);
     const refused = status.dead_letters > 0 && h("small", prose("see `thrice dead-letters list`"));
     return [
@@ -37,9 +55,8 @@ export const health = {
         "Health",
         found.length ? `${count(found.length, "problem")} to look at.` : "Everything is running.",
       ),
-      [...found, ...status.notices].map((text) =>
-        h("p.notice.warm", h("span", prose(capital(text)))),
-      ),
+      found.map((text) => notice(text, "bad")),
+      status.notices.map((text) => notice(text)),
       tiles({
         "Events waiting": number(status.backlog),
         "Dead letters": [number(status.dead_letters), refused],
@@ -60,25 +77,23 @@ export const health = {
   },
 };
 
-function stage(name, place, { problems, due, backlog }) {
-  const busy = place === 0 ? backlog > 0 : due.includes(name);
-  const stuck = problems.some((each) => each.stage === name);
-  return h(
-    "li",
-    h("b", name),
-    stuck ? badge("stuck", "bad") : badge(busy ? "busy" : "idle", busy ? "warm" : "good"),
-  );
+function stage(name, place, { problems, due, backlog, processes }) {
+  const isWaiting = place === 0 ? backlog > 0 : due.includes(name);
+  const isWhole = Object.keys(ROLES).every((role) => processes.some((each) => each.role === role));
+  let state = isWaiting
+    ? [isWhole ? "busy" : "waiting", "warm"]
+    : ["idle", isWhole ? "good" : "plain"];
+  if (problems.some((each) => each.stage === name)) state = ["stuck", "bad"];
+  return h("li", h("b", name), badge(...state));
 }
 
 function processes(role, job, status) {
   const found = status.processes.filter((each) => each.role === role);
-  return h(
-    "li",
-    h(
-      "div",
-      h("p.lead", role),
-      facts(job, ...found.map(({ pid, host }) => pid && `pid ${pid}${host ? ` on ${host}` : ""}`)),
-    ),
-    found.length ? badge(`${found.length} up`, "good") : badge("down", "bad"),
-  );
+  const names = found.map(({ pid, host }) => pid && `pid ${pid}${host ? ` on ${host}` : ""}`);
+  const state = found.length ? badge(`${found.length} up`, "good") : badge("down", "bad");
+  return roleRow(role, [job, ...names], state);
+}
+
+function roleRow(role, details, state) {
+  return h("li", h("div", h("p.lead", role), facts(...details)), state);
 }

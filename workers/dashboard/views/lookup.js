@@ -1,7 +1,8 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { count, prose } from "../format.js";
-import { badge, card, facts, heading, link, list, tabs } from "../parts.js";
+import { prose, seen } from "../format.js";
+import { tabs } from "../parts/filters.js";
+import { badge, card, facts, heading, link, list } from "../parts/layout.js";
 
 const QUESTIONS = {
   task: "Before this task",
@@ -10,15 +11,10 @@ const QUESTIONS = {
 };
 
 export const lookup = {
-  async load({ text = "" }) {
-    const ask = async (kind) => [kind, await call("guard", { [kind]: text, preview: true })];
-    return Object.fromEntries(await Promise.all(Object.keys(QUESTIONS).map(ask)));
-  },
+  load: ({ text = "" }) => call("guard.preview", { text }),
   render(answers, route) {
     const kinds = Object.keys(QUESTIONS);
-    const kind = [route.as, ...kinds.filter((each) => answers[each].length), "task"].find((each) =>
-      kinds.includes(each),
-    );
+    const kind = kinds.includes(route.as) ? route.as : answers.kind;
     return [
       heading("Guardrails", "What an agent would be told. Looking here does not count as serving."),
       tabs(
@@ -34,7 +30,7 @@ export const lookup = {
   },
 };
 
-function advice({ rule, pattern, text, score, count: seen }) {
+function advice({ rule, pattern, text, score, count }) {
   return h(
     "li",
     h(
@@ -42,7 +38,7 @@ function advice({ rule, pattern, text, score, count: seen }) {
       h("p.lead", link(rule ? "rule" : "pattern", { id: rule ?? pattern }, prose(text))),
       facts(
         badge(rule ? "rule" : "no rule yet"),
-        `seen ${count(seen, "time")}`,
+        count > 0 && seen(count),
         `score ${score.toFixed(2)}`,
       ),
     ),

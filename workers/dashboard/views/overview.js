@@ -1,30 +1,33 @@
+import { notWritten } from "../actions/change.js";
+import { addRuleButton } from "../actions/rules.js";
 import { call } from "../api.js";
 import { h } from "../dom.js";
-import { count, number } from "../format.js";
-import {
-  card,
-  failureRow,
-  heading,
-  link,
-  list,
-  pager,
-  patternRow,
-  ruleRow,
-  tiles,
-} from "../parts.js";
-import { cursor } from "../route.js";
+import { count, number, prose } from "../format.js";
+import { failureRow } from "../parts/failures.js";
+import { card, heading, link, list, notice, tiles } from "../parts/layout.js";
+import { patternRow } from "../parts/patterns.js";
+import { hasPlot, ruleRow } from "../parts/rules.js";
+import { session } from "../session.js";
 
-const NO_FAILURES =
-  "No failures yet. `thrice init` connects your agents; `thrice learn` reads their past.";
+const FIRST_STEPS = {
+  "thrice learn": "Finds repeated mistakes in the repository's Claude Code and Codex history.",
+  "thrice init": "Connects your agents, so that their runs arrive here from now on.",
+};
 
 export const overview = {
-  live: true,
+  menu: "overview",
   load: () => call("dashboard.overview"),
-  render(data, { standing }) {
-    const { active = 0, held = 0 } = standing.rules;
-    const noRules = `No rules yet. A mistake becomes one when it is made ${count(standing.threshold, "time")}.`;
+  news: (old, fresh) => fresh.records - old.records,
+  render(data) {
+    const { active = 0, held = 0 } = data.statuses;
+    const problems = [
+      data.files.not_written.map((why) => notice(`Rules are ${notWritten(why)}`, "bad")),
+      data.files.warnings.map((text) => notice(text)),
+    ];
+    if (!(data.episodes || data.records || active || held)) return [problems, firstSteps()];
     return [
-      h("h1.unseen", `Overview of ${standing.project}`),
+      h("h1.unseen", `Overview of ${session.standing.project}`),
+      problems,
       tiles({
         Episodes: number(data.episodes),
         Failures: [number(data.records), h("small", `from ${count(data.patterns, "cause")}`)],
@@ -35,45 +38,47 @@ export const overview = {
         "Mistakes prevented": [number(data.prevented), h("small", "estimated")],
       }),
       held > 0 &&
-        h(
-          "p.notice.warm",
-          `${count(held, "rule")} held for review.`,
-          link("review", {}, "Review →"),
-        ),
-      h(
-        active > 1 ? "div.columns" : "div.columns.few-rules",
-        card(
-          "Rules",
-          [
-            list(data.rules, ruleRow, noRules),
-            active > 0 && h("p.note", `Bars: episodes with the mistake. ${data.caveat}`),
-          ],
-          link("rules", {}, "All rules"),
-        ),
-        h(
-          "div.stack",
-          card(
-            "Nearing the threshold",
-            list(data.nearing, (each) => patternRow(each, standing.threshold), "Nothing is close."),
-            link("patterns", { reason: "below_threshold" }, "All patterns"),
-          ),
-          card(
-            "Live failures",
-            list(data.failures, failureRow, NO_FAILURES),
-            link("failures", {}, "All failures"),
-          ),
-        ),
-      ),
+        notice(`${count(held, "rule")} held for review`, "warm", link("review", {}, "Review →")),
+      h(active > 1 ? "div.columns" : "div.columns.few-rules", bestRules(data), latest(data)),
     ];
   },
 };
 
-export const failures = {
-  live: true,
-  load: (route) => call("dashboard.failures", { after: cursor(route) }),
-  render: (page) => [
-    heading("Failures", "Every failure as it arrives, newest first."),
-    card(null, list(page.items, failureRow, NO_FAILURES)),
-    pager(page.next),
-  ],
-};
+function firstSteps() {
+  const step = ([command, what]) =>
+    h("li", h("div", h("p.lead", h("code", command)), h("p.quiet", what)));
+  return [
+    heading("Start here", "No failures yet. Run one of these in your repository.", addRuleButton()),
+    card(null, [list(Object.entries(FIRST_STEPS), step), h("p.note", prose(noRules()))]),
+  ];
+}
+
+const noRules = () =>
+  `A mistake becomes a rule when it is made ${count(session.standing.threshold, "time")}.`;
+
+function bestRules({ rules, caveat }) {
+  return card(
+    "Rules",
+    [
+      list(rules, ruleRow, `No rules yet. ${noRules()}`),
+      rules.some(hasPlot) && h("p.note", `Bars: episodes with the mistake. ${caveat}`),
+    ],
+    link("rules", {}, "All rules"),
+  );
+}
+
+function latest({ nearing, failures }) {
+  return h(
+    "div.stack",
+    card(
+      "Nearing the threshold",
+      list(nearing, (each) => patternRow(each), "Nothing is close."),
+      link("patterns", {}, "All patterns"),
+    ),
+    card(
+      "Live failures",
+      list(failures, failureRow, "No failures yet."),
+      link("failures", {}, "All failures"),
+    ),
+  );
+}

@@ -1,92 +1,48 @@
-import { patternActions } from "../actions.js";
+import { mergeBar, mergeBox } from "../actions/patterns.js";
 import { call } from "../api.js";
-import { h } from "../dom.js";
-import { capital, count, prose, when } from "../format.js";
-import {
-  card,
-  evidence,
-  facts,
-  heading,
-  link,
-  list,
-  pager,
-  patternRow,
-  pips,
-  tabs,
-  typeName,
-} from "../parts.js";
-import { cursor, go } from "../route.js";
+import { countedTabs, pager, searchBox } from "../parts/filters.js";
+import { card, heading, list } from "../parts/layout.js";
+import { patternRow } from "../parts/patterns.js";
 
-const REASONS = {
+const STATES = {
   rule: "With a rule",
+  held: "Held",
+  retired: "Rule retired",
   below_threshold: "Under the threshold",
+  no_remedy: "Open problems",
   work: "Ordinary work",
   transient: "Transient",
-  no_remedy: "Open problems",
-  held: "Held",
   ignored: "Ignored",
 };
-
-export const patterns = {
-  load: ({ reason, words, ...route }) =>
-    call("dashboard.patterns", { reason, words, after: cursor(route) }),
-  render(page, { reason = "", words, standing }) {
-    const total = Object.values(page.reasons).reduce((sum, each) => sum + each, 0);
-    const choices = Object.entries(REASONS)
-      .filter(([key]) => page.reasons[key] || key === reason)
-      .map(([key, name]) => [key, name, page.reasons[key] ?? 0]);
-    const box = h("input", {
-      id: "words",
-      type: "search",
-      value: words,
-      maxlength: 200,
-      placeholder: "Filter by text",
-      "aria-label": "Filter by text",
-    });
-    function onsubmit(event) {
-      event.preventDefault();
-      go("patterns", { reason, words: box.value });
-    }
-    return [
-      heading("Patterns", "Failures grouped by their cause, most frequent first."),
-      h(
-        "div.toolbar",
-        tabs("reason", reason, [["", "All", total], ...choices]),
-        h("form", { onsubmit }, box),
-      ),
-      card(
-        null,
-        list(page.items, (each) => patternRow(each, standing.threshold), "No patterns match."),
-      ),
-      pager(page.next),
-    ];
-  },
+const TYPES = {
+  ERROR: "Errors",
+  CORRECTION: "Corrections",
+  RETRY_EXCEEDED: "Retry loops",
+  MISUNDERSTAND: "Misunderstandings",
 };
 
-export const pattern = {
-  load: (route) => call("patterns.show", { id: route.id }),
-  render: (found, { standing }) => [
-    h(
-      "div.heading",
-      h("h1.wording", found.title || found.cause),
-      facts(
-        found.reason === "below_threshold" && pips(found.count, standing.threshold),
-        typeName(found.type),
-        count(found.occurrences, "record"),
-        ["first ", when(found.first_seen)],
-        ["last ", when(found.last_seen)],
+/** A value that was cut short filters nothing. */
+function filters({ type, reason, words }) {
+  const known = (names, value) => (Object.hasOwn(names, value) ? value : undefined);
+  return { type: known(TYPES, type), state: known(STATES, reason), words };
+}
+
+export const patterns = {
+  menu: "patterns",
+  load: (route) => call("patterns.browse", { ...filters(route), after: route.after }),
+  render(page, route) {
+    const { type, state } = filters(route);
+    const row = (each) => patternRow(each, mergeBox(each));
+    return [
+      heading(
+        "Patterns",
+        "Failures grouped by their cause, most frequent first.",
+        searchBox("Filter by text"),
       ),
-      patternActions(found),
-    ),
-    card(
-      found.rule ? `Its rule, which is ${found.rule.status}` : "Its lesson so far",
-      h(
-        "div.body",
-        h("p.lead", prose((found.rule ?? found).text)),
-        found.why && facts(prose(capital(found.why))),
-      ),
-      found.rule && link("rule", { id: found.rule.id }, "Open the rule"),
-    ),
-    evidence(found),
-  ],
+      countedTabs("reason", state, STATES, page.states),
+      countedTabs("type", type, TYPES, page.types, "Any type"),
+      card(null, [mergeBar(), list(page.items, row, "No patterns match.")]),
+      pager(page),
+    ];
+  },
 };

@@ -1,0 +1,63 @@
+// What a rule or a pattern rests on.
+
+import { h } from "../dom.js";
+import { capital, count, prose, seen, when } from "../format.js";
+import { occurrenceRow, stepLink } from "./failures.js";
+import { card, facts, link, list } from "./layout.js";
+
+const LATEST = 5;
+
+export function forAndAgainst({ for: pro = [], against: contra = [] }) {
+  if (!pro.length && !contra.length) return null;
+  const side = (name, tone, points) =>
+    h(
+      `div.${tone}`,
+      h("h3", name),
+      points.map((point) => h("p", prose(capital(point)))),
+      !points.length && h("p.quiet", "Nothing recorded"),
+    );
+  return h("div.weighing", side("For", "good", pro), side("Against", "bad", contra));
+}
+
+/** `occurrences` is the first page of them. `action` may give each wording a button. */
+export function evidence(pattern, { variants, quotes = [] }, occurrences, action = () => null) {
+  const variant = (each) =>
+    h(
+      "li",
+      h(
+        "div",
+        h("p.said", each.cause),
+        facts(
+          link(
+            "occurrences",
+            { id: pattern.id, variant: each.id },
+            count(each.occurrences, "time"),
+          ),
+          each.joined && prose(capital(each.joined)),
+        ),
+      ),
+      action(each),
+    );
+  const quote = (each) =>
+    h("li", h("div", h("p", each.text), facts(when(each.time), stepLink(each))));
+  const shown = variants.filter((each) => each.occurrences);
+  return [
+    quotes.length > 0 && card("What people said", list(quotes.toReversed(), quote)),
+    shown.length > 0 &&
+      h(
+        "div.halves",
+        card("How it shows", [list(shown, variant), h("p.note", counts(pattern, shown))]),
+        card(
+          "Latest occurrences",
+          list(occurrences.items.slice(0, LATEST), occurrenceRow, "None is kept."),
+          link("occurrences", { id: pattern.id }, "All occurrences"),
+        ),
+      ),
+  ];
+}
+
+function counts(pattern, variants) {
+  const all = `${count(pattern.occurrences, "time")} in all, in ${count(variants.length, "wording")}.`;
+  if (pattern.count === pattern.occurrences) return all;
+  return `${all} Repeats within a run count once, so it was ${seen(pattern.count)}.`;
+}
