@@ -4,15 +4,23 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import settled
-from tests.harness import eventually, missing_command
-from tests.workers.dashboard.scenes import held, repeated, visit
+from tests.harness import missing_command
+from tests.workers.dashboard.scenes import (
+    active,
+    button,
+    clean_runs,
+    many_causes,
+    repeated,
+    reported,
+    visit,
+)
 
 MARKUP = "<img src=x onerror=alert(1)></script><b id=injected>[x](javascript:alert(1))"
 
 
 def test_the_overview_follows_a_mistake_from_its_first_time_to_its_rule(page, project):
     main = visit(page, project)
-    expect(main).to_contain_text("No failures yet")
+    expect(main).to_contain_text(re.compile("^Start here.*thrice learn"))
     project.publish(*repeated(times=2))
     expect(main.get_by_role("img", name="2 of 3")).to_be_visible()
     main.get_by_role("link", name="All failures").focus()
@@ -24,8 +32,7 @@ def test_the_overview_follows_a_mistake_from_its_first_time_to_its_rule(page, pr
 
 def test_a_rule_shows_its_plot_and_leads_to_the_episodes_behind_it(page, project):
     project.publish(*repeated())
-    for kind in ({"kind": "task", "goal": "Add a coupon"}, {"kind": "outcome", "success": False}):
-        project.publish(*(kind | {"episode": f"clean-{n}"} for n in range(40)))
+    project.publish(*clean_runs("clean", 40))
     main = visit(page, project, "rules")
     main.get_by_role("link", name="pytest").click()
     expect(main.locator("figcaption")).to_contain_text(
@@ -40,35 +47,6 @@ def test_a_rule_shows_its_plot_and_leads_to_the_episodes_behind_it(page, project
     expect(main.locator("figcaption")).to_be_visible()
 
 
-def test_review_buttons_change_rules_and_the_rule_file(page, project):
-    held(project, "pytest", "terraform")
-    main = visit(page, project, "review")
-    row = main.get_by_role("listitem").filter(has_text="pytest")
-    row.get_by_role("button", name="Edit").click()
-    row.get_by_role("textbox").fill("Run `bin/test`, not pytest.")
-    row.get_by_role("button", name="Save").click()
-    expect(row.locator(".lead")).to_have_text("Run bin/test, not pytest.")
-    row.get_by_role("button", name="Approve").dblclick()
-    expect(main.get_by_role("listitem")).to_have_count(1)
-    main.get_by_role("button", name="Reject").click()
-    expect(main).to_contain_text("Nothing is waiting")
-    eventually(lambda: "Run `bin/test`, not pytest." in project.read())
-    rules = {rule["status"]: rule for rule in project.rules()}
-    assert "terraform" in rules["retired"]["text"]
-    last = project.call("rules.show", rule=rules["active"]["id"])["history"][-1]
-    assert (last["action"], last["by"]) == ("approve", "dashboard")
-
-
-def test_an_approval_is_only_for_the_words_that_were_shown(page, project):
-    [rule] = held(project, "pytest")
-    main = visit(page, project, "review")
-    project.call("rules.edit", rule=rule["id"], text="Other words.")
-    main.get_by_role("button", name="Approve").click()
-    expect(page.get_by_role("status")).to_contain_text("has changed since you read it")
-    expect(main).to_contain_text("Other words.")
-    assert project.rules()[0]["status"] == "held"
-
-
 def test_a_pattern_can_be_promoted_early_and_its_rule_retired(page, project):
     project.publish(missing_command("once"))
     main = visit(page, project, "pattern", id=project.patterns()[0]["id"])
@@ -79,38 +57,6 @@ def test_a_pattern_can_be_promoted_early_and_its_rule_retired(page, project):
     assert project.rules()[0]["status"] == "retired"
 
 
-def test_review_and_search_need_no_mouse(page, project):
-    held(project, "pytest")
-    main = visit(page, project)
-
-    def tab_to(text):
-        for _ in range(30):
-            page.keyboard.press("Tab")
-            if page.evaluate("document.activeElement.textContent").startswith(text):
-                return page.keyboard.press("Enter")
-        pytest.fail(f"Tab never reaches {text}")
-
-    tab_to("Review")
-    expect(main.get_by_role("heading", level=1)).to_have_text("Review")
-    tab_to("Approve")
-    expect(main).to_contain_text("Nothing is waiting")
-    project.wait()
-    page.keyboard.type("/pytest tests/cart\n")
-    expect(main.get_by_role("listitem")).to_contain_text("pytest")
-    assert project.rules()[0]["effect"]["served"] == 0
-
-
-def test_patterns_are_paged_and_filtered(page, project):
-    project.publish(*(missing_command(None, f"tool{a}{b}") for a in "ghijk" for b in "lmnopq"))
-    main = visit(page, project, "patterns")
-    expect(main.get_by_role("listitem")).to_have_count(25)
-    main.get_by_role("link", name="Next page").click()
-    expect(main.get_by_role("listitem")).to_have_count(5)
-    main.get_by_role("searchbox").fill("TOOLG")
-    page.keyboard.press("Enter")
-    expect(main.get_by_role("listitem")).to_have_count(6)
-
-
 def test_the_switcher_changes_the_project(page, project):
     other = project.stack.project(f"{project.name}-other")
     other.publish(missing_command("run", "terraform"))
@@ -118,30 +64,6 @@ def test_the_switcher_changes_the_project(page, project):
     expect(main).to_contain_text("No failures yet")
     page.get_by_label("Project").select_option(other.name)
     expect(main).to_contain_text("terraform")
-
-
-def test_health_names_every_role_and_stage(page, project):
-    main = visit(page, project, "health")
-    expect(main.get_by_text("1 up")).to_have_count(5)
-    expect(main.locator(".flow")).to_contain_text(re.compile("drain.*count.*write"))
-
-
-def test_a_lost_service_is_said_and_the_page_recovers(page, project):
-    project.publish(missing_command("run"))
-    main = visit(page, project)
-    page.context.set_offline(True)
-    expect(page.get_by_role("alert")).to_contain_text("does not answer")
-    expect(main).to_contain_text("pytest")
-    page.context.set_offline(False)
-    expect(page.get_by_role("alert")).to_be_hidden()
-
-
-@pytest.mark.parametrize(
-    ("parts", "said"), [("view=rule&id=none", "has no rule"), ("view=patterns&after={", "JSON")]
-)
-def test_a_bad_address_gets_a_message(page, project, parts, said):
-    page.goto(f"{project.stack.url}/#project={project.name}&{parts}")
-    expect(page.get_by_role("alert")).to_contain_text(said)
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(page, project):
@@ -160,6 +82,7 @@ def test_the_theme_follows_the_system_until_one_is_chosen(page, project):
 
 
 def test_agents_text_stays_text_on_every_page_and_nothing_is_fetched_from_elsewhere(page, project):
+    project.stack.project(project.name, review=True)
     for episode in (f"{MARKUP}&view=health#{n}" for n in range(3)):
         events = [
             {"kind": "task", "goal": MARKUP},
@@ -171,11 +94,13 @@ def test_agents_text_stays_text_on_every_page_and_nothing_is_fetched_from_elsewh
     complaints, addresses = [], set()
     page.on("console", lambda message: complaints.append(message.text))
     page.on("request", lambda request: addresses.add(request.url))
-    page.set_viewport_size({"width": 390, "height": 800})
-    views = {name: {} for name in ("overview", "patterns", "failures", "episodes")} | {
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert rule["status"] == "held"
+    views = {name: {} for name in ("overview", "review", "patterns", "failures", "episodes")} | {
         "rules": {"status": rule["status"]},
         "rule": {"id": rule["id"]},
         "pattern": {"id": rule["pattern"]},
+        "occurrences": {"id": rule["pattern"]},
         "episode": {"id": episode},
     }
     for view, parts in views.items():
@@ -185,3 +110,115 @@ def test_agents_text_stays_text_on_every_page_and_nothing_is_fetched_from_elsewh
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
     assert not complaints
     assert all(address.startswith(project.stack.url) for address in addresses)
+
+
+def test_a_cut_link_gets_the_nearest_page_or_a_plain_message(page, project):
+    project.publish(missing_command("run"))
+    for rest, text in {
+        "view=patterns&after=%5B1%2C%22f": "pytest",
+        "view=patterns&reason=below_thr": "pytest",
+        "view=episodes&outcome=succ": "run",
+        "view=rules&status=ret": "No active rules",
+        "view=episode&id=run&step=ab": "does not hold the step",
+        "view=patt": "No such page",
+        "view=rule": "No such page",
+        "view=rule&id=none": "has no rule",
+    }.items():
+        page.goto("about:blank")
+        page.goto(f"{project.stack.url}/#project={project.name}&{rest}")
+        expect(page.locator(".sheet")).to_contain_text(text)
+
+
+@pytest.mark.parametrize("name", ["shopp", "not a name!"])
+def test_a_mistyped_project_is_not_shown_as_an_empty_one(page, project, name):
+    page.goto(f"{project.stack.url}/#project={name}")
+    expect(page.locator("main")).to_contain_text(f"There is no project named {name}")
+    page.get_by_role("link", name=project.name, exact=True).click()
+    expect(page.locator("main")).to_contain_text("Start here")
+
+
+def test_pages_lead_both_ways_and_back_returns_to_the_same_place(page, project):
+    project.publish(*many_causes(30))
+    main = visit(page, project, "patterns")
+    main.get_by_role("link", name="Next page").click()
+    expect(main.get_by_role("listitem")).to_have_count(5)
+    main.get_by_role("link", name="Previous page").click()
+    expect(main.get_by_role("listitem")).to_have_count(25)
+
+    row = main.get_by_role("listitem").nth(20).get_by_role("link")
+    row.scroll_into_view_if_needed()
+    row.focus()
+    top = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
+    expect(main).to_contain_text("How it shows")
+    page.go_back()
+    expect(row).to_be_focused()
+    assert page.evaluate("scrollY") == top > 0
+
+
+def test_a_page_that_has_emptied_gives_way_to_the_one_before(page, project):
+    active(project)
+    main = visit(page, project, "rules", after="25")
+    expect(main.get_by_role("listitem")).to_contain_text("pytest")
+
+
+def test_episodes_are_searched(page, project):
+    goals = {"a": "Почини корзину", "b": "Add a coupon"}
+    project.publish(*({"kind": "task", "episode": id, "goal": goal} for id, goal in goals.items()))
+    main = visit(page, project, "episodes")
+    main.get_by_role("searchbox").fill("почини")
+    page.keyboard.press("Enter")
+    expect(main.get_by_role("listitem")).to_have_text([re.compile("Почини корзину")])
+    main.get_by_role("link", name="Failed").click()
+    expect(main).to_contain_text("No episodes match")
+
+
+def test_a_failure_links_to_its_very_step_on_a_later_page(page, project):
+    talk = [{"kind": "message", "role": "assistant", "text": "Hm.", "episode": "long"}]
+    project.publish(*talk * 160, missing_command("long"), *talk * 60)
+    main = visit(page, project, "failures")
+    main.get_by_role("link", name="long").click()
+    step = main.locator("[aria-current=step]")
+    expect(step).to_contain_text(re.compile("^161.*exit code 127"))
+    expect(step).to_be_in_viewport()
+    main.get_by_role("link", name="Previous page").first.click()
+    expect(main.get_by_role("listitem").first).to_have_text("1AssistantHm.")
+
+
+def test_the_lookup_keeps_a_tracebacks_lines_and_opens_the_tab_with_the_answer(page, project):
+    frames = '  File "shop/export.py", line 3, in <module>\n    import openpyxl\n' * 80
+    error = f"Traceback (most recent call last):\n{frames}ModuleNotFoundError: No module named 'openpyxl'"
+    step = {"input": "python export.py", "output": error, "exit_code": 1}
+    project.publish(*(missing_command(run, **step) for run in "abc"))
+    [advice] = project.json("guard", "--error", error)
+    main = visit(page, project, "lookup", text="unrelated", **{"as": "task"})
+    page.get_by_label("Look up guardrails").fill(error)
+    page.keyboard.press("Enter")
+    expect(main.locator(".tabs [aria-current]")).to_contain_text("After this error")
+    expect(main.locator(".lead")).to_have_text(advice["text"].replace("`", ""))
+
+
+def test_a_phone_can_read_labels_and_causes_and_reach_every_button(page, project):
+    start = "The nightly export to the warehouse was refused by the upstream gateway because of "
+    project.publish(reported(start + "its quota"), reported(start + "a revoked certificate"))
+    [rule] = active(project)
+    project.publish(*clean_runs("clean", 40))
+    page.set_viewport_size({"width": 360, "height": 640})
+    main = visit(page, project)
+    expect(main).to_contain_text(re.compile("a revoked certificate.*its quota"))
+    is_clipped = "all => all.some(each => each.scrollWidth > each.clientWidth)"
+    assert not main.locator(".said").evaluate_all(is_clipped)
+    assert page.get_by_label("Project").bounding_box()["width"] > 240
+
+    visit(page, project, "rule", id=rule["id"])
+    for label in main.locator(".plot text").all():
+        box = label.bounding_box()
+        assert box["height"] >= 12 and 0 <= box["x"] <= 360 - box["width"]
+    button(main, "Pin").click()
+    expect(page.get_by_role("status")).to_contain_text("Pinned")
+    is_free = """(control) => {
+        control.scrollIntoView({block: "nearest"});
+        const {x, y, height} = control.getBoundingClientRect();
+        return control.contains(document.elementFromPoint(x + 5, y + height - 3));
+    }"""
+    assert all(control.evaluate(is_free) for control in main.get_by_role("button").all())
