@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
-from typing import Annotated, Any
-
-from msgspec import Meta
+from typing import Any
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
@@ -19,7 +17,8 @@ from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.operations.effects import Measured, measure_with_plots
 from thrice.workers.operations.episodes import Outcome, episode_view
 from thrice.workers.operations.listings import Count, Words, pattern_view, record_view
-from thrice.workers.operations.rules import find, rule_view, show
+from thrice.workers.operations.rule_files import files
+from thrice.workers.operations.rules import flags, rule_view, show
 
 PAGE = 25
 STEPS = 100
@@ -49,6 +48,7 @@ def stages(context: Context, project: str) -> list[str]:
 def overview(keeper: Keeper, project: str) -> View:
     archive, measured = keeper.archive, measure_with_plots(keeper, project)
     effects = [each.effect for each in measured.values()]
+    best = _by_worth(keeper, project, "active", measured)[:_GLANCE]
     return {
         "episodes": archive.episodes.count(project),
         "records": archive.records.count(project),
@@ -56,7 +56,8 @@ def overview(keeper: Keeper, project: str) -> View:
         "statuses": _statuses(keeper, project),
         "working": sum(effect.verdict == "working" for effect in effects),
         "prevented": sum(effect.prevented for effect in effects),
-        "rules": _views(_by_worth(keeper, project, "active", measured)[:_GLANCE], measured),
+        "rules": _views(keeper, project, best, measured),
+        "files": files(keeper, project),
         "nearing": [pattern_view(pattern) for pattern in nearing(keeper, project)],
         "failures": _failures(keeper, project, archive.browse.records(project, _GLANCE).values()),
         "caveat": CAVEAT,
@@ -77,7 +78,7 @@ def rules(keeper: Keeper, project: str, status: Status = "active", after: Count 
     measured = measure_with_plots(keeper, project) if status == "active" else {}
     found = _by_worth(keeper, project, status, measured)
     return {
-        "items": _views(found[after : after + PAGE], measured),
+        "items": _views(keeper, project, found[after : after + PAGE], measured),
         "next": after + PAGE if len(found) > after + PAGE else None,
         "statuses": _statuses(keeper, project),
         "caveat": CAVEAT,
@@ -85,18 +86,18 @@ def rules(keeper: Keeper, project: str, status: Status = "active", after: Count 
 
 
 def rule(keeper: Keeper, project: str, id: str) -> View:
-    store = keeper.project(project)
-    [view] = _views([find(store, store.rules(), id)], measure_with_plots(keeper, project))
-    return view | show(keeper, project, id) | {"caveat": CAVEAT}
+    view = show(keeper, project, id)
+    return view | _effect(measure_with_plots(keeper, project).get(view["id"])) | {"caveat": CAVEAT}
 
 
 def patterns(
     keeper: Keeper,
     project: str,
     reason: str = "",
-    words: Annotated[str, Meta(max_length=200)] = "",
+    words: Words = "",
     after: tuple[Count, str] | None = None,
 ) -> View:
+    """For callers of the first release. The page asks `patterns.browse`."""
     found = keeper.archive.browse.patterns(project, PAGE + 1, after, reason, words.strip())
     return {
         "items": [pattern_view(pattern) for pattern in found[:PAGE]],
@@ -165,14 +166,16 @@ def _by_worth(
     return sorted(found, key=worth, reverse=True)
 
 
-def _views(found: list[Rule], measured: dict[str, Measured]) -> list[View]:
-    views = []
-    for each in found:
-        view: View = rule_view(each) | {"plot": []}
-        if each.id in measured:
-            view |= {"effect": measured[each.id].effect, "plot": measured[each.id].plot()}
-        views.append(view)
-    return views
+def _views(
+    keeper: Keeper, project: str, found: list[Rule], measured: dict[str, Measured]
+) -> list[View]:
+    flagged = flags(keeper.project(project), found)
+    return [rule_view(r, flagged.get(r.id)) | _effect(measured.get(r.id)) for r in found]
+
+
+def _effect(measured: Measured | None) -> View:
+    """The figures and the plot come from one reading, so they agree."""
+    return {"effect": measured and measured.effect, "plot": measured.plot() if measured else []}
 
 
 def _failures(keeper: Keeper, project: str, records: Iterable[Record]) -> list[View]:

@@ -187,7 +187,8 @@ def test_a_failure_links_to_its_very_step_on_a_later_page(page, project):
 
 def test_the_lookup_keeps_a_tracebacks_lines_and_opens_the_tab_with_the_answer(page, project):
     frames = '  File "shop/export.py", line 3, in <module>\n    import openpyxl\n' * 80
-    error = f"Traceback (most recent call last):\n{frames}ModuleNotFoundError: No module named 'openpyxl'"
+    cause = "ModuleNotFoundError: No module named 'openpyxl'"
+    error = f"Traceback (most recent call last):\n{frames}{cause}"
     step = {"input": "python export.py", "output": error, "exit_code": 1}
     project.publish(*(missing_command(run, **step) for run in "abc"))
     [advice] = project.json("guard", "--error", error)

@@ -40,7 +40,7 @@ export function evidence(pattern, { variants, quotes = [] }, occurrences, action
     );
   const quote = (each) =>
     h("li", h("div", h("p", each.text), facts(when(each.time), stepLink(each))));
-  const shown = variants.filter((each) => each.occurrences);
+  const shown = variants.filter((each) => each.occurrences).sort((a, b) => b.occurrences - a.occurrences);
   return [
     quotes.length > 0 && card("What people said", list(quotes.toReversed(), quote)),
     shown.length > 0 &&

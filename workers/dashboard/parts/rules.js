@@ -22,7 +22,7 @@ export function ruleFacts(rule) {
     rule.effect && `served ${count(rule.effect.served, "time")}`,
     rule.status === "active" && !rule.not_written && place,
     rule.pinned && "pinned",
-    rule.enforced && rule.status === "active" && "enforced",
+    rule.enforced && "enforced",
     rule.why && prose(rule.why),
   );
 }

@@ -49,15 +49,14 @@ function notices({ not_written, flag, left_out, proposed, replaces }) {
   ];
 }
 
-function enforcement({ status, enforced, requires, denials }) {
-  const isOn = status === "active" && Boolean(enforced);
-  if (!isOn && !denials.length) return null;
+function enforcement({ enforced, requires, denials }) {
+  if (!enforced && !denials.length) return null;
   const starts = enforced.split("; ").map((start, at) => [at > 0 && " or ", h("code", start)]);
   const until = requires && [", until ", h("code", requires), " has passed since the last edit"];
   const denial = (each) =>
     h("li", h("div", h("p.said", each.command), facts("denied", when(each.time), stepLink(each))));
   return card("What is denied", [
-    h("p.body", isOn ? ["Commands that start with ", starts, until, "."] : "Nothing at present."),
+    h("p.body", enforced ? ["Commands that start with ", starts, until, "."] : "Nothing at present."),
     list(denials, denial, "No call has been denied yet."),
   ]);
 }
