@@ -90,6 +90,7 @@ function drawFrame(view, { standing, health, projects }) {
 
 /** What is shown stays under the notice, unless it would now be untrue or is another page's. */
 function drawTrouble(view, error) {
+  if (document.body.matches(".shut")) return;
   if (view.unknown) screen.offer(view.unknown, error.message, false);
   else screen.clear();
   latest.view.unseen ||= Boolean(view.unknown);

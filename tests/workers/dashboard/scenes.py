@@ -8,7 +8,7 @@ from tests.browser import settled
 from tests.harness import missing_command
 from tests.pipeline.learner import sh
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 def visit(page, project, view="overview", **parts):

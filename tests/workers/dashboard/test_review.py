@@ -159,7 +159,6 @@ def test_what_relearning_would_change_is_shown_before_it_is_done(page, project):
     expect(main.get_by_role("listitem")).to_contain_text(re.compile("withdrawn.*pytest"))
     assert statuses(project) == {rule["id"]: "active"}
     button(main, "Relearn").click()
-    button(page.get_by_role("dialog"), "Relearn").click()
     expect(main).to_contain_text("Nothing is waiting")
     eventually(lambda: "pytest" not in project.read())
 
@@ -182,7 +181,7 @@ def test_a_risky_line_that_was_typed_into_the_file_leaves_it_when_rejected(page,
     (project.folder / "AGENTS.md").write_text(risky)
     project.wait()
     main = visit(page, project, "review")
-    expect(main).not_to_contain_text("No agent sees")
+    expect(main).to_contain_text("Its line is in the rule file")
     button(main, "Reject").click()
     expect(main).to_contain_text("Nothing is waiting")
     assert "chmod" not in project.read()

@@ -79,6 +79,8 @@ def test_an_enforced_rule_shows_what_it_denies_also_after_a_retirement(page, pro
     main = visit(page, project, "rule", id=project.rules()[0]["id"])
     button(main, "Enforce").click()
     button(page.get_by_role("dialog"), "Enforce").click()
+    expect(page.get_by_role("dialog").last).to_contain_text("deny calls that start pytest")
+    button(page, "Deny them").click()
     expect(main).to_contain_text("Commands that start with pytest")
     assert project.call("denial", action="pytest -k cart")
     expect(main).to_contain_text("pytest -k cart")

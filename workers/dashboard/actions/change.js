@@ -27,7 +27,10 @@ export function button(id, label, press, { key, primary } = {}) {
  * somebody else was first, both before the page is loaded again. Answers whether it was made.
  */
 export async function change(operation, args, { done, verb, seconds, after, ifStale }) {
-  if (isBusy) return false;
+  if (isBusy) {
+    toast("The last change is still being made.");
+    return false;
+  }
   setBusy(true);
   try {
     const send = (ask) => call(operation, { ...args, by: "dashboard", ask }, seconds);

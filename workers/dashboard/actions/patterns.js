@@ -35,7 +35,7 @@ export function splitButton(pattern, variant) {
   async function split() {
     const warning =
       "This wording becomes a pattern of its own, and is not grouped with these again.";
-    if (!(await confirm(warning, "Split off", h("p.said", variant.cause)))) return;
+    if (!(await confirm(warning, "Split off", h("p.said", wording(variant))))) return;
     const done = "Split. It is now a pattern of its own.";
     change("patterns.split", { id: pattern.id, variants: [variant.id] }, { done });
   }
@@ -67,12 +67,7 @@ export function mergeBar() {
   }
   return h(
     size ? "div.merging.begun" : "div.merging",
-    h(
-      "span",
-      size
-        ? `${count(size, "pattern")} chosen`
-        : "Tick patterns that share one cause, to merge them.",
-    ),
+    h("span", size ? `${count(size, "pattern")} chosen` : "Tick patterns to merge them."),
     size > 1 && button("merge", "Merge", merge, { primary: true }),
     size > 0 && button("unchoose", "Clear", clear),
   );

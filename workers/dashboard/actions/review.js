@@ -37,17 +37,16 @@ export function reviewActions(item) {
     decisions.includes(decision) &&
     button(`${decision}:${kind}:${id}`, labels[decision], decide(decision), options);
 
-  const draft = `${kind}:${id}`;
-  const words =
-    decisions.includes("accept") || kind === "stale line" ? (item.replacement ?? item.text) : "";
+  const isEditable = decisions.includes("edit");
+  const words = item.replacement ?? item.text;
   const saves = { [labels.accept]: decide("accept") };
   if (HELD.includes(kind)) saves.Save = saveWords(item.rule);
   return (
-    editor(draft, version, saves) ??
+    (isEditable && editor(id, version, saves)) ||
     h(
       "div.actions",
       choice("accept", { key: "a", primary: true }),
-      decisions.includes("edit") && editButton(draft, words, version, labels.edit),
+      isEditable && editButton(id, words, version, labels.edit),
       choice("reject", { key: "r" }),
     )
   );

@@ -70,6 +70,6 @@ function enforce({ id, version }) {
   const done = ({ enforced }) => `Enforced. Hooks deny \`${enforced}\`.`;
   const note = "Hooks then deny the call, and give the agent this rule as the reason.";
   ask("Enforce this rule", note, fields, "Enforce", (args) =>
-    change("rules.enforce", { rule: id, version, ...args }, { done }),
+    change("rules.enforce", { rule: id, version, ...args }, { done, verb: "Deny them" }),
   );
 }

@@ -17,14 +17,14 @@ export async function loadFrame(project) {
     const text = `Your token is for project ${caller.project}, not for ${project}.`;
     return { obstacle: { title: "Another project's token", text, projects: [caller.project] } };
   }
-  const brief = (name, args) => call(name, args, PATIENCE.brief);
-  const projects = (await brief("projects", { project: null })).map((each) => each.project);
-  const [standing, health] = await Promise.all([
-    brief("dashboard.standing"),
-    brief("status"),
-  ]).catch((error) =>
-    error.status === 400 && !projects.includes(project) ? [] : Promise.reject(error),
-  );
+  const brief = (name) => call(name, {}, PATIENCE.brief);
+  // A name that no project can have is refused as a bad request.
+  const unlessBadName = (error) => (error.status === 400 && project ? [] : Promise.reject(error));
+  const [all, [standing, health]] = await Promise.all([
+    call("projects", { project: null }),
+    Promise.all([brief("dashboard.standing"), brief("status")]).catch(unlessBadName),
+  ]);
+  const projects = all.map((each) => each.project);
   if (!projects.includes(standing?.project) && !standing?.is_default) {
     const text = `There is no project named ${project}.`;
     return { obstacle: { title: "No such project", text, projects } };

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { capital, count, prose, seen, when } from "../format.js";
-import { occurrenceRow, stepLink } from "./failures.js";
+import { occurrenceRow, stepLink, wording } from "./failures.js";
 import { card, facts, link, list } from "./layout.js";
 
 const LATEST = 5;
@@ -26,13 +26,14 @@ export function evidence(pattern, { variants, quotes = [] }, occurrences, action
       "li",
       h(
         "div",
-        h("p.said", each.cause),
+        h("p.said", wording(each)),
         facts(
           link(
             "occurrences",
             { id: pattern.id, variant: each.id },
             count(each.occurrences, "time"),
           ),
+          ["last ", when(each.last_seen)],
           each.joined && prose(capital(each.joined)),
         ),
       ),
@@ -40,7 +41,9 @@ export function evidence(pattern, { variants, quotes = [] }, occurrences, action
     );
   const quote = (each) =>
     h("li", h("div", h("p", each.text), facts(when(each.time), stepLink(each))));
-  const shown = variants.filter((each) => each.occurrences).sort((a, b) => b.occurrences - a.occurrences);
+  const shown = variants
+    .filter((each) => each.occurrences)
+    .sort((a, b) => b.occurrences - a.occurrences);
   return [
     quotes.length > 0 && card("What people said", list(quotes.toReversed(), quote)),
     shown.length > 0 &&

@@ -15,8 +15,8 @@ const LONGEST_NAME = 20;
 
 /** The whole cause, since two may differ only at their ends; and the title, if that says more. */
 export function wording({ title, cause }) {
-  const isPart = !title || cause.includes(title.replace(/(?:…|\.{3})$/, "").trim());
-  return isPart ? cause : [title, cause].filter(Boolean).join(" · ");
+  if (cause.includes(title.replace(/(?:…|\.{3})$/, "").trim())) return cause;
+  return title.includes(cause) ? title : `${title} · ${cause}`;
 }
 
 export function stepLink({ episode, event }) {

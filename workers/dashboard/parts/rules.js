@@ -21,6 +21,7 @@ export function ruleFacts(rule) {
     rule.count > 0 && seen(rule.count),
     rule.effect && `served ${count(rule.effect.served, "time")}`,
     rule.status === "active" && !rule.not_written && place,
+    rule.status === "held" && rule.in_file && badge("still in the rule file", "bad"),
     rule.pinned && "pinned",
     rule.enforced && "enforced",
     rule.why && prose(rule.why),

@@ -21,8 +21,17 @@ export const episode = {
   render(found, route) {
     const records = Map.groupBy(found.records, (record) => record.event);
     const isLost = route.step && !found.items.some((event) => event.id === route.step);
-    const row = (event, at) =>
-      step(event, found.first + at + 1, records.get(event.id) ?? [], event.id === route.step);
+    function row(event, at) {
+      // A step may carry the message before it as its reasoning.
+      const isRepeat = event.reasoning === found.items[at - 1]?.text;
+      const shown = isRepeat ? { ...event, reasoning: "" } : event;
+      return step(
+        shown,
+        found.first + at + 1,
+        records.get(event.id) ?? [],
+        event.id === route.step,
+      );
+    }
     return [
       h("div.heading", h("h1.wording", found.goal || found.episode), episodeFacts(found)),
       notice(isLost && "This episode does not hold the step that the link names"),

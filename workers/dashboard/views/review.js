@@ -15,6 +15,7 @@ const KINDS = {
   relearn: "From relearning",
   "open problem": "Open problems",
 };
+const STILL_IN_FILE = "Its line is in the rule file, where agents read it, until you reject it";
 const KEYS = { j: "next", k: "previous", a: "accept", e: "edit", r: "reject", o: "open" };
 
 const keyOf = ({ kind, id }) => `${kind}:${id}`;
@@ -76,6 +77,7 @@ function entry(item, place) {
     item.why ? h("p.quiet", prose(capital(item.why.replace(/^suggested: /, "")))) : null,
     item.quotes.map((quote) => h("blockquote", quote)),
     forAndAgainst(item),
+    notice(item.in_file && kind === "held rule" && STILL_IN_FILE, "bad"),
     notice(item.warning),
     reviewActions(item),
   );

@@ -23,7 +23,13 @@ export const rule = {
   holds: (old, fresh) => old.version !== fresh.version,
   news: (old, fresh) => fresh.occurrences.total - old.occurrences.total,
   render: (found) => [
-    h("div.heading", h("h1.wording", prose(found.text)), ruleFacts(found), ruleActions(found)),
+    h(
+      "div.heading.item",
+      { id: "rule", tabindex: -1 },
+      h("h1.wording", prose(found.text)),
+      ruleFacts(found),
+      ruleActions(found),
+    ),
     notices(found),
     enforcement(found),
     hasPlot(found) && effect(found),
@@ -56,7 +62,10 @@ function enforcement({ enforced, requires, denials }) {
   const denial = (each) =>
     h("li", h("div", h("p.said", each.command), facts("denied", when(each.time), stepLink(each))));
   return card("What is denied", [
-    h("p.body", enforced ? ["Commands that start with ", starts, until, "."] : "Nothing at present."),
+    h(
+      "p.body",
+      enforced ? ["Commands that start with ", starts, until, "."] : "Nothing at present.",
+    ),
     list(denials, denial, "No call has been denied yet."),
   ]);
 }
