@@ -6,7 +6,7 @@ from tests.harness import missing_command
 from tests.pipeline.requests.talk import each_says
 from tests.workers.dashboard.scenes import active, button, held, reported, said, visit
 
-QUOTA, DISK = "Превышена Квота хранилища", "The printer is out of paper"
+QUOTA, PAPER = "Превышена Квота хранилища", "The printer is out of paper"
 
 
 def search(main, words):
@@ -15,7 +15,7 @@ def search(main, words):
 
 
 def test_patterns_are_merged_found_by_any_wording_and_split(page, project):
-    project.publish(*[reported(DISK)] * 2, reported(QUOTA), missing_command())
+    project.publish(*[reported(PAPER)] * 2, reported(QUOTA), missing_command())
     main = visit(page, project, "patterns")
     dialog = page.get_by_role("dialog")
     main.get_by_role("checkbox", name="printer").check()
@@ -25,12 +25,13 @@ def test_patterns_are_merged_found_by_any_wording_and_split(page, project):
     button(main, "Merge").click()
     button(dialog, "Merge").click()
     wordings = main.locator(".halves .card").first.get_by_role("listitem")
-    expect(wordings).to_have_text([re.compile(f"{DISK}2 times"), re.compile(f"{QUOTA}1 time")])
+    expect(wordings).to_have_text([re.compile(f"{PAPER}2 times"), re.compile(f"{QUOTA}1 time")])
 
-    visit(page, project, "patterns", words="хранилища превышена")
-    expect(main.get_by_role("link", name="All")).to_have_text("All1")
-    expect(main.get_by_role("listitem")).to_contain_text(QUOTA)
-    main.get_by_role("link", name=DISK).click()
+    for words, wording in (("хранилища превышена", QUOTA), ("paper printer", PAPER)):
+        visit(page, project, "patterns", words=words)
+        expect(main.get_by_role("link", name="All")).to_have_text("All1")
+        expect(main.get_by_role("listitem")).to_contain_text(wording)
+    main.get_by_role("listitem").get_by_role("link").click()
     button(wordings.last, "Split off").click()
     button(dialog, "Split off").click()
     expect(wordings).to_have_count(1)
@@ -38,7 +39,7 @@ def test_patterns_are_merged_found_by_any_wording_and_split(page, project):
 
 
 def test_patterns_are_filtered_by_type(page, project):
-    project.publish(reported(DISK), reported("Used floats for money", type="CORRECTION"))
+    project.publish(reported(PAPER), reported("Used floats for money", type="CORRECTION"))
     main = visit(page, project, "patterns")
     main.get_by_role("link", name="Corrections").click()
     expect(main.get_by_role("listitem")).to_have_text([re.compile("floats")])
