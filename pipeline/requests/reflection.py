@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, json
 from thrice.pipeline.requests.clauses import clauses
 from thrice.pipeline.requests.turns import Turn, is_typed
 from thrice.pipeline.requests.vocabulary import VAGUE
+from thrice.pipeline.safety.private import shown
 from thrice.pipeline.safety.screen import hijack
 from thrice.producers.events import Event, cut
 
@@ -58,11 +59,11 @@ def packet(known: Mapping[str, list[Any]], turns: Mapping[int, Turn]) -> tuple[d
     room, last = PACKET_BYTES - len(json.encode(made)) - 200, 0
     for place, turn in turns.items():
         if _is_worth_reading(turn):
-            shown = {"event": turn.event, "agent": turn.replies_to[-_AFTER:], "said": _said(turn)}
-            room -= len(json.encode(shown)) + 3
+            item = {"event": turn.event, "agent": turn.replies_to[-_AFTER:], "said": _said(turn)}
+            room -= len(json.encode(item)) + 3
             if room < 0:
                 break
-            conversations.setdefault(turn.episode or turn.event, []).append(shown)
+            conversations.setdefault(turn.episode or turn.event, []).append(item)
         last = place
     return made | {"conversations": list(conversations.values())}, last
 
@@ -81,6 +82,8 @@ def fault_of(citation: Citation, event: Event | None) -> str:
     if not is_typed(event):
         return f"event {name!r} is nothing that a person typed"
     quote, text = _squeezed(citation.quote), _squeezed(event["text"])
+    if quote not in text:  # the packet showed the turn without its private data
+        quote, text = _squeezed(shown(citation.quote)), _squeezed(shown(event["text"]))
     if not quote or quote not in text:
         return f"event {name!r} does not hold the words {cut(citation.quote, 80)!r}"
     if len(quote.encode()) < _SHORTEST_QUOTE and quote != text:

@@ -26,6 +26,7 @@ _CODE = r"[A-Za-z_*&]+\d{0,2}(?:\.[A-Za-z_]\w*)*(?:[(\[{<].*|[,;:.)\]}]*)"
 _TYPES = ("str", "string", "bytes", "text", "required", "password", "this", "the", "is", "must")
 _SETTERS = ("\nenv ", "setx ", "setenv ", "config set ", "configure set ", "set -x ", "set -gx ")
 _DIRECTIVES = ("requirepass", "masterauth")
+_OF_VARIABLES = ("=", ":", '":', '\\":', "':")  # with spaces around "=", it is code
 _PASSWORDS = ("password", "passwd", "passphrase", "mnemonic")
 
 
@@ -70,7 +71,7 @@ def _values(name: str, lead: str, found: re.Match[str], text: str) -> Spans:
         yield from _in_prose(name, text, at)
     elif not sign.isspace() and (nested := list(blocks.under(name, lead, text, at))):
         yield from nested
-    elif grade == names.ALWAYS or (sign == "=" and names.is_secret_variable(name)):
+    elif grade == names.ALWAYS or (sign in _OF_VARIABLES and names.is_secret_variable(name)):
         yield from _assigned(name, lead, sign, text, at)
     elif word := compiled(_ONE_WORD).match(text, at):
         value = word[1].partition("&")[0]

@@ -73,8 +73,8 @@ def _grade(name: str) -> int:
         return ALWAYS
     if compiled(_ABOUT_A_SECRET).search(words):
         return IF_RANDOM if words.endswith("secret_id") else NEVER
-    if words in ("primary_key", "secondary_key"):  # a table's column, or a key of Azure's
-        return IF_RANDOM
+    if lower in ("key1", "key2", "auth", "_auth"):  # as Azure, Docker and npm name them
+        return IF_LIKE_PASSWORD
     if compiled(_SECRET_WITHIN).search(words) or compiled(_SECRET_ENDING).search(words):
         return IF_LIKE_PASSWORD
     return IF_RANDOM if compiled(_MAYBE).search(words) else NEVER

@@ -1,5 +1,6 @@
 """Telling a generated value from words, names and paths."""
 
+import binascii
 from functools import cache
 from itertools import pairwise
 
@@ -63,7 +64,18 @@ def is_like_password(value: str) -> bool:
         return False
     if compiled(_JOINED_WORDS).fullmatch(head):
         return False
+    if _is_encoded_login(head) or (len(head) > 9 and head.isalpha() and oddness(head) > 0.65):
+        return True
     return bool(compiled("[A-Za-z]").search(head) and compiled(r"\d|[!@#$%^&*]\w").search(head))
+
+
+def _is_encoded_login(value: str) -> bool:
+    """`user:password` in Base64, as Docker and npm keep it."""
+    try:
+        decoded = binascii.a2b_base64(value, strict_mode=True).decode("ascii")
+    except ValueError:
+        return False
+    return ":" in decoded and decoded.isprintable()
 
 
 @cache

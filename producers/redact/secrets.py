@@ -36,6 +36,7 @@ SIGNS: Signs[Finder] = Signs(
         syntax.in_queries: ("?sig=", "&sig=", "?key=", "&key=", "?code=", "&code=", "signature="),
         syntax.in_headers: ("authorization", "cookie:", "bearer "),
         syntax.in_sql: ("identified ", "password '"),
+        syntax.in_other_scripts: syntax.PASSWORD_WORDS,
         syntax.in_netrc: ("password ",),
         syntax.in_pgpass: (":0000:", ":00000:", ":*:"),
         syntax.in_password_hashes: ("$0", "$apr0$", "$y$", "$argon0", "$scrypt$"),
@@ -46,10 +47,9 @@ SIGNS: Signs[Finder] = Signs(
 
 
 def secrets(text: str) -> list[tuple[int, int]]:
-    # Lower-casing can change the length of text in other scripts; going by ASCII keeps positions.
-    data = text.encode("ascii", "replace")
-    if not (chosen := SIGNS.finders(data)):
+    if not (chosen := SIGNS.finders(text.encode(errors="replace"))):
         return []
-    lower = data.lower().decode()
+    # Lower-casing can change the length of text in other scripts; going by ASCII keeps positions.
+    lower = text.encode("ascii", "replace").lower().decode()
     spans = (span for finder in chosen for span in finder(text, lower))
     return [(a, b) for a, b in spans if a < b and not text.startswith(MARK, a, b)]

@@ -5,7 +5,7 @@ from thrice.producers.redact.randomness import is_like_password
 from thrice.producers.redact.values import Spans, compiled, is_value, matching, unescaped
 
 _URL_PASSWORD = r"""://[^\s:/"'<>]{0,200}+:(?!\d+[/?])((?:(?!://)[^\s"'<>]){1,256})@"""
-_URL_USER = r"://([\w.%~+-]{12,256}+)(?::[\w-]{0,20}+)?@"
+_URL_USER = r"://([\w.%~+-]{7,256}+)(?::[\w-]{0,20}+)?@"
 _DRIVER_PASSWORD = r"""(?<![\w.-])[\w.-]{1,64}+:(?!//)([^\s"'<>]{1,128}?)@(?:tcp|unix)\("""
 _ORACLE_PASSWORD = r"""oracle:\w{1,8}:\w{1,64}/([^\s"'@]{1,128}+)@"""
 _BARE_PASSWORD = r"""(?<![^\s"'=])\w{1,64}+:([^\s"'/@]{7,128}+)@(?:/|[\w.-]{1,200}+:\d)"""
@@ -37,6 +37,7 @@ _PGPASS = (
     r"""(?=["'\r\n]|$| [>\r\n]| $)"""
 )
 _PASSWORD_HASH = r"\$(?:2[abxy]|apr1|[156y]|argon2i?d?|scrypt)\$([\w./$=,+-]{20,}+)"
+PASSWORD_WORDS = ("密码", "密碼", "密钥", "パスワード", "비밀번호")
 COLUMNS = ("password", "secret", "token", "api_key", "access key")
 _KEYED_SITES = ("api.telegram.org", "maker.ifttt.com", "hc-ping.com", "infura.io", "g.alchemy.com")
 HOOK_SITES = ("hooks.", "hook.", "hook/", "hooks/", "hooks\\", "hookb2", "/deploy/", *_KEYED_SITES)
@@ -113,6 +114,12 @@ def in_sql(text: str, lower: str) -> Spans:
     yield from matching(_SQL_PASSWORD, lower)
     yield from matching(_SQL_BARE, lower)
     yield from matching(f"PASSWORD {_SQL_TEXT}", text)
+
+
+def in_other_scripts(text: str, lower: str) -> Spans:
+    label = f"(?:{'|'.join(PASSWORD_WORDS)})"
+    found = matching(label + r"""["']? ?[:：=是为は는]\s?["']?([!#-&(-~]{6,200}+)""", text)
+    return (span for span in found if is_like_password(text[slice(*span)]))
 
 
 def in_netrc(text: str, lower: str) -> Spans:

@@ -138,7 +138,7 @@ def test_redacting_twice_changes_nothing(text):
 @given(st.lists(st.sampled_from([*PIECES, *TOKENS, " ", "=", '"']), max_size=5).map("".join))
 def test_the_quick_look_never_passes_over_a_finder_that_would_find_something(text):
     data = text.encode("ascii", "replace")
-    passed_over = set(SIGNS.all) - SIGNS.finders(data)
+    passed_over = set(SIGNS.all) - SIGNS.finders(text.encode())
     assert not [span for finder in passed_over for span in finder(text, data.lower().decode())]
 
 

@@ -69,6 +69,8 @@ CERTAIN = [
     "login ana\npassword §",
     "cat <<< § | docker login --password-stdin",
     'export MAPS_KEY="§"',
+    '{"STRIPE_KEY": "§"}',
+    "environment:\n  STRIPE_KEY: §",
     "ENV API_TOKEN §",
     "npm config set //registry.example.com/:_authToken §",
     "ana:§@tcp(db:3306)/shop",
@@ -102,6 +104,8 @@ CERTAIN = [
 # Here it takes a value that looks like a password.
 LIKELY = [
     "stripe_key: §",
+    '{"primaryKey": "§", "key2": "§"}',
+    "https://§@o1.ingest.example.com/2",
     "poetry publish -u ana -p §",
     'smtp.login("ana", "§")',
     'process.env.JWT_SECRET || "§"',
@@ -179,6 +183,13 @@ def test_it_goes_however_the_text_is_wrapped(written):
 def test_a_webhook_keeps_only_its_site_and_route(address):
     whole = address.replace("§", "").format(key())
     assert redact(f"curl {whole} -d hi") == f"curl {address.partition('§')[0]}{MARK} -d hi"
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"), [('{"auth": "§"}', "dXNlcjpwYXNz"), ("密码：§", PASSWORD)]
+)
+def test_a_short_encoded_login_and_a_label_in_another_script(form, secret):
+    assert redact(form.replace("§", secret)) == form.replace("§", MARK)
 
 
 def test_a_secret_that_is_json_goes_whole():

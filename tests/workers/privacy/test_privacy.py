@@ -155,6 +155,15 @@ def test_a_bare_publisher_leaks_nothing_on_the_way_out(project, tmp_path):
     assert_clean(exits(project, tmp_path))
 
 
+def test_a_lesson_may_cite_a_turn_as_the_packet_showed_it(project):
+    said = {"kind": "message", "role": "user", "episode": "chat", "id": "turn"}
+    project.publish(said | {"text": f"The ledger {NAMELESS} needs a changelog entry"})
+    [[turn]] = project.call("reflect")["conversations"]
+    lesson = {"text": "Add a changelog entry.", "citations": [turn | {"quote": turn["said"]}]}
+    assert NAMELESS not in turn["said"]
+    assert project.call("reflect.submit", lessons=[lesson])[0]["result"] == "suggested"
+
+
 def test_what_a_person_writes_into_a_rule_stays(project):
     text = "Commit as release-bot@example.com, with the ledger " + NAMELESS
     project.call("rules.add", text=text)
