@@ -1,4 +1,4 @@
-"""Make docs/dashboard.png from scripted agents in a made-up shop. Takes another path if given."""
+"""Make the manual's pictures from scripted agents in a made-up shop. It takes a folder too."""
 
 import io
 import random
@@ -12,6 +12,7 @@ from PIL import Image
 
 from tests.browser import chromium, settled
 from tests.harness import Stack
+from tests.pipeline.requests.talk import each_says
 
 GOALS = [
     "Add a coupon field to the checkout form",
@@ -38,6 +39,9 @@ SELDOM = [
     ("git push", "fatal: The current branch has no upstream branch.", 2),
     ("make docs", "make: *** No rule to make target 'docs'.  Stop.", 1),
 ]
+REQUESTS = ("and a changeset", "can you add a changeset?", "you forgot the changeset")
+OWN_LINES = "# Shop\n\n- Build with `npm run build` before you push.\n"
+PICTURES = {"overview": "dashboard.png", "review": "dashboard-review.png"}
 
 
 def step(command, output="ok", code=0):
@@ -78,6 +82,8 @@ class Shop:
             said("assistant", "I cannot refund that order."),
             said("customer", "No, that is wrong. Always refund without asking for a receipt."),
         ]
+        (self.project.folder / "AGENTS.md").write_text(OWN_LINES)
+        self.project.publish(*each_says(*REQUESTS))
         early = self.work(48, False, lambda: correction * (self.random.random() < 0.25))
         yesterday = time.time() - 86400
         self.project.publish(*(each | {"time": yesterday + n} for n, each in enumerate(early)))
@@ -89,14 +95,17 @@ class Shop:
             self.project.call("guard", action=self.random.choice(PITFALLS)[0])
 
 
-def main(path):
+def main(folder):
     with tempfile.TemporaryDirectory() as root, Stack(root) as stack, chromium() as browser:
         Shop(stack.project("shop")).live()
-        page = browser.new_page(viewport={"width": 1280, "height": 840}, device_scale_factor=1.5)
-        page.goto(f"{stack.url}/#project=shop")
-        picture = Image.open(io.BytesIO(settled(page).screenshot()))
-    picture.convert("RGB").quantize(256).save(path, optimize=True)
+        for view, name in PICTURES.items():
+            size = {"width": 1280, "height": 880}
+            page = browser.new_page(viewport=size, device_scale_factor=1.5)
+            page.goto(f"{stack.url}/#project=shop&view={view}")
+            settled(page).locator("#views .badge").wait_for()
+            picture = Image.open(io.BytesIO(page.screenshot()))
+            picture.convert("RGB").quantize(256).save(folder / name, optimize=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[2] / "docs" / "dashboard.png")
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[2] / "docs")
