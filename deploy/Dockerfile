@@ -16,7 +16,7 @@ COPY pipeline pipeline
 COPY workers workers
 RUN /opt/thrice/bin/pip install --no-cache-dir --no-deps . \
  && XDG_CACHE_HOME=/tmp /opt/thrice/bin/python -P -c "import shutil; \
-from thrice.pipeline.stores import embedder; \
+from thrice.pipeline import embedder; \
 shutil.copytree(embedder.fetch(embedder.DEFAULT_MODEL), '/opt/thrice/model')" \
  && chmod -R a+rX /opt/thrice/model
 

@@ -14,8 +14,8 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.observer import Episode, observe
+from thrice.producers.environment.masking import masked
 from thrice.producers.events import Event
-from thrice.producers.events.masking import masked
 
 T = TypeVar("T")
 

@@ -24,7 +24,7 @@ from thrice.pipeline.model.record import Record
 from thrice.pipeline.parsing.calls import Call, call_of
 from thrice.pipeline.parsing.shell import Command
 from thrice.producers.events import Event
-from thrice.producers.machine_text import hook_refusal
+from thrice.producers.events.harness_text import hook_refusal
 
 _TRACKERS, _CALLS, _JOBS, _NOISE = 6, 8, 40, 4
 _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")

@@ -14,8 +14,8 @@ from unittest import mock
 import redis
 
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.producers import places
-from thrice.producers.wire import encode
+from thrice.producers.environment import paths
+from thrice.producers.events.codec import encode
 
 THRICE = str(Path(sys.executable).with_name("thrice"))
 CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path(__file__).parents[1] / ".cache")
@@ -74,7 +74,7 @@ class Stack:
     @cached_property
     def _service_socket(self):
         with mock.patch.dict(os.environ, THRICE_HOME=str(self.data)):
-            return places.service_socket()
+            return paths.service_socket()
 
     def run(self, *args, cwd=None, input="", check=True, **variables):
         """Run `thrice`, by default in the home folder, which is never attached."""

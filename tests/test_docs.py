@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from tests.harness import THRICE, Stack
 from tests.producers.models import ModelServer
-from thrice.pipeline.choices import FOLDER_CHOICES, PROJECT_CHOICES
+from thrice.pipeline.settings_merge import FOLDER_CHOICES, PROJECT_CHOICES
 from thrice.producers import __all__ as public_names
 from thrice.workers.cli.commands import COMMANDS
 from thrice.workers.cli.dispatch import parser_for

@@ -10,16 +10,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from thrice.pipeline.choices import (
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import Folder
+from thrice.pipeline.settings_merge import (
     FOLDER_CHOICES,
     PROJECT_CHOICES,
     Choices,
     folder_for,
     settings_for,
 )
-from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.model.settings import Folder
-from thrice.producers import git_files
+from thrice.producers.environment import git_files
 
 FILES = (".failure-loop.json", "thrice.toml")
 MAX_FILE_BYTES = 2**20

@@ -12,13 +12,14 @@ from typing import NamedTuple
 from thrice.pipeline.files.rule_files.targets import default_targets
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.settings import Folder
-from thrice.pipeline.stores import agenda, cold, pairing
-from thrice.pipeline.stores.connection import Redis
-from thrice.pipeline.stores.leases import Leases
-from thrice.pipeline.stores.project import ProjectStore, project_names
-from thrice.pipeline.stores.transaction import ProjectTransaction, open_transaction
+from thrice.pipeline.stores.redis import schedule
+from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.leases import Leases
+from thrice.pipeline.stores.redis.project import ProjectStore, project_names
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction, open_transaction
+from thrice.pipeline.stores.sync import eviction, pairing
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, origin
-from thrice.producers import places
+from thrice.producers.environment import paths
 
 _TRUSTED_SECONDS = 10
 
@@ -52,10 +53,10 @@ class Searcher(Context):
     def __init__(self, redis: Redis, home: Path | None = None) -> None:
         # No other role should load NumPy, least of all the supervisor, which forks.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
-        from thrice.pipeline.stores.embedder import Embedder
+        from thrice.pipeline.embedder import Embedder
 
         super().__init__(redis)
-        self.home = home or Path(places.home())
+        self.home = home or Path(paths.home())
         self.embedder = Embedder()
         self._vectors: Vectors | None = None
         self._prepared: dict[str, float] = {}
@@ -95,7 +96,7 @@ class Keeper(Searcher):
 
     def __init__(self, redis: Redis, home: Path) -> None:
         from thrice.pipeline.stores.archive import Archive
-        from thrice.workers.watcher import Watcher
+        from thrice.workers.file_watcher import Watcher
 
         super().__init__(redis, home)
         self.archive = Archive(home / "archive.db")
@@ -115,7 +116,7 @@ class Keeper(Searcher):
         def refill() -> None:
             (self.archive.examples if stage == "index" else self.archive.patterns).unindex()
             for project in project_names(self.redis):
-                agenda.mark(self.redis, project, stage)
+                schedule.mark(self.redis, project, stage)
 
         if again or collection.name not in self._prepared:
             with self.lock("vectors"):
@@ -137,8 +138,8 @@ class Keeper(Searcher):
     def editing(self, project: str, *patterns: str) -> Iterator[ProjectTransaction]:
         """The transaction, with these patterns in Redis and every counted record in the archive."""
         with self.lock("archive"):
-            cold.finish_relearning(self.project(project), self.archive)
-            cold.thaw(self.transaction, self.archive, project, patterns)
+            eviction.finish_relearning(self.project(project), self.archive)
+            eviction.thaw(self.transaction, self.archive, project, patterns)
             with self.transaction(project) as transaction:
-                cold.archive_records(transaction.store, self.archive)
+                eviction.archive_records(transaction.store, self.archive)
                 yield transaction

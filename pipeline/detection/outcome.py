@@ -14,7 +14,7 @@ from thrice.pipeline.parsing.calls import Call, is_query
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, unquoted
 from thrice.producers.events import Event
-from thrice.producers.machine_text import hook_refusal
+from thrice.producers.events.harness_text import hook_refusal
 from thrice.producers.readers.results import shows_notes
 
 Outcome = Literal["succeeded", "failed", "refused", "unknown", "void"]

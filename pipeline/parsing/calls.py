@@ -11,7 +11,7 @@ from thrice.pipeline.parsing import programs
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, basename, parse
 from thrice.producers.events import Event
-from thrice.producers.identity import command_of
+from thrice.producers.events.ids import command_of
 
 Kind = Literal["shell", "code", "sql", "http", "edit", "read", "function"]
 

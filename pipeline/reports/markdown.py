@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from thrice.pipeline.reports.review import Activity, Review, RuleLine
+from thrice.pipeline.reports.periodic import Activity, Review, RuleLine
 from thrice.pipeline.rules.effect.verdict import CAVEAT, Share
 from thrice.pipeline.safety.screen import plain, quote
 from thrice.producers.events import FAILURE_TYPES

@@ -13,9 +13,9 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from msgspec import DecodeError, Struct, field, json, msgpack
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import connection
 from thrice.pipeline.stores.archive import upkeep
-from thrice.pipeline.stores.snapshot import Part
+from thrice.pipeline.stores.redis import connection
+from thrice.pipeline.stores.redis.snapshot import Part
 
 FORMAT = 1
 ARCHIVE, KEYS = "archive.db", "redis.msgpack"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from thrice.producers import machine_text
 from thrice.producers.client.episode import OPEN
 from thrice.producers.client.sync import Client
+from thrice.producers.events import harness_text
 from thrice.producers.readers.dialogue import Turn
 from thrice.producers.readers.reader import Json
 from thrice.producers.readers.results import judged
@@ -22,7 +22,7 @@ class Observer:
     """Follows runs by their ids. A run is forgotten when it ends."""
 
     def __init__(self, client: Client | None, user_role: str | None, agent: str) -> None:
-        self._role = machine_text.user_role(user_role)
+        self._role = harness_text.user_role(user_role)
         self._client = client or Client()
         self._agent = agent
         self._runs: dict[str, _Run] = {}
@@ -49,7 +49,7 @@ class Observer:
     def step(self, id: str, tool: str, arguments: object, output: str, error: str | None) -> None:
         if not (run := self._runs.get(id)):
             return
-        if error and machine_text.never_ran(error):
+        if error and harness_text.never_ran(error):
             self._publish(run, run.turn.unrun(id, error))
             return
         # Many tools return their errors as text, which a framework takes for success.

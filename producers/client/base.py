@@ -7,11 +7,11 @@ from typing import Any, ParamSpec, TypeVar, overload
 
 import orjson
 
-from thrice.producers.client.courier import Courier
 from thrice.producers.client.outbox import Outbox
+from thrice.producers.client.sender import Courier
 from thrice.producers.client.tools import observed
+from thrice.producers.environment.project import current_project
 from thrice.producers.events import check_project, clean
-from thrice.producers.project import current_project
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -7,7 +7,7 @@ import weakref
 from collections import deque
 from functools import cache
 
-from thrice.producers.client.courier import Courier
+from thrice.producers.client.sender import Courier
 
 BATCH = 200
 _POLL_SECONDS = 0.05

@@ -7,18 +7,18 @@ import shlex
 import sys
 import time
 
-from thrice.producers import places, spool
+from thrice.producers.environment import paths
+from thrice.producers.environment.project import current_project
 from thrice.producers.events import check_project, clean
 from thrice.producers.hooks import main as hook
-from thrice.producers.hooks.wiring import hook_settings
-from thrice.producers.links import Away, connect
-from thrice.producers.project import current_project
+from thrice.producers.hooks.agent_settings import hook_settings
+from thrice.producers.transport import Away, connect, spool
 
 _OUTCOMES = {"success": True, "failure": False, "unknown": None}
 
 
 def main() -> int:
-    if places.is_embedded() and {*sys.argv[1:2]} & {*hook.AGENTS, "flush", "outcome"}:
+    if paths.is_embedded() and {*sys.argv[1:2]} & {*hook.AGENTS, "flush", "outcome"}:
         print("thrice: set THRICE_URL to the address of a thrice service", file=sys.stderr)
         return 0 if sys.argv[1] in hook.AGENTS else 1
     if sys.argv[1:2] and sys.argv[1] in hook.AGENTS:

@@ -4,8 +4,8 @@ import json
 import os
 from typing import Any, NamedTuple, Self
 
+from thrice.producers.events.ids import episode_id
 from thrice.producers.hooks import dialects
-from thrice.producers.identity import episode_id
 
 _CALL_IDS = ("call_", "toolu_", "tooluse_")
 

@@ -8,17 +8,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from thrice.producers.environment.project import checkout, current_project
 from thrice.producers.events import Event, check_project, clean
+from thrice.producers.events.harness_text import typed_text
 from thrice.producers.hooks import personal, replies
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.instructions import Instructions
-from thrice.producers.hooks.notes import Notes, note_step, notes_of, sweep
 from thrice.producers.hooks.prompts import prompt_events, reply_events, turn_of
+from thrice.producers.hooks.session_state import Notes, note_step, notes_of, sweep
 from thrice.producers.hooks.steps import command_in, step_of, went_wrong
-from thrice.producers.links import question
-from thrice.producers.machine_text import typed_text
-from thrice.producers.project import checkout, current_project
 from thrice.producers.readers.reader import Json
+from thrice.producers.transport import question
 
 Found = list[dict[str, Any]]
 

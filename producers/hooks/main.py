@@ -10,7 +10,7 @@ import select
 import sys
 import time
 
-from thrice.producers import places
+from thrice.producers.environment import paths
 
 AGENTS = ("claude-code", "cursor", "codex", "copilot", "gemini")
 MAX_PAYLOAD_BYTES = 32 * 2**20
@@ -47,7 +47,7 @@ def _answer(agent: str, deadline: float) -> bytes:
     except OSError:
         pass
     from thrice.producers.hooks.call import Call
-    from thrice.producers.hooks.unaided import answer
+    from thrice.producers.hooks.standalone import answer
 
     return answer(Call.parse(agent, payload, settings), deadline, start=not running)
 
@@ -63,7 +63,7 @@ def resident_socket() -> str:
     )
     code = getattr(__spec__.loader, "archive", __file__)
     name = os.fsencode("\0".join([code, str(os.stat(code).st_mtime_ns), *settings]))
-    return os.path.join(places.sockets(), blake2b(name, digest_size=7).hexdigest())
+    return os.path.join(paths.sockets(), blake2b(name, digest_size=7).hexdigest())
 
 
 def _read_input(deadline: float) -> bytes:
@@ -105,7 +105,7 @@ def _relay(agent: str, payload: bytes, settings: str, deadline: float) -> bytes:
     try:
         service.settimeout(max(deadline - time.monotonic(), 0.01))
         service.connect(
-            resident_socket() if os.environ.get("THRICE_URL") else places.service_socket()
+            resident_socket() if os.environ.get("THRICE_URL") else paths.service_socket()
         )
         service.sendall(head.encode() + payload)
         while True:

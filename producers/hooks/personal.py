@@ -4,14 +4,14 @@ import os
 import zlib
 from contextlib import suppress
 
-from thrice.producers import places
+from thrice.producers.environment import paths
 
 _MAX_BYTES = 2**16
 _ID = " <!-- "
 
 
 def folder() -> str:
-    return os.path.join(places.home(), "personal")
+    return os.path.join(paths.home(), "personal")
 
 
 def path(project: str) -> str:

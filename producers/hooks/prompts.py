@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from thrice.producers.events.harness_text import typed_text
+from thrice.producers.events.ids import prompt_id, task_id
 from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.notes import Notes, nth
+from thrice.producers.hooks.session_state import Notes, nth
 from thrice.producers.hooks.transcripts import Unread, copilot_replies
-from thrice.producers.identity import prompt_id, task_id
-from thrice.producers.machine_text import typed_text
 from thrice.producers.readers.reader import Json
 
 

@@ -10,12 +10,12 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingUnixStreamServer
 
-from thrice.producers import places
-from thrice.producers.hooks import errands
+from thrice.producers.environment import paths
+from thrice.producers.hooks import background
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange
 from thrice.producers.hooks.main import PER_CALL, SETTINGS_HEADER, WAIT_SECONDS, resident_socket
-from thrice.producers.hooks.unaided import consult
+from thrice.producers.hooks.standalone import consult
 
 IDLE_SECONDS = 120
 _MARGIN_SECONDS = 0.15
@@ -48,14 +48,14 @@ def serve() -> None:
     path = resident_socket()
     for name in PER_CALL:
         os.environ.pop(name, None)
-    os.makedirs(places.sockets(), mode=0o700, exist_ok=True)
+    os.makedirs(paths.sockets(), mode=0o700, exist_ok=True)
     _remove(path)
     with _Server(path, _Handler) as server:
         server.until = time.monotonic() + IDLE_SECONDS
         while time.monotonic() < server.until and os.path.exists(path):
             server.handle_request()
         _remove(path)
-    errands.finish(os.path.basename(path))
+    background.finish(os.path.basename(path))
 
 
 def _remove(path: str) -> None:

@@ -2,11 +2,11 @@
 
 import json
 
+from thrice.producers.events.harness_text import never_ran
+from thrice.producers.events.ids import command_of, nth_step_id, step_id
 from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.notes import Notes, nth
+from thrice.producers.hooks.session_state import Notes, nth
 from thrice.producers.hooks.transcripts import codex_exit_code
-from thrice.producers.identity import command_of, nth_step_id, step_id
-from thrice.producers.machine_text import never_ran
 from thrice.producers.readers.codex_output import codex_result
 from thrice.producers.readers.copilot_output import copilot_result
 from thrice.producers.readers.gemini_output import gemini_result

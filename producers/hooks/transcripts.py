@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from thrice.producers.events import BadEvent, clean
+from thrice.producers.events.ids import prompt_id
 from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.notes import Notes
-from thrice.producers.identity import prompt_id
+from thrice.producers.hooks.session_state import Notes
 from thrice.producers.readers.reader import Json
 
 TAIL_BYTES = 2 * 2**20

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from thrice.producers.identity import step_id
-from thrice.producers.machine_text import never_ran, user_role
+from thrice.producers.events.codec import parse
+from thrice.producers.events.harness_text import never_ran, user_role
+from thrice.producers.events.ids import step_id
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import (
     Json,
@@ -18,7 +19,6 @@ from thrice.producers.readers.reader import (
     texts,
 )
 from thrice.producers.readers.results import flagged, judged
-from thrice.producers.wire import parse
 
 
 class Atif(Reader):

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from thrice.producers.machine_text import never_ran, user_role
+from thrice.producers.events.harness_text import never_ran, user_role
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import (
     Json,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from thrice.producers.identity import episode_id, step_id
-from thrice.producers.machine_text import hook_refusal, never_ran
+from thrice.producers.events.harness_text import hook_refusal, never_ran
+from thrice.producers.events.ids import episode_id, step_id
 from thrice.producers.readers.answers import free_answers
 from thrice.producers.readers.claude_code_turns import Queue
 from thrice.producers.readers.dialogue import Dialogue

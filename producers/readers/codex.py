@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from thrice.producers.identity import episode_id
-from thrice.producers.machine_text import typed_text
+from thrice.producers.events.harness_text import typed_text
+from thrice.producers.events.ids import episode_id
 from thrice.producers.readers.codex_calls import Calls
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, decoded, part, run_name, text_of, texts

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from thrice.producers.identity import command_of, step_id
-from thrice.producers.machine_text import hook_refusal, never_ran
+from thrice.producers.events.harness_text import hook_refusal, never_ran
+from thrice.producers.events.ids import command_of, step_id
 from thrice.producers.readers.codex_output import cell, codex_result, mcp_result
 from thrice.producers.readers.codex_script import is_script, script_call
 from thrice.producers.readers.dialogue import Dialogue

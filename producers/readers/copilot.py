@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from thrice.producers.identity import episode_id
+from thrice.producers.events.ids import episode_id
 from thrice.producers.readers.copilot_output import POLLS, SHELLS, copilot_result
 from thrice.producers.readers.dialogue import Dialogue, StepAliases
 from thrice.producers.readers.reader import Json, Reader, decoded, part, run_name, text_of

@@ -2,7 +2,7 @@
 
 import re
 
-from thrice.producers.machine_text import without_asides
+from thrice.producers.events.harness_text import without_asides
 from thrice.producers.readers.reader import Json
 from thrice.producers.readers.results import unsuccessful
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from pathlib import Path
 
-from thrice.producers.identity import episode_id
+from thrice.producers.events.ids import episode_id
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import (
     Json,

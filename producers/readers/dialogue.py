@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from thrice.producers.identity import nth_step_id, prompt_id, task_id
-from thrice.producers.machine_text import INTERRUPTS, refusal_reason, typed_text
+from thrice.producers.events.harness_text import INTERRUPTS, refusal_reason, typed_text
+from thrice.producers.events.ids import nth_step_id, prompt_id, task_id
 from thrice.producers.readers.reader import Json, run_name
 
 

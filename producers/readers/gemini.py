@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from thrice.producers.git_files import read_text
-from thrice.producers.identity import episode_id
+from thrice.producers.environment.git_files import read_text
+from thrice.producers.events.ids import episode_id
 from thrice.producers.readers.answers import free_answers
 from thrice.producers.readers.dialogue import Dialogue, StepAliases
 from thrice.producers.readers.gemini_output import gemini_result

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from thrice.producers.identity import command_of
+from thrice.producers.events.ids import command_of
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import (
     Json,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from thrice.producers.identity import episode_id
+from thrice.producers.events.ids import episode_id
 from thrice.producers.readers.answers import free_answers
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import (

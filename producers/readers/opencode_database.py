@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from thrice.producers.events import BadEvent
+from thrice.producers.events.codec import parse
 from thrice.producers.readers.reader import Json, part
 from thrice.producers.readers.refusal import Refusal, UnknownFormat
 from thrice.producers.readers.values import MAX_RECORD, Value
-from thrice.producers.wire import parse
 
 _SESSION_TABLES = ("session", "session_v2")  # for an id that is in both, the later one holds
 

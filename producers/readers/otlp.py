@@ -11,8 +11,8 @@ from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as logs
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
 
 from thrice.producers.events import BadEvent
+from thrice.producers.events.codec import parse
 from thrice.producers.readers.reader import Json
-from thrice.producers.wire import parse
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 

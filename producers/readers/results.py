@@ -3,8 +3,8 @@
 import os
 import re
 
-from thrice.producers.identity import command_of
-from thrice.producers.machine_text import hook_refusal, never_ran, without_asides
+from thrice.producers.events.harness_text import hook_refusal, never_ran, without_asides
+from thrice.producers.events.ids import command_of
 from thrice.producers.readers.reader import Json, decoded, part
 
 _EXIT_CODE = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.producers.machine_text import hook_refusal, never_ran
+from thrice.producers.events.harness_text import hook_refusal, never_ran
 from thrice.producers.readers.codex_output import codex_result
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, run_name

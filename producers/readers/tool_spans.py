@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from thrice.producers.machine_text import never_ran
+from thrice.producers.events.harness_text import never_ran
 from thrice.producers.readers.dialogue import Turn
 from thrice.producers.readers.reader import Json, decoded, part, result_text, text_of
 from thrice.producers.readers.spans import Span

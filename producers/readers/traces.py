@@ -4,7 +4,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from thrice.producers.machine_text import user_role
+from thrice.producers.events.harness_text import user_role
 from thrice.producers.readers import model_spans, tool_spans
 from thrice.producers.readers.dialogue import Turn
 from thrice.producers.readers.evaluations import (

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from thrice.producers.events import BadEvent
+from thrice.producers.events.codec import codec_of, parse
 from thrice.producers.readers.compression import DAMAGED, unpacked
 from thrice.producers.readers.refusal import Refusal
-from thrice.producers.wire import codec_of, parse
 
 MAX_RECORD = 256 * 2**20
 _BARE_OPENINGS = ("{", "[", "[{")

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from thrice.pipeline.stores.embedder import Embedder
+from thrice.pipeline.embedder import Embedder
 from thrice.producers import Agent, Episode, Feedback
 from thrice.producers.events import BARE_TOOL
 

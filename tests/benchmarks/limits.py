@@ -11,7 +11,7 @@ import httpx
 
 from tests.benchmarks.load import batched, cpu_seconds, paused, scratch_stack, show
 from tests.pipeline.learner import sh
-from tests.workers.care.work import runs
+from tests.workers.maintenance.work import runs
 
 
 def peak(pid):

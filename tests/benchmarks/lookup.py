@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.benchmarks.load import arguments, batched, episodes, percentile, scratch_stack, show
 from tests.harness import CACHE
-from thrice.pipeline.stores.embedder import DEFAULT_MODEL, fetch
+from thrice.pipeline.embedder import DEFAULT_MODEL, fetch
 from thrice.producers import Client
 
 PEERS = Path(sys.prefix, "peers/bin/python")

@@ -13,8 +13,8 @@ from unittest import mock
 
 from tests.benchmarks.readers import free_text
 from thrice.pipeline.safety.private import random_values, shown
+from thrice.producers.environment.masking import masked
 from thrice.producers.events import text, values
-from thrice.producers.events.masking import masked
 from thrice.producers.readers import Refusal, UnknownFormat, read
 from thrice.producers.redact import redact
 from thrice.producers.redact.personal import KINDS, findings

@@ -12,7 +12,7 @@ from qdrant_client import QdrantClient, models
 from tests.benchmarks.load import arguments, scratch_stack, show
 from tests.benchmarks.teams import typed_prompts
 from tests.qdrant_http import QdrantHttp
-from thrice.pipeline.stores.embedder import Embedder
+from thrice.pipeline.embedder import Embedder
 from thrice.producers.readers import Refusal, read
 
 QUERIES = 150

@@ -24,7 +24,7 @@ from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
 from thrice.producers.events import clean
-from thrice.producers.wire import encode
+from thrice.producers.events.codec import encode
 
 PART = 200_000  # a backlog larger than this is refused by publishers, so it is worked off in parts
 

@@ -19,7 +19,7 @@ from tests.benchmarks import crafting
 from tests.benchmarks.crafting import Game
 from tests.harness import Stack
 from thrice.producers import ChatModel
-from thrice.producers.links import connect
+from thrice.producers.transport import connect
 
 K = 10
 BATCH = 50

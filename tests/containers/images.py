@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from tests.qdrant_http import BINARY
-from thrice.workers.stack import redis_server
+from thrice.workers.runtime.stack import redis_server
 
 ROOT = Path(__file__).parents[2]
 BASE, THRICE, RELEASE = "thrice-test/base", "thrice-test/thrice", "thrice-test/release"

@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from redis import Redis, RedisError
 
 from tests.harness import eventually
-from thrice.producers.wire import STREAMS
-from thrice.workers.stack import redis_server
+from thrice.producers.events.codec import STREAMS
+from thrice.workers.runtime.stack import redis_server
 
 
 class BareRedis:

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from tests.harness import missing_command
-from thrice.pipeline.choices import Choices, apply, folder_for
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.settings import Settings, Target
+from thrice.pipeline.settings_merge import Choices, apply, folder_for
 from thrice.workers.config import choices
 
 

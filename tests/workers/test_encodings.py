@@ -5,7 +5,7 @@ import json
 import httpx
 
 from tests.harness import eventually, missing_command
-from thrice.producers.wire import STREAMS
+from thrice.producers.events.codec import STREAMS
 
 CAUSES = ("диск полон", "порт занят", "файл пропал")
 

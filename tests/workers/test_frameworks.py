@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from tests.harness import THRICE
 from tests.producers.servers import ScriptedService
 from tests.test_docs import ROOT, blocks
-from tests.workers.agents.programs import ScriptedModel
+from tests.workers.hooks.programs import ScriptedModel
 from thrice.producers.readers.spans import spans_of
 from thrice.producers.readers.traces import Traces
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from tests.harness import Stack, missing_command
-from thrice.producers.project import current_project, project_name, remember
+from thrice.producers.environment.project import current_project, project_name, remember
 
 REMOTE = "git@example.org:acme/api.git"
 THRICE = "\n".join(json.dumps(missing_command(episode)) for episode in "abc")

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from thrice.pipeline.model.errors import Unavailable
-from thrice.producers import links, places, spool
+from thrice.producers import transport
+from thrice.producers.environment import paths
+from thrice.producers.environment.project import checkout, current_project, remember
 from thrice.producers.events import Event
-from thrice.producers.project import checkout, current_project, remember
+from thrice.producers.transport import spool
+from thrice.workers.cli.callers import caller
 from thrice.workers.cli.output import remark
-from thrice.workers.cli.transport import transport
-from thrice.workers.stack import control
+from thrice.workers.runtime.stack import control
 
 SPOOL_SECONDS = 5
 PATIENCE_SECONDS = 30
@@ -25,7 +27,7 @@ PATIENCE_SECONDS = 30
 class Session:
     def __init__(self, project: str | None) -> None:
         self._named = project
-        self._transport = transport()
+        self._caller = caller()
         self._has_sent = False
         self._told: set[str] = set()
 
@@ -35,7 +37,7 @@ class Session:
         return self._named or current_project()
 
     def call(self, operation: str, /, **args: Any) -> Any:
-        return self._transport(operation, {"project": self.project} | args)
+        return self._caller(operation, {"project": self.project} | args)
 
     def pages(self, operation: str, /, **args: Any) -> list[Any]:
         """All the items of an operation that answers `{items, next}`."""
@@ -70,7 +72,7 @@ class Session:
         if root in (Path.home().resolve(), Path(root.anchor)):
             if given:
                 self.call("attach", choices=given)
-            remark(f"{root} is never attached; files go to {places.home()}/projects.")
+            remark(f"{root} is never attached; files go to {paths.home()}/projects.")
             return None
         attached = self.call("attach", choices=given, path=str(root), default=default)
         remember(root, self.project)
@@ -96,7 +98,7 @@ class Session:
                 self._link.send(events)
                 self._has_sent = True
                 return
-            except links.Away as error:
+            except transport.Away as error:
                 answers = self._has_sent or error.retry_after is not None
                 if not answers or time.monotonic() > deadline:
                     raise Unavailable(f"events could not be published: {error}") from None
@@ -139,8 +141,8 @@ class Session:
                 remark(f"thrice: {problem}")
 
     @cached_property
-    def _link(self) -> links.Link:
-        return links.connect(timeout=PATIENCE_SECONDS)
+    def _link(self) -> transport.Link:
+        return transport.connect(timeout=PATIENCE_SECONDS)
 
 
 def unfinished(state: Mapping[str, Any]) -> list[str]:
@@ -165,8 +167,8 @@ def session(args: Namespace, workers: int = 1) -> Iterator[Session]:
         with suppress(Unavailable):  # what is left is in Redis, and the next start goes on with it
             stack.settle(everything=True)
 
-    has_spooled = places.is_embedded() and spool.pending()
-    with control.using(drain, workers) if places.is_embedded() else nullcontext():
+    has_spooled = paths.is_embedded() and spool.pending()
+    with control.using(drain, workers) if paths.is_embedded() else nullcontext():
         if has_spooled:  # what was published while the stack was down belongs in the answer
             stack.wait(SPOOL_SECONDS, stages=["count", "archive"])
         yield stack

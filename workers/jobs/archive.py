@@ -5,9 +5,10 @@ import time
 from msgspec import msgpack
 
 from thrice.pipeline.model.chunk import Chunk
-from thrice.pipeline.stores import agenda, cold, idle, mirror
-from thrice.pipeline.stores.pairing import advancing
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.redis import schedule
+from thrice.pipeline.stores.redis.project import ProjectStore
+from thrice.pipeline.stores.sync import eviction, idle, mirror
+from thrice.pipeline.stores.sync.pairing import advancing
 from thrice.workers.context import Keeper
 
 BATCHES = 100
@@ -18,12 +19,12 @@ _CHUNKS = msgpack.Decoder(list[Chunk])
 
 def archive(keeper: Keeper, project: str) -> bool:
     store = keeper.project(project)
-    cold.finish_relearning(store, keeper.archive)
+    eviction.finish_relearning(store, keeper.archive)
     changes = _changes(store)
-    cold.archive_records(store, keeper.archive)
+    eviction.archive_records(store, keeper.archive)
     more = _episodes(keeper, store)
     _patterns(keeper, store, changes)
-    cold.freeze(keeper.transaction, keeper.archive, store)
+    eviction.freeze(keeper.transaction, keeper.archive, store)
     return more or len(changes) >= PATTERNS
 
 
@@ -31,7 +32,7 @@ def catch_up(keeper: Keeper, project: str) -> None:
     """Bring the archive up to date before reading it. Under a flood, a second's worth will do."""
     deadline = time.monotonic() + 1
     with keeper.lock("archive"):
-        while agenda.is_due(keeper.redis, "archive", project):
+        while schedule.is_due(keeper.redis, "archive", project):
             if not archive(keeper, project) or time.monotonic() > deadline:
                 return
 
@@ -49,13 +50,13 @@ def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
             keeper.archive.set_mark(store.name, idle.HEARD, time.time())
         # No MULTI, which a Redis at its maxmemory refuses. The work is marked first.
         with store.redis.pipeline(transaction=False) as writes:
-            agenda.mark(writes, store.name, "listen", *["index"] * any(c.closes for c in chunks))
+            schedule.mark(writes, store.name, "listen", *["index"] * any(c.closes for c in chunks))
             writes.xtrim(store.keys.trail, minid=until, approximate=False).execute()
     return more
 
 
 def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) -> None:
-    cold.thaw(keeper.transaction, keeper.archive, store.name, changes)
+    eviction.thaw(keeper.transaction, keeper.archive, store.name, changes)
     patterns, copy = store.patterns(changes), mirror.Copy(store, keeper.archive, changes)
     if changes or copy:
         with advancing(store.redis, keeper.archive):
@@ -64,8 +65,8 @@ def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) ->
     if not changes:
         return
     with store.redis.pipeline() as writes:
-        agenda.drop_unchanged(writes, store.keys.changed, changes)
-        agenda.mark(writes, store.name, "group", "journal", "summarise")
+        schedule.drop_unchanged(writes, store.keys.changed, changes)
+        schedule.mark(writes, store.name, "group", "journal", "summarise")
         if any(pattern.first.source == "user" for pattern in patterns.values()):
-            agenda.mark(writes, store.name, "listen")
+            schedule.mark(writes, store.name, "listen")
         writes.execute()

@@ -4,7 +4,7 @@ import structlog
 from msgspec import msgpack
 
 from thrice.pipeline.model.findings import Finding
-from thrice.pipeline.stores.transaction import open_transaction
+from thrice.pipeline.stores.redis.transaction import open_transaction
 from thrice.workers.context import Context
 
 BATCHES = 20

@@ -15,13 +15,13 @@ from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import mark
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
-from thrice.pipeline.stores import inbox, keys, questions
-from thrice.pipeline.stores.inbox import Entry, Harvest
-from thrice.pipeline.stores.keys import ProjectKeys
-from thrice.pipeline.stores.leases import Fenced, Lease
+from thrice.pipeline.stores.redis import event_streams, keys, rpc
+from thrice.pipeline.stores.redis.event_streams import Entry, Harvest
+from thrice.pipeline.stores.redis.keys import ProjectKeys
+from thrice.pipeline.stores.redis.leases import Fenced, Lease
+from thrice.producers.environment.masking import masked
 from thrice.producers.events import BadEvent, Event, clean
-from thrice.producers.events.masking import masked
-from thrice.producers.wire import parse
+from thrice.producers.events.codec import parse
 from thrice.workers.context import Context
 from thrice.workers.jobs.count import BATCHES, count
 
@@ -52,12 +52,14 @@ def drain(context: Context, lease: Lease) -> None:
     with ThreadPoolExecutor(1) as ahead:
         while time.monotonic() < deadline and not context.stopping.is_set():
             counts = sizes.result() if sizes else None
-            if not (entries := inbox.read(context.redis, streams, LINGER_SECONDS, counts)):
+            if not (entries := event_streams.read(context.redis, streams, LINGER_SECONDS, counts)):
                 return
             # Under a backlog, Redis measures the next batch while this one is checked.
-            is_long = len(entries) >= inbox.ENTRIES_PER_STREAM
+            is_long = len(entries) >= event_streams.ENTRIES_PER_STREAM
             sizes = (
-                ahead.submit(inbox.next_sizes, context.redis, streams, entries) if is_long else None
+                ahead.submit(event_streams.next_sizes, context.redis, streams, entries)
+                if is_long
+                else None
             )
             for harvest in take(context, lease, entries):
                 _help_count(context, harvest)
@@ -81,7 +83,7 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
         if len(entries) == 1:
             log.exception("taking failed", stream=entries[0].stream, entry=entries[0].id)
             reason = f"it could not be stored ({type(error).__name__})"
-            inbox.commit(context.redis, lease, entries, [], [(entries[0], reason)])
+            event_streams.commit(context.redis, lease, entries, [], [(entries[0], reason)])
             return []
     half = len(entries) // 2
     return take(context, lease, entries[:half]) + take(context, lease, entries[half:])
@@ -90,7 +92,7 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
 def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
     """Repeated ids are rare, so only the commit looks for them, and the batch is then redone."""
     refused: list[tuple[Entry, str]] = []
-    projects = _check(entries, inbox.default_project(context.redis), refused)
+    projects = _check(entries, event_streams.default_project(context.redis), refused)
     _wake(context, list(projects))
     repeats: dict[str, set[str]] = defaultdict(set)
     while True:
@@ -102,7 +104,7 @@ def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]
                 harvests.append(harvest := _harvest(context, project, fresh, broken))
                 harvest.ids.extend(other_names)
                 harvest.kept.extend(other_names)
-        found = inbox.commit(context.redis, lease, entries, harvests, refused + broken)
+        found = event_streams.commit(context.redis, lease, entries, harvests, refused + broken)
         if not found:
             if refused:
                 log.warning("dead letters", count=len(refused), reason=refused[0][1])
@@ -153,7 +155,7 @@ def _wake(context: Context, projects: list[str]) -> None:
     flags = context.redis.mget([ProjectKeys(name).cold for name in projects]) if projects else []
     for project in compress(projects, flags):
         with suppress(Refused, Unavailable):
-            questions.ask(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
+            rpc.ask(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
 
 def _without(arrivals: list[_Arrival], repeats: set[str]) -> tuple[list[_Arrival], list[str]]:
@@ -177,7 +179,7 @@ def _harvest(
     for arrival in arrivals:
         arrival.event = masked(arrival.event, settings.mask)
         episodes[arrival.event.get("episode", "")].append(arrival.event)
-    states = inbox.episode_states(context.redis, project, filter(None, episodes))
+    states = event_streams.episode_states(context.redis, project, filter(None, episodes))
     harvest = Harvest(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
     for arrival in arrivals:
         event, marks = arrival.event, arrival.marks

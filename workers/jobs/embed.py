@@ -11,7 +11,7 @@ from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Change, Pattern
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Searcher
-from thrice.workers.jobs.offer import guardrails, offer
+from thrice.workers.jobs.index_guardrails import guardrails, offer
 
 PART = 25
 EMBEDDERS = 2

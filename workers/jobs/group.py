@@ -10,12 +10,12 @@ import structlog
 from thrice.pipeline.grouping.merge import merge_reason
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.pattern import Change, Pattern
-from thrice.pipeline.stores import presence, questions
+from thrice.pipeline.stores.redis import heartbeats, rpc
 from thrice.pipeline.stores.vectors import server_url
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import EMBED
 from thrice.workers.jobs.embed import PART, Neighbours, causes, embed
-from thrice.workers.jobs.offer import guardrails
+from thrice.workers.jobs.index_guardrails import guardrails
 
 ROUND = 200
 
@@ -40,13 +40,13 @@ def group(keeper: Keeper, project: str) -> bool:
 
 
 def _embedding_workers(keeper: Keeper) -> int:
-    processes = presence.alive(keeper.redis) if server_url() else []
+    processes = heartbeats.alive(keeper.redis) if server_url() else []
     return sum(EMBED in process.queues for process in processes)
 
 
 def _by_a_worker(keeper: Keeper, project: str, part: list[Change]) -> Neighbours:
     with suppress(Refused, Unavailable):
-        answer = questions.ask_worker(keeper.redis, {"project": project, "changes": part})
+        answer = rpc.ask_worker(keeper.redis, {"project": project, "changes": part})
         return msgspec.convert(answer, Neighbours)
     return embed(keeper, project, part)
 

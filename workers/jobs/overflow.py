@@ -10,12 +10,12 @@ from contextlib import suppress
 import orjson
 from redis import OutOfMemoryError
 
-from thrice.pipeline.stores import agenda, inbox, keys, presence, pressure
 from thrice.pipeline.stores.archive.overflow import Spilled
-from thrice.pipeline.stores.inbox import Entry
+from thrice.pipeline.stores.redis import backpressure, event_streams, heartbeats, keys, schedule
+from thrice.pipeline.stores.redis.event_streams import Entry
 from thrice.producers.events import BadEvent, clean_text
+from thrice.producers.events.codec import as_text
 from thrice.producers.redact.personal import mask
-from thrice.producers.wire import as_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import DRAIN, REFILL
 from thrice.workers.jobs.archive import archive
@@ -30,26 +30,30 @@ _SPARE_DISK = 2**30
 def relieve(keeper: Keeper) -> None:
     """With no worker the events stay where they are: on disk they would only pile up unseen."""
     redis = keeper.redis
-    if pressure.memory_share(redis) < JAMMED:
+    if backpressure.memory_share(redis) < JAMMED:
         return
     with keeper.lock("pause"):
         keeper.check_stores()
-        for project in agenda.due(redis, "archive"):
+        for project in schedule.due(redis, "archive"):
             with keeper.lock("archive"), suppress(OutOfMemoryError):
-                while archive(keeper, project) and pressure.memory_share(redis) > FREED:
+                while archive(keeper, project) and backpressure.memory_share(redis) > FREED:
                     pass
-        if not any(DRAIN in process.queues for process in presence.alive(redis)):
+        if not any(DRAIN in process.queues for process in heartbeats.alive(redis)):
             return
-        while pressure.memory_share(redis) > FREED and _has_disk(keeper):
+        while backpressure.memory_share(redis) > FREED and _has_disk(keeper):
             stream = max(keys.EVENTS, key=lambda each: redis.memory_usage(each) or 0)
-            if keeper.stopping.is_set() or not _spill(keeper, inbox.latest(redis, stream, _EVENTS)):
+            if keeper.stopping.is_set() or not _spill(
+                keeper, event_streams.latest(redis, stream, _EVENTS)
+            ):
                 return
 
 
 def refill(keeper: Keeper, project: str) -> bool:
-    if not (waiting := keeper.archive.overflow.oldest(project, _EVENTS, inbox.BATCH_BYTES // 8)):
+    if not (
+        waiting := keeper.archive.overflow.oldest(project, _EVENTS, event_streams.BATCH_BYTES // 8)
+    ):
         return False
-    if pressure.why_full(keeper.redis):
+    if backpressure.why_full(keeper.redis):
         keeper.stopping.wait(0.1)
         return True
     with keeper.redis.pipeline(transaction=False) as writes:
@@ -66,12 +70,12 @@ def _has_disk(keeper: Keeper) -> bool:
 
 def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
     """A worker may take one of them meanwhile. Its id then makes the second coming a repeat."""
-    default = inbox.default_project(keeper.redis)
+    default = event_streams.default_project(keeper.redis)
     spilled = [_spilled(keeper, entry, default) for entry in entries]
     with keeper.lock(REFILL):
         keeper.archive.overflow.add(spilled)
         for project in {each.project for each in spilled}:
-            agenda.mark(keeper.redis, project, REFILL)
+            schedule.mark(keeper.redis, project, REFILL)
         return bool(entries and keeper.redis.xdel(entries[0].stream, *(e.id for e in entries)))
 
 
@@ -81,7 +85,7 @@ def _spilled(keeper: Keeper, entry: Entry, default_project: str) -> Spilled:
     try:
         event = event_in(entry, default_project)
     except BadEvent:
-        text = mask(clean_text(as_text(entry.data or b""), inbox.DEAD_LETTER_TEXT))
+        text = mask(clean_text(as_text(entry.data or b""), event_streams.DEAD_LETTER_TEXT))
         return Spilled(default_project, "", entry.stream, arrived, sequence, text.encode())
     event = keeper.project(event["project"]).masked(event)
     where = event["project"], event.get("episode", ""), entry.stream

@@ -8,8 +8,8 @@ import structlog
 from redis import RedisError
 
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.stores import agenda, inbox
-from thrice.pipeline.stores.leases import RENEW_SECONDS, Busy, Fenced, Lease
+from thrice.pipeline.stores.redis import event_streams, schedule
+from thrice.pipeline.stores.redis.leases import RENEW_SECONDS, Busy, Fenced, Lease
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs import DRAIN, STAGES
@@ -35,7 +35,7 @@ def run(stage: str, leases: list[str], reservation: str) -> None:
                 drain(context, lease)
             else:
                 _work(context, stage, lease)
-        agenda.wake(context.redis)
+        schedule.wake(context.redis)
     except RedisError as error:
         log.warning("job cut short", stage=stage, error=clean_text(str(error)[-200:]))
         context.stopping.wait(0.5)
@@ -45,8 +45,8 @@ def _work(context: Context, name: str, lease: Lease) -> None:
     stage, checked = STAGES[name], time.monotonic()
     retries: dict[str, tuple[float, float]] = {}  # when, and the delay that led to it
     while not context.stopping.is_set():
-        if not (due := agenda.due(context.redis, name)):
-            if agenda.await_work(context.redis, name, _LINGER_SECONDS):
+        if not (due := schedule.due(context.redis, name)):
+            if schedule.await_work(context.redis, name, _LINGER_SECONDS):
                 continue
             return
         if time.monotonic() > checked + RENEW_SECONDS:
@@ -78,18 +78,18 @@ def _round(context: Context, name: str, project: str, ticket: int, retrying: boo
     if isinstance(context, Keeper):
         lock = context.lock(name)
     with lock, structlog.contextvars.bound_contextvars(stage=name, project=project):
-        if not agenda.is_due(context.redis, name, project):  # it was forgotten meanwhile
+        if not schedule.is_due(context.redis, name, project):  # it was forgotten meanwhile
             return False
         if isinstance(context, Keeper):
             context.behind.setdefault((name, project), time.monotonic())
             context.check_stores()
         more = bool(resolve("jobs", STAGES[name].function)(context, project))
     if not more:
-        agenda.settle(context.redis, name, project, ticket)
+        schedule.settle(context.redis, name, project, ticket)
         if isinstance(context, Keeper):
             context.behind.pop((name, project), None)
     elif retrying:
-        agenda.note_problem(context.redis, name, project, None)
+        schedule.note_problem(context.redis, name, project, None)
     return more
 
 
@@ -99,7 +99,7 @@ def _report(context: Context, stage: str, project: str, error: Exception, first:
     if first:
         log.error("stuck", stage=stage, project=project, problem=problem, exc_info=not expected)
     if not isinstance(error, Busy | Fenced):
-        agenda.note_problem(context.redis, stage, project, problem)
+        schedule.note_problem(context.redis, stage, project, problem)
     if isinstance(context, Keeper):
         context.doubt_collections()
 
@@ -114,6 +114,6 @@ def _give_way(context: Context, stages: tuple[str, ...]) -> None:
 
 def _is_busy(context: Context, stage: str) -> bool:
     if stage == DRAIN:
-        return inbox.backlog(context.redis) > _BUSY_BACKLOG
-    stuck = agenda.problems(context.redis)
-    return any((stage, project) not in stuck for project in agenda.due(context.redis, stage))
+        return event_streams.backlog(context.redis) > _BUSY_BACKLOG
+    stuck = schedule.problems(context.redis)
+    return any((stage, project) not in stuck for project in schedule.due(context.redis, stage))

@@ -11,7 +11,7 @@ from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.producers.events import FAILURE_TYPES
 from thrice.workers.context import Keeper
-from thrice.workers.operations.effects import measure
+from thrice.workers.effects import measure
 
 TOTALS = "totals"
 """The archive's mark for the totals so far. It is there once summaries have been written."""

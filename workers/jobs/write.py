@@ -15,7 +15,7 @@ from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder, Settings
 from thrice.pipeline.rules.shown import shown_rule
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.workers.context import Context, Keeper
 
 log = structlog.get_logger()

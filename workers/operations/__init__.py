@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import inbox, questions
+from thrice.pipeline.stores.redis import event_streams, rpc
+from thrice.producers.environment.masking import LOOKUP_FIELDS, LOOKUPS
 from thrice.producers.events import BadEvent, check_project, clean_text
-from thrice.producers.events.masking import LOOKUP_FIELDS, LOOKUPS
 from thrice.workers.context import Context, Keeper, Searcher
 from thrice.workers.lazy import resolve
 from thrice.workers.operations.privacy import screened
@@ -48,17 +48,17 @@ OPERATIONS = {
     "tokens": Operation("tokens:every", "owner"),
     "tokens.create": Operation("tokens:create", "owner"),
     "tokens.revoke": Operation("tokens:revoke", "owner"),
-    "backup": Operation("care:backup", "owner", keeper=True, seconds=3500),
-    "restore": Operation("care:restore", "owner", True, 3500, despite_mismatch=True),
+    "backup": Operation("maintenance:backup", "owner", keeper=True, seconds=3500),
+    "restore": Operation("maintenance:restore", "owner", True, 3500, despite_mismatch=True),
     "repair": Operation("repair:repair", "owner", True, 3500, despite_mismatch=True),
-    "prune": Operation("care:prune", "admin", keeper=True, seconds=3500, shared=True),
-    "wake": Operation("care:wake", "owner", keeper=True),
-    "reindex": Operation("care:reindex", "admin", keeper=True, seconds=600, shared=True),
+    "prune": Operation("maintenance:prune", "admin", keeper=True, seconds=3500, shared=True),
+    "wake": Operation("maintenance:wake", "owner", keeper=True),
+    "reindex": Operation("maintenance:reindex", "admin", keeper=True, seconds=600, shared=True),
     "relearn": Operation("relearn:relearn", "admin", keeper=True, seconds=3500, shared=True),
     "forget.episode": Operation("forget:episode", "admin", keeper=True, seconds=3500, shared=True),
     "forget.project": Operation("forget:project", "admin", keeper=True, seconds=3500, shared=True),
     "forget.text": Operation("forget:text", "admin", keeper=True, seconds=3500, shared=True),
-    "trial.discard": Operation("trial:discard", "publish", keeper=True, shared=True),
+    "trial.discard": Operation("smoke_test:discard", "publish", keeper=True, shared=True),
     "dead_letters": Operation("dead_letters:every", "admin", shared=True),
     "dead_letters.replay": Operation("dead_letters:replay", "admin", shared=True),
     "dead_letters.clear": Operation("dead_letters:clear", "admin", shared=True),
@@ -88,7 +88,7 @@ OPERATIONS = {
     "episodes": Operation("episodes:episodes", "read", keeper=True),
     "episodes.show": Operation("episodes:show", "read", keeper=True),
     "totals": Operation("listings:totals", "read", keeper=True),
-    "effects": Operation("effects:measure", "read", keeper=True, seconds=2),
+    "effects": Operation("effects:effects", "read", keeper=True, seconds=2),
     "report": Operation("report:report", "read", keeper=True),
     "dashboard.standing": Operation("dashboard:standing", "read"),
     "dashboard.stages": Operation("dashboard:stages", "read"),
@@ -99,19 +99,19 @@ OPERATIONS = {
     "dashboard.failures": Operation("dashboard:failures", "read", keeper=True, seconds=20),
     "dashboard.episodes": Operation("dashboard:episodes", "read", keeper=True, seconds=20),
     "dashboard.episode": Operation("dashboard:episode", "read", keeper=True, seconds=20),
-    "fates": Operation("fates:fates", "read", keeper=True),
+    "fates": Operation("event_outcomes:fates", "read", keeper=True),
     "rules": Operation("rules:rules", "read"),
     "rules.show": Operation("rules:show", "read", keeper=True),
     "rules.files": Operation("rule_files:files", "read"),
     "rules.denials": Operation("rules:denied", "read"),
-    "rules.approve": Operation("review:approve", "admin"),
-    "rules.reject": Operation("review:reject", "admin"),
-    "rules.edit": Operation("review:edit", "admin"),
-    "rules.retire": Operation("review:retire", "admin"),
-    "rules.restore": Operation("review:restore", "admin"),
-    "rules.pin": Operation("review:pin", "admin"),
-    "rules.enforce": Operation("review:enforce", "admin"),
-    "rules.add": Operation("review:add", "admin", keeper=True),
+    "rules.approve": Operation("rule_actions:approve", "admin"),
+    "rules.reject": Operation("rule_actions:reject", "admin"),
+    "rules.edit": Operation("rule_actions:edit", "admin"),
+    "rules.retire": Operation("rule_actions:retire", "admin"),
+    "rules.restore": Operation("rule_actions:restore", "admin"),
+    "rules.pin": Operation("rule_actions:pin", "admin"),
+    "rules.enforce": Operation("rule_actions:enforce", "admin"),
+    "rules.add": Operation("rule_actions:add", "admin", keeper=True),
     "rules.wanted": Operation("checkouts:wanted", "read"),
     "rules.hear": Operation("checkouts:hear", "admin"),
     "rules.readmit": Operation("checkouts:readmit", "admin", keeper=True),
@@ -143,7 +143,7 @@ def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
     try:
         if operation.keeper and not isinstance(context, Searcher if operation.lookup else Keeper):
             # A question waits in Redis, so it is redacted as an event is.
-            return questions.ask(context.redis, name, _redacted(args), operation.seconds)
+            return rpc.ask(context.redis, name, _redacted(args), operation.seconds)
         return run(context, name, args)
     except UnicodeEncodeError:
         raise Refused(f"{name}: an argument is not valid Unicode") from None
@@ -153,7 +153,9 @@ def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
     function, arguments = _load(name)
     given = {key: value for key, value in args.items() if value is not None}
     try:
-        project = check_project(given.get("project") or inbox.default_project(context.redis))
+        project = check_project(
+            given.get("project") or event_streams.default_project(context.redis)
+        )
         checked = msgspec.convert(given, arguments)
     except (BadEvent, msgspec.ValidationError) as error:
         raise Refused(f"{name}: {error}".replace("`$.", "`")) from None

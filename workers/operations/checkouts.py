@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from thrice.pipeline.files.rule_files import checkout, promoted_keys
 from thrice.pipeline.files.rule_files.compose import Wanted
 from thrice.pipeline.files.rule_files.manual_edits import Change
-from thrice.pipeline.stores.project import project_names
+from thrice.pipeline.stores.redis.project import project_names
 from thrice.producers.events import clean_text
-from thrice.workers import settings_watcher
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs import write
+from thrice.workers.operations import settings_watcher
 
 
 def look(keeper: Keeper, project: str, everything: bool = False) -> None:

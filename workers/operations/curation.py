@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from thrice.pipeline.choices import Choices
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import trajectories
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import agenda
+from thrice.pipeline.settings_merge import Choices
 from thrice.pipeline.stores.curator import curating, curation_of
+from thrice.pipeline.stores.redis import schedule
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.listings import Count
@@ -57,7 +57,7 @@ def curate(
             curator.replace_worst(curator.state.contest.judge())
         if pool:
             curator.pool()
-    agenda.mark(keeper.redis, project, "index")
+    schedule.mark(keeper.redis, project, "index")
     return curation(keeper, project)
 
 

@@ -10,11 +10,11 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule, Status
 from thrice.pipeline.rules.effect.verdict import CAVEAT
-from thrice.pipeline.stores import inbox
 from thrice.pipeline.stores.archive.browse import EpisodeSummary
+from thrice.pipeline.stores.redis import event_streams
 from thrice.workers.context import Context, Keeper
+from thrice.workers.effects import Measured, measure_with_plots
 from thrice.workers.jobs import DRAIN, STAGES
-from thrice.workers.operations.effects import Measured, measure_with_plots
 from thrice.workers.operations.episodes import Outcome, episode_view
 from thrice.workers.operations.listings import Count, Words, pattern_view, record_view
 from thrice.workers.operations.rule_files import files
@@ -36,7 +36,7 @@ def standing(context: Context, project: str, confined: bool = False) -> View:
         "project": project,
         "threshold": settings.min_count,
         "counts_runs": not settings.count_every_occurrence,
-        "is_default": confined or project == inbox.default_project(context.redis),
+        "is_default": confined or project == event_streams.default_project(context.redis),
         "rules": _statuses(context, project),
     }
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import keys, snapshot
+from thrice.pipeline.stores.redis import keys, snapshot
 from thrice.producers.events import BadEvent, clean, clean_text
-from thrice.producers.wire import encode, parse
+from thrice.producers.events.codec import encode, parse
 from thrice.workers.context import Context
 from thrice.workers.operations.listings import iso
 

@@ -6,7 +6,7 @@ from thrice.pipeline.model.errors import Outdated, Refused
 from thrice.pipeline.rules.promotion import REVIEW_MODE
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
-from thrice.workers.operations import audit, patterns, proposals, review, rule_files
+from thrice.workers.operations import audit, patterns, proposals, rule_actions, rule_files
 from thrice.workers.operations.queue import keep_line, queue
 from thrice.workers.operations.queue_items import Item, Kind
 from thrice.workers.operations.relearn import relearn
@@ -25,7 +25,7 @@ def decide(
     version: str = "",
     text: str = "",
     ask: bool = False,
-    by: str = review.SOMEONE,
+    by: str = rule_actions.SOMEONE,
     confined: bool = False,
 ) -> View:
     """Accepting with `text` puts it in those words. `version` and `ask` are as for a rule."""
@@ -42,9 +42,9 @@ def decide(
             return _keep_as_it_is(keeper, project, item, by)
         if accepts:
             return _approved(
-                review.approve(keeper, project, id, "", text, item["version"], ask, by)
+                rule_actions.approve(keeper, project, id, "", text, item["version"], ask, by)
             )
-        rule = review.reject(keeper, project, id, version=item["version"], by=by)
+        rule = rule_actions.reject(keeper, project, id, version=item["version"], by=by)
         return _done("The old words stay." if kind == "rewording" else "Rejected for good.", rule)
 
 
@@ -93,7 +93,7 @@ def _open_problem(
     # The person has just reviewed it. Any other reason to hold it is news to them.
     if rule["status"] == "held" and rule["why"] != REVIEW_MODE:
         return _done(f"Rule {rule['id']} is held: {rule['why']}.", rule)
-    return _approved(review.approve(keeper, project, rule["id"], by=by))
+    return _approved(rule_actions.approve(keeper, project, rule["id"], by=by))
 
 
 def _relearn(keeper: Keeper, project: str, item: Item, ask: bool, confined: bool) -> View:
@@ -112,7 +112,7 @@ def _keep_as_it_is(keeper: Keeper, project: str, item: Item, by: str) -> View:
     if item["change"] == "added":
         proposals.strike(keeper, project, item["id"], is_added=True)
         return _done("It will not be added.")
-    rule = review.keep(keeper, project, item["id"], by)
+    rule = rule_actions.keep(keeper, project, item["id"], by)
     proposals.strike(keeper, project, item["id"])
     return _done(f"Rule {rule['id']} stays as it is.", rule)
 

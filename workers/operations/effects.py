@@ -1,42 +1,16 @@
-"""Each active rule's effect, measured from the archive when somebody asks."""
+"""Whether each active rule works."""
 
-import time
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec.structs import replace
-
-from thrice.pipeline.detection import lookup
 from thrice.pipeline.model.errors import Unavailable
-from thrice.pipeline.model.record import LEARNER_VERSION
-from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.rules.effect.timeline import Periods, Slice, slices
-from thrice.pipeline.rules.effect.verdict import Effect, judge
-from thrice.pipeline.stores import served
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.rules.effect.verdict import Effect
 from thrice.workers import operations
 from thrice.workers.context import Context, Keeper
-
-_FEW_EPISODES = 20_000
-_REST = 20
-"""With more episodes, a reading is reused for this many times as long as it took."""
+from thrice.workers.effects import measure
 
 
-class Measured(NamedTuple):
-    effect: Effect
-    periods: Periods
-
-    def plot(self) -> list[Slice]:
-        return slices(self.periods)
-
-
-class _Reading(NamedTuple):
-    good_until: float
-    rules: dict[tuple[str, float], tuple[Periods, int]]
-    """By id and time of promotion: the episodes, and the repeats that name none."""
-
-
-_readings: dict[tuple[Keeper, str], _Reading] = {}
+def effects(keeper: Keeper, project: str) -> dict[str, Effect]:
+    return measure(keeper, project)
 
 
 def known_effects(context: Context, project: str) -> dict[str, Any]:
@@ -46,78 +20,3 @@ def known_effects(context: Context, project: str) -> dict[str, Any]:
     except Unavailable:
         return {}
     return found
-
-
-def measure(keeper: Keeper, project: str) -> dict[str, Effect]:
-    return {id: effect for id, (effect, _) in measure_with_plots(keeper, project).items()}
-
-
-def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
-    store = keeper.project(project)
-    with keeper.lock(f"effects:{project}"):
-        reading = _readings.get((keeper, project))
-        if not reading or time.monotonic() > reading.good_until:
-            reading = _read(keeper, store)
-    rules = [rule for rule in store.rules().values() if rule.status == "active"]
-    servings = served.counts(store, rules)
-    unwatched = _unwatched(store, rules) if store.why_relearn() else set()
-    measured = {}
-    for rule in rules:
-        if found := reading.rules.get((rule.id, rule.promoted)):
-            periods, loose = found
-            effect = judge(periods, servings[rule.id], rule.in_file or rule.written, loose)
-            if rule.pattern in unwatched:
-                summary = "Its repeats may be counted elsewhere until `thrice relearn` has run."
-                effect = replace(effect, verdict="too early", summary=summary, prevented=0)
-            measured[rule.id] = Measured(effect, periods)
-    return measured
-
-
-def _unwatched(store: ProjectStore, rules: list[Rule]) -> set[str]:
-    """The patterns whose errors now get another fingerprint. Their silence shows nothing."""
-    overrides = store.settings().detect
-    return {
-        id
-        for id, pattern in store.patterns(rule.pattern for rule in rules).items()
-        if (first := pattern.first).source == "tool" and pattern.version < LEARNER_VERSION
-        if not first.loader
-        and first.fingerprint not in lookup.fingerprints(first.cause, first.action, overrides)
-    }
-
-
-def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
-    project, history = store.name, keeper.archive.history
-    started = time.monotonic()
-    rules = [rule for rule in store.rules().values() if rule.status == "active"]
-    if not rules:
-        return _Reading(0, {})
-    timeline = history.timeline(project, _settled(store))
-    patterns = store.patterns(rule.pattern for rule in rules)
-    found = {}
-    for rule in rules:
-        variants = patterns[rule.pattern].variants if rule.pattern in patterns else []
-        fingerprints = [variant.fingerprint for variant in variants]
-        since = partial(history.loose, project, fingerprints)
-        found[rule.id, rule.promoted] = (
-            timeline.divide(history.hits(project, fingerprints), rule.promoted, rule.pauses),
-            since(rule.promoted) - sum(since(start) - since(end) for start, end in rule.pauses),
-        )
-    cost = time.monotonic() - started
-    reading = _Reading(time.monotonic() + _REST * cost, found)
-    if len(timeline) > _FEW_EPISODES:
-        _readings[keeper, project] = reading
-    else:
-        _readings.pop((keeper, project), None)
-    return reading
-
-
-def _settled(store: ProjectStore) -> float:
-    """Until when every episode's failures have reached the archive too.
-
-    An episode's events go there directly, and can overtake its failures, which are counted first.
-    """
-    now = time.time()
-    with store.redis.pipeline() as reads:
-        reads.xrange(store.keys.findings, count=1).xrange(store.keys.records, count=1)
-        waiting = [entry for entries in reads.execute() for entry, _ in entries]
-    return min([now, *(int(entry.partition(b"-")[0]) / 1000 - 1 for entry in waiting)])

@@ -7,13 +7,13 @@ from msgspec import json
 
 from thrice.pipeline.examples.retrieval import StateKey, affordable
 from thrice.pipeline.examples.trajectory import Trajectory
-from thrice.pipeline.stores import shared_examples
 from thrice.pipeline.stores.archive.embeddings import Array, Embeddings
 from thrice.pipeline.stores.curator import curation_of, database_for
-from thrice.pipeline.stores.shared_examples import Summary
+from thrice.pipeline.stores.redis import shared_examples
+from thrice.pipeline.stores.redis.shared_examples import Summary
 from thrice.pipeline.stores.vectors import Hit
 from thrice.workers.context import Keeper, Searcher
-from thrice.workers.jobs import steps
+from thrice.workers.jobs import embed_steps
 
 
 class Example(NamedTuple):
@@ -49,7 +49,7 @@ class Archived:
             self._archive.retrievals.add(self._project, episode, database, examples)
 
     def want(self, key: StateKey) -> None:
-        steps.want(self._keeper, self._project, key)
+        embed_steps.want(self._keeper, self._project, key)
 
     def step_vectors(
         self, episode: str, texts: list[str], state: str, budget: int

@@ -12,7 +12,7 @@ from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.vectors import Vector
 from thrice.producers.events import MAX_NAME, cut
 from thrice.workers.context import Keeper, Searcher
-from thrice.workers.jobs.index import served_examples
+from thrice.workers.jobs.index_examples import served_examples
 from thrice.workers.operations.example_sources import Archived, Shared
 
 DEFAULT_K = 6

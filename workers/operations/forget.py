@@ -11,19 +11,20 @@ from msgspec import json
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.safety.scrub import Scrubber
-from thrice.pipeline.stores import agenda, erasure, inbox, mirror, tokens
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
-from thrice.pipeline.stores.project import project_names
-from thrice.pipeline.stores.transaction import fence
-from thrice.producers import named_checkouts
+from thrice.pipeline.stores.redis import erasure, event_streams, schedule, tokens
+from thrice.pipeline.stores.redis.project import project_names
+from thrice.pipeline.stores.redis.transaction import fence
+from thrice.pipeline.stores.sync import mirror
+from thrice.producers.environment import named_checkouts
 from thrice.producers.hooks import personal
-from thrice.workers.care.folders import Folders
-from thrice.workers.care.pause import flush, paused
-from thrice.workers.care.sweep import dropping, sweep
-from thrice.workers.care.unlearn import unlearn, unquote
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import STAGES
+from thrice.workers.maintenance.folders import Folders
+from thrice.workers.maintenance.pause import flush, paused
+from thrice.workers.maintenance.sweep import dropping, sweep
+from thrice.workers.maintenance.unlearn import unlearn, unquote
 
 
 def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
@@ -49,9 +50,9 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
             unquote(keeper, project, episode)
             keeper.archive.drop_mark(project, mirror.MIRRORED)
             flush(keeper, project)
-            agenda.mark(keeper.redis, project, "index")
+            schedule.mark(keeper.redis, project, "index")
             folders.refresh()
-        default = inbox.default_project(keeper.redis)
+        default = event_streams.default_project(keeper.redis)
         edit = dropping(default, project=project, episode=episode)
         left += sweep(keeper, edit, examples, of=project)
     return {"rows": rows, "left": left}
@@ -62,7 +63,7 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
     left: list[str] = []
     database, redis = keeper.archive.database, keeper.redis
     with paused(keeper):
-        default = inbox.default_project(redis)
+        default = event_streams.default_project(redis)
         folders = Folders(keeper, project, left)
         folders.remove_records(set(upkeep.values(database, "records", "id", project=project)))
         folders.remove_summaries()

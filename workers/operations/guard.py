@@ -25,12 +25,12 @@ from thrice.pipeline.guardrails.relevance import (
 )
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import digest
-from thrice.pipeline.stores import keys, served
+from thrice.pipeline.stores.redis import keys, served
 from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper, Searcher
-from thrice.workers.jobs.offer import cold_patterns, guardrails
-from thrice.workers.operations.patience import Patience
+from thrice.workers.jobs.index_guardrails import cold_patterns, guardrails
+from thrice.workers.operations.qdrant_timeouts import Patience
 
 CANDIDATES = 6
 UNINDEXED_CANDIDATES = 1000

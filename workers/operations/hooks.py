@@ -6,7 +6,7 @@ from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.budget import ranked
 from thrice.pipeline.rules.enforcement import forbids
 from thrice.pipeline.rules.required_checks import lacking
-from thrice.pipeline.stores import denials, served
+from thrice.pipeline.stores.redis import denials, served
 from thrice.workers.context import Context
 
 

@@ -8,8 +8,8 @@ from msgspec import Meta, structs
 from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.rules import standing
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.rules import pattern_state
+from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 
@@ -62,15 +62,15 @@ def pattern_views(store: ProjectStore, patterns: list[Pattern]) -> list[dict[str
 
 def pattern_view(pattern: Pattern, rule: Rule | None = None) -> dict[str, Any]:
     names = ("id", "project", "type", "count", "occurrences", "text")
-    state = standing.state(pattern, rule)
+    state = pattern_state.state(pattern, rule)
     return {name: getattr(pattern, name) for name in names} | {
         "state": state,
         # A correction that is only suggested has yet to earn its rule.
         "reason": pattern.reason if rule and rule.suggested else None if state == "rule" else state,
-        "why": standing.why(pattern, rule),
+        "why": pattern_state.why(pattern, rule),
         "rule": rule and _rule_in_brief(rule),
         "nearing": pattern.is_nearing and state == "below_threshold",
-        "needs_words": not rule and standing.needs_words(pattern),
+        "needs_words": not rule and pattern_state.needs_words(pattern),
         "wordings": len(pattern.variants),
         "servable": rule.status == "active" if rule else pattern.servable,
         "title": pattern.first.title,
@@ -106,7 +106,7 @@ def quote_views(pattern: Pattern) -> list[dict[str, Any]]:
 def _rule_in_brief(rule: Rule) -> dict[str, Any]:
     names = ("id", "status", "why", "text", "version", "in_file")
     return {name: getattr(rule, name) for name in names} | {
-        "not_written": standing.not_written(rule)
+        "not_written": pattern_state.not_written(rule)
     }
 
 

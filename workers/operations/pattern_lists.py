@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.rules.standing import state
+from thrice.pipeline.rules.pattern_state import state
 from thrice.pipeline.stores.archive.database import has_words
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up

@@ -9,10 +9,10 @@ from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.rules.pattern_state import needs_words
 from thrice.pipeline.rules.promotion import merged, rule_id
-from thrice.pipeline.rules.standing import needs_words
-from thrice.pipeline.stores import cold
-from thrice.pipeline.stores.transaction import ProjectTransaction
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction
+from thrice.pipeline.stores.sync import eviction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
@@ -22,7 +22,7 @@ from thrice.workers.operations.listings import (
     quote_views,
     variant_view,
 )
-from thrice.workers.operations.review import SOMEONE, give_words
+from thrice.workers.operations.rule_actions import SOMEONE, give_words
 from thrice.workers.operations.rule_files import await_writing
 
 SHORTEST_PREFIX = 4
@@ -69,7 +69,7 @@ def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = No
         transaction.learner.remove(pattern)
         for part in parts:
             transaction.learner.set_variants(part)
-            cold.recount(transaction, keeper.archive, part)
+            eviction.recount(transaction, keeper.archive, part)
         if rule:
             _transfer_rule(transaction, rule, pattern, parts)
         transaction.learner.update(*parts)

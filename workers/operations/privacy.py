@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from thrice.pipeline.safety.private import shown
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.producers.events.values import structure
 from thrice.producers.redact import redact
 from thrice.producers.redact.personal import KINDS, mask, mask_value

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec import json, structs
 
-from thrice.pipeline.choices import Choices, apply, folder_for
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.settings import Folder, Settings
-from thrice.pipeline.stores import keys
-from thrice.pipeline.stores.project import ProjectStore, project_names
-from thrice.pipeline.stores.transaction import ProjectTransaction
-from thrice.producers.project import TRIAL_PROJECT
+from thrice.pipeline.settings_merge import Choices, apply, folder_for
+from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis.project import ProjectStore, project_names
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction
+from thrice.producers.environment.project import TRIAL_PROJECT
 from thrice.workers.context import Context, Keeper
 
 _FILE_STAGES = {"write", "journal", "summarise"}

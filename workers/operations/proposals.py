@@ -4,9 +4,9 @@ from msgspec import convert
 
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import explained
-from thrice.pipeline.stores import proposals
-from thrice.pipeline.stores.project import ProjectStore
-from thrice.pipeline.stores.proposals import Proposal, Proposals
+from thrice.pipeline.stores.redis import proposals
+from thrice.pipeline.stores.redis.project import ProjectStore
+from thrice.pipeline.stores.redis.proposals import Proposal, Proposals
 from thrice.workers.context import Keeper
 from thrice.workers.operations.relearn import rehearse
 

@@ -11,8 +11,8 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.safety.screen import risk
-from thrice.pipeline.stores import proposals
-from thrice.pipeline.stores.proposals import Proposal
+from thrice.pipeline.stores.redis import proposals
+from thrice.pipeline.stores.redis.proposals import Proposal
 from thrice.producers.events import cut
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up

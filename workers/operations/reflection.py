@@ -11,12 +11,12 @@ from thrice.pipeline.requests.reflection import MAX_LESSON, MAX_LESSONS, Lesson,
 from thrice.pipeline.requests.suggestions import QUOTE_LENGTH, Choice, quoted_pattern, stated_by
 from thrice.pipeline.rules.lifecycle import tidy
 from thrice.pipeline.safety.screen import hijack, risk
-from thrice.pipeline.stores import model_calls
+from thrice.pipeline.stores.redis import model_calls
 from thrice.pipeline.text.cjk import is_cjk
 from thrice.pipeline.text.permission import is_permission
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
-from thrice.workers.jobs.listen import suggest
+from thrice.workers.jobs.find_requests import suggest
 from thrice.workers.operations.listings import Count
 
 MAX_OPEN = 100

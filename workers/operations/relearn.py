@@ -21,14 +21,15 @@ from thrice.pipeline.model.record import Record, Totals
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.relearning import Difference, Relearning
 from thrice.pipeline.rules.lifecycle import reject
-from thrice.pipeline.stores import cold, proposals
-from thrice.pipeline.stores.project import ProjectStore, project_names
-from thrice.pipeline.stores.transaction import ProjectTransaction
-from thrice.workers.care.folders import Folders
-from thrice.workers.care.pause import paused
+from thrice.pipeline.stores.redis import proposals
+from thrice.pipeline.stores.redis.project import ProjectStore, project_names
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction
+from thrice.pipeline.stores.sync import eviction
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.jobs.summarise import TOTALS
+from thrice.workers.maintenance.folders import Folders
+from thrice.workers.maintenance.pause import paused
 
 _CHUNKS, _RECORDS = 200, 5000
 
@@ -56,7 +57,7 @@ def relearn(
                 transaction.writes.delete(store.keys.proposals)
                 _swap(keeper, transaction, relearning, patterns)
                 transaction.writes.set(store.keys.learned_with, signature)
-            cold.finish_relearning(store, keeper.archive)
+            eviction.finish_relearning(store, keeper.archive)
             left: list[str] = []
             folders = Folders(keeper, project, left)
             folders.remove_records(gone)
@@ -119,7 +120,7 @@ def _swap(
     keeper: Keeper, transaction: ProjectTransaction, relearning: Relearning, old: list[Pattern]
 ) -> None:
     new, project = relearning.project, transaction.store.name
-    hot = cold.staying_hot(new.by_id.values(), new.rules())
+    hot = eviction.staying_hot(new.by_id.values(), new.rules())
     keeper.archive.staging.put(project, relearning.records(), new.by_id.values(), hot)
     if keeper.archive.mark(project, TOTALS):
         keeper.archive.set_mark(project, TOTALS, json.encode(Totals()))

@@ -11,14 +11,15 @@ from typing import Any
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import backup as backups
-from thrice.pipeline.stores import keys, mirror, pairing, refilling
 from thrice.pipeline.stores.archive import Archive, upkeep
-from thrice.pipeline.stores.connection import check_format
-from thrice.pipeline.stores.project import project_names
-from thrice.workers.care.pause import halted
-from thrice.workers.care.rebuild import drop_index, review
+from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis.connection import check_format
+from thrice.pipeline.stores.redis.project import project_names
+from thrice.pipeline.stores.sync import mirror, pairing, refilling
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.count import count
+from thrice.workers.maintenance.pause import halted
+from thrice.workers.maintenance.rebuild import drop_index, review
 from thrice.workers.operations.listings import iso
 
 

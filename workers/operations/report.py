@@ -9,11 +9,11 @@ from msgspec import Meta, structs
 
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.reports import markdown, skills
-from thrice.pipeline.reports.review import SECONDS, PatternLine, Review, RuleLine, Span
+from thrice.pipeline.reports.periodic import SECONDS, PatternLine, Review, RuleLine, Span
 from thrice.workers.context import Keeper
+from thrice.workers.effects import measure
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.dashboard import nearing
-from thrice.workers.operations.effects import measure
 
 SUCCESSES = 500
 """Skill candidates come from the newest successes, so a quiet day takes none away."""

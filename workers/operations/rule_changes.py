@@ -9,7 +9,7 @@ import structlog
 from thrice.pipeline.model.errors import Outdated
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules import promotion
-from thrice.pipeline.stores.transaction import ProjectTransaction
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
 from thrice.workers.operations.rules import find, once_written

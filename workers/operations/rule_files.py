@@ -4,7 +4,7 @@ import time
 
 from msgspec import json
 
-from thrice.pipeline.stores import agenda, keys
+from thrice.pipeline.stores.redis import keys, schedule
 from thrice.workers.context import Context
 
 PATIENCE_SECONDS = 10
@@ -15,7 +15,7 @@ def files(context: Context, project: str) -> dict[str, list[str]]:
     store = context.project(project)
     untouched = json.decode(context.redis.get(store.keys.untouched) or b"[]", type=list[str])
     warnings = [notice for notice in store.notices() if notice not in untouched]
-    if not untouched and agenda.is_due(context.redis, "write", project):
+    if not untouched and schedule.is_due(context.redis, "write", project):
         untouched = [why for why in [_obstacle(context, project)] if why]
     return {"not_written": untouched, "warnings": warnings}
 
@@ -23,8 +23,8 @@ def files(context: Context, project: str) -> dict[str, list[str]]:
 def await_writing(context: Context, project: str) -> str | None:
     """Wait until what has been committed is written. If that cannot be, return why."""
     redis, deadline = context.redis, time.monotonic() + PATIENCE_SECONDS
-    ticket = agenda.due(redis, "write").get(project, 0)
-    while agenda.done(redis, "write").get(project, 0) < ticket:
+    ticket = schedule.due(redis, "write").get(project, 0)
+    while schedule.done(redis, "write").get(project, 0) < ticket:
         if obstacle := _obstacle(context, project):
             return obstacle
         if time.monotonic() > deadline or context.stopping.wait(0.01):
@@ -35,4 +35,4 @@ def await_writing(context: Context, project: str) -> str | None:
 def _obstacle(context: Context, project: str) -> str | None:
     if not context.redis.exists(keys.KEEPER):
         return "no keeper is running to write the rule files"
-    return agenda.problems(context.redis).get(("write", project))
+    return schedule.problems(context.redis).get(("write", project))

@@ -12,10 +12,10 @@ from thrice.pipeline.requests.suggestions import witnesses
 from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.rules.obsolescence import recovered
+from thrice.pipeline.rules.pattern_state import not_written
 from thrice.pipeline.rules.promotion import rivals
-from thrice.pipeline.rules.standing import not_written
-from thrice.pipeline.stores import denials
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.redis import denials
+from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
 from thrice.workers.jobs.archive import catch_up

@@ -5,20 +5,20 @@ import re
 import socket
 from typing import Any
 
-from thrice.pipeline.stores import (
-    agenda,
-    fitness,
-    inbox,
+from thrice.pipeline.stores.redis import (
+    backpressure,
+    event_streams,
+    heartbeats,
     keys,
     open_traces,
-    pairing,
-    presence,
-    pressure,
+    schedule,
+    server_checks,
 )
-from thrice.pipeline.stores.keys import ProjectKeys
-from thrice.pipeline.stores.presence import Process
-from thrice.pipeline.stores.project import project_names
-from thrice.producers import places
+from thrice.pipeline.stores.redis.heartbeats import Process
+from thrice.pipeline.stores.redis.keys import ProjectKeys
+from thrice.pipeline.stores.redis.project import project_names
+from thrice.pipeline.stores.sync import pairing
+from thrice.producers.environment import paths
 from thrice.workers.context import Context
 from thrice.workers.jobs import STAGES
 from thrice.workers.operations.projects import notices
@@ -29,16 +29,16 @@ _CHECKED_PROJECTS = 100
 def status(context: Context, project: str, confined: bool = False) -> dict[str, Any]:
     """A caller that is confined to its project is told of no other, nor where Redis is."""
     redis = context.redis
-    processes = [process for process in presence.alive(redis) if _may_be_alive(process)]
+    processes = [process for process in heartbeats.alive(redis) if _may_be_alive(process)]
     server = {"role": "redis", "pid": redis.info("server").get("process_id"), "host": None}
     # Events that were read but whose findings still wait are not counted yet either.
-    uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in agenda.due(redis, "count"))
+    uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in schedule.due(redis, "count"))
     resting = redis.get(keys.LLM_REST)
     return {
         "running": True,
-        "redis_url": None if confined else without_password(places.redis_url()),
+        "redis_url": None if confined else without_password(paths.redis_url()),
         "url": next((process.url for process in processes if process.url), None),
-        "backlog": inbox.backlog(redis) + uncounted,
+        "backlog": event_streams.backlog(redis) + uncounted,
         "dead_letters": redis.xlen(keys.DEAD_LETTERS),
         "processes": [server, *({"role": p.role, "pid": p.pid, "host": p.host} for p in processes)],
         "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
@@ -52,12 +52,12 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
         ],
         "problems": [
             {"stage": stage, "project": name, "problem": problem}
-            for (stage, name), problem in sorted(agenda.problems(redis).items())
+            for (stage, name), problem in sorted(schedule.problems(redis).items())
             if name == project or not confined
         ],
         "mismatch": pairing.told(redis) or _unpaired(context, processes),
-        "full": pressure.why_full(redis),
-        "warnings": fitness.warnings(redis)
+        "full": backpressure.why_full(redis),
+        "warnings": server_checks.warnings(redis)
         + open_traces.warnings(redis, project if confined else None)
         + ([resting.decode()] if resting else []),
     }

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from msgspec import Meta, structs
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import tokens
-from thrice.pipeline.stores.tokens import Grant, Token
+from thrice.pipeline.stores.redis import tokens
+from thrice.pipeline.stores.redis.tokens import Grant, Token
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
 from thrice.workers.operations.listings import iso

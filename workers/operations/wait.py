@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from thrice.pipeline.model.errors import Unavailable
-from thrice.pipeline.stores import agenda, inbox, keys, presence
-from thrice.producers import places, spool
-from thrice.producers.links import Away
-from thrice.producers.links.redis import RedisLink
+from thrice.pipeline.stores.redis import event_streams, heartbeats, keys, schedule
+from thrice.producers.environment import paths
+from thrice.producers.transport import Away, spool
+from thrice.producers.transport.redis import RedisLink
 from thrice.workers import operations
 from thrice.workers.context import Context
 from thrice.workers.jobs import DRAIN, REFILL, STAGES
@@ -45,7 +45,7 @@ def wait(
     return {
         "stage": late,
         "served": late is None or _is_served(context, late),
-        "backlog": inbox.backlog(context.redis),
+        "backlog": event_streams.backlog(context.redis),
         "notices": notices(context.project(project)),
         "stuck": [
             {"stage": stage, "project": name, "problem": problem}
@@ -68,7 +68,9 @@ class _Waiter:
             return DRAIN
         if late := self._pass([REFILL]):
             return late
-        if not self._until(partial(inbox.has_taken, self._redis, inbox.newest(self._redis))):
+        if not self._until(
+            partial(event_streams.has_taken, self._redis, event_streams.newest(self._redis))
+        ):
             return DRAIN
         if "group" in stages and not self._until(lambda: not self._redis.exists(keys.CHECKING)):
             return "group"
@@ -87,7 +89,7 @@ class _Waiter:
     def _pass(self, stages: list[str]) -> str | None:
         self.stuck.clear()
         for stage in stages:
-            due = agenda.due(self._redis, stage)
+            due = schedule.due(self._redis, stage)
             tickets = {p: ticket for p, ticket in due.items() if self._project in (None, p)}
             if tickets and not self._until(partial(self._has_done, stage, tickets)):
                 return stage
@@ -96,12 +98,12 @@ class _Waiter:
     def _left(self, stages: list[str]) -> list[str]:
         return [
             stage
-            for stage, project in agenda.pending(self._redis, stages)
+            for stage, project in schedule.pending(self._redis, stages)
             if self._project in (None, project) and (stage, project) not in self.stuck
         ]
 
     def _has_done(self, stage: str, tickets: dict[str, int]) -> bool:
-        done, problems = agenda.done(self._redis, stage), agenda.problems(self._redis)
+        done, problems = schedule.done(self._redis, stage), schedule.problems(self._redis)
         left = []
         for project, ticket in tickets.items():
             self.stuck.pop((stage, project), None)
@@ -122,17 +124,17 @@ class _Waiter:
 
 
 def _is_served(context: Context, stage: str) -> bool:
-    processes = presence.alive(context.redis)
+    processes = heartbeats.alive(context.redis)
     has_dispatcher = any(process.role == "dispatcher" for process in processes)
     return has_dispatcher and any(stage in process.queues for process in processes)
 
 
 def _spool_is_sent() -> bool:
     """What this machine's clients and hooks spooled was published too."""
-    where = spool.folder(places.redis_url())
+    where = spool.folder(paths.redis_url())
     if spool.pending(where):
         try:
-            spool.replay(RedisLink(places.redis_url(), 5).send, where, seconds=1)
+            spool.replay(RedisLink(paths.redis_url(), 5).send, where, seconds=1)
         except Away:
             return False
     return not spool.pending(where)

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from thrice.pipeline.stores import inbox, tokens
+from thrice.pipeline.stores.redis import event_streams, tokens
 from thrice.producers.events import check_project
 from thrice.workers.operations import Scope
 
@@ -54,7 +54,7 @@ async def authenticate(request: Request) -> Caller:
 def project_of(request: Request, named: object = None) -> str:
     """The project that was named, else the token's, else the stack's default. It may use Redis."""
     redis = request.app.state.context.redis
-    return check_project(named or caller(request).project or inbox.default_project(redis))
+    return check_project(named or caller(request).project or event_streams.default_project(redis))
 
 
 def authorize(request: Request, scope: Scope, project: str | None = None) -> None:

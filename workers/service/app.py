@@ -8,15 +8,15 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from thrice.pipeline.model.errors import Outdated, Overloaded, Refused, Unavailable
-from thrice.pipeline.stores.intake import Limits
+from thrice.pipeline.stores.redis.admission import Limits
 from thrice.producers.events import BadEvent, clean_text
-from thrice.producers.links.redis import reason_of
+from thrice.producers.transport.redis import reason_of
 from thrice.workers.context import Context
 from thrice.workers.service import dashboard, headers, health, hooks, traces
 from thrice.workers.service.body import reply
 from thrice.workers.service.calls import calling, describe_caller
+from thrice.workers.service.concurrency_limits import Lanes
 from thrice.workers.service.events import post_events
-from thrice.workers.service.lanes import Lanes
 from thrice.workers.service.metrics import Metrics
 
 

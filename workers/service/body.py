@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from thrice.pipeline.model.errors import Refused
 from thrice.producers.events import BadEvent
-from thrice.producers.wire import parse
+from thrice.producers.events.codec import parse
 from thrice.workers.context import Context
 from thrice.workers.service.access import authenticate
 

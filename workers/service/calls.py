@@ -10,7 +10,7 @@ from starlette.responses import Response
 from thrice.workers import operations
 from thrice.workers.service.access import authenticate, authorize, caller, project_of
 from thrice.workers.service.body import context_of, read_object, reply
-from thrice.workers.service.lanes import WIDTH
+from thrice.workers.service.concurrency_limits import WIDTH
 
 _QUICK_SECONDS = 20
 

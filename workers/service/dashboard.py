@@ -7,7 +7,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-FILES = Path(__file__).parents[1] / "dashboard"
+FILES = Path(__file__).parent / "static"
 
 
 def routes() -> list[BaseRoute]:

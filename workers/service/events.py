@@ -9,12 +9,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from thrice.pipeline.stores import intake
+from thrice.pipeline.stores.redis import admission
+from thrice.producers.environment.masking import masked
 from thrice.producers.events import BadEvent, Event
-from thrice.producers.events.masking import masked
+from thrice.producers.events.codec import encode
 from thrice.producers.readers.lines import read_events
 from thrice.producers.readers.refusal import Refusal
-from thrice.producers.wire import encode
 from thrice.workers.service.access import authorize, caller, project_of
 from thrice.workers.service.body import context_of, read_body, reply
 
@@ -56,7 +56,7 @@ def publish(request: Request, items: Iterable[Event | Refusal]) -> dict[str, Any
     """Put clean events on the streams: all of them, or none if the request may not."""
     redis = context_of(request).redis
     default = project_of(request, request.query_params.get("project"))
-    limits, batch, refused = request.app.state.limits, intake.Batch(), 0
+    limits, batch, refused = request.app.state.limits, admission.Batch(), 0
     errors, masks = [], {}
     for number, item in enumerate(items, 1):
         if number > MAX_EVENTS:
@@ -67,14 +67,14 @@ def publish(request: Request, items: Iterable[Event | Refusal]) -> dict[str, Any
             continue
         if (project := item.get("project", default)) not in masks:
             authorize(request, "publish", project)
-            intake.admit(redis, project, limits)
+            admission.admit(redis, project, limits)
             masks[project] = context_of(request).project(project).settings().mask
         try:
             batch.add(project, *encode(masked(item, masks[project]), default))
         except BadEvent as error:
             refused += 1
             errors.append({"line": number, "reason": str(error)})
-    intake.put(redis, batch, limits)
+    admission.put(redis, batch, limits)
     return {"accepted": batch.events.total(), "refused": refused, "errors": errors[:MAX_ERRORS]}
 
 

@@ -10,19 +10,19 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.stores import questions, served
-from thrice.producers import places, spool
+from thrice.pipeline.stores.redis import rpc, served
+from thrice.producers.environment import paths
 from thrice.producers.events import Event
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange, Found
 from thrice.producers.hooks.main import AGENTS, REDIS_HEADER, SETTINGS_HEADER
-from thrice.producers.links import Away
-from thrice.producers.links.redis import RedisLink
+from thrice.producers.transport import Away, spool
+from thrice.producers.transport.redis import RedisLink
 from thrice.workers import operations
-from thrice.workers.agents.bundle import bundle
 from thrice.workers.context import Context
 from thrice.workers.service.access import authorize
 from thrice.workers.service.body import context_of, read_body
+from thrice.workers.service.bundle import bundle
 
 # Well inside the hook's own patience: advice marked as given must really reach the agent.
 _ASK_SECONDS = 0.35
@@ -34,7 +34,7 @@ async def post_hook(request: Request) -> Response:
     agent, payload = request.path_params["agent"], await read_body(request)
     if agent not in AGENTS:
         raise Refused(f"the agent must be one of {', '.join(AGENTS)}")
-    if request.headers.get(REDIS_HEADER, "") not in ("", os.fsencode(places.redis_url()).hex()):
+    if request.headers.get(REDIS_HEADER, "") not in ("", os.fsencode(paths.redis_url()).hex()):
         raise Refused("the hook is set to use another Redis than this stack's")
     settings = request.headers.get(SETTINGS_HEADER, "")
     return Response(await run_in_threadpool(_answer, context_of(request), agent, payload, settings))
@@ -75,7 +75,7 @@ def _ask(context: Context, exchange: Exchange) -> Found:
     if name := exchange.operation:
         with suppress(Refused, Unavailable, RedisError):
             if operations.find(name).keeper:
-                found = questions.ask(context.redis, name, exchange.arguments, _ASK_SECONDS)
+                found = rpc.ask(context.redis, name, exchange.arguments, _ASK_SECONDS)
             else:
                 found = operations.call(context, name, exchange.arguments)
     return found
@@ -83,4 +83,4 @@ def _ask(context: Context, exchange: Exchange) -> Found:
 
 @cache
 def _link() -> RedisLink:
-    return RedisLink(places.redis_url(), _SEND_SECONDS)
+    return RedisLink(paths.redis_url(), _SEND_SECONDS)

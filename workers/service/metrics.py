@@ -15,18 +15,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from thrice.pipeline.stores import (
-    agenda,
-    fitness,
-    inbox,
+from thrice.pipeline.stores.redis import (
+    backpressure,
+    event_streams,
+    heartbeats,
     keys,
     latency,
-    pairing,
-    presence,
-    pressure,
+    schedule,
+    server_checks,
 )
-from thrice.pipeline.stores.connection import Redis
-from thrice.pipeline.stores.keys import ProjectKeys
+from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.keys import ProjectKeys
+from thrice.pipeline.stores.sync import pairing
 from thrice.workers.jobs import STAGES
 from thrice.workers.operations import OPERATIONS
 from thrice.workers.service.access import authorize
@@ -109,21 +109,21 @@ def _totals(redis: Redis) -> Iterator[Metric]:
 
 
 def _queues(redis: Redis, lag: "_Lag") -> Iterator[Metric]:
-    yield _gauge("backlog_events", "Events that wait for a worker", inbox.backlog(redis))
+    yield _gauge("backlog_events", "Events that wait for a worker", event_streams.backlog(redis))
     yield _gauge("lag_seconds", "How long the oldest has waited", lag.of("events", keys.EVENTS))
-    behind = [ProjectKeys(project) for project in agenda.due(redis, "archive")]
+    behind = [ProjectKeys(project) for project in schedule.due(redis, "archive")]
     seconds = lag.of("archive", [stream for at in behind for stream in (at.trail, at.records)])
     yield _gauge("archive_lag_seconds", "How far the keeper's archive is behind", seconds)
-    yield _gauge("queued_bytes", "What waits for either", pressure.queued_bytes(redis))
-    yield _gauge("full", "Whether Redis is too full for events", bool(pressure.why_full(redis)))
+    yield _gauge("queued_bytes", "What waits for either", backpressure.queued_bytes(redis))
+    yield _gauge("full", "Whether Redis is too full for events", bool(backpressure.why_full(redis)))
     due = {stage: redis.hlen(keys.due(stage)) for stage in STAGES}
     yield _gauges("stage_due_projects", "Projects with work for a stage", "stage", due)
-    stuck = dict.fromkeys(STAGES, 0) | Counter(stage for stage, _ in agenda.problems(redis))
+    stuck = dict.fromkeys(STAGES, 0) | Counter(stage for stage, _ in schedule.problems(redis))
     yield _gauges("stage_stuck_projects", "Projects on which a stage fails", "stage", stuck)
 
 
 def _health(redis: Redis) -> Iterator[Metric]:
-    roles = dict.fromkeys(_ROLES, 0) | Counter(process.role for process in presence.alive(redis))
+    roles = dict.fromkeys(_ROLES, 0) | Counter(process.role for process in heartbeats.alive(redis))
     yield _gauges("processes", "Live processes", "role", roles)
     yield _gauge("mismatch", "Whether Redis and the archive disagree", bool(pairing.told(redis)))
     measured = redis.hgetall(keys.GAUGES)
@@ -133,7 +133,9 @@ def _health(redis: Redis) -> Iterator[Metric]:
     memory = redis.info("memory")
     yield _gauge("redis_used_bytes", "Redis's memory", memory["used_memory"])
     yield _gauge("redis_max_bytes", "Its maxmemory, or 0", memory.get("maxmemory", 0))
-    yield _gauge("redis_warnings", "Ways in which it may lose data", len(fitness.warnings(redis)))
+    yield _gauge(
+        "redis_warnings", "Ways in which it may lose data", len(server_checks.warnings(redis))
+    )
 
 
 class _Lag:

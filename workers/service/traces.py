@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from thrice.pipeline.stores import open_traces
+from thrice.pipeline.stores.redis import open_traces
 from thrice.producers.events import BadEvent
-from thrice.producers.machine_text import user_role
+from thrice.producers.events.harness_text import user_role
 from thrice.producers.readers import otlp
 from thrice.producers.readers.evaluations import EVENT, evaluations_of
 from thrice.producers.readers.lines import checked

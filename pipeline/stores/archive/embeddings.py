@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from thrice.pipeline.embedder import Embedder
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores.archive.database import Database
-from thrice.pipeline.stores.embedder import Embedder
 
 Array = NDArray[np.float32]
 

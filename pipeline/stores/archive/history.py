@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import json
 from numpy.typing import NDArray
 
-from thrice.pipeline.reports.review import Activity
+from thrice.pipeline.reports.periodic import Activity
 from thrice.pipeline.rules.effect.timeline import Timeline
 from thrice.pipeline.stores.archive.database import Database
 

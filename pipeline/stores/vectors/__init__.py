@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Protocol
 LAYOUT = 2
 """Raise it when payloads change, and every collection is filled again."""
 
-Vector = list[float]
 Payload = dict[str, Any]
 Where = Mapping[str, Sequence[str]]
 """For each keyword field, the values of which a point must have at least one."""

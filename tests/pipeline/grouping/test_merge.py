@@ -3,11 +3,11 @@ import random
 import pytest
 
 from tests.pipeline.grouping.wordings import CORRECTIONS, REPORTS
+from thrice.pipeline.embedder import Embedder
 from thrice.pipeline.grouping.counting import begin
 from thrice.pipeline.grouping.merge import blocking_keys, meaning, merge_reason
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.record import Record
-from thrice.pipeline.stores.embedder import Embedder
 
 
 @pytest.fixture(scope="module")

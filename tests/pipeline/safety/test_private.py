@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.producers.test_redact_forms import CERTAIN, key
+from tests.producers.redact.test_forms import CERTAIN, key
 from tests.test_regular_expressions import within
 from thrice.pipeline.safety.private import shown
 from thrice.producers.redact import MARK

@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from tests.harness import eventually
-from thrice.pipeline.stores.connection import connect
-from thrice.workers.stack import locks, redis_server
+from thrice.pipeline.stores.redis.connection import connect
+from thrice.workers.runtime.stack import locks, redis_server
 
 
 @pytest.fixture

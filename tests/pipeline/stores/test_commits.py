@@ -9,12 +9,12 @@ from msgspec import msgpack
 from tests.harness import missing_command
 from thrice.pipeline.model import chunk
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores import agenda, inbox, keys
-from thrice.pipeline.stores.connection import check_format
-from thrice.pipeline.stores.keys import ProjectKeys
-from thrice.pipeline.stores.leases import Busy, Fenced, Leases
-from thrice.pipeline.stores.transaction import fence
-from thrice.producers.wire import encode
+from thrice.pipeline.stores.redis import event_streams, keys, schedule
+from thrice.pipeline.stores.redis.connection import check_format
+from thrice.pipeline.stores.redis.keys import ProjectKeys
+from thrice.pipeline.stores.redis.leases import Busy, Fenced, Leases
+from thrice.pipeline.stores.redis.transaction import fence
+from thrice.producers.events.codec import encode
 from thrice.workers.context import Context
 from thrice.workers.jobs.count import count
 from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
@@ -28,7 +28,7 @@ def publish(redis, events):
 
 def drain_and_count(context):
     with context.leases.hold(list(STREAM_OF_LEASE)) as lease:
-        while entries := inbox.read(context.redis, keys.EVENTS, 0):
+        while entries := event_streams.read(context.redis, keys.EVENTS, 0):
             take(context, lease, entries)
     while count(context, "shop"):
         pass
@@ -53,11 +53,11 @@ def test_a_worker_that_lost_its_lease_commits_nothing(redis):
     context = Context(redis)
     publish(redis, [missing_command("one")])
     with context.leases.hold(list(STREAM_OF_LEASE)) as lease:
-        entries = inbox.read(redis, keys.EVENTS, 0)
+        entries = event_streams.read(redis, keys.EVENTS, 0)
         redis.set(lease.keys[-1], "another")
         with pytest.raises(Fenced):
             take(context, lease, entries)
-    assert inbox.backlog(redis) == 1
+    assert event_streams.backlog(redis) == 1
     assert redis.keys("thrice:project:*") == []
 
 
@@ -73,20 +73,20 @@ def test_a_transaction_that_lost_its_lease_or_raised_commits_nothing(redis):
 
 
 def test_work_that_comes_during_a_round_stays_due(redis):
-    agenda.mark(redis, "shop", "write")
-    ticket = agenda.due(redis, "write")["shop"]
-    agenda.mark(redis, "shop", "write")
-    agenda.settle(redis, "write", "shop", ticket)
-    assert agenda.done(redis, "write") == {"shop": ticket}
-    agenda.settle(redis, "write", "shop", agenda.due(redis, "write")["shop"])
-    assert agenda.due(redis, "write") == {}
+    schedule.mark(redis, "shop", "write")
+    ticket = schedule.due(redis, "write")["shop"]
+    schedule.mark(redis, "shop", "write")
+    schedule.settle(redis, "write", "shop", ticket)
+    assert schedule.done(redis, "write") == {"shop": ticket}
+    schedule.settle(redis, "write", "shop", schedule.due(redis, "write")["shop"])
+    assert schedule.due(redis, "write") == {}
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_counts_are_exact_however_events_are_repeated_and_batched(redis, monkeypatch, seed):
     """Memory of ids and episodes is made tiny here, so that only the lasting marks protect."""
-    monkeypatch.setattr(inbox, "MAX_IDS", 7)
-    monkeypatch.setattr(inbox, "MAX_EPISODES", 3)
+    monkeypatch.setattr(event_streams, "MAX_IDS", 7)
+    monkeypatch.setattr(event_streams, "MAX_EPISODES", 3)
     rng = random.Random(seed)
     events = [
         missing_command(f"run-{rng.randrange(25)}", rng.choice(["yarn", "cargo"]), id=f"e{n}")

@@ -4,7 +4,8 @@ import pytest
 
 from tests.harness import eventually
 from tests.producers.servers import silent_port
-from thrice.producers import Client, spool
+from thrice.producers import Client
+from thrice.producers.transport import spool
 
 
 def steps(client, numbers, **fields):

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from textwrap import dedent
 
-from thrice.producers import spool
+from thrice.producers.transport import spool
 
 OPENING = """
 import sys

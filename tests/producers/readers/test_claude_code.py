@@ -1,7 +1,7 @@
 import pytest
 
 from tests.producers.readers.samples import GOAL, claude_call, claude_code, claude_line, load, typed
-from thrice.producers.identity import prompt_id, step_id
+from thrice.producers.events.ids import prompt_id, step_id
 
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 

@@ -16,7 +16,7 @@ from tests.producers.readers.samples import (
     save,
     typed,
 )
-from thrice.producers.identity import command_of, step_id
+from thrice.producers.events.ids import command_of, step_id
 from thrice.producers.readers import Refusal, read
 from thrice.producers.readers.files import describe
 

@@ -13,7 +13,7 @@ from tests.producers.readers.samples import (
     save,
     typed,
 )
-from thrice.producers.identity import nth_step_id
+from thrice.producers.events.ids import nth_step_id
 from thrice.producers.readers.files import describe
 
 

@@ -10,7 +10,7 @@ from tests.producers.readers.samples import (
     save,
     typed,
 )
-from thrice.producers.identity import prompt_id
+from thrice.producers.events.ids import prompt_id
 from thrice.producers.readers.files import describe
 
 

@@ -8,7 +8,7 @@ import zstandard
 
 from tests.producers.readers import samples
 from tests.producers.readers.samples import ERROR, FORMATS, GOAL, failed, file_name, load, typed
-from thrice.producers.identity import command_of
+from thrice.producers.events.ids import command_of
 from thrice.producers.readers import Refusal, UnknownFormat, read
 
 WITH_PROMPTS = (*samples.LINE_FORMATS[1:], *samples.DOCUMENTS, *samples.CONVERSATIONS)

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.producers.readers.samples import FORMATS, LINE_FORMATS, cursor
+from thrice.producers.events.codec import encode
 from thrice.producers.readers import Refusal, UnknownFormat
 from thrice.producers.readers.files import read_stream
-from thrice.producers.wire import encode
 
 ODD = [None, True, -1, 1e300, float("nan"), 10**30, "", "\ud83d", "{", [], [[]], [{}], {"a": {}}]
 

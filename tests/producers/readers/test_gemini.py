@@ -11,7 +11,7 @@ from tests.producers.readers.samples import (
     load,
     typed,
 )
-from thrice.producers.identity import nth_step_id
+from thrice.producers.events.ids import nth_step_id
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from thrice.producers.machine_text import refusal_reason
+from thrice.producers.events.harness_text import refusal_reason
 from thrice.producers.readers.copilot_output import copilot_result
 from thrice.producers.readers.gemini_output import SHELL, gemini_result
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness import missing_command
 from tests.pipeline.examples.test_inference import ASK, COMMIT, EDIT, GOAL, GREEN
-from tests.workers.agents.test_mcp import converse
+from tests.workers.cli.test_mcp_server import converse
 
 
 @pytest.fixture

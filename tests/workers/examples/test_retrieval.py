@@ -10,8 +10,8 @@ import pytest
 
 from tests.harness import Stack
 from tests.workers.examples.runs import episodes, outcome, run
+from thrice.pipeline.embedder import Embedder
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.embedder import Embedder
 from thrice.producers import Client
 
 CHORES = [

@@ -11,7 +11,7 @@ from redis import Redis, RedisError
 
 from tests.harness import THRICE, Stack, eventually
 from thrice.pipeline.model.errors import Unavailable
-from thrice.workers.stack import redis_server
+from thrice.workers.runtime.stack import redis_server
 
 _HTTP = httpx.Client(timeout=90, limits=httpx.Limits(max_keepalive_connections=0))
 

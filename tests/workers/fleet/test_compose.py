@@ -19,8 +19,8 @@ from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.vectors import Collection
 from thrice.pipeline.stores.vectors.server import ServerVectors
 from thrice.producers.events import clean
-from thrice.producers.links import Away
-from thrice.producers.links.redis import RedisLink
+from thrice.producers.transport import Away
+from thrice.producers.transport.redis import RedisLink
 
 ROOT = Path(__file__).parents[3]
 PASSWORD, API_KEY = "redispassword1", "qdrantkey1"

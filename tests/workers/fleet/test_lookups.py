@@ -11,8 +11,8 @@ import pytest
 from tests.harness import eventually
 from tests.producers.readers.samples import gen_ai, request
 from tests.qdrant_http import QdrantHttp
-from tests.workers.care.work import runs
 from tests.workers.fleet.servers import Fleet, Roles, free_port
+from tests.workers.maintenance.work import runs
 from tests.workers.test_patterns import WORDINGS
 
 GOAL = "Fix the cart total"

@@ -16,11 +16,11 @@ from redis import OutOfMemoryError
 
 from tests.harness import eventually, missing_command
 from tests.workers.fleet.servers import Roles, free_port
-from thrice.pipeline.stores import fitness, keys
-from thrice.pipeline.stores.leases import RENEW_SECONDS
+from thrice.pipeline.stores.redis import keys, server_checks
+from thrice.pipeline.stores.redis.leases import RENEW_SECONDS
 from thrice.producers.events import clean
-from thrice.producers.links import Away
-from thrice.producers.links.redis import RedisLink
+from thrice.producers.transport import Away
+from thrice.producers.transport.redis import RedisLink
 from thrice.workers.operations.status import without_password
 
 
@@ -182,9 +182,9 @@ def test_every_role_follows_sentinel_when_the_primary_dies(fleet):
 
 def test_a_redis_with_no_copy_is_called_unsafe_unless_its_provider_keeps_it(fleet, monkeypatch):
     _, redis = fleet.plain_redis()
-    assert "does not persist" in fitness.warnings(redis)[0]
+    assert "does not persist" in server_checks.warnings(redis)[0]
     monkeypatch.setenv("THRICE_REDIS_MANAGED", "1")
-    assert fitness.warnings(redis) == []
+    assert server_checks.warnings(redis) == []
 
 
 def test_the_scrape_says_that_redis_is_down_though_no_token_can_be_checked(fleet):

@@ -8,12 +8,13 @@ import pytest
 from tests.harness import Stack, eventually, missing_command
 from tests.pipeline.requests.talk import each_says
 from tests.qdrant_http import QdrantHttp
-from tests.workers.care.work import runs
 from tests.workers.fleet.servers import Roles
+from tests.workers.maintenance.work import runs
 from thrice.pipeline.model.errors import Unavailable
-from thrice.pipeline.stores import keys, pairing, refilling
 from thrice.pipeline.stores.archive import Archive
-from thrice.pipeline.stores.project import ProjectStore
+from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis.project import ProjectStore
+from thrice.pipeline.stores.sync import pairing, refilling
 
 EDITED = "Run the tests with `bin/test`."
 

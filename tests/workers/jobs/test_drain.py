@@ -3,7 +3,7 @@
 import json
 
 from tests.harness import missing_command
-from thrice.pipeline.stores import keys
+from thrice.pipeline.stores.redis import keys
 
 
 def test_all_four_types_are_recorded_with_the_contracts_fields(project):

@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 
 from tests.harness import Stack, eventually, missing_command
-from thrice.pipeline.stores import inbox
-from thrice.pipeline.stores.keys import ProjectKeys
+from thrice.pipeline.stores.redis import event_streams
+from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.workers.jobs import STAGES
 
 TOOLS = ("yarn", "cargo", "gradle", "poetry")
@@ -29,13 +29,13 @@ def test_workers_killed_mid_batch_lose_and_double_nothing(tmp_path):
         for pid in workers:
             os.kill(pid, signal.SIGSTOP)
         stack.send(events + events[::7], "shop")
-        waiting = inbox.backlog(stack.redis)
+        waiting = event_streams.backlog(stack.redis)
         for pid in workers:
             os.kill(pid, signal.SIGCONT)
-        eventually(lambda: inbox.backlog(stack.redis) < waiting, pause=0.001)
+        eventually(lambda: event_streams.backlog(stack.redis) < waiting, pause=0.001)
         for pid in workers:
             os.kill(pid, signal.SIGKILL)
-        assert inbox.backlog(stack.redis) > 0
+        assert event_streams.backlog(stack.redis) > 0
         os.kill(*stack.pids("keeper"), signal.SIGKILL)
         project.wait()
 

@@ -4,8 +4,8 @@ import signal
 import time
 
 from tests.harness import Stack, eventually, missing_command
-from thrice.pipeline.stores import keys
 from thrice.pipeline.stores.archive import Archive
+from thrice.pipeline.stores.redis import keys
 
 
 def run(name, mistake=False, ends=True, **fields):

@@ -12,8 +12,8 @@ import zstandard
 from tests.harness import Project, Stack, eventually
 from tests.producers.hooks.payloads import call_lines, claude, failure
 from tests.producers.readers.samples import request, span
-from tests.workers.agents.hooked import hook
-from tests.workers.agents.test_mcp import converse
+from tests.workers.cli.test_mcp_server import converse
+from tests.workers.hooks.hooked import hook
 from tests.workers.privacy.leaks import KEPT, NAMELESS, PRIVATE, RUNS, refusal
 from thrice.producers import Client
 

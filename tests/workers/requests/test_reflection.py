@@ -8,7 +8,7 @@ from tests.harness import Stack
 from tests.pipeline.requests.talk import conversation, each_says, says
 from tests.pipeline.requests.test_requests import CHANGESET
 from tests.producers.models import ModelServer
-from tests.workers.agents.test_mcp import converse
+from tests.workers.cli.test_mcp_server import converse
 from thrice.pipeline.requests.reflection import PACKET_BYTES
 
 SAID = "money in floats will bite us, the ledger keeps whole cents"

@@ -11,7 +11,7 @@ from tests.pipeline.learner import sh
 from tests.pipeline.requests.talk import each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 from tests.producers.hooks.payloads import claude
-from tests.workers.agents.hooked import context, hook
+from tests.workers.hooks.hooked import context, hook
 
 KEYS, TEXT, CLEAR_LINE = "[q]uit", "Text: ", "\x15"
 

@@ -7,7 +7,7 @@ from starlette.routing import Route
 
 from tests.harness import missing_command
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.connection import connect
+from thrice.pipeline.stores.redis.connection import connect
 from thrice.workers.context import Context
 from thrice.workers.operations import OPERATIONS
 from thrice.workers.service.access import is_owner

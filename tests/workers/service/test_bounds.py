@@ -18,14 +18,14 @@ from starlette.testclient import TestClient
 from tests.harness import eventually, missing_command
 from tests.producers.servers import BareRedis
 from thrice.pipeline.model.errors import Overloaded, Refused
-from thrice.pipeline.stores import inbox, keys, pressure
-from thrice.pipeline.stores.connection import connect
+from thrice.pipeline.stores.redis import backpressure, event_streams, keys
+from thrice.pipeline.stores.redis.connection import connect
 from thrice.producers.events import clean
-from thrice.producers.links import Away
-from thrice.producers.links.redis import RedisLink
+from thrice.producers.transport import Away
+from thrice.producers.transport.redis import RedisLink
 from thrice.workers.context import Context
 from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
-from thrice.workers.service import lanes
+from thrice.workers.service import concurrency_limits
 from thrice.workers.service.app import create_app
 from thrice.workers.service.body import MAX_BODY_BYTES
 
@@ -72,7 +72,7 @@ def fill(http, project, **fields):
 def drain(context):
     """A worker's part, with no keeper behind it."""
     with context.leases.hold(list(STREAM_OF_LEASE)) as lease:
-        while entries := inbox.read(context.redis, keys.EVENTS, 0):
+        while entries := event_streams.read(context.redis, keys.EVENTS, 0):
             take(context, lease, entries)
 
 
@@ -80,7 +80,7 @@ def test_a_noisy_project_leaves_room_for_others_and_then_gets_less(serve, contex
     http = serve(THRICE_MAX_BACKLOG=400)
     assert fill(http, "noisy") == 200
     assert send(http, "quiet").status_code == 200
-    assert inbox.backlog(context.redis) == 210
+    assert event_streams.backlog(context.redis) == 210
 
     drain(context)
     assert fill(http, "noisy") == 40
@@ -90,11 +90,11 @@ def test_a_noisy_project_leaves_room_for_others_and_then_gets_less(serve, contex
 def test_a_project_is_not_charged_for_what_others_have_waiting(serve, context):
     http = serve(THRICE_MAX_BACKLOG=400)
     fill(http, "early")
-    earlier = inbox.newest(context.redis)
+    earlier = event_streams.newest(context.redis)
     time.sleep(0.002)  # ids tell time in milliseconds
     fill(http, "late")
     for stream, entry in earlier.items():
-        context.redis.xtrim(stream, minid=inbox.after(entry.decode()), approximate=False)
+        context.redis.xtrim(stream, minid=event_streams.after(entry.decode()), approximate=False)
     assert (send(http, "early").status_code, send(http, "late").status_code) == (200, 429)
 
 
@@ -107,7 +107,7 @@ def test_a_full_backlog_refuses_everyone_and_trims_nothing(serve, context):
     for _ in range(100):
         context.redis.xadd(keys.EVENTS[0], {"event": EVENT})
     assert fill(http, "shop") == 0
-    assert inbox.backlog(context.redis) == 100
+    assert event_streams.backlog(context.redis) == 100
     assert http.get("/readyz").status_code == 200
 
 
@@ -116,20 +116,20 @@ def test_requests_at_once_never_take_the_backlog_past_its_limit(serve, context):
     with http, ThreadPoolExecutor(8) as senders:
         replies = list(senders.map(lambda n: send(http, f"p{n}", 400), range(8)))
     assert sorted(reply.status_code for reply in replies) == [200] * 2 + [429] * 6
-    assert inbox.backlog(context.redis) == 800
+    assert event_streams.backlog(context.redis) == 800
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_batches_are_bounded_by_bytes_and_take_each_stream_in_order(context, monkeypatch, seed):
-    monkeypatch.setattr(inbox, "BATCH_BYTES", limit := 50_000)
+    monkeypatch.setattr(event_streams, "BATCH_BYTES", limit := 50_000)
     rng, sent, taken = random.Random(seed), defaultdict(list), defaultdict(list)
     for _ in range(300):
         stream, data = rng.choice(keys.EVENTS), b"x" * rng.choice([10, 900, 40_000])
         sent[stream].append(context.redis.xadd(stream, {"event": data}).decode())
     counts = None
-    while entries := inbox.read(context.redis, keys.EVENTS, 0, counts):
+    while entries := event_streams.read(context.redis, keys.EVENTS, 0, counts):
         assert sum(len(entry.data) for entry in entries) < limit + limit / 16 + 40_000
-        counts = inbox.next_sizes(context.redis, keys.EVENTS, entries) if seed else None
+        counts = event_streams.next_sizes(context.redis, keys.EVENTS, entries) if seed else None
         for entry in entries:
             taken[entry.stream].append(entry.id)
             context.redis.xdel(entry.stream, entry.id)
@@ -156,15 +156,15 @@ def test_the_rate_is_limited_for_each_project(serve):
 
 def test_with_the_keeper_away_publishers_are_stopped(serve, context, server):
     http = serve()
-    while not pressure.measure(context.redis, max_queued_mb=1):
+    while not backpressure.measure(context.redis, max_queued_mb=1):
         assert send(http, "shop", 500, episode="long").status_code == 200
         drain(context)
-    assert inbox.backlog(context.redis) == 0
+    assert event_streams.backlog(context.redis) == 0
     assert "keeper" in send(http, "shop").json()["error"]
     with pytest.raises(Away, match="keeper"):
         RedisLink(server.url, 1).send([clean(missing_command())])
 
-    assert pressure.measure(context.redis, max_queued_mb=100) is None
+    assert backpressure.measure(context.redis, max_queued_mb=100) is None
     assert send(http, "shop").status_code == 200
 
 
@@ -172,7 +172,7 @@ def test_publishers_are_stopped_while_workers_still_have_memory(serve, context):
     redis = context.redis
     redis.config_set("maxmemory", int(redis.info()["used_memory"] / 0.85))
     try:
-        pressure.measure(redis, max_queued_mb=100)
+        backpressure.measure(redis, max_queued_mb=100)
         assert "maxmemory" in send(serve(), "shop").json()["error"]
     finally:
         redis.config_set("maxmemory", 0)
@@ -214,7 +214,7 @@ def test_compressed_events_are_taken(serve, body, headers):
 def test_a_body_past_a_limit_is_refused_whole(serve, context, path, make, headers, status):
     headers = headers | {"Content-Type": "application/json"}
     assert serve().post(path, content=make(), headers=headers).status_code == status
-    assert inbox.backlog(context.redis) == 0
+    assert event_streams.backlog(context.redis) == 0
 
 
 @pytest.mark.parametrize("line", [b"\n" * 11, b"1\n"])
@@ -231,8 +231,11 @@ def test_deep_nesting_is_refused_with_its_cause(serve):
 
 def test_a_crowded_lane_holds_up_no_other():
     async def crowd():
-        shared, release = lanes.Lanes(), threading.Event()
-        calls = [shared.run("noisy", release.wait) for _ in range(lanes.WIDTH + lanes.MAX_WAITING)]
+        shared, release = concurrency_limits.Lanes(), threading.Event()
+        calls = [
+            shared.run("noisy", release.wait)
+            for _ in range(concurrency_limits.WIDTH + concurrency_limits.MAX_WAITING)
+        ]
         waiting = asyncio.gather(*calls)
         await asyncio.sleep(0)
         try:

@@ -7,7 +7,7 @@ from msgspec import convert, to_builtins
 
 from thrice.pipeline.files.rule_files.own_lines import instruction_files, stale_in
 from thrice.pipeline.rules.audit import Contradiction, StaleLine
-from thrice.producers.project import worktree
+from thrice.producers.environment.project import worktree
 from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some

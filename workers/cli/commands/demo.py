@@ -7,10 +7,10 @@ from contextlib import chdir
 from pathlib import Path
 
 from thrice.producers import Client
+from thrice.workers.cli.demo import GOALS, PROJECT, Agent, make_repository
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
-from thrice.workers.demo import GOALS, PROJECT, Agent, make_repository
 
 
 def demo(parser: ArgumentParser) -> Run:

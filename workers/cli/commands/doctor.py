@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from thrice.workers.agents.checkup import checkup
 from thrice.workers.cli.dispatch import Run, WrongUsage
+from thrice.workers.cli.doctor.checks import checkup
 from thrice.workers.cli.output import emit, say
 from thrice.workers.cli.session import session
 

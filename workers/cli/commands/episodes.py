@@ -4,7 +4,7 @@ import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from typing import Any
 
-from thrice.producers.identity import command_of
+from thrice.producers.events.ids import command_of
 from thrice.workers.cli.dispatch import Run, add_common, at_least_0
 from thrice.workers.cli.output import emit, one_line, remark, say, some, table
 from thrice.workers.cli.session import session

@@ -12,8 +12,8 @@ from thrice.pipeline.files.journal.collect import day_files, entries_of
 from thrice.pipeline.files.rule_files.checkout import learnings_of
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.settings import Folder
+from thrice.producers.environment.project import checkout
 from thrice.producers.events import Event
-from thrice.producers.project import checkout
 from thrice.producers.readers.lines import checked
 from thrice.producers.readers.refusal import Refusal
 from thrice.workers.cli.commands.pull import folder_at, pulled, target_flags

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from thrice.pipeline.safety.scrub import Scrubber
-from thrice.workers.cli.commands.care import finish
+from thrice.workers.cli.commands.maintenance import finish
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import progress, remark
 from thrice.workers.cli.session import session

@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 from contextlib import chdir
 from pathlib import Path
 
-from thrice.producers import places
+from thrice.producers.environment import paths
+from thrice.producers.environment.project import checkout, worktree
 from thrice.producers.hooks import main as hook
-from thrice.producers.project import checkout, worktree
-from thrice.workers.agents import catalogue, openclaw
-from thrice.workers.agents.catalogue import Scope, Setup
-from thrice.workers.agents.changes import Plan
 from thrice.workers.cli.dispatch import Run, WrongUsage
+from thrice.workers.cli.install import known_agents, openclaw
+from thrice.workers.cli.install.changes import Plan
+from thrice.workers.cli.install.known_agents import Scope, Setup
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
 from thrice.workers.config import choices
@@ -34,14 +34,14 @@ def init(parser: ArgumentParser) -> Run:
             raise WrongUsage("choose --global or --shared")
         scope: Scope = "global" if args.everywhere else "shared" if args.shared else "personal"
         setup = _setup(args, scope)
-        found = catalogue.installed() if args.everywhere else catalogue.used_in(setup.folder)
+        found = known_agents.installed() if args.everywhere else known_agents.used_in(setup.folder)
         if not (agents := list(dict.fromkeys(args.agents or found))):
             raise WrongUsage("no agent has settings in the home folder; name one with --agent")
         plan = Plan()
         entries = [entry for agent in agents for entry in setup.entries(agent)]
         plan.add(entries)
         if not args.everywhere:
-            names = catalogue.missing_rule_files(checkout(), agents)
+            names = known_agents.missing_rule_files(checkout(), agents)
             if names and "target_file" not in choices(checkout()).values:
                 for name in names:
                     plan.create(checkout() / name)
@@ -53,7 +53,7 @@ def init(parser: ArgumentParser) -> Run:
         if plan.changes and not args.dry_run:
             for agent in sorted(_NEXT_STEPS.keys() & agents):
                 remark(_NEXT_STEPS[agent])
-            if agents == [catalogue.OTHER]:
+            if agents == [known_agents.OTHER]:
                 remark(
                     "No agent with hooks was found, so AGENTS.md says how to ask and report. "
                     f"For hooks, add --agent with one of {', '.join(hook.AGENTS)}."
@@ -70,14 +70,14 @@ def uninstall(parser: ArgumentParser) -> Run:
 
     def run(args: Namespace) -> int:
         scopes: list[Scope] = ["global"] if args.everywhere else ["personal", "shared"]
-        agents = args.agents or list(catalogue.AGENTS)
+        agents = args.agents or list(known_agents.AGENTS)
         plan = Plan()
         for scope in scopes:
             setup = _setup(args, scope)
             plan.remove(entry for agent in agents for entry in setup.entries(agent))
         whole_folder = not (args.everywhere or args.agents)
         if whole_folder:
-            plan.discard_empty(checkout() / name for name in catalogue.RULE_FILES)
+            plan.discard_empty(checkout() / name for name in known_agents.RULE_FILES)
         if not args.everywhere:
             plan.hide_from_git(setup.folder)
         _finish(plan, args, agents)
@@ -85,8 +85,8 @@ def uninstall(parser: ArgumentParser) -> Run:
             if (whole_folder or args.everywhere) and (folder := _folder_for_rules(args, agents)):
                 with chdir(folder), session(args) as stack:
                     stack.call("detach", path=str(checkout()))
-                remark(f"{folder} is detached. Its rules stay, and so does {places.home()}.")
-            if places.is_embedded():
+                remark(f"{folder} is detached. Its rules stay, and so does {paths.home()}.")
+            if paths.is_embedded():
                 remark("If thrice is still running, `thrice down` stops it.")
         return 1 if plan.problems else 0
 
@@ -103,7 +103,7 @@ def _folder_for_rules(args: Namespace, agents: list[str]) -> Path | None:
 
 def _add_options(parser: ArgumentParser, default: str) -> None:
     parser.add_argument(
-        "--agent", action="append", dest="agents", choices=catalogue.AGENTS, help=default
+        "--agent", action="append", dest="agents", choices=known_agents.AGENTS, help=default
     )
     parser.add_argument("--dry-run", action="store_true", help="show the changes and make none")
     parser.add_argument(

@@ -7,23 +7,23 @@ from pathlib import Path
 
 from msgspec import convert
 
-from thrice.pipeline.choices import settings_for
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.rules.audit import Contradiction, StaleLine, contradictions
+from thrice.pipeline.settings_merge import settings_for
+from thrice.producers.environment.project import checkout, current_project
 from thrice.producers.events import Event
-from thrice.producers.machine_text import user_role
-from thrice.producers.project import checkout, current_project
+from thrice.producers.events.harness_text import user_role
 from thrice.producers.readers.files import Source
 from thrice.workers.cli import keyboard
 from thrice.workers.cli.commands import review
 from thrice.workers.cli.commands.audit import files_here, stale_lines_here
 from thrice.workers.cli.dispatch import Run
+from thrice.workers.cli.importer import history, repositories, sources, summary
+from thrice.workers.cli.importer.reading import Reading
+from thrice.workers.cli.importer.summary import Learned
 from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import Session, session
 from thrice.workers.config import choices
-from thrice.workers.learning import history, repositories, sources, summary
-from thrice.workers.learning.reading import Reading
-from thrice.workers.learning.summary import Learned
 
 Batches = Iterator[list[Event]]
 
@@ -159,7 +159,7 @@ def _stale_lines(known: list[Contradiction]) -> list[StaleLine]:
 
 def _preview(batches: Batches, here: str) -> list[Learned]:
     # Only a dry run needs the pipeline in this process.
-    from thrice.workers.learning.preview import Preview
+    from thrice.workers.cli.importer.preview import Preview
 
     settings = settings_for(choices(checkout()).values)
     previews: defaultdict[str, Preview] = defaultdict(lambda: Preview(settings))

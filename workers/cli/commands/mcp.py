@@ -13,7 +13,7 @@ def mcp(parser: ArgumentParser) -> Run:
     parser.add_argument("--folder", help="serve that folder's project, not the current one's")
 
     def run(args: Namespace) -> None:
-        from thrice.workers.agents.mcp import create_server
+        from thrice.workers.cli.mcp_server import create_server
 
         if args.folder:
             os.chdir(args.folder)

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import convert
 
-from thrice.pipeline.choices import settings_for
+from thrice.pipeline.embedder import Embedder
 from thrice.pipeline.files.rule_files import checkout as files
 from thrice.pipeline.files.rule_files import promoted_keys
 from thrice.pipeline.files.rule_files.compose import Wanted
@@ -17,9 +17,9 @@ from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.reports.offline_report import OfflineReport, offline_report
 from thrice.pipeline.rules import promotion
-from thrice.pipeline.stores.embedder import Embedder
+from thrice.pipeline.settings_merge import settings_for
+from thrice.producers.environment.project import checkout, current_project
 from thrice.producers.events import Event
-from thrice.producers.project import checkout, current_project
 from thrice.workers.cli.commands.failure_loop import Journal
 from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.output import emit, remark, say, some

@@ -10,13 +10,13 @@ from typing import Any
 
 from msgspec import convert, to_builtins
 
-from thrice.pipeline.choices import folder_for
 from thrice.pipeline.files.rule_files import checkout
 from thrice.pipeline.files.rule_files.checkout import Update
 from thrice.pipeline.files.rule_files.compose import Wanted
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.settings import Folder
-from thrice.producers.project import worktree
+from thrice.pipeline.settings_merge import folder_for
+from thrice.producers.environment.project import worktree
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
 from thrice.workers.config import choices

@@ -12,8 +12,8 @@ import msgspec
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.stores.model_calls import daily_cap
-from thrice.pipeline.stores.pressure import limit
+from thrice.pipeline.stores.redis.backpressure import limit
+from thrice.pipeline.stores.redis.model_calls import daily_cap
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session

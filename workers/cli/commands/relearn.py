@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from thrice.producers.project import checkout
+from thrice.producers.environment.project import checkout
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import session

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from thrice.pipeline.reports import candidates_file
-from thrice.producers.project import checkout
+from thrice.producers.environment.project import checkout
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session

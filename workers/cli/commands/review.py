@@ -9,8 +9,8 @@ from thrice.pipeline.files.rule_files.own_lines import reword_line
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.rules.audit import Contradiction
 from thrice.pipeline.rules.lifecycle import tidy
+from thrice.producers.environment.project import current_project, worktree
 from thrice.producers.hooks import personal
-from thrice.producers.project import current_project, worktree
 from thrice.workers.cli import keyboard
 from thrice.workers.cli.commands.audit import files_here, stale_lines_here
 from thrice.workers.cli.commands.changes import after_warning, not_written

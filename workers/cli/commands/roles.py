@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.pipeline.stores.vectors import server_url
-from thrice.producers import places
-from thrice.workers import logs
+from thrice.producers.environment import paths
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.jobs import EMBED, queues
 from thrice.workers.lazy import resolve
-from thrice.workers.service import listen
-from thrice.workers.stack import locks
+from thrice.workers.runtime import logs
+from thrice.workers.runtime.stack import locks
+from thrice.workers.service import sockets
 
 
 def worker(parser: ArgumentParser) -> Run:
@@ -36,15 +36,15 @@ def dispatcher(parser: ArgumentParser) -> Run:
 
 
 def serve(parser: ArgumentParser) -> Run:
-    parser.add_argument("--host", help=f"default: THRICE_HOST, else {listen.DEFAULT_HOST}")
+    parser.add_argument("--host", help=f"default: THRICE_HOST, else {sockets.DEFAULT_HOST}")
     parser.add_argument(
-        "--port", type=int, help=f"default: THRICE_PORT, else {listen.DEFAULT_PORT}"
+        "--port", type=int, help=f"default: THRICE_PORT, else {sockets.DEFAULT_PORT}"
     )
-    return lambda args: _run("service", [listen.tcp(args.host, args.port)], True)
+    return lambda args: _run("service", [sockets.tcp(args.host, args.port)], True)
 
 
 def _run(role: str, *args: object) -> None:
-    if places.redis_url().startswith(f"unix://{places.sockets()}/") and not locks.is_running():
+    if paths.redis_url().startswith(f"unix://{paths.sockets()}/") and not locks.is_running():
         raise WrongUsage("set THRICE_REDIS_URL, or run every role at once with `thrice up`")
     logs.configure(role)
-    resolve("roles", f"{role}:run")(*args)
+    resolve("runtime.roles", f"{role}:run")(*args)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from thrice.pipeline.model.errors import Refused
-from thrice.producers.project import worktree
+from thrice.producers.environment.project import worktree
 from thrice.workers.cli.commands.changes import add_yes, after_warning, not_written
 from thrice.workers.cli.dispatch import Run, add_common
 from thrice.workers.cli.output import emit, remark, say, some, table

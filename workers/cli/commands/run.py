@@ -3,7 +3,7 @@
 import logging
 from argparse import REMAINDER, ArgumentParser, Namespace
 
-from thrice.producers import command
+from thrice.producers import shell_runner
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import remark
 
@@ -16,7 +16,7 @@ def run(parser: ArgumentParser) -> Run:
     def run_command(args: Namespace) -> int:
         if not (words := args.words[args.words[:1] == ["--"] :]):
             raise WrongUsage("name a command, as in: thrice run -- pytest tests")
-        ran = command.run(words)
+        ran = shell_runner.run(words)
         try:
             _report(ran, args)
         except (ValueError, OSError) as error:  # the exit code stays the command's
@@ -26,7 +26,7 @@ def run(parser: ArgumentParser) -> Run:
     return run_command
 
 
-def _report(ran: command.Ran, args: Namespace) -> None:
+def _report(ran: shell_runner.Ran, args: Namespace) -> None:
     from thrice.producers import Client
 
     logging.getLogger("thrice").setLevel(logging.ERROR)  # a spooled step is no news

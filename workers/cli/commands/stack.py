@@ -5,13 +5,13 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.producers import places
-from thrice.producers.hooks import errands
+from thrice.producers.environment import paths
+from thrice.producers.hooks import background
 from thrice.workers.cli.commands.status import report
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark
 from thrice.workers.cli.session import Session
-from thrice.workers.stack import control, locks
+from thrice.workers.runtime.stack import control, locks
 
 MAX_WORKERS = 64
 DRAIN_SECONDS = 10
@@ -34,8 +34,8 @@ def up(parser: ArgumentParser) -> Run:
             report(stack.call("status"), args.json)
 
         if not args.detach:
-            from thrice.workers import logs
-            from thrice.workers.stack.supervisor import supervise
+            from thrice.workers.runtime import logs
+            from thrice.workers.runtime.stack.supervisor import supervise
 
             logs.configure("supervisor")
             if supervise(args.workers, ready):
@@ -50,7 +50,7 @@ def up(parser: ArgumentParser) -> Run:
 
 def down(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
-        errands.wait_for("start")  # or a stack that a hook is just starting would stay up
+        background.wait_for("start")  # or a stack that a hook is just starting would stay up
         if locks.supervisor()[1] and not os.environ.get("THRICE_URL"):
             with suppress(Unavailable, Refused):  # what is left waits in Redis for the next start
                 Session("default").call("wait", timeout=DRAIN_SECONDS, everything=True)
@@ -58,6 +58,6 @@ def down(parser: ArgumentParser) -> Run:
         if args.json:
             emit({"stopped": stopped})
         else:
-            remark("Stopped." if stopped else f"No stack is running in {places.home()}.")
+            remark("Stopped." if stopped else f"No stack is running in {paths.home()}.")
 
     return run

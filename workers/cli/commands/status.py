@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from thrice.pipeline.model.errors import Unavailable
-from thrice.producers import places
+from thrice.producers.environment import paths
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, say
 from thrice.workers.cli.session import Session
-from thrice.workers.stack import locks
+from thrice.workers.runtime.stack import locks
 
 ROLES = ("redis", "dispatcher", "worker", "keeper")
 _REVIEW: dict[object, str] = {True: "on: new rules wait for `thrice review`", False: "off"}
@@ -17,7 +17,7 @@ _REVIEW: dict[object, str] = {True: "on: new rules wait for `thrice review`", Fa
 def status(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> int:
         try:
-            if places.is_embedded() and not locks.is_running():
+            if paths.is_embedded() and not locks.is_running():
                 raise Unavailable("the stack is not running; `thrice up --detach` starts it")
             health = Session(args.project).call("status")
         except Unavailable as error:

@@ -1,0 +1,108 @@
+"""How the settings given when a folder is attached change those that its project has.
+
+What is given replaces what was there. What is not given stays, since most commands give nothing,
+unless it came from the folder's settings file and has now been taken out of it.
+"""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from thrice.pipeline.examples.contest import MAX_DATABASES
+from thrice.pipeline.files.rule_files.targets import default_targets, format_for
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.settings import FORMATS, Folder, Settings, Target
+from thrice.producers.environment.masking import kinds_in
+
+FOLDER_CHOICES = ("target_file", "format", "failures_dir", "learnings_dir")
+PROJECT_CHOICES = Settings.__struct_fields__
+
+_MISMATCH = re.compile(r"Expected `(\w+)`, got `\w+` - at `\$\.([^`]+)`")
+_KINDS = {"int": "a whole number", "bool": "true or false", "str": "text", "array": "a list"}
+
+
+class Choices(Struct, omit_defaults=True):
+    values: dict[str, Any] = {}
+    from_file: list[str] = []
+    """The names of those values that a settings file gave."""
+    project: str = ""
+    """The project that the settings file named."""
+    branch: str = ""
+    """What git had checked out when the settings files were read."""
+    problems: list[str] = []
+    """What was wrong with them."""
+
+
+class _FolderChoices(Struct):
+    target_file: str | list[str] = []
+    format: str = ""
+    failures_dir: str = "memory/failures"
+    learnings_dir: str = ".learnings"
+
+
+def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices, Settings]:
+    """The folder's choices and the project's settings as they now are."""
+    dropped = set(earlier.from_file) - set(given.values)
+
+    def updated(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name not in dropped} | given.values
+
+    return (
+        structs.replace(given, values=updated(earlier.values)),
+        settings_for(updated(msgspec.to_builtins(settings))),
+    )
+
+
+def reread(earlier: Choices, found: Choices) -> Choices:
+    """What to give a folder whose settings files now hold `found`, with no command to say more.
+
+    A setting that another branch merely lacks stays, or a look at old code would end review mode
+    and let every held rule through.
+    """
+    values = dict(found.values)
+    lacking = {name: earlier.values[name] for name in earlier.from_file if name not in values}
+    if found.branch != earlier.branch and (lacking or (earlier.project and not found.project)):
+        values |= lacking
+        project = found.project or earlier.project
+        found = structs.replace(found, branch=earlier.branch, project=project)
+    return structs.replace(found, values=values, from_file=sorted(values))
+
+
+def settings_for(values: dict[str, Any]) -> Settings:
+    try:
+        mask = kinds_in(values.get("mask", True))
+    except ValueError as error:
+        raise Refused(str(error)) from None
+    settings: Settings = _convert(values | {"mask": mask}, Settings)
+    for name, least in (("min_count", 1), ("max_rules", 0), ("max_bytes", 0), ("populations", 0)):
+        if not least <= getattr(settings, name) < 2**31:
+            raise Refused(f"{name} must be {least} or more, not {getattr(settings, name)}")
+    if settings.populations > MAX_DATABASES:
+        raise Refused(f"populations must be {MAX_DATABASES} or less, not {settings.populations}")
+    return settings
+
+
+def folder_for(path: Path, choices: Choices) -> Folder:
+    chosen: _FolderChoices = _convert(choices.values, _FolderChoices)
+    if chosen.format and chosen.format not in FORMATS:
+        raise Refused(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")
+    names = [chosen.target_file] if isinstance(chosen.target_file, str) else chosen.target_file
+    names = [name for name in names if name] or [target.path for target in default_targets(path)]
+    targets = [
+        Target(os.path.expanduser(name), chosen.format or format_for(name)) for name in names
+    ]
+    return Folder(str(path), targets, chosen.failures_dir, chosen.learnings_dir)
+
+
+def _convert(values: dict[str, Any], kind: type) -> Any:
+    """Variables hold text, so "3" and "true" stand for what they say."""
+    try:
+        return msgspec.convert(values, kind, strict=False)
+    except msgspec.ValidationError as error:
+        if (found := _MISMATCH.fullmatch(str(error))) and found[1] in _KINDS:
+            raise Refused(f"{found[2]} must be {_KINDS[found[1]]}") from None
+        raise Refused(f"a setting is wrong: {error}".replace("`$.", "`")) from None

@@ -1,0 +1,66 @@
+"""Whether Redis is too full for more events. Dispatchers measure it, and publishers look it up.
+
+A count of waiting events is not enough. Events may be large, and with the keeper away, what was
+counted piles up behind them. Workers need room to write, so publishers are stopped well before
+`maxmemory`.
+"""
+
+import os
+
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.stores.redis import keys, lua, schedule
+from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.keys import ProjectKeys
+
+MAX_QUEUED_MB = 512
+MEMORY_SHARE = 0.8
+
+_NO_MEMORY = f"Redis has used {MEMORY_SHARE:.0%} of its maxmemory"
+_SECONDS = 10
+_SAMPLES = 50
+
+
+def limit(variable: str, default: int) -> int:
+    value = os.environ.get(variable) or str(default)
+    if not (value.isdecimal() and len(value) < 16 and int(value)):
+        raise Refused(f"{variable} must be a whole number above 0, not {value!r}")
+    return int(value)
+
+
+def queued_bytes(redis: Redis) -> int:
+    """About how much waits in Redis to be counted or archived."""
+    streams = list(keys.EVENTS)
+    for project in schedule.due(redis, "count") | schedule.due(redis, "archive"):
+        at = ProjectKeys(project)
+        streams += (at.findings, at.trail, at.records)
+    with redis.pipeline(transaction=False) as reads:
+        for stream in streams:
+            reads.xlen(stream)
+        streams = [stream for stream, size in zip(streams, reads.execute(), strict=True) if size]
+        for stream in streams:
+            reads.memory_usage(stream, _SAMPLES)
+        return sum(size or 0 for size in reads.execute())
+
+
+def memory_share(redis: Redis) -> float:
+    """How much of its `maxmemory` Redis has used; 0 if it has none."""
+    memory = redis.info("memory")
+    return float(memory["used_memory"] / memory["maxmemory"]) if memory.get("maxmemory") else 0
+
+
+def measure(redis: Redis, max_queued_mb: int) -> str | None:
+    """Tell publishers whether Redis is full, and return why it is."""
+    reason = _NO_MEMORY if memory_share(redis) > MEMORY_SHARE else None
+    if not reason and queued_bytes(redis) >= max_queued_mb * 2**20:
+        reason = f"{max_queued_mb} MiB already wait in Redis for the workers or the keeper"
+    if reason:
+        lua.insist(redis, "SET", keys.FULL, reason, "EX", _SECONDS)
+    else:
+        redis.delete(keys.FULL)
+    return reason
+
+
+def why_full(redis: Redis) -> str | None:
+    if reason := redis.get(keys.FULL):
+        return str(reason.decode())
+    return _NO_MEMORY if memory_share(redis) > MEMORY_SHARE else None

@@ -1,0 +1,123 @@
+"""Reading one project's live state. To change it, open a `ProjectTransaction`."""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import compress
+from typing import TypeVar
+
+from msgspec import json, msgpack
+
+from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.model.record import LEARNER_VERSION
+from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.settings import Folder, Settings
+from thrice.pipeline.stores.redis import event_streams, keys
+from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.keys import ProjectKeys
+from thrice.producers.environment.masking import TEXT_FIELDS, E, masked
+from thrice.producers.redact.personal import KINDS
+
+T = TypeVar("T")
+
+_PATTERN = json.Decoder(Pattern)
+_RULE = json.Decoder(Rule)
+
+
+class ProjectStore:
+    def __init__(self, redis: Redis, project: str) -> None:
+        self.redis = redis
+        self.name = project
+        self.keys = ProjectKeys(project)
+
+    def settings(self) -> Settings:
+        return json.decode(self.redis.get(self.keys.settings) or b"{}", type=Settings)
+
+    def masked(self, given: E, fields: Collection[str] = TEXT_FIELDS) -> E:
+        """An event or a lookup's arguments. The setting is read only if there is need."""
+        if masked(given, KINDS, fields) == given:
+            return given
+        return masked(given, self.settings().mask, fields)
+
+    def baseline(self) -> Baseline:
+        return json.decode(self.redis.get(self.keys.baseline) or b"{}", type=Baseline)
+
+    def remedies(self) -> dict[str, str]:
+        return json.decode(self.redis.get(self.keys.remedies) or b"{}", type=dict[str, str])
+
+    def runs(self, pattern: str) -> set[str]:
+        return {run.decode() for run in self.redis.smembers(self.keys.runs(pattern))}
+
+    def counted(self, runs: Mapping[str, list[str]]) -> set[tuple[str, str]]:
+        asked = {id: each for id, each in runs.items() if each}
+        with self.redis.pipeline(transaction=False) as reads:
+            for id, each in asked.items():
+                reads.smismember(self.keys.runs(id), each)
+            answers = reads.execute()
+        return {
+            (id, run)
+            for (id, each), known in zip(asked.items(), answers, strict=True)
+            for run in compress(each, known)
+        }
+
+    def is_new(self) -> bool:
+        """Whether nothing has been learned yet."""
+        return not self.redis.exists(self.keys.learned_with, self.keys.patterns, self.keys.baseline)
+
+    def learner_signature(self) -> str:
+        """What decides which records the same events make."""
+        return f"{LEARNER_VERSION}:{digest(json.encode(self.settings().detect).decode())}"
+
+    def why_relearn(self) -> str | None:
+        """How the present learner differs from the one that made the patterns, if it does."""
+        learned_with = (self.redis.get(self.keys.learned_with) or b"").decode()
+        if self.is_new() or learned_with == self.learner_signature():
+            return None
+        if learned_with.startswith(f"{LEARNER_VERSION}:"):
+            return "its [detect] settings have changed"
+        return "it was learned by an earlier release"
+
+    def folders(self) -> list[Folder]:
+        stored = sorted(self.redis.hgetall(self.keys.folders).items())
+        return [json.decode(data, type=Folder) for _, data in stored]
+
+    def notices(self) -> list[str]:
+        return json.decode(self.redis.get(self.keys.notices) or b"[]", type=list[str])
+
+    def resolve(self, fingerprints: Iterable[str]) -> dict[str, str]:
+        """The id of the pattern that each fingerprint, or old pattern id, now belongs to."""
+        names = list(fingerprints)
+        found = self._fields(self.keys.merged, names)
+        return {name: found[name].decode() if name in found else name for name in names}
+
+    def patterns(self, ids: Iterable[str]) -> dict[str, Pattern]:
+        """Those of the patterns that are in Redis. A cold one is in the archive alone."""
+        found = self._fields(self.keys.patterns, list(ids))
+        return {id: _PATTERN.decode(data) for id, data in found.items()}
+
+    def rules(self, patterns: Iterable[str] | None = None) -> dict[str, Rule]:
+        """Rules by the id of their pattern: those of `patterns`, or all, oldest first."""
+        if patterns is None:
+            stored = self.redis.hvals(self.keys.rules)
+        else:
+            stored = self._fields(self.keys.rules, list(patterns)).values()
+        rules = sorted(map(_RULE.decode, stored), key=lambda rule: (rule.promoted, rule.id))
+        return {rule.pattern: rule for rule in rules}
+
+    def batches(
+        self, stream: str, decoder: "msgpack.Decoder[list[T]]", limit: int
+    ) -> tuple[list[T], str | None, bool]:
+        """The items of a stream's oldest batches, the id to trim it to, and whether it has more."""
+        count = event_streams.batch_sizes(self.redis, [stream], limit).get(stream)
+        entries = self.redis.xrange(stream, count=count) if count else []
+        items = [item for _, fields in entries for item in decoder.decode(fields[b"batch"])]
+        until = event_streams.after(entries[-1][0].decode()) if entries else None
+        return items, until, bool(entries) and self.redis.xlen(stream) > len(entries)
+
+    def _fields(self, key: str, names: list[str]) -> dict[str, bytes]:
+        values = self.redis.hmget(key, names) if names else []
+        return {name: value for name, value in zip(names, values, strict=True) if value}
+
+
+def project_names(redis: Redis) -> list[str]:
+    return sorted(name.decode() for name in redis.smembers(keys.PROJECTS))

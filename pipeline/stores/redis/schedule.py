@@ -1,0 +1,88 @@
+"""Which stage has work for which project.
+
+Work is marked in the same commit that creates it, and settled only after it is done, so a killed
+job loses nothing. Tickets let `wait` tell the work that it waits for from what came later.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from thrice.pipeline.stores.redis import keys, lua
+from thrice.pipeline.stores.redis.connection import Pipeline, Redis
+
+
+def mark(redis: Redis | Pipeline, project: str, *stages: str) -> None:
+    names = [key(stage) for stage in stages for key in (keys.due, keys.stage_lease, keys.bell)]
+    lua.run(redis, "mark_due", [keys.TICKET, keys.WAKE, *names], [project])
+
+
+def await_work(redis: Redis, stage: str, seconds: float) -> bool:
+    """Whether the stage's bell rang in time. Only the job that holds the stage may wait."""
+    return bool(redis.blpop([keys.bell(stage)], seconds))
+
+
+def ring(redis: Redis, stages: Sequence[str]) -> None:
+    with redis.pipeline() as writes:
+        for stage in stages:
+            writes.rpush(keys.bell(stage), "").expire(keys.bell(stage), 2)
+        writes.execute()
+
+
+def due(redis: Redis, stage: str) -> dict[str, int]:
+    """Each project that has work, with its ticket."""
+    return _tickets(redis.hgetall(keys.due(stage)))
+
+
+def pending(redis: Redis, stages: Sequence[str]) -> list[tuple[str, str]]:
+    """Each stage and project with work, at one instant: stages hand work back and forth."""
+    with redis.pipeline() as reads:
+        for stage in stages:
+            reads.hkeys(keys.due(stage))
+        found = zip(stages, reads.execute(), strict=True)
+    return [(stage, project.decode()) for stage, projects in found for project in projects]
+
+
+def is_due(redis: Redis, stage: str, project: str) -> bool:
+    return bool(redis.hexists(keys.due(stage), project))
+
+
+def done(redis: Redis, stage: str) -> dict[str, int]:
+    return _tickets(redis.hgetall(keys.done(stage)))
+
+
+def drop_unchanged(writes: Pipeline, key: str, read: Mapping[str, bytes | int]) -> None:
+    """Remove from a hash each field that still has the value that was read."""
+    lua.run(writes, "settle", [key], [part for pair in read.items() for part in pair])
+
+
+def settle(redis: Redis, stage: str, project: str, ticket: int) -> None:
+    """The work up to `ticket` is done. The project stays due if more has come since."""
+    with redis.pipeline() as writes:
+        drop_unchanged(writes, keys.due(stage), {project: ticket})
+        writes.hset(keys.done(stage), project, ticket)
+        writes.hdel(keys.PROBLEMS, f"{stage}/{project}")
+        writes.execute()
+
+
+def wake(redis: Redis) -> None:
+    redis.xadd(keys.WAKE, {"due": ""}, maxlen=1, approximate=False)
+
+
+def note_problem(redis: Redis, stage: str, project: str, problem: str | None) -> None:
+    """Say why a stage is stuck, or with None that it no longer is."""
+    if problem is None:
+        redis.hdel(keys.PROBLEMS, f"{stage}/{project}")
+    else:
+        redis.hset(keys.PROBLEMS, f"{stage}/{project}", problem)
+
+
+def problems(redis: Redis) -> dict[tuple[str, str], str]:
+    """What is stuck, by stage and project."""
+    found = {}
+    for name, problem in redis.hgetall(keys.PROBLEMS).items():
+        stage, _, project = name.decode().partition("/")
+        found[stage, project] = problem.decode()
+    return found
+
+
+def _tickets(stored: Mapping[bytes, bytes]) -> dict[str, int]:
+    return {project.decode(): int(ticket) for project, ticket in stored.items()}

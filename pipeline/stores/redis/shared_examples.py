@@ -1,0 +1,65 @@
+"""What lets a service look examples up without the archive: Qdrant has them, and Redis the rest."""
+
+import time
+from typing import NamedTuple
+
+from msgspec import json
+
+from thrice.pipeline.examples.curation import Curation
+from thrice.pipeline.model.ids import digest
+from thrice.pipeline.stores.redis import schedule
+from thrice.pipeline.stores.redis.project import ProjectStore
+
+MAX_WAITING = 100_000
+_DAY = 86_400
+
+
+class Summary(NamedTuple):
+    databases: int
+    leader: int
+    success_rate: float
+
+
+class Lookup(NamedTuple):
+    episode: str
+    database: int | None
+    examples: list[str]
+    time: float
+
+
+def summary_of(curation: Curation) -> Summary:
+    contest = curation.contest
+    return Summary(len(contest.databases), contest.leader, curation.success_rate)
+
+
+def publish(store: ProjectStore, curation: Curation) -> None:
+    store.redis.set(store.keys.curation, json.encode(summary_of(curation)))
+
+
+def summary(store: ProjectStore) -> Summary | None:
+    """None if the project has never had an example."""
+    data = store.redis.get(store.keys.curation)
+    return json.decode(data, type=Summary) if data else None
+
+
+def database_for(store: ProjectStore, episode: str, databases: int) -> int:
+    """An episode keeps to one database, and episodes take the databases in turn."""
+    redis, key = store.redis, store.keys.database(digest(episode))
+    if (turn := redis.get(key)) is None:
+        mine = redis.incr(store.keys.turn) - 1
+        turn = redis.set(key, mine, ex=_DAY, nx=True, get=True) or mine
+    return int(turn) % databases
+
+
+def note(store: ProjectStore, episode: str, database: int | None, examples: list[str]) -> None:
+    with store.redis.pipeline(transaction=False) as writes:
+        lookup = Lookup(episode, database, examples, time.time())
+        writes.rpush(store.keys.retrievals, json.encode(lookup))
+        writes.ltrim(store.keys.retrievals, -MAX_WAITING, -1)
+        schedule.mark(writes, store.name, "index")
+        writes.execute()
+
+
+def take(store: ProjectStore) -> list[Lookup]:
+    found = store.redis.lpop(store.keys.retrievals, MAX_WAITING) or []
+    return [json.decode(data, type=Lookup) for data in found]

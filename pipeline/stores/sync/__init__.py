@@ -1,0 +1,1 @@
+"""Keeping Redis and the archive in step, and moving data between them."""

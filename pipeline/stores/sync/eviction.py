@@ -1,0 +1,139 @@
+"""Moving knowledge from Redis to the archive, and back.
+
+Most errors never repeat, so their patterns go cold: they leave Redis, and the archive alone has
+them. Counting never asks the archive. If a cold pattern does recur, it is counted from nothing,
+and the keeper adds its past a moment later.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Container, Iterable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from msgspec import msgpack
+
+from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.stores.redis.project import ProjectStore
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction
+from thrice.pipeline.stores.sync.pairing import advancing
+
+if TYPE_CHECKING:
+    from thrice.pipeline.stores.archive import Archive
+
+HOT_PATTERNS = 10_000
+"""How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""
+FROZEN_AT_ONCE = 5000
+
+OpenTransaction = Callable[[str], AbstractContextManager[ProjectTransaction]]
+
+_TALLIED = msgpack.Decoder(list[Tallied])
+
+
+def archive_records(store: ProjectStore, archive: Archive) -> bool:
+    """Move all counted records to the archive. Return whether there were any."""
+    moved, more = False, True
+    while more:
+        tallied, until, more = store.batches(store.keys.records, _TALLIED, 200)
+        if until:
+            with advancing(store.redis, archive):
+                archive.records.add(tallied)
+            store.redis.xtrim(store.keys.records, minid=until, approximate=False)
+            moved = True
+    return moved
+
+
+def finish_relearning(store: ProjectStore, archive: Archive) -> None:
+    """Put what `relearn` staged in place if Redis took its side of it, and else drop it."""
+    is_committed = store.redis.exists(store.keys.relearned)
+    if archive.staging.has(store.name):
+        with advancing(store.redis, archive):
+            (archive.staging.replace if is_committed else archive.staging.discard)(store.name)
+    if is_committed:
+        store.redis.unlink(store.keys.relearned)
+
+
+def staying_hot(patterns: Iterable[Pattern], with_rules: Container[str]) -> set[str]:
+    """The ids of those that belong in Redis."""
+    major, minor = set(), []
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.last_seen):
+        if pattern.is_minor and pattern.id not in with_rules:
+            minor.append(pattern.id)
+        else:
+            major.add(pattern.id)
+    return major.union(minor[: _room()])
+
+
+def _room() -> int:
+    return int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
+
+
+def freeze(
+    open_transaction: OpenTransaction, archive: Archive, store: ProjectStore, idle: bool = False
+) -> None:
+    """Let the minor patterns that changed longest ago go cold: those too many, or if `idle` any."""
+    room = 0 if idle else _room()
+    if (excess := store.redis.zcard(store.keys.minor) - room) <= 0:
+        return
+    with open_transaction(store.name) as transaction:
+        oldest = store.redis.zrange(
+            store.keys.minor, 0, min(excess + room // 10, FROZEN_AT_ONCE) - 1
+        )
+        pending = store.redis.hmget(store.keys.changed, oldest)
+        if ids := [id.decode() for id, change in zip(oldest, pending, strict=True) if not change]:
+            archive.patterns.set_cold(store.name, ids)
+            transaction.evict(*ids)
+
+
+def thaw(
+    open_transaction: OpenTransaction, archive: Archive, project: str, ids: Iterable[str]
+) -> None:
+    """Bring those of the patterns that are cold back into Redis. It is safe to do twice."""
+    if not (patterns := archive.patterns.get(project, ids, cold=True)):
+        return
+    with open_transaction(project) as transaction:
+        archive_records(transaction.store, archive)
+        live = transaction.store.patterns(patterns)
+        for id, pattern in patterns.items():
+            if id in live and live[id].first.id == pattern.first.id:
+                patterns[id] = live[id]  # a freeze or a thaw was cut short: it has its past
+            else:
+                resume(transaction, archive, pattern, live.get(id))
+        transaction.learner.update(*patterns.values())
+    archive.patterns.put(project, patterns)
+
+
+def resume(
+    transaction: ProjectTransaction, archive: Archive, kept: Pattern, live: Pattern | None
+) -> None:
+    """Add to the archive's pattern what has come since. `live` is what Redis has of it."""
+    since = {variant.fingerprint: variant for variant in live.variants} if live else {}
+    before = kept.runs
+    for variant in kept.variants:
+        records = archive.records.of(kept.project, [variant.fingerprint])
+        new = len(records) - variant.occurrences
+        again = since.get(variant.fingerprint)
+        if again and again.first.id != variant.first.id:  # it was counted from nothing
+            variant.evidence.add_observations(again.evidence)
+            new = max(new, again.occurrences)  # retention may have taken the earlier ones
+        for record in records[-new:] if new > 0 else ():
+            variant.evidence.add_record(record)
+    if live:
+        kept.version = live.version
+    recount(transaction, archive, kept)
+    kept.runs = max(kept.runs, before)
+
+
+def recount(transaction: ProjectTransaction, archive: Archive, pattern: Pattern) -> None:
+    """Set a pattern's counts and dates from the archive, which must have all of its records."""
+    runs: set[str] = set()
+    for variant in pattern.variants:
+        records = archive.records.of(pattern.project, [variant.fingerprint])
+        variant.occurrences = len(records)
+        if records:
+            variant.first_seen = min(record.time for record in records)
+            variant.last_seen = max(record.time for record in records)
+        runs.update(record.run for record in records)
+    transaction.learner.set_runs(pattern, runs)

@@ -1,0 +1,1 @@
+"""The machine that an agent runs on: thrice's folders, the checkout and its project."""

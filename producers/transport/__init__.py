@@ -1,0 +1,56 @@
+"""The two ways to reach a stack from an agent's side: HTTP and Redis."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from thrice.producers.environment import paths
+from thrice.producers.events import Event, clean_text
+
+
+class Away(Exception):
+    """The stack cannot be used now. The message says why and holds no password."""
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Link(Protocol):
+    def send(self, events: list[Event]) -> None:
+        """Hand over clean events that have ids, in order, or raise `Away`."""
+
+    def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
+        """The result of an operation, or raise `Away`."""
+
+
+def address(url: str | None = None) -> str:
+    return url or os.environ.get("THRICE_URL") or paths.redis_url()
+
+
+def connect(url: str | None = None, token: str | None = None, timeout: float = 2.0) -> Link:
+    """A link to `url`, else to the stack that the environment names. Nothing is opened yet."""
+    url = address(url)
+    if url.startswith(("http://", "https://")):
+        from thrice.producers.transport.http import HttpLink
+
+        return HttpLink(url, token or os.environ.get("THRICE_TOKEN"), timeout)
+    if url.startswith(("redis://", "rediss://", "redis+sentinel://", "unix://")):
+        from thrice.producers.transport.redis import RedisLink
+
+        return RedisLink(url, timeout)
+    raise ValueError(
+        "thrice's address must start with http://, https://, redis://, rediss://, "
+        "redis+sentinel:// or unix://"
+    )
+
+
+def question(
+    args: Mapping[str, object], names: Sequence[str] = ("project", "episode")
+) -> dict[str, Any]:
+    """An operation's arguments with the empty ones left out and text, but not `names`, redacted."""
+    return {
+        key: clean_text(value) if isinstance(value, str) and key not in names else value
+        for key, value in args.items()
+        if value is not None
+    }

@@ -1,0 +1,96 @@
+"""A stack's Redis: events go on the streams, and questions to the keeper."""
+
+import logging
+import os
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import orjson
+from redis import RedisError
+
+from thrice.producers.environment.masking import LOOKUP_FIELDS, LOOKUPS, TEXT_FIELDS, E, masked
+from thrice.producers.events import BadEvent, Event
+from thrice.producers.events.codec import STREAMS, encode
+from thrice.producers.redact.personal import KINDS
+from thrice.producers.transport import Away
+from thrice.producers.transport.failover import open_redis
+
+MAX_BACKLOG = 200_000
+QUESTIONS = "thrice:questions"
+KEEPER = "thrice:lease:keeper"
+FULL = "thrice:full"
+SETTINGS = "thrice:project:{}:settings"
+
+_log = logging.getLogger("thrice")
+
+
+class RedisLink:
+    def __init__(self, url: str, timeout: float) -> None:
+        self._timeout = timeout
+        self._max_backlog = int(os.environ.get("THRICE_MAX_BACKLOG") or MAX_BACKLOG)
+        # The socket outwaits BLPOP, whose own time-out Redis checks ten times a second.
+        self._redis = open_redis(url, socket_timeout=timeout + 0.2, socket_connect_timeout=timeout)
+
+    def send(self, events: list[Event]) -> None:
+        try:
+            pipe = self._redis.pipeline(transaction=False)
+            for stream in STREAMS:
+                pipe.xlen(stream)
+            *lengths, full = pipe.get(FULL).execute()
+            if full:
+                raise Away(full.decode(), retry_after=1)
+            if (backlog := sum(lengths)) >= self._max_backlog:
+                raise Away(f"{backlog} events already wait in Redis")
+            for event in self._masked(events, TEXT_FIELDS):
+                try:
+                    stream, entry = encode(event)
+                except BadEvent as error:
+                    _log.warning("thrice: an event was refused: %s", error)
+                else:
+                    pipe.xadd(stream, {"event": entry})
+            pipe.execute()
+        except RedisError as error:
+            raise _away(error) from None
+
+    def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
+        answer = f"thrice:answer:{os.urandom(12).hex()}"
+        try:
+            if operation in LOOKUPS:
+                [args] = self._masked([args], LOOKUP_FIELDS)
+            question = {"operation": operation, "args": args, "answer": answer}
+            pipe = self._redis.pipeline(transaction=False)
+            has_keeper, (now, micro) = pipe.exists(KEEPER).time().execute()
+            if not has_keeper:
+                raise Away("no keeper is running")
+            end = now + micro / 1e6 + self._timeout  # by Redis's clock, as ours may be wrong
+            pipe.rpush(QUESTIONS, orjson.dumps(question | {"deadline": end, "expires": end}))
+            _, popped = pipe.blpop([answer], self._timeout).execute()
+        except RedisError as error:
+            raise _away(error) from None
+        if popped is None:
+            raise Away(f"the keeper did not answer in {self._timeout:g} s")
+        reply = orjson.loads(popped[1])
+        if "error" in reply:
+            raise Away(reply["error"])
+        return reply["result"]
+
+    def _masked(self, items: list[E], fields: Collection[str]) -> Iterator[E]:
+        """A project's setting is read only if it is sent personal data."""
+        chosen: dict[str, Collection[str]] = {}
+        for item in items:
+            if masked(item, KINDS, fields) == item:
+                yield item
+                continue
+            if (project := item.get("project", "")) not in chosen:
+                stored: Any = self._redis.get(SETTINGS.format(project))
+                chosen[project] = orjson.loads(stored).get("mask", KINDS) if stored else KINDS
+            yield masked(item, chosen[project], fields)
+
+
+def reason_of(error: Exception) -> str:
+    """The message alone: an error in a pipeline quotes the command, and with it the event."""
+    return str(error).rpartition("caused error: ")[2]
+
+
+def _away(error: RedisError) -> Away:
+    return Away(f"Redis: {reason_of(error)}")

@@ -1,1 +1,0 @@
-"""Connects agents to thrice: their settings, the service's side of their hooks, and MCP."""

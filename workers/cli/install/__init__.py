@@ -1,0 +1,1 @@
+"""`thrice init` and `uninstall`: thrice's entries in agents' settings."""

@@ -1,0 +1,121 @@
+"""Turn finished episodes into examples, curate them, and keep `thrice_examples` current."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec import json
+
+from thrice.pipeline.examples.retrieval import stored_vectors
+from thrice.pipeline.model.settings import Settings
+from thrice.pipeline.stores.archive.episodes import Bookmark
+from thrice.pipeline.stores.archive.examples import Standing
+from thrice.pipeline.stores.curator import Fresh, curating, curation_of, fresh_trajectories
+from thrice.pipeline.stores.redis import shared_examples
+from thrice.pipeline.stores.vectors import Collection, Point, server_url
+from thrice.workers.context import Keeper, Searcher
+from thrice.workers.jobs import embed_steps
+
+ROUND = 100
+ROUND_SECONDS = 0.2
+"""For each half of a round. Between rounds the stage gives way to counting and grouping."""
+
+
+def served_examples(context: Searcher) -> Collection:
+    """One point for each example that some database serves."""
+    size = context.embedder.size
+    vectors = {"goal": size, "goal_and_plan": 2 * size}
+    collection = Collection("thrice_examples", vectors, ("databases",), dot=True)
+    return context.prepare(collection, "index")
+
+
+def index(keeper: Keeper, project: str) -> bool:
+    more = _take_episodes(keeper, project)
+    return _update_qdrant(keeper, project) or more
+
+
+def _take_episodes(keeper: Keeper, project: str) -> bool:
+    episodes, settings = keeper.archive.episodes, keeper.project(project).settings()
+    _follow_setting(keeper, project, settings)
+    deadline = time.monotonic() + ROUND_SECONDS
+    due = episodes.unindexed(project, ROUND)
+    # After the episodes are chosen, since a lookup comes before its episode's outcome.
+    with keeper.archive.database.writing(durable=False):
+        for lookup in shared_examples.take(keeper.project(project)):
+            keeper.archive.retrievals.add(project, *lookup)
+    read: dict[str, tuple[Fresh, Bookmark | None]] = {}
+    with ThreadPoolExecutor(1) as ahead:
+        for episode in due:
+            if episodes.is_decided(project, episode):  # a stated outcome overrules
+                drop_examples(keeper, project, keeper.archive.attempts.inferred(project, episode))
+            read[episode] = fresh_trajectories(keeper.archive, project, episode, settings)
+            for _, found in read[episode][0]:
+                if found.inferred:  # slow to find and nearly always served, so the model starts now
+                    ahead.submit(keeper.embedder.embed, found.goal)
+            if time.monotonic() > deadline:
+                break
+    with curating(keeper.archive, project, settings) as curator:
+        for episode, (fresh, bookmark) in read.items():
+            curator.take(episode, fresh)
+            if bookmark:
+                episodes.set_bookmark(project, episode, bookmark)
+        episodes.set_indexed(project, {episode: due[episode] for episode in read})
+    return len(due) == ROUND or len(read) < len(due)
+
+
+def _follow_setting(keeper: Keeper, project: str, settings: Settings) -> None:
+    """Turning inference on or off applies to the past too."""
+    archive, wanted = keeper.archive, settings.infer_successes
+    if curation_of(archive, project).inferring != wanted:
+        if wanted:
+            archive.episodes.reopen(project)
+        else:
+            drop_examples(keeper, project, archive.attempts.inferred(project))
+        with curating(archive, project, settings) as curator:
+            curator.state.inferring = wanted
+
+
+def drop_examples(keeper: Keeper, project: str, examples: list[str]) -> None:
+    if examples:
+        keeper.vectors.delete(served_examples(keeper), project, {"key": examples})
+        keeper.archive.attempts.remove(project, examples)
+
+
+def _update_qdrant(keeper: Keeper, project: str) -> bool:
+    examples = keeper.archive.examples
+    if not examples.exist(project):
+        return False
+    collection = served_examples(keeper)
+    if server_url():
+        shared_examples.publish(keeper.project(project), curation_of(keeper.archive, project))
+    deadline = time.monotonic() + ROUND_SECONDS
+    due = examples.unindexed(project, ROUND)
+    present = keeper.vectors.get(collection, project, [standing.id for standing in due])
+    points, done = [], []
+    for standing in due:
+        if standing.serves and standing.id in present:
+            keeper.vectors.set_payload(collection, project, standing.id, _payload(standing))
+        elif standing.serves:
+            made = keeper.archive.attempts.trajectory(project, standing.id)
+            vectors = stored_vectors(made.goal, made.plan, keeper.embedder.embed)
+            whole = {"trajectory": json.encode(made).decode()} if server_url() else {}
+            points.append(Point(standing.id, vectors, _payload(standing) | whole))
+        done.append(standing)
+        if time.monotonic() > deadline:
+            break
+    keeper.vectors.upsert(collection, project, points)
+    if unseated := [standing.id for standing in done if not standing.serves]:
+        keeper.vectors.delete(collection, project, {"key": unseated})
+    if points:
+        embed_steps.follow(keeper, project)
+    examples.set_indexed(done)
+    return len(due) == ROUND or len(done) < len(due)
+
+
+def _payload(standing: Standing) -> dict[str, object]:
+    bits = range(standing.serves.bit_length())
+    databases = [str(at) for at in bits if standing.serves >> at & 1]
+    if not server_url():
+        return {"databases": databases}
+    quality = standing.credit.quality
+    rating = [] if quality is None else [quality]  # a null would be dropped
+    return {"databases": databases, "episode": standing.episode, "quality": rating}

@@ -1,0 +1,79 @@
+"""Have a language model word the rules' lessons. Whatever goes wrong, the mined words stand."""
+
+import time
+from contextlib import closing
+
+import structlog
+
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.pattern import Pattern
+from thrice.pipeline.rules import rewording
+from thrice.pipeline.safety.private import shown
+from thrice.pipeline.stores.redis import keys, model_calls, schedule
+from thrice.pipeline.stores.redis.backpressure import limit
+from thrice.pipeline.stores.redis.project import project_names
+from thrice.producers.events import clean_text
+from thrice.workers.context import Context
+
+TIMEOUT_SECONDS = 20
+REST_SECONDS = 300
+"""How long a model that failed is left alone."""
+
+log = structlog.get_logger()
+
+
+def word(context: Context, project: str) -> bool:
+    """One call a round, for the rule with the highest count."""
+    if not rewording.has_model() or context.redis.exists(keys.LLM_REST):
+        return False
+    store = context.project(project)
+    open_rules = [id for id, rule in store.rules().items() if rewording.is_open(rule)]
+    waiting = list(filter(rewording.awaits_wording, store.patterns(open_rules).values()))
+    if not waiting:
+        return False
+    pattern = max(waiting, key=lambda pattern: pattern.count)
+    if (reply := _ask(context, pattern)) is None:
+        return False
+    if why := rewording.objection(pattern, reply):
+        log.info("wording refused", pattern=pattern.id, why=why)
+    with context.transaction(project) as transaction:
+        # Counting went on meanwhile. If the draft has changed, `evaluate` passes these words over.
+        for current in transaction.store.patterns([pattern.id]).values():
+            current.worded, current.worded_from = "" if why else reply, pattern.text
+            transaction.learner.update(current)
+    return True
+
+
+def _ask(context: Context, pattern: Pattern) -> str | None:
+    # A worker with no model is spared the HTTP client.
+    from thrice.producers.agent.llm import ChatModel, Declined, ModelError
+
+    try:
+        cap = model_calls.daily_cap()
+        timeout = limit("THRICE_LLM_TIMEOUT", TIMEOUT_SECONDS)
+        if not model_calls.take(context.redis, cap):
+            left = model_calls.DAY - int(time.time()) % model_calls.DAY
+            _rest(context, f"the daily cap of {cap} calls is reached", left)
+        else:
+            with closing(ChatModel.from_environment(timeout=timeout, retries=0)) as model:
+                kinds = context.project(pattern.project).settings().mask
+                request = shown(rewording.request(pattern), kinds)
+                return clean_text(model.complete(rewording.SYSTEM, request))
+    except Declined:
+        return ""  # this rule keeps its words, and the next one is not held up
+    except (ModelError, Refused, ValueError) as error:
+        _rest(context, str(error), REST_SECONDS)
+    return None
+
+
+def _rest(context: Context, why: str, seconds: int) -> None:
+    log.warning("wording rests", why=why, seconds=seconds)
+    context.redis.set(keys.LLM_REST, f"lessons keep their mined wording: {why}", ex=seconds)
+
+
+def resume(context: Context) -> None:
+    """At a worker's start, since the model or its key may be new."""
+    if rewording.has_model():
+        context.redis.delete(keys.LLM_REST)
+        for project in project_names(context.redis):
+            schedule.mark(context.redis, project, "word")

@@ -1,0 +1,90 @@
+"""Making Qdrant and the files again, from the archive."""
+
+import os
+import shutil
+import time
+from collections import defaultdict
+
+from thrice.pipeline.stores.archive import WHOLE
+from thrice.pipeline.stores.archive.database import FORMAT
+from thrice.pipeline.stores.redis import keys, lua, schedule
+from thrice.pipeline.stores.redis.project import project_names
+from thrice.pipeline.stores.sync import idle
+from thrice.pipeline.stores.vectors import Collection, ownership, server_url
+from thrice.producers.environment.project import remember_attached
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import REFILL, queues
+from thrice.workers.jobs.embed import causes
+from thrice.workers.jobs.index_examples import served_examples
+from thrice.workers.jobs.index_guardrails import guardrails
+
+COLLECTIONS = {
+    "thrice_causes": causes,
+    "thrice_examples": served_examples,
+    "thrice_guardrails": guardrails,
+}
+_REVIEWED = "reviewed"
+_CHECKING_SECONDS = 60
+
+
+def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
+    """Drop the stack's collections, and return their names. Each stage makes its own again.
+
+    With `take_over`, those of another stack go too.
+    """
+    archive = keeper.archive
+    with keeper.lock("vectors"):
+        names = sorted(COLLECTIONS if take_over else archive.collections.origins())
+        for name in names:
+            archive.collections.note(name, "")
+        keeper.doubt_collections()
+        review(keeper)
+        if server_url():  # Qdrant Edge's, from before the move to a server
+            shutil.rmtree(keeper.home / "qdrant", ignore_errors=True)
+        for name in names:
+            if take_over:
+                keeper.vectors.drop(Collection(name, {}))
+            else:
+                ownership.drop(keeper.vectors, archive, name)
+    return names
+
+
+def check_index(keeper: Keeper) -> None:
+    """Notice another model, or a Qdrant that has lost something, though no project is at work."""
+    try:
+        keeper.embedder.load()
+        with keeper.lock("pause"):
+            for name in keeper.archive.collections.origins().keys() & COLLECTIONS.keys():
+                stage = "index" if COLLECTIONS[name] is served_examples else "group"
+                keeper.prepare(COLLECTIONS[name](keeper), stage, again=True)
+    finally:
+        keeper.redis.delete(keys.CHECKING)
+
+
+def review(keeper: Keeper) -> None:
+    """Let every stage see what it has missed."""
+    archive, heard = keeper.archive, keeper.archive.marked(idle.HEARD)
+    for project in project_names(keeper.redis):
+        schedule.mark(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
+        if project not in heard:
+            archive.set_mark(project, idle.HEARD, time.time())
+    archive.set_mark(WHOLE, _REVIEWED, FORMAT)
+
+
+def resume(keeper: Keeper) -> None:
+    """At a start. Work that was left is on the agenda, so only an upgrade visits every project."""
+    keeper.check_stores()
+    if keeper.archive.collections.origins():
+        lua.insist(keeper.redis, "SET", keys.CHECKING, 1, "EX", _CHECKING_SECONDS)
+    if keeper.archive.mark(WHOLE, _REVIEWED) != FORMAT:
+        review(keeper)
+    for project in keeper.archive.overflow.projects():
+        schedule.mark(keeper.redis, project, REFILL)
+    projects_of: dict[str, list[str]] = defaultdict(list)
+    for project in project_names(keeper.redis):
+        if folders := [f for f in keeper.project(project).folders() if os.path.isdir(f.path)]:
+            keeper.watcher.follow(project, folders)
+        for folder in folders:
+            projects_of[folder.path].append(project)
+    for path, projects in projects_of.items():
+        remember_attached(path, projects)

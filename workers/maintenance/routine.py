@@ -1,0 +1,84 @@
+"""What the keeper does by the clock, whether or not events come."""
+
+import shutil
+import time
+from contextlib import suppress
+
+import structlog
+
+from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.stores.archive import WHOLE, upkeep
+from thrice.pipeline.stores.redis import keys, lua, schedule
+from thrice.pipeline.stores.sync import mirror, pairing
+from thrice.workers.context import Keeper
+from thrice.workers.maintenance import retention
+from thrice.workers.maintenance.rebuild import check_index
+from thrice.workers.maintenance.retention import Retention
+
+BACKED_UP = "backed up"
+MEASURE_SECONDS = 15
+PRUNE_SECONDS = 600
+
+log = structlog.get_logger()
+
+
+def compare_stores(keeper: Keeper) -> pairing.Fault | None:
+    """Tell `status` and the alerts. While `restore` or `repair` is at work, they say it."""
+    if not keeper.lock("pairing").acquire(blocking=False):
+        return None
+    try:
+        fault = pairing.fault(keeper.redis, keeper.archive)
+        if fault and not pairing.told(keeper.redis):
+            log.error("the stores disagree", problem=pairing.EXPLANATIONS[fault])
+        pairing.tell(keeper.redis, fault)
+        if not fault:
+            _copy_tokens(keeper)
+        return fault
+    finally:
+        keeper.lock("pairing").release()
+
+
+def _copy_tokens(keeper: Keeper) -> None:
+    """It never waits long for the archive, since the keeper's lease is checked on this thread."""
+    if mirror.tokens_differ(keeper.redis, keeper.archive) and keeper.lock("archive").acquire(
+        True, 1
+    ):
+        try:
+            with suppress(pairing.Mismatch):
+                mirror.copy_tokens(keeper.redis, keeper.archive)
+        finally:
+            keeper.lock("archive").release()
+
+
+def measure(keeper: Keeper) -> None:
+    disk, now = shutil.disk_usage(keeper.home), time.monotonic()
+    due = set(schedule.pending(keeper.redis, ("group", "index")))
+    waits = [now - since for work, since in list(keeper.behind.items()) if work in due]
+    gauges = {
+        "disk_free_bytes": disk.free,
+        "disk_bytes": disk.total,
+        "archive_bytes": upkeep.size(keeper.archive.database),
+        "index_lag_seconds": round(max(waits, default=0)),
+        "last_backup_timestamp_seconds": round(keeper.archive.mark(WHOLE, BACKED_UP) or 0),
+    }
+    with keeper.redis.pipeline(transaction=False) as writes:
+        lua.insist(writes, "HSET", keys.GAUGES, *(part for each in gauges.items() for part in each))
+        writes.expire(keys.GAUGES, 10 * MEASURE_SECONDS).execute()
+
+
+def inspect(keeper: Keeper) -> None:
+    """A stage that needs the model or Qdrant says what is wrong with them."""
+    measure(keeper)
+    with suppress(Refused, Unavailable):
+        check_index(keeper)
+    keeper.stopping.wait(MEASURE_SECONDS)
+
+
+def prune(keeper: Keeper, keep: Retention) -> None:
+    try:
+        if gone := +retention.expire(keeper, keep):
+            log.info("expired", **gone)
+        retention.cool(keeper, keep)
+    except (Refused, Unavailable) as error:
+        log.warning("retention waits", problem=str(error))
+    keeper.stopping.wait(min(PRUNE_SECONDS, keep.idle_hours * 3600, keep.days * 86400))

@@ -1,0 +1,30 @@
+"""Clearing away the project to which `thrice doctor` sends its sample."""
+
+import shutil
+
+from thrice.pipeline.stores.archive import upkeep
+from thrice.pipeline.stores.redis import erasure
+from thrice.pipeline.stores.redis.project import project_names
+from thrice.pipeline.stores.redis.transaction import fence
+from thrice.producers.environment.project import TRIAL_PROJECT
+from thrice.workers.context import Keeper
+from thrice.workers.jobs import STAGES
+from thrice.workers.jobs.embed import causes
+from thrice.workers.jobs.index_guardrails import guardrails
+from thrice.workers.maintenance.pause import paused
+
+
+def discard(keeper: Keeper, project: str) -> None:
+    """Far lighter than `forget`, which rebuilds every index and file: the sample is no secret."""
+    if TRIAL_PROJECT not in project_names(keeper.redis):
+        return
+    collections = [causes(keeper), guardrails(keeper)]
+    with paused(keeper):
+        for collection in collections:
+            keeper.vectors.delete(collection, TRIAL_PROJECT)
+        keeper.watcher.follow(TRIAL_PROJECT, [])
+        shutil.rmtree(keeper.home / "projects" / TRIAL_PROJECT, ignore_errors=True)
+        upkeep.delete(keeper.archive.database, project=TRIAL_PROJECT)
+        keeper.archive.turns.rewind()
+        with fence(keeper.leases, TRIAL_PROJECT):
+            erasure.drop_project(keeper.redis, TRIAL_PROJECT, list(STAGES))

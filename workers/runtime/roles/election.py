@@ -1,0 +1,83 @@
+"""Being the only keeper: of a data folder, and of a Redis."""
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import structlog
+from redis import RedisError
+
+from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, Busy, Lease
+from thrice.pipeline.stores.sync import pairing
+from thrice.workers.context import Keeper
+from thrice.workers.runtime.roles.worker import GRACE_SECONDS
+
+STANDBY_SECONDS = 300
+"""How long a keeper that was seen at work must be gone before one that waited takes its place."""
+
+_PAUSE_SECONDS = 0.1
+
+log = structlog.get_logger()
+
+
+@contextmanager
+def owning(home: Path) -> Iterator[None]:
+    """Lock the data folder. A keeper that has it and is stopping is given time to."""
+    with open(home / "keeper.lock", "w") as lock:
+        for attempt in range(round(GRACE_SECONDS / _PAUSE_SECONDS)):
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if not attempt:
+                log.warning("waiting for another keeper to leave", folder=str(home))
+            time.sleep(_PAUSE_SECONDS)
+        else:
+            raise Refused(f"another keeper is using {home}")
+        yield
+
+
+def elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
+    """Wait for the keeper's lease, and hold it until `stack` closes. None if told to stop.
+
+    A lease that is being renewed belongs to a keeper with another disk, and with it the archive.
+    That one must get it back after a restart, its own or Redis's, or the records would be divided.
+    """
+    left, is_standby, vacant_since = None, False, time.monotonic()
+    while not keeper.stopping.is_set():
+        try:
+            if (milliseconds := keeper.redis.pttl(keys.KEEPER)) >= 0:
+                if left is None:
+                    log.warning("waiting for the last keeper's lease to lapse")
+                is_standby |= left is not None and milliseconds > left
+                left, vacant_since = milliseconds, time.monotonic()
+                if _is_usurped(keeper):
+                    keeper.redis.delete(keys.KEEPER, keys.MISMATCH)
+                    is_standby = False
+                    continue
+            elif not is_standby or time.monotonic() > vacant_since + STANDBY_SECONDS:
+                return stack.enter_context(keeper.leases.hold([keys.KEEPER]))
+        except (Busy, RedisError):
+            vacant_since = time.monotonic()
+        keeper.stopping.wait(_PAUSE_SECONDS)
+    return None
+
+
+def stay_elected(keeper: Keeper, lease: Lease) -> None:
+    """Take the lease again if it lapsed, as after a pause or a restart of Redis."""
+    if keeper.leases.retake(lease):
+        return
+    if not _is_usurped(keeper):
+        raise Refused("another keeper has taken over this Redis; run only one")
+    keeper.redis.set(keys.KEEPER, lease.token, ex=LEASE_SECONDS)
+
+
+def _is_usurped(keeper: Keeper) -> bool:
+    """Whether the keeper that has the lease has the wrong archive, and this one the right one."""
+    identity = keeper.archive.stamp.read().identity
+    is_paired = bool(identity) and identity == pairing.identity(keeper.redis)
+    is_told = is_paired and pairing.told(keeper.redis)
+    return bool(is_told) and not pairing.fault(keeper.redis, keeper.archive)

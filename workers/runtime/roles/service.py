@@ -1,0 +1,62 @@
+"""The HTTP service."""
+
+import asyncio
+import os
+import signal
+import socket
+from collections.abc import Sequence
+
+import structlog
+import uvicorn
+
+from thrice.pipeline.stores.redis.connection import connect
+from thrice.pipeline.stores.redis.heartbeats import Process
+from thrice.pipeline.stores.vectors import server_url
+from thrice.workers.context import Context, Searcher
+from thrice.workers.lazy import resolve
+from thrice.workers.operations import OPERATIONS
+from thrice.workers.runtime.roles import lifecycle
+from thrice.workers.service.access import needs_tokens
+from thrice.workers.service.app import create_app
+from thrice.workers.service.sockets import url_of
+
+log = structlog.get_logger()
+
+
+def run(sockets: Sequence[socket.socket], standalone: bool = False) -> None:
+    """Serve on bound sockets, of which the first is the TCP one.
+
+    The embedded stack has one model, the keeper's. A `standalone` service may have its own.
+    """
+    context = Searcher(connect()) if standalone and server_url() else Context(connect())
+    lifecycle.begin(context)
+    if isinstance(context, Searcher):
+        lifecycle.warm_up(context)
+        for name in ("guard", "examples"):
+            resolve("operations", OPERATIONS[name].function)
+    if needs_tokens(host := sockets[0].getsockname()[0]):
+        log.info("every caller needs a token; make one with `thrice tokens create`", host=host)
+    config = uvicorn.Config(
+        create_app(context, host),
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=3,
+    )
+    url = os.environ.get("THRICE_PUBLIC_URL") or url_of(sockets[0])
+    if not context.stopping.is_set():
+        with lifecycle.present(context, Process("service", url=url)):
+            _Server(config).run(list(sockets))
+
+
+class _Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """Sleep until told to stop. uvicorn looks ten times a second, which an idle stack feels."""
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        if not self.should_exit:
+            await stop.wait()
