@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.producers.environment import paths
 
-Transport = Callable[[str, Mapping[str, Any]], Any]
+Caller = Callable[[str, Mapping[str, Any]], Any]
 
 _SECONDS = 3600  # operations keep to limits of their own
 
 
-def caller() -> Transport:
+def caller() -> Caller:
     if url := os.environ.get("THRICE_URL"):
         return _remote(url)
     if paths.is_embedded():
@@ -24,7 +24,7 @@ def caller() -> Transport:
     return direct()
 
 
-def direct() -> Transport:
+def direct() -> Caller:
     """Operations run here, and those of the keeper are passed to it through Redis."""
     from redis import RedisError
 
@@ -46,7 +46,7 @@ def direct() -> Transport:
     return call
 
 
-def _remote(url: str) -> Transport:
+def _remote(url: str) -> Caller:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.netloc:
         raise Refused("THRICE_URL must start with http:// or https://")

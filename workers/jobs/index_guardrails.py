@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec import json
 
+from thrice.pipeline.embedder import Vector
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules.shown import shown_rule
 from thrice.pipeline.safety.private import shown
-from thrice.pipeline.stores.vectors import Collection, Payload, Point, Vector, server_url
+from thrice.pipeline.stores.vectors import Collection, Payload, Point, server_url
 from thrice.workers.context import Searcher
 
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
+from thrice.pipeline.embedder import Vector
 from thrice.pipeline.examples import retrieval
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.trajectory import MAX_GOAL, MAX_STATE, Step
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.vectors import Vector
 from thrice.producers.events import MAX_NAME, cut
 from thrice.workers.context import Keeper, Searcher
 from thrice.workers.jobs.index_examples import served_examples

@@ -7,6 +7,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from thrice.pipeline.embedder import Vector
+
 LAYOUT = 2
 """Raise it when payloads change, and every collection is filled again."""
 

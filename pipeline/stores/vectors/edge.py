@@ -16,6 +16,7 @@ from typing import Any
 import qdrant_edge as q
 import structlog
 
+from thrice.pipeline.embedder import Vector
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.vectors import (
     Collection,
@@ -23,7 +24,6 @@ from thrice.pipeline.stores.vectors import (
     Payload,
     Point,
     Stamp,
-    Vector,
     Where,
     point_id,
 )

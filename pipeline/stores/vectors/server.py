@@ -8,6 +8,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
+from thrice.pipeline.embedder import Vector
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.vectors import (
     Collection,
@@ -15,7 +16,6 @@ from thrice.pipeline.stores.vectors import (
     Payload,
     Point,
     Stamp,
-    Vector,
     Where,
     point_id,
 )
