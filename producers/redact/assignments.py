@@ -15,7 +15,8 @@ _AFTER_STEM = (
 )
 # What may stand before the value: a type, Markdown, a string's prefix or a wrapper.
 _LEAD = (
-    r"""(?:\*\*)?[ \t]{0,40}(?:&?[A-Za-z][\w\[\] |]{1,24}? = (?=\\?["']))?"""
+    r"(?:\*\*)?[ \t]{0,40}(?:\\\r?\n[ \t]{0,40})?"
+    r"""(?:&?[A-Za-z][\w\[\] |]{1,24}? = (?=\\?["']))?"""
     r"""(?:[bru@](?=['"])|`|""(?="\w)|Secret\w{0,6}\((?=["']))?"""
 )
 _COLUMN = r"(?:[ \t]{0,40}[A-Za-z]{1,15}(?:\t|  )){0,2}"
@@ -23,7 +24,15 @@ _LINK = r"(?:[ \t]{0,40}(?:is|was|to|as|now|set|provided|given|used|value|for \S
 _ONE_WORD = rf"(?:\*\*)?[ \t]{{0,40}}(?:`|{QUOTE})([^\s\"'`\\,;<>|)]{{6,200}})"
 _ATTRIBUTES = r" [\w:]{1,40}=[^<>]{1,400}+>"
 _CODE = r"[A-Za-z_*&]+\d{0,2}(?:\.[A-Za-z_]\w*)*(?:[(\[{<].*|[,;:.)\]}]*)"
-_TYPES = ("str", "string", "bytes", "text", "required", "password", "this", "the", "is", "must")
+_TYPES = ("str", "string", "bytes", "text", "password")
+# What follows a secret's name in an error message or a sentence, where a value could stand.
+_PROSE = frozenset(
+    """a an and are as at but by can cannot does for from has if in instead is must not of on only
+    or rather should so than that the then this to too was when which will with without
+    argument field flag option parameter authentication blank denied empty expired failed incorrect
+    invalid missing required unauthorized unknown unset wrong""".split()  # noqa: SIM905
+)
+_TEST_NAME = r"(?i)test|spec|^(?:example|fuzz|bench|\W)|[/_.]"
 _SETTERS = ("\nenv ", "setx ", "setenv ", "config set ", "configure set ", "set -x ", "set -gx ")
 _DIRECTIVES = ("requirepass", "masterauth")
 _OF_VARIABLES = ("=", ":", '":', '\\":', "':")  # with spaces around "=", it is code
@@ -39,7 +48,7 @@ def assigned(stem: str, text: str, lower: str) -> Spans:
         if lead.endswith("\\") and before[len(lead)] in "nrt":
             lead = lead[:-1] + "\n\n"
         name = text[found.start(1) - len(before) + len(lead) : found.start(1)]
-        if name == "PASS" and found[1] == ":":  # a test's verdict
+        if name == "PASS" and found[1] == ":" and _is_test_verdict(text, at):
             continue
         if name.startswith("-D"):
             name = name[2:]
@@ -50,6 +59,12 @@ def assigned(stem: str, text: str, lower: str) -> Spans:
         for start, end in _values(name, lead, found, text):
             at = max(at, end)
             yield start, end
+
+
+def _is_test_verdict(text: str, at: int) -> bool:
+    """Whether a test's name follows, as in `--- PASS: TestCart`."""
+    word = compiled(_ONE_WORD).match(text, at)
+    return not word or not is_like_password(word[1]) or bool(compiled(_TEST_NAME).search(word[1]))
 
 
 def _values(name: str, lead: str, found: re.Match[str], text: str) -> Spans:
@@ -69,7 +84,7 @@ def _values(name: str, lead: str, found: re.Match[str], text: str) -> Spans:
         or (sign.isspace() and not _takes_next_word(name, lead))
     ):
         yield from _in_prose(name, text, at)
-    elif not sign.isspace() and (nested := list(blocks.under(name, lead, text, at))):
+    elif not sign.isspace() and (nested := list(blocks.under(name, text, at))):
         yield from nested
     elif grade == names.ALWAYS or (sign in _OF_VARIABLES and names.is_secret_variable(name)):
         yield from _assigned(name, lead, sign, text, at)
@@ -119,7 +134,9 @@ def _in_element(name: str, lead: str, text: str, at: int) -> Spans:
 
 def _in_call(name: str, sign: str, text: str, at: int) -> Spans:
     """`getenv("API_KEY", "...")` and `setPassword("...")`, but no list of names."""
-    if sign[0] not in "\\\"'" and not (sign == "(" and name.startswith(("set", "with"))):
+    if sign[0] not in "\\\"'" and not (
+        sign == "(" and name.rpartition(".")[2].startswith(("set", "with"))
+    ):
         return
     value = compiled(r""" ?\\?["']([^"'\\\n]{1,500}+)\\?["'](\s?\))?""").match(text, at)
     if not value or (names.grade(value[1]) == names.ALWAYS and not is_like_password(value[1])):
@@ -170,13 +187,15 @@ def _is_bare_secret(name: str, sign: str, value: str, before: str, is_line: bool
         return True  # as ODBC quotes it
     if value.startswith(("[", "{", "(", "<", "$")) or names.is_path(value):
         return False
+    if sign != "=" and value.lower().rstrip(".,") in _PROSE:
+        return False
     if name.endswith(("authorization", "cookie")) and value.isalpha():
         return False  # a scheme, such as Bearer, whose value is found by itself
     if sign == " ":
         return not value.startswith("-") and not (value.isupper() and value.lower() in name)
     is_code = bool(compiled(_CODE).fullmatch(value[:200])) and not is_random(value)
     if sign == "=":
-        in_call = before.endswith(("(", ", ")) or value.endswith((",", ")")) or "(" in value
+        in_call = before.endswith(("(", ", ")) or value.endswith((",", ")", "[")) or "(" in value
         return not (is_code and (in_call or value.lower().endswith(name)))
     if sign == ":" and name.endswith(_PASSWORDS) and value.isalnum():
         # In YAML a key starts its line; in prose or a signature a word or a type follows.

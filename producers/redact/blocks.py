@@ -1,6 +1,7 @@
 """Secrets in the block or the list that a name opens, and the data of a Kubernetes Secret."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from thrice.producers.redact import names
 from thrice.producers.redact.values import QUOTE, Spans, compiled, is_value, unescaped
@@ -8,6 +9,8 @@ from thrice.producers.redact.values import QUOTE, Spans, compiled, is_value, une
 SECRET_SIGNS = ("opaque", *(f":{' ' * gap}secret" for gap in range(6)))
 
 _REACH = 8000
+_ENTRIES = 100
+_LONGEST_KEY_LINE = 400
 _BREAK = r"(?:\r?\n|(?:\\r)?\\n)"
 _OPENING = (
     rf"[ \t]{{0,9}}(?:(?P<scalar>(?:![\w!]+ )?[|>][+\d-]{{0,2}})?[ \t]{{0,9}}(?={_BREAK})"
@@ -22,11 +25,11 @@ _OPAQUE = rf"type{QUOTE} ?: ?{QUOTE}opaque"
 _COLLECTIONS = ("secrets", "passwords", "credentials", "creds")
 
 
-def under(name: str, lead: str, text: str, at: int) -> Spans:
+def under(name: str, text: str, at: int) -> Spans:
     """The secrets in what begins at `at`, after a secret's name and its ":" or "="."""
     if not (opening := compiled(_OPENING).match(text, at)):
         return
-    at, grade = opening.end(), names.grade(name)
+    key_end, at, grade = at, opening.end(), names.grade(name)
     is_collection = name.lower().endswith(_COLLECTIONS)
     if opening["long"]:
         closing = opening["long"].lstrip("<-")
@@ -34,10 +37,11 @@ def under(name: str, lead: str, text: str, at: int) -> Spans:
         if grade == names.ALWAYS and end > 0 and text.startswith(("\n", "\r"), at):
             yield from _trimmed(text, at, end)
     elif opening["scalar"]:
-        lines = list(_lines(text, at, _indent(lead)))
-        is_text = lines and text.startswith(("-----", "{"), lines[0][0])  # read by itself
-        if lines and not is_text and names.holds_secret(name, text[slice(*lines[0])]):
-            yield lines[0][0], lines[-1][1]
+        lines = _lines(text, at, _indent(text, key_end))
+        start, end = next(lines, (at, at))
+        is_text = text.startswith(("-----", "{"), start)  # read by itself
+        if not is_text and names.holds_secret(name, text[start:end]):
+            yield start, max((last for _, last in lines), default=end)
     elif opening["list"] or (opening["map"] and is_collection):
         strings = list(_strings(text, at))
         if name.lower().endswith("auth") and len(strings) == 2 and opening["list"]:
@@ -45,7 +49,7 @@ def under(name: str, lead: str, text: str, at: int) -> Spans:
         else:
             yield from (span for span in strings if _is_likely(grade, text[slice(*span)]))
     elif not opening["map"]:
-        entries = list(_entries(text, at, _indent(lead)))
+        entries = list(islice(_entries(text, at, _indent(text, key_end)), _ENTRIES))
         for key, start, end in entries:
             is_item = len(entries) == 1 or text.endswith("- ", 0, start - (text[start - 1] != " "))
             if (is_collection if key else is_item) and _is_likely(grade, text[start:end]):
@@ -59,14 +63,13 @@ def in_secret_data(text: str, lower: str) -> Spans:
     plain, at = unescaped(lower), 0
     while found := compiled(_DATA).search(plain, at):
         at = found.end()
-        line = plain[max(0, found.start() - 200) : found.start()].removesuffix("string")
         brace = compiled(r"\s{0,9}\{").match(plain, at)
         if not _is_in_secret(plain, found.start(), at):
             continue
         if brace:
             spans = list(_strings(text, brace.end()))
         else:
-            spans = [(start, end) for _, start, end in _entries(text, at, _indent(line))]
+            spans = [(start, end) for _, start, end in _entries(text, at, _indent(text, at))]
         at = max([at, *(end for _, end in spans)])
         yield from (span for span in spans if is_value(text[slice(*span)]))
 
@@ -90,9 +93,10 @@ def _is_in_secret(lower: str, start: int, end: int) -> bool:
     )
 
 
-def _indent(lead: str) -> int:
-    """Of the key that follows `lead`."""
-    line = compiled(_LINE).search(unescaped("\n" + lead.rpartition("\n")[2]))
+def _indent(text: str, at: int) -> int:
+    """Of the key that ends at `at`."""
+    before = unescaped("\n" + text[max(0, at - _LONGEST_KEY_LINE) : at])
+    line = compiled(_LINE).match(before, before.rfind("\n"))
     return len(line[1]) + 2 * line[2].startswith("- ") if line else 0
 
 

@@ -7,8 +7,8 @@ _DOMAIN = (
     rf"((?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.){{1,8}})([A-Za-z]{{2,24}}+)"
     r"(?![a-zA-Z0-9_]|(?<!com)(?<!org)\()"
 )
-# Read backwards from the "@".
-_LOCAL = rf"[{_LETTER}_+-](?>(?:[{_LETTER}_.+-]|[Bb]2%|'(?=[OoDd](?![a-z])))*)"
+# Read backwards from the "@". In grep's `12-@app.route`, a hyphen stands right before it.
+_LOCAL = rf"[{_LETTER}_+](?>(?:[{_LETTER}_.+-]|'(?=[OoDd](?![a-z])))*)"
 _NOT_PEOPLE = ("git", "hg", "noreply", "no-reply")
 _NOT_DOMAINS = frozenset(
     """png jpg jpeg gif svg webp ico avif js jsx ts tsx mjs cjs css scss html json yml yaml toml md
@@ -20,17 +20,16 @@ _LOGIN = r"\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +-\w+(?: +[^\s@-]\S*+)?)
 
 
 def emails(text: str, lower: str) -> Spans:
-    for at in ("@", "%40", r"\\u0040"):
-        for found in compiled(at + _DOMAIN).finditer(text):
-            before = text[max(0, found.start() - 200) : found.start()]
-            if not (backwards := compiled(_LOCAL).match(before[:-65:-1])):
-                continue
-            local = backwards[0][::-1].lstrip(".+-")
-            if before.endswith("\\" + local) and local.startswith(("n", "t", "r")):
-                local = local[1:]
-            before, after = before[: len(before) - len(local)], text[found.end() : found.end() + 80]
-            if _is_address(local, found[1], found[2]) and not _is_login(before, after):
-                yield found.start() - len(local), found.end()
+    for found in compiled("@" + _DOMAIN).finditer(text):
+        before = text[max(0, found.start() - 200) : found.start()]
+        if not (backwards := compiled(_LOCAL).match(before[:-65:-1])):
+            continue
+        local = backwards[0][::-1].lstrip(".+-")
+        if before.endswith("\\" + local) and local.startswith(("n", "t", "r")):
+            local = local[1:]
+        before, after = before[: len(before) - len(local)], text[found.end() : found.end() + 80]
+        if _is_address(local, found[1], found[2]) and not _is_login(before, after):
+            yield found.start() - len(local), found.end()
 
 
 def _is_address(local: str, domain: str, top: str) -> bool:

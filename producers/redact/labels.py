@@ -22,6 +22,8 @@ LABELS = {
     "card": "card_number card_no credit_card debit_card cc_num cvv cvc",
     "iban": "iban",
 }
+_ALSO_NOT_PHONES = ("cell", "contact", "ph")
+"""After one of these and a space, a short number with no groups is more often an id."""
 _FILLERS = """number numbers num nummer nr no id code card is was at on to me of value e000 e s
     ce se new home work primary now 号码 号 番号 번호 是 为 は 는""".split()  # noqa: SIM905
 """What may stand between a label and its number."""
@@ -65,6 +67,8 @@ def labelled(kind: str, label: str, text: str, lower: str) -> Spans:
         )
         if not value and kind == "phone" and len(label) > 3:
             value = compiled(_LOOSE_PHONE).match(lower, found.end())
+        if value and label in _ALSO_NOT_PHONES and compiled(" 0{1,9}").fullmatch(value[0]):
+            continue
         while value and _is_personal(value[1], label):
             yield value.span(1)
             value = compiled(f"{_LIST}({number})(?![a-z0])").match(lower, value.end())

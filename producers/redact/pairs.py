@@ -55,9 +55,8 @@ def _in_fields(word: str, text: str, lower: str) -> Spans:
         at = max(at, end)
         found = _names(text, plain, first, field.start(), end)
         if value[3] and value[3][0] in "|>":
-            lead = plain[first : field.start()]
             for name in found:
-                yield from blocks.under(name, lead, text, field.end())
+                yield from blocks.under(name, text, field.end())
         elif value[3] and (value[3][0] in "{[(" or "(" in value[3] or names.is_path(value[3])):
             continue
         elif any(names.holds_secret(name, text[start:end]) for name in found):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from thrice.producers.redact import labels, numbers
+from thrice.producers.redact import escapes, labels, numbers
 from thrice.producers.redact.emails import emails
 from thrice.producers.redact.signs import Signs
 from thrice.producers.redact.values import Spans, replaced
@@ -21,9 +21,11 @@ KINDS = tuple(MARKS)
 Finder = Callable[[str, str], Spans]
 """It is given the text, and the same in lower case with "0" for each digit."""
 
-SIGNS: Signs[tuple[str, Finder]] = Signs(
+# The signs of escapes call for no one finder, but for all of them on the decoded text.
+SIGNS: Signs[tuple[str, Finder] | None] = Signs(
     {
-        ("email", emails): ("@", "%40", "u0040"),
+        None: escapes.SIGNS,
+        ("email", emails): ("@",),
         ("card", numbers.cards): ("0" * 13, *(f"0000{gap}0000" for gap in " \xa0.-")),
         ("iban", numbers.ibans): numbers.IBAN_SIGNS,
         **{("national_id", partial(numbers.national_ids, s)): [s] for s in numbers.NATIONAL_IDS},
@@ -48,15 +50,20 @@ def mask(text: str, kinds: Collection[str] = KINDS) -> str:
     )
 
 
-def findings(text: str, kinds: Collection[str]) -> list[tuple[int, int, str]]:
+def findings(text: str, kinds: Collection[str], decode: bool = True) -> list[tuple[int, int, str]]:
     """The place and the kind of each piece."""
     data = text.encode(errors="replace")
     if not (chosen := SIGNS.finders(data)):
         return []
-    lower = data.translate(_SHAPE).decode().replace("\xa0", "?")
-    return [
-        (*span, kind) for kind, finder in chosen if kind in kinds for span in finder(text, lower)
-    ]
+    found = []
+    if finders := [each for each in chosen if each and each[0] in kinds]:
+        lower = data.translate(_SHAPE).decode().replace("\xa0", "?")
+        found = [(*span, kind) for kind, finder in finders for span in finder(text, lower)]
+    if decode and None in chosen and (decoded := escapes.Decoded(text)):
+        more = findings(decoded.text, kinds, decode=False)
+        spans = decoded.in_original((start, end) for start, end, _ in more)
+        found += [(*span, kind) for span, (*_, kind) in zip(spans, more, strict=True)]
+    return found
 
 
 def mask_value(value: Any, kinds: Collection[str] = KINDS, label: str = "") -> Any:

@@ -1,6 +1,6 @@
 """Every finder of secrets, with the signs that call for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from thrice.producers.redact import (
@@ -8,6 +8,7 @@ from thrice.producers.redact import (
     blocks,
     columns,
     commands,
+    escapes,
     names,
     pairs,
     shapes,
@@ -17,6 +18,14 @@ from thrice.producers.redact.signs import Signs
 from thrice.producers.redact.values import MARK, Spans
 
 Finder = Callable[[str, str], Spans]
+
+
+def _in_escaped(text: str, lower: str) -> Spans:
+    if decoded := escapes.Decoded(text):
+        chosen = SIGNS.finders(decoded.text.encode(errors="replace"))
+        finders = [finder for finder in chosen if finder is not _in_escaped]
+        yield from decoded.in_original(_found(decoded.text, finders))
+
 
 SIGNS: Signs[Finder] = Signs(
     {
@@ -41,15 +50,20 @@ SIGNS: Signs[Finder] = Signs(
         syntax.in_pgpass: (":0000:", ":00000:", ":*:"),
         syntax.in_password_hashes: ("$0", "$apr0$", "$y$", "$argon0", "$scrypt$"),
         syntax.in_tables: columns.signs(syntax.COLUMNS),
+        syntax.in_typed_fields: syntax.TYPING,
         shapes.private_keys: ("private key",),
+        _in_escaped: escapes.SIGNS,
     }
 )
 
 
 def secrets(text: str) -> list[tuple[int, int]]:
-    if not (chosen := SIGNS.finders(text.encode(errors="replace"))):
-        return []
+    chosen = SIGNS.finders(text.encode(errors="replace"))
+    return _found(text, chosen) if chosen else []
+
+
+def _found(text: str, chosen: Iterable[Finder]) -> list[tuple[int, int]]:
     # Lower-casing can change the length of text in other scripts; going by ASCII keeps positions.
-    lower = text.encode("ascii", "replace").lower().decode()
+    lower = text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
     spans = (span for finder in chosen for span in finder(text, lower))
     return [(a, b) for a, b in spans if a < b and not text.startswith(MARK, a, b)]

@@ -6,6 +6,7 @@ Most of the prefixes are those that gitleaks lists.
 import re
 from functools import cache
 
+from thrice.producers.redact.randomness import is_odd
 from thrice.producers.redact.values import Spans, compiled
 
 # No ordinary word begins as these tokens do.
@@ -28,7 +29,7 @@ _SHORT_PREFIXES = tuple(
     fc- fw_ csk- pa- napi_ vcp_ hvs_ pat_ sat. pat. atlasv1. v1.0-""".split()  # noqa: SIM905
 )
 _BODY = r"[\w+/=-]{12,}+(?>(?:\.[\w-]{8,}+)*)"
-_RUN = r"(?=[A-Za-z0-9]{20})(?![A-Za-z][a-z]++(?:[A-Z][a-z]++){2,9}\b)"
+_RUN = r"(?=[A-Za-z0-9]{20})(?=(?P<humps>[A-Za-z][a-z]++(?:[A-Z][a-z]++){2,9}\b)|)"
 _NAME = r"[a-z]++_[a-z_]*+\b|[A-Z]++_[A-Z_]*+\b"
 _AFTER_PREFIX = {
     **dict.fromkeys(PREFIXES, f"(?!{_NAME}){_BODY}"),
@@ -66,7 +67,9 @@ _PEM_BODY = rf"{_PEM_GAP}({_PEM_LINE}(?>(?:{_PEM_GAP}{_PEM_LINE})*))"
 
 
 def tokens(sign: str, text: str, lower: str) -> Spans:
-    return (found.span() for found in _shape(sign).finditer(text))
+    for found in _shape(sign).finditer(text):
+        if not found.lastgroup or is_odd(found["humps"]):  # else it is a name in camel case
+            yield found.span()
 
 
 @cache

@@ -1,5 +1,8 @@
 """Secrets that their place gives away: in an address, a header, SQL or a file of passwords."""
 
+import re
+from collections.abc import Iterator
+
 from thrice.producers.redact import columns, names
 from thrice.producers.redact.randomness import is_like_password
 from thrice.producers.redact.values import Spans, compiled, is_value, matching, unescaped
@@ -10,9 +13,10 @@ _DRIVER_PASSWORD = r"""(?<![\w.-])[\w.-]{1,64}+:(?!//)([^\s"'<>]{1,128}?)@(?:tcp
 _ORACLE_PASSWORD = r"""oracle:\w{1,8}:\w{1,64}/([^\s"'@]{1,128}+)@"""
 _BARE_PASSWORD = r"""(?<![^\s"'=])\w{1,64}+:([^\s"'/@]{7,128}+)@(?:/|[\w.-]{1,200}+:\d)"""
 _NAMED_HOOK = r"""webhook\w{0,20}+\\?["']? ?[:=] ?\\?["']?https?://[\w.:-]{1,200}+/([^\s"'\\]++)"""
-_ADDRESS = (
-    r"""(?::\\?/\\?/|(?<![\w./-])(?=hooks\.))([\w.:-]{1,200}+)\\?/((?>(?:[^\s"'`<>)\\]|\\/)*))"""
-)
+_HOST_AND_PATH = r"""([\w.:-]{1,200}+)/([^\s"'`<>)\\]*+)"""
+_ADDRESS_STARTS = ("://", r"hooks\.(?<![\w./-]hooks\.)")
+_TYPED = r"""\.(?:fill|type|send_?keys|presssequentially)\(\\?["']([^"'\\\n]{4,200}+)\\?["']\)"""
+TYPING = (".fill(", ".type(", "send_keys(", "sendkeys(", "presssequentially(")
 _HEADER = (
     r"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}f?\\?["']?"""
     r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws|splunk|oauth) ([\w.~+/=:-]{4,}+)"
@@ -40,9 +44,9 @@ _PASSWORD_HASH = r"\$(?:2[abxy]|apr1|[156y]|argon2i?d?|scrypt)\$([\w./$=,+-]{20,
 PASSWORD_WORDS = ("密码", "密碼", "密钥", "パスワード", "비밀번호")
 COLUMNS = ("password", "secret", "token", "api_key", "access key")
 _KEYED_SITES = ("api.telegram.org", "maker.ifttt.com", "hc-ping.com", "infura.io", "g.alchemy.com")
-HOOK_SITES = ("hooks.", "hook.", "hook/", "hooks/", "hooks\\", "hookb2", "/deploy/", *_KEYED_SITES)
+HOOK_SITES = ("hooks.", "hook.", "hook/", "hooks/", "hookb2", "/deploy/", *_KEYED_SITES)
 _HOOK_HOST = r"(?:^|\.)(?:web)?hooks?\."
-_HOOK_ROUTE = r"(?i)(?<![a-z])(?:(?:web)?hook(?:s|b2)?|integrations/deploy)\\?/"
+_HOOK_ROUTE = r"(?i)(?<![a-z])(?:(?:web)?hook(?:s|b2)?|integrations/deploy)/"
 
 
 def in_addresses(text: str, lower: str) -> Spans:
@@ -70,18 +74,39 @@ def in_logins(text: str, lower: str) -> Spans:
     return (s for s in matching(_LOGIN_CALL, lower) if is_like_password(text[slice(*s)]))
 
 
+def in_typed_fields(text: str, lower: str) -> Spans:
+    """What a browser is told to type, as in `getByLabel("Password").fill("...")`."""
+    for start, end in matching(_TYPED, lower):
+        field = compiled(r"[\n;]|\\n").split(text[max(0, start - 120) : start])[-1]
+        if any(map(names.names_secret, compiled(r"""\w++(?=\\?["'/\]])""").findall(field))):
+            yield start, end
+
+
 def in_webhooks(text: str, lower: str) -> Spans:
     """Whoever has the address may post. It goes from its first part that is no word."""
-    for address in compiled(_ADDRESS).finditer(text):
+    for address in _addresses(text):
         host, path = address[1].lower(), address[2]
         is_hook = host.endswith(_KEYED_SITES) or compiled(_HOOK_HOST).search(host)
         hook = None if is_hook else compiled(_HOOK_ROUTE).search(path)
         if not (is_hook or hook):
             continue
-        parts = list(compiled(r"[^/\\?]+").finditer(path, hook.end() if hook else 0))
+        parts = list(compiled(r"[^/?]+").finditer(path, hook.end() if hook else 0))
         if any(_is_key(part[0], bool(is_hook)) for part in parts):
             first = next((part for part in parts if not _is_route(part[0])), parts[-1])
             yield address.start(2) + first.start(), address.start(2) + len(path.rstrip(".,;:"))
+
+
+def _addresses(text: str) -> Iterator[re.Match[str]]:
+    """Those with a scheme, and those of a host named `hooks`. Plain text is quick to search for."""
+    for start in _ADDRESS_STARTS:
+        at = 0
+        while found := compiled(start).search(text, at):
+            at = found.end()
+            if address := compiled(_HOST_AND_PATH).match(
+                text, at if start == "://" else found.start()
+            ):
+                at = address.end()
+                yield address
 
 
 def in_named_webhooks(text: str, lower: str) -> Spans:

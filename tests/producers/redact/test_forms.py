@@ -245,3 +245,43 @@ def test_ordinary_settings_and_code_stay():
         "secrets:\n  - db_password\n  - api_key_v2",
     ]
     assert [redact(text) for text in texts] == texts
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        'connection.setPassword("§");',
+        "await page.getByRole('textbox', { name: 'Password' }).fill('§');",
+        'driver.find_element(By.ID, "password").send_keys("§")',
+        "shop login --password \\\n    § --verbose",
+        "PASS: §",
+        " " * 60 + "password:\n" + " " * 62 + "§\n" + " " * 60 + "host: db",
+    ],
+)
+def test_code_and_long_lines_lose_only_the_secret(form):
+    assert redact(form.replace("§", PASSWORD)) == form.replace("§", MARK)
+
+
+def test_a_token_whose_letters_happen_to_have_humps_goes():
+    assert redact("hf_QzxvKjwqZpfhXbvnWqkzJxcv hf_loadModelWeightsFromHub") == (
+        f"{MARK} hf_loadModelWeightsFromHub"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use --token instead of --auth",
+        "Pass it on standard input, not with the --password flag.",
+        "passwd: Authentication token manipulation error",
+        "password: too short",
+        "  password: Field required",
+        "access_token: expired",
+        'secret=os.environ["SHOP"]',
+        "--- PASS: TestCart2 (0.01s)",
+        "await page.getByLabel('Name').fill('Ana Novak');",
+        " " * 60 + "password: |\n" + " " * 60 + "host: db",
+    ],
+)
+def test_errors_and_sentences_about_secrets_stay(text):
+    assert redact(text) == text

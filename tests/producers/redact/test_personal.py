@@ -145,3 +145,8 @@ def test_a_wrong_setting_is_named_and_unmasks_nothing(monkeypatch):
         kinds_in(["emial"])
     monkeypatch.setenv("THRICE_MASK", "emial")
     assert local_kinds() == KINDS
+
+
+@pytest.mark.parametrize("text", ["cell 12345678 failed", "cart.py-12-@pytest.fixture"])
+def test_a_notebooks_cell_and_a_decorator_in_greps_output_stay(text):
+    assert mask(text) == text
