@@ -116,7 +116,7 @@ class Keeper(Searcher):
         def refill() -> None:
             (self.archive.examples if stage == "index" else self.archive.patterns).unindex()
             for project in project_names(self.redis):
-                schedule.mark(self.redis, project, stage)
+                schedule.enqueue(self.redis, project, stage)
 
         if again or collection.name not in self._prepared:
             with self.lock("vectors"):
@@ -139,7 +139,7 @@ class Keeper(Searcher):
         """The transaction, with these patterns in Redis and every counted record in the archive."""
         with self.lock("archive"):
             eviction.finish_relearning(self.project(project), self.archive)
-            eviction.thaw(self.transaction, self.archive, project, patterns)
+            eviction.reload(self.transaction, self.archive, project, patterns)
             with self.transaction(project) as transaction:
                 eviction.archive_records(transaction.store, self.archive)
                 yield transaction

@@ -18,7 +18,7 @@ from thrice.pipeline.files.journal.collect import day_files, entries_of
 from thrice.pipeline.files.journal.day_file import Stamp, stamp
 from thrice.pipeline.files.journal.journal import day_file
 from thrice.pipeline.files.rule_files import git
-from thrice.pipeline.files.rule_files.block import Untouchable
+from thrice.pipeline.files.rule_files.block import UnsafeToEdit
 from thrice.pipeline.files.rule_files.rule_file import RuleFile, rule_files
 from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.stores.archive import Archive
@@ -29,7 +29,7 @@ from thrice.producers.environment import paths
 from thrice.producers.events import Event
 from thrice.producers.readers.lines import checked
 from thrice.producers.readers.refusal import Refusal
-from thrice.producers.transport import Away
+from thrice.producers.transport import Unreachable
 from thrice.producers.transport.redis import RedisLink
 
 PAUSE_SECONDS = 0.25
@@ -101,7 +101,7 @@ class Watcher:
                         self._look_at_journal(watched, thorough)
                     except RedisError:
                         raise
-                    except (OSError, Away) as error:
+                    except (OSError, Unreachable) as error:
                         log.debug("cannot look", folder=watched.folder.path, error=str(error))
                     except Exception:  # the other folders are still looked at
                         if not watched.has_failed:
@@ -111,13 +111,13 @@ class Watcher:
     def _look_at_rules(self, watched: _Watched) -> None:
         if watched.awaits_git:
             if not git.operation_in_progress(Path(watched.folder.path)):
-                schedule.mark(self._redis, watched.project, "write", "journal", "summarise")
+                schedule.enqueue(self._redis, watched.project, "write", "journal", "summarise")
                 watched.awaits_git = False
             return
         stamps = {file.path: stamp(file.path) for file in watched.files}
         changed = [f for f in watched.files if stamps[f.path] != watched.stamps.get(f.path)]
         if changed and self._calls_for_writing(watched.project, changed):
-            schedule.mark(self._redis, watched.project, "write")
+            schedule.enqueue(self._redis, watched.project, "write")
         elif changed:
             self.drifted.add(watched.project)
         watched.stamps |= stamps  # last, so that an edit made while Redis is away is not missed
@@ -128,7 +128,7 @@ class Watcher:
         rules = list(store.rules().values())
         try:
             return bool(store.notices()) or any(file.changes(rules) for file in files)
-        except Untouchable:
+        except UnsafeToEdit:
             return True
 
     def _look_at_journal(self, watched: _Watched, thorough: bool) -> None:

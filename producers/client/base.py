@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar, overload
 import orjson
 
 from thrice.producers.client.outbox import Outbox
-from thrice.producers.client.sender import Courier
+from thrice.producers.client.sender import Sender
 from thrice.producers.client.tools import observed
 from thrice.producers.environment.project import current_project
 from thrice.producers.events import check_project, clean
@@ -40,13 +40,13 @@ class BaseClient:
         self.project = current_project() if project is None else check_project(project)
         self._episode = os.environ.get("THRICE_EPISODE") or None
         self._defaults = {"project": self.project, "episode": self._episode, "agent": agent}
-        self._courier = Courier(self.project, url, token, timeout)
-        self._outbox = Outbox(self._courier, buffer_bytes)
+        self._sender = Sender(self.project, url, token, timeout)
+        self._outbox = Outbox(self._sender, buffer_bytes)
 
     @property
     def lost(self) -> int:
         """How many events were malformed, or could be neither sent nor spooled."""
-        return self._courier.lost
+        return self._sender.lost
 
     def publish(self, event: Mapping[str, Any]) -> None:
         """Queue one event. Checking, redacting and sending happen on another thread."""
@@ -61,7 +61,7 @@ class BaseClient:
                 whole["time"] = time.time()
             self._outbox.put(_snapshot(whole))
         except Exception as error:
-            self._courier.refuse(error)
+            self._sender.refuse(error)
 
     @overload
     def tool(self, function: Callable[P, R], /) -> Callable[P, R]: ...
@@ -77,7 +77,7 @@ class BaseClient:
 
     def _flush(self, timeout: float) -> bool:
         deadline = time.monotonic() + timeout
-        return self._outbox.flush(timeout) and self._courier.caught_up(deadline)
+        return self._outbox.flush(timeout) and self._sender.caught_up(deadline)
 
     def _close(self) -> None:
         self._flush(FLUSH_SECONDS)
@@ -87,7 +87,7 @@ class BaseClient:
         # The stack should have heard of an episode's steps before it is asked about them.
         self._outbox.flush(_SETTLE_SECONDS)
         about = {"project": self.project, "episode": episode or self._episode}
-        return self._courier.ask(operation, about | args)
+        return self._sender.call(operation, about | args)
 
 
 def _snapshot(event: dict[str, Any]) -> bytes:

@@ -7,7 +7,7 @@ import weakref
 from collections import deque
 from functools import cache
 
-from thrice.producers.client.sender import Courier
+from thrice.producers.client.sender import Sender
 
 BATCH = 200
 _POLL_SECONDS = 0.05
@@ -21,8 +21,8 @@ class Outbox:
     flush at exit; unlike `atexit`, it also works in the children of `multiprocessing`.
     """
 
-    def __init__(self, courier: Courier, limit: int) -> None:
-        self._courier = courier
+    def __init__(self, sender: Sender, limit: int) -> None:
+        self._sender = sender
         self._limit = limit
         self._reset()
         _outboxes().add(self)
@@ -50,7 +50,7 @@ class Outbox:
         if start:
             self._start()
         elif _exiting():
-            self.close(self._courier.timeout)
+            self.close(self._sender.timeout)
         while self._bytes > self._limit:
             self._spill()
 
@@ -87,7 +87,7 @@ class Outbox:
             with self._lock:
                 if not self._entries:
                     idle = time.monotonic() - active >= linger and not (
-                        linger and self._courier.behind
+                        linger and self._sender.behind
                     )
                     if idle or self._closing or not threading.main_thread().is_alive():
                         self._running = self._closing = False
@@ -96,7 +96,7 @@ class Outbox:
             if self._deliver():
                 active = time.monotonic()
             else:
-                self._courier.catch_up()
+                self._sender.catch_up()
 
     def _deliver(self) -> bool:
         with self._turn, self._lock:
@@ -104,7 +104,7 @@ class Outbox:
             batch, stamp = self._take()
         try:
             if batch:
-                self._courier.deliver(batch, stamp)
+                self._sender.deliver(batch, stamp)
         finally:
             with self._lock:
                 self._in_flight = None
@@ -114,7 +114,7 @@ class Outbox:
     def _spill(self) -> None:
         with self._turn:
             batch, stamp = self._take()
-            self._courier.keep(batch, stamp)
+            self._sender.keep(batch, stamp)
         with self._lock:
             self._emptied.notify_all()
 

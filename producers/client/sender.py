@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from thrice.producers.events import MAX_EVENT_BYTES, BadEvent, Event, clean
-from thrice.producers.transport import Away, address, connect, question, spool
+from thrice.producers.transport import Unreachable, address, connect, question, spool
 
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 5.0
@@ -18,7 +18,7 @@ _REPLAY_SECONDS = 0.25
 log = logging.getLogger("thrice")
 
 
-class Courier:
+class Sender:
     """No method raises: whatever goes wrong is logged, once for each spell of trouble."""
 
     def __init__(self, project: str, url: str | None, token: str | None, timeout: float) -> None:
@@ -66,12 +66,12 @@ class Courier:
             time.sleep(0.005)
         return not self.behind
 
-    def ask(self, operation: str, args: Mapping[str, object]) -> list[dict[str, Any]]:
+    def call(self, operation: str, args: Mapping[str, object]) -> list[dict[str, Any]]:
         started = time.monotonic()
         if started < self._ask_after:
             return []
         try:
-            answer = list(self._link.ask(operation, question(args)))
+            answer = list(self._link.call(operation, question(args)))
         except Exception as error:
             # A stack that hangs must not cost the agent a whole time-out at each step.
             if time.monotonic() - started > self.timeout * 0.9:
@@ -119,6 +119,6 @@ class Courier:
                 "thrice: events wait in %s until the stack takes them (%s)", self._spool, error
             )
         self._pause = min(max(self._pause * 2, _FIRST_PAUSE), _LONGEST_PAUSE)
-        asked = error.retry_after if isinstance(error, Away) else None
+        asked = error.retry_after if isinstance(error, Unreachable) else None
         # The jitter keeps a fleet from coming back all at once.
         self._send_after = time.monotonic() + max(asked or 0, self._pause) * random.uniform(1, 1.2)

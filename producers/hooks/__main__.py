@@ -12,7 +12,7 @@ from thrice.producers.environment.project import current_project
 from thrice.producers.events import check_project, clean
 from thrice.producers.hooks import main as hook
 from thrice.producers.hooks.agent_settings import hook_settings
-from thrice.producers.transport import Away, connect, spool
+from thrice.producers.transport import Unreachable, connect, spool
 
 _OUTCOMES = {"success": True, "failure": False, "unknown": None}
 
@@ -41,7 +41,7 @@ def main() -> int:
                 parser.error("name the episode with --episode or THRICE_EPISODE")
             _spool_outcome(args.project, args.episode, _OUTCOMES[args.result])
         _flush(time.monotonic() + args.timeout)
-    except (Away, OSError, ValueError) as error:
+    except (Unreachable, OSError, ValueError) as error:
         print(f"thrice: {error}", file=sys.stderr)
         return 1
     return 0
@@ -78,13 +78,13 @@ def _flush(deadline: float) -> None:
         for where in spool.folders():
             try:
                 spool.replay(link.send, where)
-            except Away as error:
+            except Unreachable as error:
                 stuck.append(f"events still wait in {where}: {error}")
                 pause = max(pause, error.retry_after or 0)
         if not stuck:
             return
         if time.monotonic() + pause > deadline:
-            raise Away("; ".join(stuck))
+            raise Unreachable("; ".join(stuck))
         time.sleep(pause)
 
 

@@ -61,7 +61,7 @@ def consult(exchange: Exchange, deadline: float) -> tuple[Found, list[Exception]
 
     def ask() -> None:
         if exchange.operation:
-            found.extend(link.ask(exchange.operation, exchange.arguments))
+            found.extend(link.call(exchange.operation, exchange.arguments))
 
     sending, asking = _attempt(send, troubles), _attempt(ask, troubles)
     deadline = max(deadline, time.monotonic() + _SHORTEST_WAIT)

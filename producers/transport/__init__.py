@@ -8,7 +8,7 @@ from thrice.producers.environment import paths
 from thrice.producers.events import Event, clean_text
 
 
-class Away(Exception):
+class Unreachable(Exception):
     """The stack cannot be used now. The message says why and holds no password."""
 
     def __init__(self, reason: str, retry_after: float | None = None) -> None:
@@ -18,10 +18,10 @@ class Away(Exception):
 
 class Link(Protocol):
     def send(self, events: list[Event]) -> None:
-        """Hand over clean events that have ids, in order, or raise `Away`."""
+        """Hand over clean events that have ids, in order, or raise `Unreachable`."""
 
-    def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
-        """The result of an operation, or raise `Away`."""
+    def call(self, operation: str, args: Mapping[str, Any]) -> Any:
+        """The result of an operation, or raise `Unreachable`."""
 
 
 def address(url: str | None = None) -> str:

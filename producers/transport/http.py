@@ -11,7 +11,7 @@ from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from thrice.producers.events import Event
-from thrice.producers.transport import Away
+from thrice.producers.transport import Unreachable
 
 BODY_BYTES = 2**20
 LONGEST_PAUSE = 300.0
@@ -26,7 +26,7 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-class _TooLarge(Away):
+class _TooLarge(Unreachable):
     pass
 
 
@@ -52,14 +52,14 @@ class HttpLink:
                     return
             else:
                 if not isinstance(reply, dict) or "accepted" not in reply:
-                    raise Away("the reply does not come from thrice")
+                    raise Unreachable("the reply does not come from thrice")
                 for error in reply.get("errors", ()):
                     _log.warning("thrice: the service refused an event: %s", error["reason"])
                 return
         self._send(lines[: len(lines) // 2])
         self._send(lines[len(lines) // 2 :])
 
-    def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
+    def call(self, operation: str, args: Mapping[str, Any]) -> Any:
         # A token may be good for the two lookups and not for the other operations.
         prefix = "/v1/" if operation in ("guard", "examples") else "/v1/operations/"
         return self._post(prefix + operation, json.dumps(args).encode())
@@ -71,14 +71,18 @@ class HttpLink:
                 return json.load(reply)
         except HTTPError as error:
             with error:
-                kind = _TooLarge if error.code == 413 else Away
+                kind = _TooLarge if error.code == 413 else Unreachable
                 hint = "; check THRICE_TOKEN" if error.code in (401, 403) else ""
                 pause = _seconds(error.headers.get("Retry-After", ""))
                 raise kind(f"the service answered {error.code}{hint}", pause) from None
         except OSError as error:
-            raise Away(f"no answer from the service: {getattr(error, 'reason', error)}") from None
+            raise Unreachable(
+                f"no answer from the service: {getattr(error, 'reason', error)}"
+            ) from None
         except (HTTPException, ValueError) as error:
-            raise Away(f"no usable answer from the service ({type(error).__name__})") from None
+            raise Unreachable(
+                f"no usable answer from the service ({type(error).__name__})"
+            ) from None
 
 
 def _seconds(retry_after: str) -> float | None:

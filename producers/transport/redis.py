@@ -12,7 +12,7 @@ from thrice.producers.environment.masking import LOOKUP_FIELDS, LOOKUPS, TEXT_FI
 from thrice.producers.events import BadEvent, Event
 from thrice.producers.events.codec import STREAMS, encode
 from thrice.producers.redact.personal import KINDS
-from thrice.producers.transport import Away
+from thrice.producers.transport import Unreachable
 from thrice.producers.transport.failover import open_redis
 
 MAX_BACKLOG = 200_000
@@ -38,9 +38,9 @@ class RedisLink:
                 pipe.xlen(stream)
             *lengths, full = pipe.get(FULL).execute()
             if full:
-                raise Away(full.decode(), retry_after=1)
+                raise Unreachable(full.decode(), retry_after=1)
             if (backlog := sum(lengths)) >= self._max_backlog:
-                raise Away(f"{backlog} events already wait in Redis")
+                raise Unreachable(f"{backlog} events already wait in Redis")
             for event in self._masked(events, TEXT_FIELDS):
                 try:
                     stream, entry = encode(event)
@@ -50,9 +50,9 @@ class RedisLink:
                     pipe.xadd(stream, {"event": entry})
             pipe.execute()
         except RedisError as error:
-            raise _away(error) from None
+            raise _unreachable(error) from None
 
-    def ask(self, operation: str, args: Mapping[str, Any]) -> Any:
+    def call(self, operation: str, args: Mapping[str, Any]) -> Any:
         answer = f"thrice:answer:{os.urandom(12).hex()}"
         try:
             if operation in LOOKUPS:
@@ -61,17 +61,17 @@ class RedisLink:
             pipe = self._redis.pipeline(transaction=False)
             has_keeper, (now, micro) = pipe.exists(KEEPER).time().execute()
             if not has_keeper:
-                raise Away("no keeper is running")
+                raise Unreachable("no keeper is running")
             end = now + micro / 1e6 + self._timeout  # by Redis's clock, as ours may be wrong
             pipe.rpush(QUESTIONS, orjson.dumps(question | {"deadline": end, "expires": end}))
             _, popped = pipe.blpop([answer], self._timeout).execute()
         except RedisError as error:
-            raise _away(error) from None
+            raise _unreachable(error) from None
         if popped is None:
-            raise Away(f"the keeper did not answer in {self._timeout:g} s")
+            raise Unreachable(f"the keeper did not answer in {self._timeout:g} s")
         reply = orjson.loads(popped[1])
         if "error" in reply:
-            raise Away(reply["error"])
+            raise Unreachable(reply["error"])
         return reply["result"]
 
     def _masked(self, items: list[E], fields: Collection[str]) -> Iterator[E]:
@@ -92,5 +92,5 @@ def reason_of(error: Exception) -> str:
     return str(error).rpartition("caused error: ")[2]
 
 
-def _away(error: RedisError) -> Away:
-    return Away(f"Redis: {reason_of(error)}")
+def _unreachable(error: RedisError) -> Unreachable:
+    return Unreachable(f"Redis: {reason_of(error)}")

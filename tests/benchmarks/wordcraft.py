@@ -37,7 +37,7 @@ class Learner:
         self._link = connect(stack.redis_url, timeout=120)
 
     def ask(self, operation, **args):
-        return self._link.ask(operation, {"project": self.project, **args})
+        return self._link.call(operation, {"project": self.project, **args})
 
     def look_up(self, task, **args):
         return self.ask("examples", k=K, **crafting.keys(task), **args)

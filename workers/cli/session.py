@@ -98,7 +98,7 @@ class Session:
                 self._link.send(events)
                 self._has_sent = True
                 return
-            except transport.Away as error:
+            except transport.Unreachable as error:
                 answers = self._has_sent or error.retry_after is not None
                 if not answers or time.monotonic() > deadline:
                     raise Unavailable(f"events could not be published: {error}") from None

@@ -35,15 +35,15 @@ STAGES = {
     REFILL: Stage("overflow:refill"),
     "count": Stage("count:count", keeper=False, rest=2),
     "archive": Stage("archive:archive", pause=0.05, rest=4),
-    "reweigh": Stage("reevaluate:reweigh"),
+    "reweigh": Stage("reevaluate:reevaluate"),
     "group": Stage("group:group", behind=(DRAIN,)),
-    "listen": Stage("find_requests:listen", pause=0.05, rest=4, behind=(DRAIN, "group")),
+    "listen": Stage("find_requests:find_requests", pause=0.05, rest=4, behind=(DRAIN, "group")),
     "write": Stage("write:write", pause=0.005, rest=1),
-    "word": Stage("reword:word", keeper=False, pause=0.5, behind=(DRAIN, "group")),
+    "word": Stage("reword:reword", keeper=False, pause=0.5, behind=(DRAIN, "group")),
     "journal": Stage("journal:journal", pause=0.05, rest=4),
     "summarise": Stage("summarise:summarise", pause=0.1, rest=4, behind=(DRAIN, "group")),
-    "index": Stage("index_examples:index", pause=0.02, behind=(DRAIN, "group")),
-    "steps": Stage("embed_steps:steps", behind=(DRAIN, "group", "index"), awaited=False),
+    "index": Stage("index_examples:index_examples", pause=0.02, behind=(DRAIN, "group")),
+    "steps": Stage("embed_steps:embed_steps", behind=(DRAIN, "group", "index"), awaited=False),
 }
 
 

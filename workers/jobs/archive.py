@@ -24,7 +24,7 @@ def archive(keeper: Keeper, project: str) -> bool:
     eviction.archive_records(store, keeper.archive)
     more = _episodes(keeper, store)
     _patterns(keeper, store, changes)
-    eviction.freeze(keeper.transaction, keeper.archive, store)
+    eviction.evict(keeper.transaction, keeper.archive, store)
     return more or len(changes) >= PATTERNS
 
 
@@ -43,20 +43,22 @@ def _changes(store: ProjectStore) -> dict[str, bytes]:
 
 
 def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
-    chunks, until, more = store.batches(store.keys.trail, _CHUNKS, BATCHES)
+    chunks, until, more = store.batches(store.keys.chunks, _CHUNKS, BATCHES)
     if until:
         with advancing(store.redis, keeper.archive):
             keeper.archive.episodes.add(store.name, chunks)
             keeper.archive.set_mark(store.name, idle.HEARD, time.time())
         # No MULTI, which a Redis at its maxmemory refuses. The work is marked first.
         with store.redis.pipeline(transaction=False) as writes:
-            schedule.mark(writes, store.name, "listen", *["index"] * any(c.closes for c in chunks))
-            writes.xtrim(store.keys.trail, minid=until, approximate=False).execute()
+            schedule.enqueue(
+                writes, store.name, "listen", *["index"] * any(c.closes for c in chunks)
+            )
+            writes.xtrim(store.keys.chunks, minid=until, approximate=False).execute()
     return more
 
 
 def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) -> None:
-    eviction.thaw(keeper.transaction, keeper.archive, store.name, changes)
+    eviction.reload(keeper.transaction, keeper.archive, store.name, changes)
     patterns, copy = store.patterns(changes), mirror.Copy(store, keeper.archive, changes)
     if changes or copy:
         with advancing(store.redis, keeper.archive):
@@ -66,7 +68,7 @@ def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) ->
         return
     with store.redis.pipeline() as writes:
         schedule.drop_unchanged(writes, store.keys.changed, changes)
-        schedule.mark(writes, store.name, "group", "journal", "summarise")
+        schedule.enqueue(writes, store.name, "group", "journal", "summarise")
         if any(pattern.first.source == "user" for pattern in patterns.values()):
-            schedule.mark(writes, store.name, "listen")
+            schedule.enqueue(writes, store.name, "listen")
         writes.execute()

@@ -16,7 +16,7 @@ from thrice.pipeline.model.ids import mark
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
 from thrice.pipeline.stores.redis import event_streams, keys, rpc
-from thrice.pipeline.stores.redis.event_streams import Entry, Harvest
+from thrice.pipeline.stores.redis.event_streams import BatchResult, Entry
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.redis.leases import Fenced, Lease
 from thrice.producers.environment.masking import masked
@@ -38,7 +38,7 @@ STREAM_OF_LEASE = {keys.lease(f"shard:{n}"): stream for n, stream in enumerate(k
 log = structlog.get_logger()
 
 
-class _Arrival(Struct, gc=False):
+class ParsedEvent(Struct, gc=False):
     entry: Entry
     event: Event
     marks: tuple[str, ...]
@@ -65,7 +65,7 @@ def drain(context: Context, lease: Lease) -> None:
                 _help_count(context, harvest)
 
 
-def _help_count(context: Context, harvest: Harvest) -> None:
+def _help_count(context: Context, harvest: BatchResult) -> None:
     """The count stage has one job. When a project outruns that, its events' workers help."""
     findings = context.project(harvest.project).keys.findings
     if harvest.findings and context.redis.xlen(findings) >= BATCHES:
@@ -73,7 +73,7 @@ def _help_count(context: Context, harvest: Harvest) -> None:
             count(context, harvest.project, patience=0)
 
 
-def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
+def take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
     """Projects share the streams, so a batch that fails is halved until the culprit is alone."""
     try:
         return _take(context, lease, entries)
@@ -89,7 +89,7 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
     return take(context, lease, entries[:half]) + take(context, lease, entries[half:])
 
 
-def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]:
+def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
     """Repeated ids are rare, so only the commit looks for them, and the batch is then redone."""
     refused: list[tuple[Entry, str]] = []
     projects = _check(entries, event_streams.default_project(context.redis), refused)
@@ -115,7 +115,7 @@ def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[Harvest]
 
 def _check(
     entries: list[Entry], default_project: str, refused: list[tuple[Entry, str]]
-) -> dict[str, list[_Arrival]]:
+) -> dict[str, list[ParsedEvent]]:
     projects, now = defaultdict(list), time.time()
     for entry in entries:
         try:
@@ -128,7 +128,7 @@ def _check(
         marks: tuple[str, ...] = (mark(event["id"]),)
         if alias := event.get("alias"):
             marks += (mark(alias),)
-        projects[event["project"]].append(_Arrival(entry, event, marks))
+        projects[event["project"]].append(ParsedEvent(entry, event, marks))
     return projects
 
 
@@ -155,10 +155,10 @@ def _wake(context: Context, projects: list[str]) -> None:
     flags = context.redis.mget([ProjectKeys(name).cold for name in projects]) if projects else []
     for project in compress(projects, flags):
         with suppress(Refused, Unavailable):
-            rpc.ask(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
+            rpc.call(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
 
-def _without(arrivals: list[_Arrival], repeats: set[str]) -> tuple[list[_Arrival], list[str]]:
+def _without(arrivals: list[ParsedEvent], repeats: set[str]) -> tuple[list[ParsedEvent], list[str]]:
     """The new events, and the new names of old ones: a third source may know only that name."""
     seen, fresh = set(repeats), []
     other_names: list[str] = []
@@ -172,15 +172,15 @@ def _without(arrivals: list[_Arrival], repeats: set[str]) -> tuple[list[_Arrival
 
 
 def _harvest(
-    context: Context, project: str, arrivals: list[_Arrival], broken: list[tuple[Entry, str]]
-) -> Harvest:
+    context: Context, project: str, arrivals: list[ParsedEvent], broken: list[tuple[Entry, str]]
+) -> BatchResult:
     episodes: dict[str, list[Event]] = defaultdict(list)
     settings = context.project(project).settings()
     for arrival in arrivals:
         arrival.event = masked(arrival.event, settings.mask)
         episodes[arrival.event.get("episode", "")].append(arrival.event)
     states = event_streams.episode_states(context.redis, project, filter(None, episodes))
-    harvest = Harvest(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
+    harvest = BatchResult(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
     for arrival in arrivals:
         event, marks = arrival.event, arrival.marks
         episode = event.get("episode")

@@ -15,7 +15,7 @@ ROUND = 50
 ROUND_SECONDS = 0.2
 
 
-def steps(keeper: Keeper, project: str) -> bool:
+def embed_steps(keeper: Keeper, project: str) -> bool:
     more = [_embed(keeper, project, key) for key in get_args(StateKey)]
     return any(more)
 
@@ -24,13 +24,13 @@ def want(keeper: Keeper, project: str, key: StateKey) -> None:
     """From now on, keep the project's steps embedded by this key."""
     if keeper.archive.examples.embedded(project, key) is None:
         keeper.archive.examples.set_embedded(project, key, 0)
-        schedule.mark(keeper.redis, project, "steps")
+        schedule.enqueue(keeper.redis, project, "steps")
 
 
 def follow(keeper: Keeper, project: str) -> None:
     """There are new examples."""
     if any(keeper.archive.examples.embedded(project, k) is not None for k in get_args(StateKey)):
-        schedule.mark(keeper.redis, project, "steps")
+        schedule.enqueue(keeper.redis, project, "steps")
 
 
 def _embed(keeper: Keeper, project: str, key: StateKey) -> bool:

@@ -26,7 +26,7 @@ REST = 4
 """After a dearer pass over a project's turns, the next waits this many times as long."""
 
 
-def listen(keeper: Keeper, project: str) -> bool:
+def find_requests(keeper: Keeper, project: str) -> bool:
     """An agent's next step can change only a suggestion's wording, which is worth little time."""
     if _read(keeper, project):
         return True
@@ -87,7 +87,7 @@ def _read(keeper: Keeper, project: str) -> bool:
     concluded |= {turn.episode for turn in turns if turn.before == "edited" and accepts(turn.text)}
     if concluded:  # a task may have succeeded, long before its conversation ends
         archive.episodes.reopen(project, concluded)
-        schedule.mark(keeper.redis, project, "index")
+        schedule.enqueue(keeper.redis, project, "index")
     archive.turns.put(project, turns, chunks[-1][0])
     return len(chunks) == CHUNKS
 

@@ -46,7 +46,7 @@ def _embedding_workers(keeper: Keeper) -> int:
 
 def _by_a_worker(keeper: Keeper, project: str, part: list[Change]) -> Neighbours:
     with suppress(Refused, Unavailable):
-        answer = rpc.ask_worker(keeper.redis, {"project": project, "changes": part})
+        answer = rpc.call_worker(keeper.redis, {"project": project, "changes": part})
         return msgspec.convert(answer, Neighbours)
     return embed(keeper, project, part)
 

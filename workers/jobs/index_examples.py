@@ -28,7 +28,7 @@ def served_examples(context: Searcher) -> Collection:
     return context.prepare(collection, "index")
 
 
-def index(keeper: Keeper, project: str) -> bool:
+def index_examples(keeper: Keeper, project: str) -> bool:
     more = _take_episodes(keeper, project)
     return _update_qdrant(keeper, project) or more
 

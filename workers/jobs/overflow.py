@@ -75,7 +75,7 @@ def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
     with keeper.lock(REFILL):
         keeper.archive.overflow.add(spilled)
         for project in {each.project for each in spilled}:
-            schedule.mark(keeper.redis, project, REFILL)
+            schedule.enqueue(keeper.redis, project, REFILL)
         return bool(entries and keeper.redis.xdel(entries[0].stream, *(e.id for e in entries)))
 
 

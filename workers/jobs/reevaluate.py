@@ -6,7 +6,7 @@ from thrice.workers.jobs.archive import catch_up
 PAGE = 200
 
 
-def reweigh(keeper: Keeper, project: str) -> bool:
+def reevaluate(keeper: Keeper, project: str) -> bool:
     catch_up(keeper, project)
     ids = sorted(keeper.archive.patterns.ids(project))
     for start in range(0, len(ids), PAGE):

@@ -22,7 +22,7 @@ REST_SECONDS = 300
 log = structlog.get_logger()
 
 
-def word(context: Context, project: str) -> bool:
+def reword(context: Context, project: str) -> bool:
     """One call a round, for the rule with the highest count."""
     if not rewording.has_model() or context.redis.exists(keys.LLM_REST):
         return False
@@ -76,4 +76,4 @@ def resume(context: Context) -> None:
     if rewording.has_model():
         context.redis.delete(keys.LLM_REST)
         for project in project_names(context.redis):
-            schedule.mark(context.redis, project, "word")
+            schedule.enqueue(context.redis, project, "word")

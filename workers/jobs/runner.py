@@ -85,7 +85,7 @@ def _round(context: Context, name: str, project: str, ticket: int, retrying: boo
             context.check_stores()
         more = bool(resolve("jobs", STAGES[name].function)(context, project))
     if not more:
-        schedule.settle(context.redis, name, project, ticket)
+        schedule.complete(context.redis, name, project, ticket)
         if isinstance(context, Keeper):
             context.behind.pop((name, project), None)
     elif retrying:

@@ -28,7 +28,7 @@ def write(keeper: Keeper, project: str) -> bool:
     wanted = _wanted(stored, store.settings())
     updates = [checkout.update(folder, wanted) for folder in folders]
     heard = [
-        hear(keeper, project, changes, str(path))
+        apply_manual_edits(keeper, project, changes, str(path))
         for update in updates
         for path, changes in update.unheard.items()
     ]
@@ -60,7 +60,9 @@ def _wanted(rules: Iterable[Rule], settings: Settings) -> Wanted:
     return Wanted(shown, settings.max_rules, settings.max_bytes, mask=settings.mask)
 
 
-def hear(context: Context, project: str, changes: Iterable[Change], source: str) -> int:
+def apply_manual_edits(
+    context: Context, project: str, changes: Iterable[Change], source: str
+) -> int:
     """Take changes by hand into the rules, and return how many were news."""
     news = 0
     with context.transaction(project) as transaction:

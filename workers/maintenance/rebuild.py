@@ -65,7 +65,7 @@ def review(keeper: Keeper) -> None:
     """Let every stage see what it has missed."""
     archive, heard = keeper.archive, keeper.archive.marked(idle.HEARD)
     for project in project_names(keeper.redis):
-        schedule.mark(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
+        schedule.enqueue(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
         if project not in heard:
             archive.set_mark(project, idle.HEARD, time.time())
     archive.set_mark(WHOLE, _REVIEWED, FORMAT)
@@ -79,7 +79,7 @@ def resume(keeper: Keeper) -> None:
     if keeper.archive.mark(WHOLE, _REVIEWED) != FORMAT:
         review(keeper)
     for project in keeper.archive.overflow.projects():
-        schedule.mark(keeper.redis, project, REFILL)
+        schedule.enqueue(keeper.redis, project, REFILL)
     projects_of: dict[str, list[str]] = defaultdict(list)
     for project in project_names(keeper.redis):
         if folders := [f for f in keeper.project(project).folders() if os.path.isdir(f.path)]:

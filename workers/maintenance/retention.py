@@ -80,8 +80,8 @@ def cool(keeper: Keeper, keep: Retention) -> list[str]:
             if heard is None or time.time() < heard + seconds or keeper.stopping.is_set():
                 continue
             keeper.check_stores()
-            for _ in range(0, store.redis.zcard(store.keys.minor), eviction.FROZEN_AT_ONCE):
-                eviction.freeze(keeper.transaction, archive, store, idle=True)
+            for _ in range(0, store.redis.zcard(store.keys.minor), eviction.EVICTED_AT_ONCE):
+                eviction.evict(keeper.transaction, archive, store, idle=True)
             if not store.redis.zcard(store.keys.minor) and idle.park(store, archive):
                 archive.drop_mark(project, idle.HEARD)
                 cooled.append(project)
@@ -116,7 +116,7 @@ def _delete(
         with curating(archive, project, store.settings()) as curator:
             for task in filter(None, examples.values()):
                 curator.reopen(task)
-        schedule.mark(keeper.redis, project, "index")
+        schedule.enqueue(keeper.redis, project, "index")
     with keeper.lock("archive"):
         eviction.archive_records(store, archive)
         ruled = [

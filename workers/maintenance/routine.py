@@ -28,7 +28,7 @@ def compare_stores(keeper: Keeper) -> pairing.Fault | None:
         return None
     try:
         fault = pairing.fault(keeper.redis, keeper.archive)
-        if fault and not pairing.told(keeper.redis):
+        if fault and not pairing.reported_mismatch(keeper.redis):
             log.error("the stores disagree", problem=pairing.EXPLANATIONS[fault])
         pairing.tell(keeper.redis, fault)
         if not fault:

@@ -143,7 +143,7 @@ def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
     try:
         if operation.keeper and not isinstance(context, Searcher if operation.lookup else Keeper):
             # A question waits in Redis, so it is redacted as an event is.
-            return rpc.ask(context.redis, name, _redacted(args), operation.seconds)
+            return rpc.call(context.redis, name, _redacted(args), operation.seconds)
         return run(context, name, args)
     except UnicodeEncodeError:
         raise Refused(f"{name}: an argument is not valid Unicode") from None

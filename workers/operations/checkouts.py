@@ -33,7 +33,7 @@ def wanted(context: Context, project: str) -> Wanted:
 
 def hear(context: Context, project: str, changes: list[Change], source: str) -> int:
     """Take the changes by hand that a pulling checkout found."""
-    return write.hear(context, project, changes, clean_text(source, 200))
+    return write.apply_manual_edits(context, project, changes, clean_text(source, 200))
 
 
 def readmit(

@@ -57,7 +57,7 @@ def curate(
             curator.replace_worst(curator.state.contest.judge())
         if pool:
             curator.pool()
-    schedule.mark(keeper.redis, project, "index")
+    schedule.enqueue(keeper.redis, project, "index")
     return curation(keeper, project)
 
 

@@ -50,7 +50,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
             unquote(keeper, project, episode)
             keeper.archive.drop_mark(project, mirror.MIRRORED)
             flush(keeper, project)
-            schedule.mark(keeper.redis, project, "index")
+            schedule.enqueue(keeper.redis, project, "index")
             folders.refresh()
         default = event_streams.default_project(keeper.redis)
         edit = dropping(default, project=project, episode=episode)

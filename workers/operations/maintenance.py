@@ -73,7 +73,7 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> d
             pairing.pair(redis, archive, archive.stamp.read().identity or identity)
             redis.delete(keys.PROBLEMS)
             for restored in manifest.projects:  # one that was stuck has findings that wait
-                schedule.mark(redis, restored, "count")
+                schedule.enqueue(redis, restored, "count")
             _drop_index_if_possible(keeper)
     return {"projects": manifest.projects, "created": manifest.created}
 
@@ -122,7 +122,7 @@ def _refuse_if_in_use(keeper: Keeper) -> None:
         raise Refused(f"{pairing.EXPLANATIONS[fault]}. To lose what is here, give --replace")
     for name in project_names(redis):
         at = keeper.project(name).keys
-        is_used = redis.exists(at.patterns, at.rules) or redis.xlen(at.trail)
+        is_used = redis.exists(at.patterns, at.rules) or redis.xlen(at.chunks)
         if is_used or archive.episodes.count(name) or archive.patterns.count(name):
             raise Refused(
                 f"this stack has data already, as in project {name}; give --replace to lose it"

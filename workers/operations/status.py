@@ -55,7 +55,7 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
             for (stage, name), problem in sorted(schedule.problems(redis).items())
             if name == project or not confined
         ],
-        "mismatch": pairing.told(redis) or _unpaired(context, processes),
+        "mismatch": pairing.reported_mismatch(redis) or _unpaired(context, processes),
         "full": backpressure.why_full(redis),
         "warnings": server_checks.warnings(redis)
         + open_traces.warnings(redis, project if confined else None)

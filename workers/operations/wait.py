@@ -9,7 +9,7 @@ from typing import Any
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import event_streams, heartbeats, keys, schedule
 from thrice.producers.environment import paths
-from thrice.producers.transport import Away, spool
+from thrice.producers.transport import Unreachable, spool
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers import operations
 from thrice.workers.context import Context
@@ -135,6 +135,6 @@ def _spool_is_sent() -> bool:
     if spool.pending(where):
         try:
             spool.replay(RedisLink(paths.redis_url(), 5).send, where, seconds=1)
-        except Away:
+        except Unreachable:
             return False
     return not spool.pending(where)

@@ -16,7 +16,7 @@ from thrice.producers.events import Event
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange, Found
 from thrice.producers.hooks.main import AGENTS, REDIS_HEADER, SETTINGS_HEADER
-from thrice.producers.transport import Away, spool
+from thrice.producers.transport import Unreachable, spool
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers import operations
 from thrice.workers.context import Context
@@ -62,7 +62,7 @@ def _answer(context: Context, agent: str, payload: bytes, settings: str) -> byte
 
 def _publish(events: list[Event]) -> None:
     """Behind whatever was spooled before, since an episode's events must keep their order."""
-    with suppress(Away):
+    with suppress(Unreachable):
         spool.replay(_link().send, seconds=_SEND_SECONDS)
         if not spool.pending():
             _link().send(events)
@@ -75,7 +75,7 @@ def _ask(context: Context, exchange: Exchange) -> Found:
     if name := exchange.operation:
         with suppress(Refused, Unavailable, RedisError):
             if operations.find(name).keeper:
-                found = rpc.ask(context.redis, name, exchange.arguments, _ASK_SECONDS)
+                found = rpc.call(context.redis, name, exchange.arguments, _ASK_SECONDS)
             else:
                 found = operations.call(context, name, exchange.arguments)
     return found

@@ -68,7 +68,7 @@ class Metrics(Collector):
         except RedisError:  # no token can be checked, and `/readyz` tells anybody as much
             return Response("thrice_redis_up 0\n", media_type=CONTENT_TYPE_PLAIN_0_0_4)
         except HTTPException:
-            if not pairing.told(self._redis):
+            if not pairing.reported_mismatch(self._redis):
                 raise
             # The tokens may be among what Redis has lost.
             return Response("thrice_mismatch 1\n", media_type=CONTENT_TYPE_PLAIN_0_0_4)
@@ -112,7 +112,7 @@ def _queues(redis: Redis, lag: "_Lag") -> Iterator[Metric]:
     yield _gauge("backlog_events", "Events that wait for a worker", event_streams.backlog(redis))
     yield _gauge("lag_seconds", "How long the oldest has waited", lag.of("events", keys.EVENTS))
     behind = [ProjectKeys(project) for project in schedule.due(redis, "archive")]
-    seconds = lag.of("archive", [stream for at in behind for stream in (at.trail, at.records)])
+    seconds = lag.of("archive", [stream for at in behind for stream in (at.chunks, at.records)])
     yield _gauge("archive_lag_seconds", "How far the keeper's archive is behind", seconds)
     yield _gauge("queued_bytes", "What waits for either", backpressure.queued_bytes(redis))
     yield _gauge("full", "Whether Redis is too full for events", bool(backpressure.why_full(redis)))
@@ -125,7 +125,9 @@ def _queues(redis: Redis, lag: "_Lag") -> Iterator[Metric]:
 def _health(redis: Redis) -> Iterator[Metric]:
     roles = dict.fromkeys(_ROLES, 0) | Counter(process.role for process in heartbeats.alive(redis))
     yield _gauges("processes", "Live processes", "role", roles)
-    yield _gauge("mismatch", "Whether Redis and the archive disagree", bool(pairing.told(redis)))
+    yield _gauge(
+        "mismatch", "Whether Redis and the archive disagree", bool(pairing.reported_mismatch(redis))
+    )
     measured = redis.hgetall(keys.GAUGES)
     for name, about in _KEEPERS.items():
         if value := measured.get(name.encode()):

@@ -32,7 +32,7 @@ _FRAMES = {
 _REPAIR = "Restore it, or delete both markers and the lines between them"
 
 
-class Untouchable(Exception):
+class UnsafeToEdit(Exception):
     """A file that thrice leaves alone. The message says why and what to do."""
 
 
@@ -92,20 +92,20 @@ def find(lines: list[str]) -> Block | None:
     markers: dict[str, list[int]] = {"begin": [], "end": []}
     for index, line in outline.prose(lines).items():
         if line.startswith(("<<<<<<< ", ">>>>>>> ")) or line in ("<<<<<<<", ">>>>>>>"):
-            raise Untouchable(f"line {index + 1} is a merge-conflict mark. Resolve the conflict")
+            raise UnsafeToEdit(f"line {index + 1} is a merge-conflict mark. Resolve the conflict")
         if marker := _MARKER.match(line.lstrip()):
             markers[marker[1]].append(index)
     if not any(markers.values()):
         return None
     for name, places in markers.items():
         if not places:
-            raise Untouchable(f"the marker <!-- thrice:{name} --> is missing. {_REPAIR}")
+            raise UnsafeToEdit(f"the marker <!-- thrice:{name} --> is missing. {_REPAIR}")
         if len(places) > 1:
             numbers = " and ".join(str(index + 1) for index in places[:2])
-            raise Untouchable(f"the marker thrice:{name} is doubled (lines {numbers}). Keep one")
+            raise UnsafeToEdit(f"the marker thrice:{name} is doubled (lines {numbers}). Keep one")
     (begin,), (end,) = markers.values()
     if end < begin or lines[end].strip() != _END:
-        raise Untouchable(f"the end marker on line {end + 1} was moved or changed. {_REPAIR}")
+        raise UnsafeToEdit(f"the end marker on line {end + 1} was moved or changed. {_REPAIR}")
     layout, claims = _read_marker(lines[begin].strip(), begin + 1)
     block = Block(lines[:begin], lines[end + 1 :], layout, _newline(lines), claims=claims)
     inside = lines[begin + 1 : end]
@@ -152,10 +152,10 @@ def create(lines: list[str], format: str) -> Block:
 def _read_marker(line: str, number: int) -> tuple[str, list[Claim]]:
     marker = _BEGIN.fullmatch(line)
     if marker and marker[1] != "1":
-        raise Untouchable(f"its block has format version {marker[1]}. Upgrade thrice")
+        raise UnsafeToEdit(f"its block has format version {marker[1]}. Upgrade thrice")
     found = [_CLAIM.fullmatch(word) for word in marker[3].split()] if marker else []
     if not marker or marker[2] not in (*FORMATS, OWNERS_TABLE) or not all(found):
-        raise Untouchable(f"the marker on line {number} was changed. {_REPAIR}")
+        raise UnsafeToEdit(f"the marker on line {number} was changed. {_REPAIR}")
     return marker[2], [Claim(each[1], each[2], int(each[3] or 0)) for each in found if each]
 
 

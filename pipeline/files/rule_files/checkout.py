@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from thrice.pipeline.files.rule_files import git, promoted_keys
-from thrice.pipeline.files.rule_files.block import Untouchable
+from thrice.pipeline.files.rule_files.block import UnsafeToEdit
 from thrice.pipeline.files.rule_files.compose import ALREADY_SAID, Wanted
 from thrice.pipeline.files.rule_files.manual_edits import Change
 from thrice.pipeline.files.rule_files.rule_file import rule_files
@@ -43,7 +43,7 @@ def update(folder: Folder, wanted: Wanted, *, dry_run: bool = False) -> Update:
     for file in rule_files(folder):
         try:
             written = file.write(wanted, dry_run=dry_run)
-        except Untouchable as error:
+        except UnsafeToEdit as error:
             result.untouched.append(f"{file.path} is left untouched: {error}.")
             continue
         except OSError as error:
@@ -66,7 +66,7 @@ def standing_ids(folder: Folder, rules: list[Rule]) -> set[str] | None:
     """The ids of the rules that the folder's files have now; None if one cannot be read."""
     try:
         return {id for file in rule_files(folder) for id in file.holds(rules)}
-    except (Untouchable, OSError):
+    except (UnsafeToEdit, OSError):
         return None
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim, Untouchable
+from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim, UnsafeToEdit
 from thrice.pipeline.files.rule_files.duplicates import OwnersWords
 from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
 from thrice.pipeline.files.rule_files.formatters import is_restyled
@@ -70,7 +70,7 @@ def changes(block: Block, rules: list[Rule]) -> list[Change]:
         if item := item_of.get(claim):
             replaces = "" if item.hash == claim.hash else claim.hash
             if replaces and not is_decoded(item.text):
-                raise Untouchable("an edited rule is not in UTF-8. Save the file as UTF-8")
+                raise UnsafeToEdit("an edited rule is not in UTF-8. Save the file as UTF-8")
             found.append(Change(rule.id, lifecycle.tidy(item.text), claim.revision, replaces))
         # A line that was moved into the owner's own text is still wanted.
         elif not rule.dismissed and not OwnersWords.around(block, claimed).say(rule.text):

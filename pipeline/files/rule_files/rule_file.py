@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from thrice.pipeline.files import disk
 from thrice.pipeline.files.rule_files import block as blocks
 from thrice.pipeline.files.rule_files import manual_edits
-from thrice.pipeline.files.rule_files.block import Untouchable
+from thrice.pipeline.files.rule_files.block import UnsafeToEdit
 from thrice.pipeline.files.rule_files.compose import Wanted, compose
 from thrice.pipeline.files.rule_files.duplicates import OwnersWords
 from thrice.pipeline.files.rule_files.manual_edits import Change
@@ -56,11 +56,11 @@ class RuleFile:
         return ids | {rule.id for rule in rules if rule.in_file and words.say(rule.text)}
 
     def write(self, wanted: Wanted, *, dry_run: bool = False) -> Written:
-        """Bring thrice's lines up to date. Raises `Untouchable` or `OSError`."""
+        """Bring thrice's lines up to date. Raises `UnsafeToEdit` or `OSError`."""
         real = disk.real(self.path)
         # A link or a settings file that came with a clone must not steer rules into a script.
         if not is_prose(real):
-            raise Untouchable(f"{real} does not look like a rule file; use a name ending in .md")
+            raise UnsafeToEdit(f"{real} does not look like a rule file; use a name ending in .md")
         while True:
             old = self._read()
             text = _text(_CURSOR_HEAD.encode() if not old and self.path.suffix == ".mdc" else old)
@@ -82,16 +82,16 @@ class RuleFile:
         """False if someone changed the file meanwhile."""
         real = disk.real(self.path)
         if old is not None and not real.stat().st_mode & 0o222:
-            raise Untouchable("it is read-only")
+            raise UnsafeToEdit("it is read-only")
         real.parent.mkdir(parents=True, exist_ok=True)
         with disk.locked(real.parent):
             return disk.replace_file(real, new, if_still=old or b"")
 
     def _read(self) -> bytes | None:
         if self.path.exists() and not self.path.is_file():
-            raise Untouchable("it is not a regular file")
+            raise UnsafeToEdit("it is not a regular file")
         if self.path.exists() and self.path.stat().st_size > MAX_BYTES:
-            raise Untouchable("it is larger than 4 MiB, which agents do not read")
+            raise UnsafeToEdit("it is larger than 4 MiB, which agents do not read")
         return disk.read_bytes(self.path)
 
     def _warning(self, block_end: int) -> str:
@@ -122,7 +122,7 @@ def _text(data: bytes | None) -> disk.Text:
     try:
         text = disk.Text(data)
     except UnicodeDecodeError as error:
-        raise Untouchable(f"it is not valid {error.encoding}. Save it as UTF-8") from None
+        raise UnsafeToEdit(f"it is not valid {error.encoding}. Save it as UTF-8") from None
     if "\0" in text.content:
-        raise Untouchable("it holds NUL bytes, so it is not text. Save it as UTF-8")
+        raise UnsafeToEdit("it holds NUL bytes, so it is not text. Save it as UTF-8")
     return text

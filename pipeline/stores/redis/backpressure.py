@@ -32,7 +32,7 @@ def queued_bytes(redis: Redis) -> int:
     streams = list(keys.EVENTS)
     for project in schedule.due(redis, "count") | schedule.due(redis, "archive"):
         at = ProjectKeys(project)
-        streams += (at.findings, at.trail, at.records)
+        streams += (at.findings, at.chunks, at.records)
     with redis.pipeline(transaction=False) as reads:
         for stream in streams:
             reads.xlen(stream)

@@ -37,7 +37,7 @@ class Entry(Struct, gc=False):
     """The field `event`, if the entry has one."""
 
 
-class Harvest(NamedTuple):
+class BatchResult(NamedTuple):
     """All that a batch yields for one project. Ids are given as `ids.mark` hashes them."""
 
     project: str
@@ -47,7 +47,7 @@ class Harvest(NamedTuple):
     """Those of `ids` that are to be remembered for good."""
     states: dict[str, Episode]
     findings: list[Finding]
-    trail: list[Chunk]
+    chunks: list[Chunk]
 
 
 class _ProjectPlan(Struct):
@@ -145,26 +145,26 @@ def commit(
     redis: Redis,
     lease: Lease,
     entries: list[Entry],
-    harvests: list[Harvest],
+    results: list[BatchResult],
     refused: list[tuple[Entry, str]],
 ) -> dict[str, set[str]]:
-    """Store the harvests and trim the entries, unless some ids were seen before: return those."""
+    """Store the results and trim the entries, unless some ids were seen before: return those."""
     values: list[bytes] = []
-    harvests = [harvest for harvest in harvests if harvest.ids]
+    results = [result for result in results if result.ids]
 
     def position(value: object) -> int:
         values.append(msgpack.encode(value))
         return len(values) + 1
 
-    plan = Plan(lease.token, [], _bookkeeping(entries, harvests, refused), MAX_IDS, MAX_EPISODES)
-    for harvest in harvests:
-        at = ProjectKeys(harvest.project)
-        batches = ((at.findings, harvest.findings), (at.trail, harvest.trail))
+    plan = Plan(lease.token, [], _bookkeeping(entries, results, refused), MAX_IDS, MAX_EPISODES)
+    for result in results:
+        at = ProjectKeys(result.project)
+        batches = ((at.findings, result.findings), (at.chunks, result.chunks))
         plan.projects.append(
             _ProjectPlan(
-                harvest.ids,
-                harvest.kept,
-                {episode: position(state) for episode, state in harvest.states.items()},
+                result.ids,
+                result.kept,
+                {episode: position(state) for episode, state in result.states.items()},
                 {stream: position(batch) for stream, batch in batches if batch},
                 at.seen,
                 at.episodes,
@@ -173,29 +173,29 @@ def commit(
         )
     with redis.pipeline() as writes:
         lua.run(writes, "commit_batch", lease.keys, [json.encode(plan), *values])
-        for harvest in harvests:  # harmless if the script did nothing
-            stages = ["count"] * bool(harvest.findings) + ["archive"] * bool(harvest.trail)
-            schedule.mark(writes, harvest.project, *stages)
+        for result in results:  # harmless if the script did nothing
+            stages = ["count"] * bool(result.findings) + ["archive"] * bool(result.chunks)
+            schedule.enqueue(writes, result.project, *stages)
         repeats = writes.execute()[0]
     if repeats == b"fenced":
         raise Fenced
     return {
-        harvest.project: {mark.decode() for mark in marks}
-        for harvest, marks in zip(harvests, repeats, strict=False)
+        result.project: {mark.decode() for mark in marks}
+        for result, marks in zip(results, repeats, strict=False)
     }
 
 
 def _bookkeeping(
-    entries: list[Entry], harvests: list[Harvest], refused: list[tuple[Entry, str]]
+    entries: list[Entry], results: list[BatchResult], refused: list[tuple[Entry, str]]
 ) -> list[list[str]]:
-    commands = [["SADD", keys.PROJECTS, harvest.project] for harvest in harvests]
+    commands = [["SADD", keys.PROJECTS, result.project] for result in results]
     for entry, reason in refused:
         text = mask(clean_text(as_text(entry.data or b""), DEAD_LETTER_TEXT))
         letter = ["stream", entry.stream, "entry", entry.id, "reason", reason, "event", text]
         commands.append(["XADD", keys.DEAD_LETTERS, "MAXLEN", str(MAX_DEAD_LETTERS), "*", *letter])
     for stream, last in {entry.stream: entry.id for entry in entries}.items():
         commands.append(["XTRIM", stream, "MINID", after(last)])
-    taken = sum(harvest.events for harvest in harvests)
+    taken = sum(result.events for result in results)
     totals = {
         "events": taken,
         "dead_letters": len(refused),

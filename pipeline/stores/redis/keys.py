@@ -81,7 +81,7 @@ def stage_lease(stage: str) -> str:
     return lease(f"stage:{stage}")
 
 
-def bell(stage: str) -> str:
+def notifications(stage: str) -> str:
     """List that expires in seconds: an entry tells the stage's waiting job to look for work."""
     return f"thrice:bell:{stage}"
 
@@ -130,7 +130,7 @@ class ProjectKeys:
 
         self.findings = prefix + "findings"
         """Stream: batches of findings, until they are counted."""
-        self.trail = prefix + "trail"
+        self.chunks = prefix + "trail"
         """Stream: batches of episodes' events, until they are archived."""
         self.records = prefix + "records"
         """Stream: batches of counted records, until they are archived."""

@@ -30,7 +30,7 @@ class Question(Struct):
     """By Redis's clock."""
 
 
-def ask(redis: Redis, operation: str, args: dict[str, Any], seconds: float) -> Any:
+def call(redis: Redis, operation: str, args: dict[str, Any], seconds: float) -> Any:
     if not (keeper := redis.get(keys.KEEPER)):
         raise Unavailable("no keeper is running; start one with `thrice keeper` or `thrice up`")
     if operation in LOOKUPS:
@@ -46,7 +46,7 @@ def ask(redis: Redis, operation: str, args: dict[str, Any], seconds: float) -> A
     return _result(popped)
 
 
-def ask_worker(redis: Redis, args: dict[str, Any]) -> Any:
+def call_worker(redis: Redis, args: dict[str, Any]) -> Any:
     """Have whichever worker is free embed some patterns."""
     asked = _put(redis, keys.EMBEDDING, "embed", args, _BLOCK_SECONDS)
     if not (popped := redis.blpop([asked], _BLOCK_SECONDS)):
@@ -86,7 +86,7 @@ def take(redis: Redis, queue: str = keys.QUESTIONS) -> Question | None:
     return question if question and _seconds(clock) < question.expires else None
 
 
-def answer(redis: Redis, question: Question, result: object) -> None:
+def reply(redis: Redis, question: Question, result: object) -> None:
     """Send the result, or the error that stands in its place."""
     reply: dict[str, object] = {"result": result}
     if isinstance(result, Exception):

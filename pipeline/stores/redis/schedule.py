@@ -10,20 +10,22 @@ from thrice.pipeline.stores.redis import keys, lua
 from thrice.pipeline.stores.redis.connection import Pipeline, Redis
 
 
-def mark(redis: Redis | Pipeline, project: str, *stages: str) -> None:
-    names = [key(stage) for stage in stages for key in (keys.due, keys.stage_lease, keys.bell)]
-    lua.run(redis, "mark_due", [keys.TICKET, keys.WAKE, *names], [project])
+def enqueue(redis: Redis | Pipeline, project: str, *stages: str) -> None:
+    names = [
+        key(stage) for stage in stages for key in (keys.due, keys.stage_lease, keys.notifications)
+    ]
+    lua.run(redis, "enqueue", [keys.TICKET, keys.WAKE, *names], [project])
 
 
 def await_work(redis: Redis, stage: str, seconds: float) -> bool:
     """Whether the stage's bell rang in time. Only the job that holds the stage may wait."""
-    return bool(redis.blpop([keys.bell(stage)], seconds))
+    return bool(redis.blpop([keys.notifications(stage)], seconds))
 
 
-def ring(redis: Redis, stages: Sequence[str]) -> None:
+def notify(redis: Redis, stages: Sequence[str]) -> None:
     with redis.pipeline() as writes:
         for stage in stages:
-            writes.rpush(keys.bell(stage), "").expire(keys.bell(stage), 2)
+            writes.rpush(keys.notifications(stage), "").expire(keys.notifications(stage), 2)
         writes.execute()
 
 
@@ -51,10 +53,10 @@ def done(redis: Redis, stage: str) -> dict[str, int]:
 
 def drop_unchanged(writes: Pipeline, key: str, read: Mapping[str, bytes | int]) -> None:
     """Remove from a hash each field that still has the value that was read."""
-    lua.run(writes, "settle", [key], [part for pair in read.items() for part in pair])
+    lua.run(writes, "drop_unchanged", [key], [part for pair in read.items() for part in pair])
 
 
-def settle(redis: Redis, stage: str, project: str, ticket: int) -> None:
+def complete(redis: Redis, stage: str, project: str, ticket: int) -> None:
     """The work up to `ticket` is done. The project stays due if more has come since."""
     with redis.pipeline() as writes:
         drop_unchanged(writes, keys.due(stage), {project: ticket})

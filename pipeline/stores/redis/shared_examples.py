@@ -56,7 +56,7 @@ def note(store: ProjectStore, episode: str, database: int | None, examples: list
         lookup = Lookup(episode, database, examples, time.time())
         writes.rpush(store.keys.retrievals, json.encode(lookup))
         writes.ltrim(store.keys.retrievals, -MAX_WAITING, -1)
-        schedule.mark(writes, store.name, "index")
+        schedule.enqueue(writes, store.name, "index")
         writes.execute()
 
 

@@ -168,7 +168,7 @@ def open_transaction(
         yield transaction
         transaction.queue_changes()
         if transaction.due:
-            schedule.mark(transaction.writes, project, *transaction.due)
+            schedule.enqueue(transaction.writes, project, *transaction.due)
         if not transaction.writes.command_stack:
             return
         while True:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 HOT_PATTERNS = 10_000
 """How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""
-FROZEN_AT_ONCE = 5000
+EVICTED_AT_ONCE = 5000
 
 OpenTransaction = Callable[[str], AbstractContextManager[ProjectTransaction]]
 
@@ -70,7 +70,7 @@ def _room() -> int:
     return int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
 
 
-def freeze(
+def evict(
     open_transaction: OpenTransaction, archive: Archive, store: ProjectStore, idle: bool = False
 ) -> None:
     """Let the minor patterns that changed longest ago go cold: those too many, or if `idle` any."""
@@ -79,7 +79,7 @@ def freeze(
         return
     with open_transaction(store.name) as transaction:
         oldest = store.redis.zrange(
-            store.keys.minor, 0, min(excess + room // 10, FROZEN_AT_ONCE) - 1
+            store.keys.minor, 0, min(excess + room // 10, EVICTED_AT_ONCE) - 1
         )
         pending = store.redis.hmget(store.keys.changed, oldest)
         if ids := [id.decode() for id, change in zip(oldest, pending, strict=True) if not change]:
@@ -87,7 +87,7 @@ def freeze(
             transaction.evict(*ids)
 
 
-def thaw(
+def reload(
     open_transaction: OpenTransaction, archive: Archive, project: str, ids: Iterable[str]
 ) -> None:
     """Bring those of the patterns that are cold back into Redis. It is safe to do twice."""

@@ -108,7 +108,7 @@ def tell(redis: Redis, found: Fault | None) -> None:
         redis.delete(keys.MISMATCH)
 
 
-def told(redis: Redis) -> str | None:
+def reported_mismatch(redis: Redis) -> str | None:
     """What the keeper last found to be wrong."""
     found: bytes | None = redis.get(keys.MISMATCH)
     return found.decode() if found else None

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from tests.pipeline.files.samples import NOON, only_gained, rule, settle, without_line
-from thrice.pipeline.files.rule_files.block import Untouchable
+from thrice.pipeline.files.rule_files.block import UnsafeToEdit
 from thrice.pipeline.files.rule_files.compose import ALREADY_SAID, OVER_BUDGET
 from thrice.pipeline.files.rule_files.promoted_keys import PROMOTED_BEFORE
 from thrice.pipeline.files.rule_files.rule_file import rule_files
@@ -104,7 +104,7 @@ def test_rules_stay_out_of_a_fence_that_is_never_closed(path):
 def test_a_read_only_file_is_left_alone(path):
     path.write_text("# Shop\n")
     path.chmod(0o444)
-    with pytest.raises(Untouchable, match="read-only"):
+    with pytest.raises(UnsafeToEdit, match="read-only"):
         settle(path, "agents-md", [A])
     assert path.read_text() == "# Shop\n"
 
@@ -164,7 +164,7 @@ def test_a_link_to_a_script_is_not_followed(path):
     script = path.with_name("setup.sh")
     script.write_text("true\n")
     path.symlink_to(script)
-    with pytest.raises(Untouchable, match="does not look like a rule file"):
+    with pytest.raises(UnsafeToEdit, match="does not look like a rule file"):
         settle(path, "agents-md", [A])
     assert script.read_text() == "true\n"
 
@@ -201,7 +201,7 @@ def test_a_rule_past_what_codex_reads_brings_a_warning(path):
 def test_a_damaged_file_is_left_alone(path, damage, message):
     settle(path, "agents-md", [A])
     path.write_text(damaged := damage(path.read_text()))
-    with pytest.raises(Untouchable, match=message):
+    with pytest.raises(UnsafeToEdit, match=message):
         settle(path, "agents-md", [A, B])
     assert path.read_text() == damaged
 
@@ -339,6 +339,6 @@ def test_a_file_in_another_encoding_gains_only_ascii(path, format):
     assert not settle(path, format, [replace(each, count=9) for each in rules]).changed
 
     path.write_bytes(path.read_bytes().replace(b"Run tests", b"Ex\xe9cute"))
-    with pytest.raises(Untouchable, match="Save the file as UTF-8"):
+    with pytest.raises(UnsafeToEdit, match="Save the file as UTF-8"):
         settle(path, format, rules)
     assert rules[0] == A

@@ -73,12 +73,12 @@ def test_a_transaction_that_lost_its_lease_or_raised_commits_nothing(redis):
 
 
 def test_work_that_comes_during_a_round_stays_due(redis):
-    schedule.mark(redis, "shop", "write")
+    schedule.enqueue(redis, "shop", "write")
     ticket = schedule.due(redis, "write")["shop"]
-    schedule.mark(redis, "shop", "write")
-    schedule.settle(redis, "write", "shop", ticket)
+    schedule.enqueue(redis, "shop", "write")
+    schedule.complete(redis, "write", "shop", ticket)
     assert schedule.done(redis, "write") == {"shop": ticket}
-    schedule.settle(redis, "write", "shop", schedule.due(redis, "write")["shop"])
+    schedule.complete(redis, "write", "shop", schedule.due(redis, "write")["shop"])
     assert schedule.due(redis, "write") == {}
 
 

@@ -14,21 +14,21 @@ from thrice.workers.operations.wait import wait
 
 def test_wait_follows_a_long_chain_of_merges(redis):
     chain = ["group", "archive"] * 8
-    schedule.mark(redis, "shop", chain[0])
+    schedule.enqueue(redis, "shop", chain[0])
     with ThreadPoolExecutor() as pool:
         waited = pool.submit(wait, Context(redis), "shop")
         for stage, following in zip(chain, [*chain[1:], None], strict=True):
             threading.Event().wait(0.03)
             assert not waited.done()
             if following:
-                schedule.mark(redis, "shop", following)
-            schedule.settle(redis, stage, "shop", schedule.due(redis, stage)["shop"])
+                schedule.enqueue(redis, "shop", following)
+            schedule.complete(redis, stage, "shop", schedule.due(redis, stage)["shop"])
         assert waited.result()["stage"] is None
 
 
 def test_without_a_dispatcher_no_stage_is_served(redis):
     """Commands with no time-out give up only on a stage that is not."""
-    schedule.mark(redis, "shop", "count")
+    schedule.enqueue(redis, "shop", "count")
     heartbeats.announce(redis, Process("worker", ["count"]))
     assert wait(Context(redis), "shop", timeout=0)["served"] is False
     heartbeats.announce(redis, Process("dispatcher"))
@@ -48,7 +48,7 @@ def test_a_stuck_job_that_lost_its_lease_makes_way_for_the_next(redis, monkeypat
         runner.CONTEXT.set(context)
         runner.run("count", [lease], "")
 
-    schedule.mark(redis, "shop", "count")
+    schedule.enqueue(redis, "shop", "count")
     with ThreadPoolExecutor() as pool:
         try:
             running = pool.submit(job)

@@ -19,7 +19,7 @@ from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.vectors import Collection
 from thrice.pipeline.stores.vectors.server import ServerVectors
 from thrice.producers.events import clean
-from thrice.producers.transport import Away
+from thrice.producers.transport import Unreachable
 from thrice.producers.transport.redis import RedisLink
 
 ROOT = Path(__file__).parents[3]
@@ -145,7 +145,7 @@ def test_sigterm_in_the_midst_of_work_is_a_clean_stop_that_loses_nothing(up):
 
     # No keeper is left, so what is counted piles up until the dispatcher stops the publishers.
     link = RedisLink(up.url, 5)
-    with pytest.raises(Away, match="keeper"):
+    with pytest.raises(Unreachable, match="keeper"):
         for n in range(600):
             link.send([clean(missing_command(f"late-{n}-{m}")) for m in range(100)])
             time.sleep(0.05)

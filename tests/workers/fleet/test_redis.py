@@ -19,7 +19,7 @@ from tests.workers.fleet.servers import Roles, free_port
 from thrice.pipeline.stores.redis import keys, server_checks
 from thrice.pipeline.stores.redis.leases import RENEW_SECONDS
 from thrice.producers.events import clean
-from thrice.producers.transport import Away
+from thrice.producers.transport import Unreachable
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers.operations.status import without_password
 
@@ -54,7 +54,7 @@ class Endpoint(socketserver.ThreadingTCPServer):
 
 def publish(link, *episodes):
     def sent():
-        with suppress(Away):
+        with suppress(Unreachable):
             link.send([clean(missing_command(e, id=e, project="shop")) for e in episodes])
             return True
 

@@ -119,7 +119,7 @@ def test_a_token_that_either_store_knows_as_revoked_stays_so(roles):
     roles.operator.run("tokens", "revoke", early)
     eventually(lambda: archive.copies.get("", "revoked"))
     fail_over()
-    eventually(lambda: pairing.told(roles.redis))
+    eventually(lambda: pairing.reported_mismatch(roles.redis))
     roles.operator.run("tokens", "revoke", late)
     roles.operator.run("repair")
     assert [each["id"] for each in roles.operator.json("tokens", "list")] == [kept]
@@ -131,7 +131,7 @@ def test_a_rule_that_was_made_anew_keeps_the_decisions_of_both_sides(roles):
     roles.send(*runs("x", "y", "z"))
     [remade] = eventually(lambda: roles.call("rules"))
     roles.call("rules.pin", rule=remade["id"])
-    eventually(lambda: pairing.told(roles.redis) and roles.redis.exists(keys.KEEPER))
+    eventually(lambda: pairing.reported_mismatch(roles.redis) and roles.redis.exists(keys.KEEPER))
     roles.operator.run("repair")
     [rule] = [each for each in roles.call("rules") if each["id"] == remade["id"]]
     assert (rule["text"], rule["pinned"], rule["count"]) == (EDITED, True, 6)
@@ -140,7 +140,7 @@ def test_a_rule_that_was_made_anew_keeps_the_decisions_of_both_sides(roles):
 def test_a_repair_that_was_cut_short_is_finished_and_its_counts_outlast_a_forget(roles):
     roles.publish(*runs("i"))
     roles.replace_keeper(on="empty disk")
-    eventually(lambda: pairing.told(roles.redis))
+    eventually(lambda: pairing.reported_mismatch(roles.redis))
     archive = Archive(roles.keeper.machine.data / "archive.db")
     pairing.adopt(roles.redis, archive)
     refilling.fill_archive(ProjectStore(roles.redis, "shop"), archive)

@@ -129,7 +129,7 @@ def test_a_slow_clock_gets_its_guardrails(project, monkeypatch):
     project.publish(*runs("a", "b", "c"))
     monkeypatch.setattr(time, "time", lambda now=time.time: now() - 3600)
     asked = {"project": project.name, "action": "pytest tests"}
-    assert RedisLink(project.stack.redis_url, 5).ask("guard", asked)
+    assert RedisLink(project.stack.redis_url, 5).call("guard", asked)
 
 
 def test_an_event_from_the_future_makes_no_rule_of_a_time_out(project):

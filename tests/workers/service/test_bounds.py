@@ -21,7 +21,7 @@ from thrice.pipeline.model.errors import Overloaded, Refused
 from thrice.pipeline.stores.redis import backpressure, event_streams, keys
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.producers.events import clean
-from thrice.producers.transport import Away
+from thrice.producers.transport import Unreachable
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers.context import Context
 from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
@@ -161,7 +161,7 @@ def test_with_the_keeper_away_publishers_are_stopped(serve, context, server):
         drain(context)
     assert event_streams.backlog(context.redis) == 0
     assert "keeper" in send(http, "shop").json()["error"]
-    with pytest.raises(Away, match="keeper"):
+    with pytest.raises(Unreachable, match="keeper"):
         RedisLink(server.url, 1).send([clean(missing_command())])
 
     assert backpressure.measure(context.redis, max_queued_mb=100) is None

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from thrice.workers.cli.dispatch import Run, WrongUsage
-from thrice.workers.cli.doctor.checks import checkup
+from thrice.workers.cli.doctor.checks import run_checks
 from thrice.workers.cli.output import emit, say
 from thrice.workers.cli.session import session
 
@@ -17,7 +17,7 @@ def doctor(parser: ArgumentParser) -> Run:
         if not args.timeout > 0:
             raise WrongUsage("--timeout must be more than 0")
         checks = []
-        for check in checkup(lambda: session(args), args.timeout):
+        for check in run_checks(lambda: session(args), args.timeout):
             checks.append(check)
             if not args.json:
                 say(f"{check.state:<8}{check.name:<13}{check.detail}")

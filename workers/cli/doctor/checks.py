@@ -25,7 +25,7 @@ from thrice.workers.cli.session import Session
 _SCOPES: tuple[Scope, ...] = ("personal", "shared", "global")
 
 
-def checkup(
+def run_checks(
     open_session: Callable[[], AbstractContextManager[Session]], seconds: float
 ) -> Iterator[Check]:
     hooks = list(_agents(worktree()))

@@ -79,5 +79,5 @@ def _is_usurped(keeper: Keeper) -> bool:
     """Whether the keeper that has the lease has the wrong archive, and this one the right one."""
     identity = keeper.archive.stamp.read().identity
     is_paired = bool(identity) and identity == pairing.identity(keeper.redis)
-    is_told = is_paired and pairing.told(keeper.redis)
+    is_told = is_paired and pairing.reported_mismatch(keeper.redis)
     return bool(is_told) and not pairing.fault(keeper.redis, keeper.archive)

@@ -71,7 +71,7 @@ def _resume(keeper: Keeper) -> None:
 
 def _mend(keeper: Keeper) -> None:
     """The embedded Redis loses its last second with the power, and has no operator to repair it."""
-    if pairing.told(keeper.redis) == pairing.EXPLANATIONS["redis behind"]:
+    if pairing.reported_mismatch(keeper.redis) == pairing.EXPLANATIONS["redis behind"]:
         log.warning("repaired", **repair(keeper, ""))
     keeper.stopping.wait(RENEW_SECONDS)
 

@@ -25,4 +25,4 @@ def answer(context: Context, queue: str, run: Callable[[str, dict[str, Any]], ob
         source = {name: question.args.get(name) for name in ("project", "episode")}
         log.exception("operation failed", operation=question.operation, **source)
         result = Unavailable(f"{question.operation} failed: {type(error).__name__}: {error}")
-    rpc.answer(context.redis, question, result)
+    rpc.reply(context.redis, question, result)

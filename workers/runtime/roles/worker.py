@@ -55,10 +55,10 @@ def _embedding(context: Searcher) -> Callable[[str, dict[str, Any]], object]:
 @contextmanager
 def working(context: Context, role: str, names: list[str]) -> Iterator[None]:
     """Serve the queues. When the block ends, each running job finishes its round."""
-    lanes = [_Lane(context, name) for name in names if name != EMBED]
+    threads = [QueueThread(context, name) for name in names if name != EMBED]
     with lifecycle.present(context, Process(role, names)):
-        for lane in lanes:
-            lifecycle.repeat(context, lane.queue, lane.work)
+        for thread in threads:
+            lifecycle.repeat(context, thread.queue, thread.work)
         with suppress(RedisError):
             schedule.wake(context.redis)
         try:
@@ -66,12 +66,12 @@ def working(context: Context, role: str, names: list[str]) -> Iterator[None]:
         finally:
             context.stopping.set()
             with suppress(RedisError):
-                schedule.ring(context.redis, names)
-            for lane in lanes:
-                lane.finish()
+                schedule.notify(context.redis, names)
+            for thread in threads:
+                thread.finish()
 
 
-class _Lane:
+class QueueThread:
     def __init__(self, context: Context, queue: str) -> None:
         self.queue = queue
         self._context = context

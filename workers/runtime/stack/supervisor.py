@@ -22,7 +22,7 @@ from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.redis import heartbeats, leases, server_checks
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.producers.environment import paths
-from thrice.producers.transport import Away, spool
+from thrice.producers.transport import Unreachable, spool
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers.lazy import resolve
 from thrice.workers.runtime import logs
@@ -141,7 +141,7 @@ class _Supervisor:
         _rotate_log()
         where = spool.folder(paths.redis_url())
         if spool.pending(where):
-            with suppress(Away, OSError):
+            with suppress(Unreachable, OSError):
                 spool.replay(RedisLink(paths.redis_url(), 2).send, where, seconds=_TICK_SECONDS)
         self._stopping |= self._is_abandoned()
 
