@@ -13,7 +13,7 @@ from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules.eligibility import assess
-from thrice.pipeline.rules.enforcement import failing_starts, forbids
+from thrice.pipeline.rules.enforcement import BLANK, failing_starts, forbids
 from thrice.pipeline.safety.portable import portable
 from thrice.pipeline.safety.screen import quote, risk
 
@@ -80,7 +80,8 @@ def stale_lines(
         elif len(text) <= MAX_LINE:
             for each in known:
                 if (mended := _mended(text, each, fenced)) is not None:
-                    replacement = mended if each.right and not risk(each.right) else None
+                    is_usable = each.right and not (risk(each.right) or BLANK.search(each.right))
+                    replacement = mended if is_usable and mended != text else None
                     yield StaleLine(
                         file, number, text, each.why, each.count, replacement, each.quotes
                     )
@@ -125,7 +126,10 @@ def _in_place_of(start: str, fix: Fix, failed: str) -> str:
 
 
 def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:
-    """The line as it would be right, or None if it does not give this wrong advice."""
+    """The line as it would be right, or as it is if that cannot be told.
+
+    None if it does not give this wrong advice.
+    """
     if known.kind == "path":
         return _with_right_path(text, known)
     spans = [(0, text.strip().removeprefix("$ "))] if fenced else []
@@ -140,12 +144,12 @@ def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:
             if known.right and forbids(f"{known.wrong} {known.right}", code):
                 return text.replace(f"{known.wrong} {known.right}", known.right)
         elif forbids(known.wrong, code) and (fenced or " " in code or _is_order(text[:at])):
-            is_mended = known.right and known.right in text
-            return (
-                None
-                if is_mended
-                else text.replace(code, code.replace(known.wrong, known.right, 1), 1)
-            )
+            if known.right and known.right in text:
+                return None
+            operands = code.partition(known.wrong)[2].split()
+            if set(operands) & set(known.right.split()[1:]):  # they would stand twice
+                return text
+            return text.replace(code, code.replace(known.wrong, known.right, 1), 1)
     return None
 
 

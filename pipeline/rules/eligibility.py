@@ -192,7 +192,7 @@ def _objection(
     if category == "transient" and pattern.last_seen - pattern.first_seen < TRANSIENT_SECONDS:
         return "transient", "it may pass by itself; it earns a rule if it goes on for 30 minutes"
     if _usually_works(pattern, worked) and not _is_certain(pattern):
-        return "no_remedy", f"no run shows a remedy, and the same call has worked in {worked} runs"
+        return "no_remedy", "no run shows a remedy, and the same call has worked in other runs"
     return None
 
 

@@ -9,7 +9,7 @@ from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 
 _SHELLS = ("sh", "bash", "zsh")
-_BLANK = re.compile(r"<\w+>|…|\[(?:REDACTED|EMAIL|CARD|IBAN|NATIONAL_ID|PHONE)\]")
+BLANK = re.compile(r"<\w+>|…|\[(?:REDACTED|EMAIL|CARD|IBAN|NATIONAL_ID|PHONE)\]")
 
 
 def forbids(enforced: str, line: str) -> bool:
@@ -38,7 +38,7 @@ def failing_starts(pattern: Pattern, fix: Fix | None) -> str:
 
 def _start(shape: list[str], missing: str) -> str:
     """Empty if the call failed because of what a blank stands for, as `python <path>` does."""
-    words = list(takewhile(lambda word: not _BLANK.search(word), shape))
+    words = list(takewhile(lambda word: not BLANK.search(word), shape))
     if missing in words:
         return " ".join(words[: words.index(missing) + 1])
     return " ".join(words) if words == shape else ""

@@ -25,6 +25,8 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
     seen, fix = found.seen, found.fix
     if first.source != "tool":
         return _told(pattern, found.objection)
+    if found.objection and found.objection[0] == "work" and not fix:
+        return {"for": [], "against": [found.objection[1]]}
     pro, contra = [], []
     is_check = first.diagnosis in NAMED_CHECKS and not fix
     if fix:
@@ -33,10 +35,10 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
             contra.append(f"the remedy did not help in {_tries(failed)}")
     elif is_check:
         pro.append(f"it fired on newly written code in {pattern.runs} runs")
-    elif not found.worked:
-        pro.append("the call has not been seen to work")
-    else:
+    elif found.worked:
         contra.append(f"the same call has worked in {_runs(found.worked)}")
+    elif pattern.jobs:  # successes are counted by job
+        pro.append("the call has not been seen to work")
     if stuck := seen.retried - seen.passed_on_retry:
         pro.append(f"a plain retry failed again in {stuck} of {_tries(seen.retried)}")
     if seen.passed_on_retry:
@@ -48,11 +50,10 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
     for (kind, term), support in others[: _OTHER_TRIES + 1]:
         if kind != "code" and support.worked and term != pattern.fix and term not in stated:
             other = quote(portable(support.worked[0].quote or term))
-            contra.append(
-                f"{other} also worked, in {len(support.worked)} of {_tries(support.tried)}"
-            )
+            worked = "also worked," if fix else "worked"
+            contra.append(f"{other} {worked} in {len(support.worked)} of {_tries(support.tried)}")
     if silent := sum((not each.attempts) + each.dropped for each in pattern.observations):
-        contra += [f"{silent} of the last {_runs(seen.runs)} show no further try"] * (not is_check)
+        contra += [f"no further try is seen in {silent} of {_runs(seen.runs)}"] * (not is_check)
     return {"for": pro, "against": contra}
 
 

@@ -66,11 +66,15 @@ def approve(rule: Rule, now: float) -> Rule:
 
 
 def reject(rule: Rule, why: str = "") -> Rule:
-    """Of an active rule with proposed words, only those are turned down."""
-    if rule.proposed:
-        declined = [*rule.declined, digest(rule.proposed)][-_KEPT_DECLINED:]
-        return replace(rule, proposed="", declined=declined)
     return rule if rule.dismissed and not why else retire(rule, why or "rejected in review")
+
+
+def decline(rule: Rule) -> Rule:
+    """Turn down the words that are proposed for an active rule, which keeps its own."""
+    if not rule.proposed:
+        raise Refused(f"no new words wait for rule {rule.id}")
+    declined = [*rule.declined, digest(rule.proposed)][-_KEPT_DECLINED:]
+    return replace(rule, proposed="", declined=declined)
 
 
 def edit(rule: Rule, text: str) -> Rule:

@@ -15,7 +15,7 @@ TEXT_FIELDS = frozenset(
     {"goal", "plan", "observation", "input", "output", "error", "reasoning", "text"}
     | {"cause", "title", "situation", "lesson"}
 )
-LOOKUPS = ("guard", "examples", "predict")
+LOOKUPS = ("guard", "guard.preview", "examples", "predict")
 """The operations whose words are compared with events, and so are masked as those were."""
 LOOKUP_FIELDS = TEXT_FIELDS | {"task", "action"}
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
+from msgspec import structs
+
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
@@ -16,7 +18,13 @@ from thrice.workers.context import Context, Keeper
 from thrice.workers.effects import Measured, measure_with_plots
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.operations.episodes import Outcome, episode_view
-from thrice.workers.operations.listings import Count, Words, pattern_view, record_view
+from thrice.workers.operations.listings import (
+    Count,
+    Words,
+    pattern_view,
+    pattern_views,
+    record_view,
+)
 from thrice.workers.operations.rule_files import files
 from thrice.workers.operations.rules import flags, rule_view, show
 
@@ -100,7 +108,7 @@ def patterns(
     """For callers of the first release. The page asks `patterns.browse`."""
     found = keeper.archive.browse.patterns(project, PAGE + 1, after, reason, words.strip())
     return {
-        "items": [pattern_view(pattern) for pattern in found[:PAGE]],
+        "items": pattern_views(keeper.project(project), found[:PAGE]),
         "next": (found[-2].count, found[-2].id) if len(found) > PAGE else None,
         "reasons": keeper.archive.browse.reasons(project),
     }
@@ -149,7 +157,8 @@ def episode(keeper: Keeper, project: str, episode: str, after: Count = 0, event:
 
 
 def _episode(keeper: Keeper, project: str, summary: EpisodeSummary) -> View:
-    return episode_view(keeper, project, summary) | {"finished": summary.finished}
+    """The times are numbers, as in the first release."""
+    return episode_view(keeper, project, summary) | structs.asdict(summary)
 
 
 def _statuses(context: Context, project: str) -> Counter[Status]:
@@ -179,6 +188,13 @@ def _effect(measured: Measured | None) -> View:
 
 
 def _failures(keeper: Keeper, project: str, records: Iterable[Record]) -> list[View]:
-    found = list(records)
-    ids = keeper.project(project).resolve({record.fingerprint for record in found})
-    return [record_view(r, ids[r.fingerprint]) | {"nature": r.category} for r in found]
+    """`nature` is how the failure looked by itself. What recurs may earn a rule all the same."""
+    found, store = list(records), keeper.project(project)
+    ids = store.resolve({record.fingerprint for record in found})
+    rules = store.rules(set(ids.values()))
+    ruled = {pattern for pattern, rule in rules.items() if rule.status != "retired"}
+    return [
+        record_view(r, ids[r.fingerprint])
+        | {"nature": r.category, "has_rule": ids[r.fingerprint] in ruled}
+        for r in found
+    ]

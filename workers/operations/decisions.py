@@ -7,9 +7,8 @@ from thrice.pipeline.rules.promotion import REVIEW_MODE
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
 from thrice.workers.operations import audit, patterns, proposals, rule_actions, rule_files
-from thrice.workers.operations.queue import keep_line, queue
+from thrice.workers.operations.queue import find_item, keep_line
 from thrice.workers.operations.queue_items import Item, Kind
-from thrice.workers.operations.relearn import relearn
 from thrice.workers.operations.rule_changes import outdated
 from thrice.workers.operations.rules import find
 
@@ -44,15 +43,15 @@ def decide(
             return _approved(
                 rule_actions.approve(keeper, project, id, "", text, item["version"], ask, by)
             )
-        rule = rule_actions.reject(keeper, project, id, version=item["version"], by=by)
-        return _done("The old words stay." if kind == "rewording" else "Rejected for good.", rule)
+        new_words = kind == "rewording"
+        rule = rule_actions.reject(keeper, project, id, "", item["version"], by, new_words)
+        return _done("The old words stay." if new_words else "Rejected. It is retired.", rule)
 
 
 def _waiting(keeper: Keeper, project: str, kind: Kind, id: str, version: str) -> Item:
-    items: list[Item] = queue(keeper, project, folders=kind == "stale line")["items"]
-    for item in items:
-        if (item["kind"], item["id"]) == (kind, id) and version in ("", item["version"]):
-            return item
+    item = find_item(keeper, project, kind, id)
+    if item and version in ("", item["version"]):
+        return item
     if kind in ("suggestion", "held rule", "rewording"):
         store = keeper.project(project)
         raise outdated(find(store, store.rules(), id))
@@ -101,7 +100,7 @@ def _relearn(keeper: Keeper, project: str, item: Item, ask: bool, confined: bool
         raise Refused("learning again pauses every project, so it needs a token for all of them")
     if ask and item["warning"]:
         return {"warning": item["warning"]}
-    done = relearn(keeper, project)
+    done = proposals.accept(keeper, project)
     counts = ", ".join(f"{len(done[name])} {name}" for name in ("added", "reworded", "withdrawn"))
     troubles = [*rule_files.files(keeper, project)["not_written"], *done["left"]]
     return _done(f"Learned again: {counts}.") | {"not_written": " ".join(troubles) or None}

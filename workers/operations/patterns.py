@@ -9,6 +9,7 @@ from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.rules.lifecycle import says
 from thrice.pipeline.rules.pattern_state import needs_words
 from thrice.pipeline.rules.promotion import merged, rule_id
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
@@ -96,6 +97,8 @@ def promote(
     """
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         rule = transaction.learner.rules.get(pattern.id)
+        if text and ask and rule and not says(rule, text):
+            return {"warning": f"This replaces {rule.status} rule {rule.id}: {rule.text}"}
         if text:
             if warning := give_words(transaction, pattern, text, by, ask):
                 return {"warning": warning}

@@ -73,4 +73,6 @@ class _Screen:
 
     @cached_property
     def _written_by_people(self) -> set[str]:
-        return {rule.text for rule in self._store.rules().values() if rule.edited}
+        rules = [rule for rule in self._store.rules().values() if rule.edited]
+        earlier = {act.text for r in rules for act in r.history if act.action in ("add", "edit")}
+        return earlier | {rule.text for rule in rules}

@@ -1,14 +1,17 @@
 """The changes that `relearn` would make, put up for review one by one."""
 
+from typing import Any
+
 from msgspec import convert
 
+from thrice.pipeline.model.errors import Outdated
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import explained
 from thrice.pipeline.stores.redis import proposals
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.redis.proposals import Proposal, Proposals
 from thrice.workers.context import Keeper
-from thrice.workers.operations.relearn import rehearse
+from thrice.workers.operations.relearn import learn_again, rehearse
 
 
 def propose(keeper: Keeper, project: str) -> dict[str, int]:
@@ -41,6 +44,17 @@ def propose(keeper: Keeper, project: str) -> dict[str, int]:
         ]
         proposals.write(store, Proposals(signature, waiting, rejected))
     return {"changes": len(waiting)}
+
+
+def accept(keeper: Keeper, project: str) -> dict[str, Any]:
+    """Make the changes that wait. If there would be others by now, they are proposed instead."""
+    store = keeper.project(project)
+    waiting = still_waiting(store, list(store.rules().values()))
+    try:
+        return learn_again(keeper, project, {(p.change, p.rule, p.text) for p in waiting})
+    except Outdated:
+        propose(keeper, project)
+        raise
 
 
 def still_waiting(store: ProjectStore, rules: list[Rule]) -> list[Proposal]:

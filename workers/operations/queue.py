@@ -18,7 +18,7 @@ from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.audit import stale_in_folders
 from thrice.workers.operations.proposals import still_waiting
-from thrice.workers.operations.queue_items import Item, in_order, item, stale_item
+from thrice.workers.operations.queue_items import Item, Kind, in_order, item, stale_item
 from thrice.workers.operations.rules import replaced_by, replacing
 
 QUOTES = 3
@@ -29,32 +29,44 @@ _NEW_WORDS = "new evidence words it differently; agents still get the old words"
 
 
 def queue(keeper: Keeper, project: str, folders: bool = True) -> dict[str, Any]:
-    """Without `folders`, the caller finds the stale lines itself, and leaves out `kept_lines`."""
+    """Without `folders`, the caller finds the stale lines itself, and leaves out `kept_lines`.
+
+    Only the most frequent open problems are listed, but `counts` has them all.
+    """
     catch_up(keeper, project)
     store = keeper.project(project)
-    rules, baseline, kept = store.rules(), store.baseline(), _kept_lines(keeper, project)
-    waiting = store.patterns(id for id, r in rules.items() if r.status == "held" or r.proposed)
-    problems = keeper.archive.browse.patterns(
-        project,
-        OPEN_PROBLEMS,
-        reason="no_remedy",
-        without=(id for id, rule in rules.items() if rule.status != "retired" or rule.dismissed),
-    )
-    stale = [line for _, line in stale_in_folders(keeper, project)] if folders else []
-    proposed = still_waiting(store, list(rules.values()))
+    rules = store.rules()
     items = [
-        *(_rule_item(keeper, pattern, rules, baseline) for pattern in waiting.values()),
-        *(_problem_item(keeper, pattern, baseline) for pattern in problems),
-        *{line.id: stale_item(line) for line in stale if line.id not in kept}.values(),
-        *(_proposal_item(each, len(proposed) - 1) for each in proposed),
+        *_rule_items(keeper, project, rules),
+        *_problem_items(keeper, project, rules),
+        *(_stale_items(keeper, project) if folders else []),
+        *_proposal_items(keeper, project, rules),
     ]
+    counts = Counter(each["kind"] for each in items)
+    if counts["open problem"] == OPEN_PROBLEMS:
+        kinds = keeper.archive.browse.kinds(project, "", _settled(rules))
+        counts["open problem"] = sum(n for (_, reason), n in kinds.items() if reason == "no_remedy")
     why = store.why_relearn()
     return {
         "items": in_order(items),
-        "counts": Counter(each["kind"] for each in items),
+        "counts": counts,
         "relearn": why and {"why": why, "checked": bool(proposals.read(store).signature)},
-        "kept_lines": kept,
+        "kept_lines": _kept_lines(keeper, project),
     }
+
+
+def find_item(keeper: Keeper, project: str, kind: Kind, id: str) -> Item | None:
+    catch_up(keeper, project)
+    rules = keeper.project(project).rules()
+    if kind == "stale line":
+        items = _stale_items(keeper, project)
+    elif kind == "relearn":
+        items = _proposal_items(keeper, project, rules)
+    elif kind == "open problem":
+        items = _problem_items(keeper, project, rules, id[:40])
+    else:
+        items = _rule_items(keeper, project, rules, id)
+    return next((each for each in items if (each["kind"], each["id"]) == (kind, id)), None)
 
 
 def keep_line(keeper: Keeper, project: str, id: str) -> None:
@@ -65,6 +77,39 @@ def keep_line(keeper: Keeper, project: str, id: str) -> None:
 
 def _kept_lines(keeper: Keeper, project: str) -> list[str]:
     return json.decode(keeper.archive.mark(project, _KEPT_LINES) or b"[]", type=list[str])
+
+
+def _rule_items(keeper: Keeper, project: str, rules: dict[str, Rule], id: str = "") -> list[Item]:
+    store = keeper.project(project)
+    waiting = (r for r in rules.values() if (r.status == "held" or r.proposed) and id in ("", r.id))
+    patterns, baseline = store.patterns(rule.pattern for rule in waiting), store.baseline()
+    return [_rule_item(keeper, pattern, rules, baseline) for pattern in patterns.values()]
+
+
+def _problem_items(
+    keeper: Keeper, project: str, rules: dict[str, Rule], id: str = ""
+) -> list[Item]:
+    problems = keeper.archive.browse.patterns(
+        project, OPEN_PROBLEMS, reason="no_remedy", words=id, without=_settled(rules)
+    )
+    baseline = keeper.project(project).baseline()
+    return [_problem_item(keeper, pattern, baseline) for pattern in problems]
+
+
+def _settled(rules: dict[str, Rule]) -> list[str]:
+    """The patterns that have a rule, or whose rule a person ended."""
+    return [id for id, rule in rules.items() if rule.status != "retired" or rule.dismissed]
+
+
+def _stale_items(keeper: Keeper, project: str) -> list[Item]:
+    lines = {line.id: line for _, line in stale_in_folders(keeper, project)}
+    kept = _kept_lines(keeper, project)
+    return [stale_item(line) for id, line in lines.items() if id not in kept]
+
+
+def _proposal_items(keeper: Keeper, project: str, rules: dict[str, Rule]) -> list[Item]:
+    waiting = still_waiting(keeper.project(project), list(rules.values()))
+    return [_proposal_item(each, len(waiting) - 1) for each in waiting]
 
 
 def _rule_item(

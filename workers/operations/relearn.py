@@ -13,7 +13,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from thrice.pipeline.memory import MemoryProject
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
 from thrice.pipeline.model.ids import mark
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.pattern import Pattern
@@ -33,16 +33,27 @@ from thrice.workers.maintenance.pause import paused
 
 _CHUNKS, _RECORDS = 200, 5000
 
+Change = tuple[str, str, str]
+"""What happens to a rule, its id and its text."""
+
 
 def relearn(
     keeper: Keeper, project: str, dry_run: bool = False, detect: Overrides | None = None
 ) -> dict[str, Any]:
     """A dry run may be given `detect`, to try settings that the project has yet to take."""
+    if not dry_run:
+        return learn_again(keeper, project)
+    with keeper.lock("pause"):
+        return _view(rehearse(keeper, project, detect)[1], dry_run, [])
+
+
+def learn_again(
+    keeper: Keeper, project: str, reviewed: set[Change] | None = None
+) -> dict[str, Any]:
+    """With `reviewed`, nothing is done if that would make any other change."""
     store = keeper.project(project)
     # `forget` and `restore` take the same lock, so no event that was read is erased meanwhile.
     with keeper.lock("pause"):
-        if dry_run:
-            return _view(rehearse(keeper, project, detect)[1], dry_run, [])
         signature = store.learner_signature()
         relearning, place = _begin(keeper, project)
         with paused(keeper, needs=lambda name: name == project):
@@ -54,6 +65,8 @@ def relearn(
                     raise Unavailable("the project's settings changed meanwhile; try again")
                 difference = relearning.carry_over(patterns, transaction.learner.rules)
                 difference = _without_rejected(store, relearning.project, difference)
+                if reviewed is not None:
+                    _check_reviewed(difference, reviewed)
                 transaction.writes.delete(store.keys.proposals)
                 _swap(keeper, transaction, relearning, patterns)
                 transaction.writes.set(store.keys.learned_with, signature)
@@ -62,7 +75,7 @@ def relearn(
             folders = Folders(keeper, project, left)
             folders.remove_records(gone)
             folders.refresh()
-    return _view(difference, dry_run, left)
+    return _view(difference, False, left)
 
 
 def rehearse(
@@ -97,6 +110,20 @@ def _without_rejected(
         if rule.id in rejected:
             new.rules()[rule.pattern] = reject(rule).noting("reject", "a reviewer", time.time())
     return difference._replace(added=[r for r in difference.added if r.id not in rejected])
+
+
+def _check_reviewed(difference: Difference, reviewed: set[Change]) -> None:
+    changes = [
+        *(("added", rule) for rule in difference.added),
+        *(("reworded", rule) for _, rule in difference.reworded),
+        *(("withdrawn", rule) for rule, _ in difference.withdrawn if rule.status == "active"),
+    ]
+    unseen = [f"{how}: {r.text}" for how, r in changes if (how, r.id, r.text) not in reviewed]
+    if unseen:
+        raise Outdated(
+            "relearning would now do more than was shown, so nothing was done. "
+            f"These wait in the queue too: {'; '.join(unseen)}"
+        )
 
 
 def _observe(keeper: Keeper, project: str, relearning: Relearning, place: int) -> int:

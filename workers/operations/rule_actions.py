@@ -50,7 +50,9 @@ def approve(
     with context.transaction(project) as transaction:
         before = held = as_read(transaction, rule, version)
         if seen and seen != (held.proposed or held.text):
-            raise outdated(held)
+            raise Refused(str(outdated(held)))  # the first release's callers expect status 400
+        if ask and held.proposed and not (version or seen or text):
+            return {"warning": f"This gives rule {held.id} the proposed words: {held.proposed}"}
         is_edit = (
             bool(text)
             and text != held.proposed
@@ -74,12 +76,20 @@ def approve(
 
 
 def reject(
-    context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
+    context: Context,
+    project: str,
+    rule: str,
+    why: str = "",
+    version: str = "",
+    by: str = SOMEONE,
+    new_words: bool = False,
 ) -> View:
+    """End the rule, or with `new_words` turn down only the words that are proposed for it."""
     with context.transaction(project) as transaction:
         before = as_read(transaction, rule, version)
-        if (after := lifecycle.reject(before, why)) != before:
-            save(transaction, after, "keep words" if before.proposed else "reject", by)
+        after = lifecycle.decline(before) if new_words else lifecycle.reject(before, why)
+        if after != before:
+            save(transaction, after, "keep words" if new_words else "reject", by)
     return once_written(context, project, after, changed=after != before)
 
 

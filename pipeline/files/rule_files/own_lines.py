@@ -8,6 +8,7 @@ from pathlib import Path
 from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.rules.audit import MAX_LINE, Contradiction, StaleLine, stale_lines
+from thrice.producers.events.text import is_decoded
 
 MAX_BYTES = 4 * 2**20
 
@@ -48,6 +49,8 @@ def reword_line(path: Path, old: str, words: str) -> None:
     new = old[: -len(old.lstrip())] + words.strip()
 
     def change(text: str) -> str:
+        if not (is_decoded(text) or (old + new).isascii()):
+            raise Refused(f"not written, because {path} is not UTF-8; save it as UTF-8 first")
         line = re.search(rf"(?<![^\r\n]){re.escape(old)}(?![^\r\n])", text)
         if not line:
             raise Refused(f"{path} no longer has that line")

@@ -102,6 +102,14 @@ def test_with_no_remedy_or_a_risky_one_nothing_is_proposed():
         assert [each.replacement for each in found] == [None]
 
 
+@pytest.mark.parametrize(
+    "fix", ["bin/test tests --quick", "bin/test --key Zq8vK2mXp9LwR4tYb7Nc3Hd6"]
+)
+def test_a_remedy_with_a_blank_or_the_lines_own_operand_is_not_pasted_in(fix):
+    team = Team().thrice(sh("pytest tests", "bash: pytest: command not found", 127), sh(fix))
+    assert [each.replacement for each in stale(team, "Run `pytest tests`.")] == [None]
+
+
 def test_a_red_suite_a_command_that_mostly_works_and_an_ignored_pattern_contradict_nothing():
     red = Team().thrice(sh("npm test", "Tests:       1 failed, 1 total", 1))
     mostly = Team().thrice(sh("npm test")).thrice(sh("npm test", "the lever is stuck", 1))

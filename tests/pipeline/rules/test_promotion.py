@@ -48,7 +48,7 @@ def test_in_review_mode_the_old_words_stay_until_new_ones_are_approved(reason):
     assert not promoted(TOX, waiting, review=True).proposed
     for decided, text in (
         (lifecycle.approve(waiting, NOON), nox.text),
-        (lifecycle.reject(waiting), TOX.text),
+        (lifecycle.decline(waiting), TOX.text),
     ):
         later = promoted(nox, decided, review=True)
         assert (later.status, later.text, later.proposed) == ("active", text, "")

@@ -73,3 +73,31 @@ def test_a_search_of_episodes_is_paged(project):
     found = everything(project, "episodes", words="корзину почини")
     assert sorted(each["episode"] for each in found) == list(goals)[1::2]
     assert not everything(project, "episodes", words="coupon", outcome="success")
+
+
+def test_the_first_releases_callers_get_its_shapes_and_a_patterns_true_state(project):
+    project.publish(*(missing_command(run, time=1_700_000_000) for run in "abc"))
+    for episode in (
+        everything(project, "episodes")[0],
+        project.call("dashboard.episode", episode="a"),
+    ):
+        assert (episode["started"], episode["ended"]) == (1_700_000_000, 1_700_000_000)
+        assert {"seq", "agent", "goal", "events", "success", "finished", "failures"} < set(episode)
+    project.call("rules.retire", rule=project.rules()[0]["id"])
+    assert [each["reason"] for each in everything(project, "patterns")] == ["retired"]
+
+
+def test_a_slip_with_a_tool_is_not_said_never_to_have_worked(project):
+    edit = {"kind": "step", "tool": "Edit", "input": {"file_path": "cart.py"}}
+    slip = edit | {"output": "String to replace not found in file.", "error": True}
+    project.publish(*(each | {"episode": run} for run in "abc" for each in (slip, edit)))
+    shown = project.call("patterns.show", id=project.patterns()[0]["id"])
+    assert (shown["for"], shown["against"]) == ([], [shown["why"]])
+
+
+def test_the_lookup_box_masks_its_text_as_guard_does(project):
+    error = "Error: card 4111 1111 1111 1111 of ana@acme.io (+1 415 555 0132) was declined"
+    project.publish(*(missing_command(run, output=error, exit_code=1) for run in "abc"))
+    advice = project.call("guard", error=error)
+    assert advice[0]["score"] == 1
+    assert project.call("guard.preview", text=error)["error"] == advice

@@ -122,3 +122,67 @@ def test_relearn_makes_the_changes_that_were_not_rejected(project, rejected):
     assert ("SYNC" in project.read()) == (rejected != "added")
     queue = project.call("review.queue")
     assert (queue["items"], queue["relearn"]) == ([], None)
+
+
+def test_relearn_makes_no_change_that_was_not_shown(project):
+    project.publish(*(sh("./sync", "SYNC REJECTED", episode=e) for e in "abc"))
+    project.publish(*(sh("./load", "LOAD DENIED", episode=e) for e in "de"))
+    attach(project, detect={"errors": ["SYNC REJECTED", "LOAD DENIED"]})
+    project.call("review.propose")
+    [item] = waiting(project, "relearn")
+    project.publish(sh("./load", "LOAD DENIED", episode="f"))
+    with pytest.raises(Refused, match=r"more than was shown.*LOAD DENIED"):
+        decide(project, item, "accept", ask=True)
+    assert project.rules() == []
+    assert len(waiting(project, "relearn")) == 2
+    assert "2 added" in decide(project, item, "accept")["done"]
+
+
+@pytest.mark.parametrize(("flags", "status"), [([], "retired"), (["--new-words"], "active")])
+def test_reject_ends_a_rule_unless_only_its_new_words_are_meant(project, flags, status):
+    project.publish(*(missing_command(each) for each in "abc"))
+    [old] = project.rules()
+    attach(project, review=True)
+    project.publish(*mended(*"def"))
+    assert "bin/test" in project.call("rules.approve", rule=old["id"], ask=True)["warning"]
+    rule = project.json("rules", "reject", old["id"], *flags)
+    assert (rule["status"], rule["text"], rule["proposed"]) == (status, old["text"], "")
+
+
+def test_open_problems_past_those_listed_are_counted_and_can_be_decided(project):
+    names = [f"./ship{a}{b}" for a in "ghi" for b in "lmnopqr"]
+    project.publish(*(sh(name, "done", episode=e) for name in names for e in "xyz"))
+    project.publish(
+        *(sh(n, f"error: no {n[2:]} quota", 1, episode=e) for n in names for e in "abc")
+    )
+    problems = {each["id"] for each in project.patterns() if each["state"] == "no_remedy"}
+    queue = project.call("review.queue")
+    assert queue["counts"] == {"open problem": len(problems)}
+    [unlisted] = problems - {each["id"] for each in queue["items"]}
+    decide(project, {"kind": "open problem", "id": unlisted, "version": ""}, "reject")
+    assert project.call("review.queue")["counts"] == {"open problem": len(problems) - 1}
+
+
+def test_a_line_that_is_not_utf_8_is_left_alone_for_that_reason(project):
+    file, content = project.folder / "CLAUDE.md", b"- Test with `pytest tests`, caf\xe9.\n"
+    file.write_bytes(content)
+    project.publish(*mended(*"abc"))
+    with pytest.raises(Refused, match="is not UTF-8"):
+        decide(project, waiting(project, "stale line")[0], "accept")
+    assert file.read_bytes() == content
+
+
+def test_the_second_person_to_word_a_pattern_is_warned_and_the_trail_quotes_both(project):
+    project.publish(missing_command("a"))
+    [pattern] = project.patterns()
+    first, second = "Mail ops@acme.io when it is missing.", "Use `bin/test`."
+
+    def promote(text, ask):
+        return project.call("patterns.promote", id=pattern["id"], text=text, ask=ask)
+
+    rule = promote(first, ask=True)["rule"]
+    assert "when it is missing" in promote(second, ask=True)["warning"]
+    assert first in project.read()
+    promote(second, ask=False)
+    history = project.call("rules.show", rule=rule["id"])["history"]
+    assert [act["text"] for act in history] == [first, second]

@@ -13,7 +13,7 @@ from thrice.workers.cli.session import session
 
 _CHANGES = {
     "approve": "release a held rule, or take proposed words; a rule that says the opposite retires",
-    "reject": "turn a held rule, or proposed words, down for good",
+    "reject": "turn a rule down for good",
     "edit": "give a rule your own words",
     "retire": "take a rule out of the files and the lookups",
     "restore": "bring a retired rule back",
@@ -45,6 +45,9 @@ def rules(parser: ArgumentParser) -> Run:
         add_yes(parsers[name])
     for name in ("reject", "retire"):
         parsers[name].add_argument("--why", help="the reason, for the audit trail")
+    parsers["reject"].add_argument(
+        "--new-words", action="store_true", help="turn down only the words proposed for the rule"
+    )
     for name in ("pin", "enforce"):
         parsers[name].add_argument("--off", action="store_true", help="undo it")
     parsers["enforce"].add_argument("--command", help="deny calls that start with these words")
@@ -138,9 +141,8 @@ def _in_files_here() -> set[str]:
 
 
 def _change(args: Namespace) -> None:
-    given = {
-        name: getattr(args, name, None) for name in ("rule", "why", "off", "command", "require")
-    }
+    names = ("rule", "why", "off", "command", "require", "new_words")
+    given = {name: getattr(args, name, None) for name in names}
     text = " ".join(getattr(args, "text", ()))
     with session(args) as stack:
         given |= {"text": text, "version": getattr(args, "if_version", None), "by": user()}
