@@ -35,6 +35,14 @@ class Declined(ModelError):
     """The model or its filter will not answer this prompt, though it may answer others."""
 
 
+class CutShort(ModelError):
+    """The model ran out of tokens. `text` is as far as it got."""
+
+    def __init__(self, stop: str, text: str) -> None:
+        super().__init__(f"the model ran out of tokens before it finished its reply ({stop})")
+        self.text = text
+
+
 class ChatModel:
     def __init__(
         self,
@@ -105,7 +113,7 @@ class ChatModel:
         if stop in _DECLINED:
             raise Declined(f"the model declined to answer ({stop})")
         if stop in _CUT_SHORT:
-            raise ModelError(f"the model ran out of tokens before it finished its reply ({stop})")
+            raise CutShort(str(stop), text)
         if stop == "error":
             raise ModelError("the model failed in the middle of its reply", 0)
         return text
@@ -129,7 +137,8 @@ class ChatModel:
         choice = reply["choices"][0]
         message = choice["message"]
         stop = "refusal" if message.get("refusal") else choice.get("finish_reason")
-        return "" if stop in _CUT_SHORT + _DECLINED else message["content"] or "", stop
+        unfinished = stop in _CUT_SHORT + _DECLINED  # such a reply may have no content at all
+        return (message.get("content") if unfinished else message["content"]) or "", stop
 
     def _post(self, path: str, headers: dict[str, str], body: object) -> Any:
         deadline, data = time.monotonic() + self._timeout, b""

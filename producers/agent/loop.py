@@ -6,7 +6,9 @@ No prompt knows the task. What the agent knows of it comes from examples and gua
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple, Protocol
 
+from thrice.producers.agent.llm import CutShort
 from thrice.producers.agent.prompt import DEFAULT_BUDGET, Found, labelled, render_prompt
+from thrice.producers.agent.replies import part_of
 from thrice.producers.client.sync import Client, Episode
 from thrice.producers.events import BARE_TOOL
 
@@ -14,7 +16,7 @@ _ROLE = "You are an agent that reaches a goal one action at a time."
 _ORDERS = {
     "plan": "Write a short plan for reaching the goal. Reply with the plan alone.",
     "reasoning": "Think briefly about what to do next. Reply with your reasoning alone.",
-    "action": "Choose the next action. Reply with the action alone.",
+    "action": "Choose the next action. Reply with the action alone.\nAction:",
 }
 _LONGEST_OBSERVATION = 4000
 
@@ -59,6 +61,8 @@ class Agent:
     k: int = 6
     max_steps: int = 30
     planning: bool = True
+    reasoning: bool = True
+    """Whether it thinks before each action, which takes a call of its own."""
     budget: int = DEFAULT_BUDGET
     """Characters of examples and guardrails in each prompt."""
 
@@ -87,8 +91,12 @@ class Agent:
         examples = episode.examples(observation=observation, k=self.k)
         mind.see(observation)
         while len(actions) < self.max_steps:
-            reasoning = mind.write("reasoning", examples)
-            examples = episode.examples(reasoning=reasoning, k=self.k)
+            reasoning = None
+            if self.reasoning:
+                reasoning = mind.write("reasoning", examples)
+                examples = episode.examples(reasoning=reasoning, k=self.k)
+            elif actions:
+                examples = episode.examples(observation=observation, k=self.k)
             actions.append(action := mind.write("action", examples))
             feedback = environment.step(action)
             episode.step(
@@ -96,7 +104,7 @@ class Agent:
             )
             if feedback.done:
                 return actions, feedback.success
-            mind.see(feedback.observation)
+            mind.see(observation := feedback.observation)
             if feedback.error is not False:
                 mind.heed(episode.guard(error=feedback.observation))
         return actions, False
@@ -129,8 +137,12 @@ class _Mind:
         advice = render_prompt(examples, self._guardrails, self._agent.budget)
         story = "\n".join(filter(None, self._story))
         system, user = f"{self._role}\n\n{advice}".strip(), f"{story}\n\n{_ORDERS[part]}"
-        reply = self._agent.model.complete(system, user).strip()
-        if reply.lower().startswith(f"{part}:"):  # models copy the examples' labels
-            reply = reply[len(part) + 1 :].strip()
-        self._story.append(labelled(part, reply))
-        return reply
+        try:
+            text, _ = part_of(self._agent.model.complete(system, user), part)
+        except CutShort as error:
+            # Half a thought does no harm, but half a command may.
+            text, is_whole = part_of(error.text, part)
+            if not text or (part == "action" and not is_whole):
+                raise
+        self._story.append(labelled(part, text))
+        return text

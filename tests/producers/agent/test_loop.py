@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.producers.models import ModelServer
@@ -85,3 +87,59 @@ def test_a_model_that_fails_ends_the_episode(agent, project, server):
     agent.client.flush()
     project.wait()
     assert [project.call("curation")[name] for name in ("attempts", "successes")] == [1, 0]
+
+
+def cut_short(text):
+    choice = {"message": {"content": text}, "finish_reason": "length"}
+    return 200, {}, json.dumps({"choices": [choice]}).encode()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Action: dial 42",
+        "Actions: dial 42",
+        "`dial 42`",
+        "```bash\ndial 42\n```\nThis turns the dial.",
+        "The command to run is:\n\n```\ndial 42\n```",
+        "dial 42\nObservation: It opens.\nAction: leave",
+    ],
+)
+def test_the_action_is_taken_out_of_what_surrounds_it(agent, server, reply):
+    server.say = lambda system, user: "pull" if "Click." in user else reply
+    assert agent.run("open the safe", Safe())[1:] == (True, ["dial 42", "pull"])
+
+
+@pytest.mark.parametrize(
+    "action",
+    ["cat > a.md <<EOF\n```sh\nmake\n```\nEOF", "echo `date` `id`", "ls .", "cd a\nmake"],
+)
+def test_an_action_that_holds_code_marks_or_lines_stays_whole(agent, server, action):
+    server.say = lambda system, user: action
+    assert agent.run("open the safe", Safe()).actions == [action] * 3
+
+
+def test_a_thought_that_runs_out_of_tokens_is_used(agent, server):
+    server.say = lambda system, user: "pull"
+    rambling = "To open a safe, I would first gather the tools. Then I would"
+    server.script = [cut_short(rambling), cut_short(rambling), cut_short("```\ndial 42\n```\nThis")]
+    assert agent.run("open the safe", Safe())[1:] == (True, ["dial 42", "pull"])
+    assert f"Reasoning: {rambling}" in server.requests[-1][2].decode()
+
+
+@pytest.mark.parametrize("reply", ["dial 4", "```\ndial 4", ""])
+def test_an_action_that_runs_out_of_tokens_is_not_taken(agent, server, reply):
+    server.script = [cut_short(reply)]
+    agent.planning = agent.reasoning = False
+    safe = Safe()
+    safe.step = lambda action: pytest.fail(f"{action!r} was taken")
+    with pytest.raises(ModelError, match="ran out of tokens"):
+        agent.run("open the safe", safe)
+
+
+def test_without_reasoning_a_step_is_one_call(agent, project, server):
+    project.run("seed", input='{"goal": "unlock the vault", "steps": [{"action": "dial 42"}]}')
+    agent.planning = agent.reasoning = False
+    assert attempt(agent, project)[1:] == (True, ["dial 42", "pull"])
+    assert len(server.requests) == 2
+    assert project.call("all_examples")["items"][0]["retrievals"] == 2
