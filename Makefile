@@ -20,6 +20,7 @@ lint: .venv/installed-test  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MYPYPATH=.venv/tree $(BIN)/mypy --strict -p thrice
+	$(BIN)/mypy --strict --cache-dir .mypy_cache/deploy deploy/check_python.py
 	$(BIN)/lint-imports
 
 bench: bench-throughput bench-latency bench-footprint bench-lookup  ## Speed: make bench DATA=folder
@@ -39,7 +40,7 @@ bench-%: .venv/installed-bench  ## One benchmark, such as: make bench-quality DA
 	$(BIN)/python -m tests.benchmarks.$* $(DATA) $(BESIDE) $(ARGS)
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "thrice needs Python 3.11 or newer; try: make PYTHON=python3.11")'
+	@$(PYTHON) deploy/check_python.py
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python

@@ -5,10 +5,9 @@ ARG BASE_IMAGE=python:3.11-slim
 FROM $BASE_IMAGE AS build
 WORKDIR /source
 COPY pyproject.toml ./
-# py-rattler only downloads the embedded stack's Redis.
 RUN python3 -m venv /opt/thrice \
  && python3 -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
-  | grep -v '^py-rattler' > requirements.txt \
+  > requirements.txt \
  && /opt/thrice/bin/pip install --no-cache-dir --requirement requirements.txt
 COPY README.md LICENSE ./
 COPY producers producers

@@ -28,13 +28,7 @@ MAX_TOKENS = 256
 # Thresholds were chosen for these weights, and a stack's vectors must all come from the same.
 _REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = "onnx/model_quantized.onnx"
-_FILES = (
-    _WEIGHTS,
-    "config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-)
+_FILES = (_WEIGHTS, "config.json", "tokenizer.json")
 _RETRY_SECONDS = 30
 _CANNOT_WRITE = (errno.EROFS, errno.EACCES, errno.ENOSPC, errno.ENOTDIR)
 _WRITABLE = "Point XDG_CACHE_HOME at a folder that can be written"
@@ -46,6 +40,7 @@ class Embedder:
     def __init__(self) -> None:
         self.name = os.environ.get("THRICE_MODEL") or DEFAULT_MODEL
         self._model: Any = None
+        self._tokenizer: Any = None
         self._inputs: list[str] = []
         self._size = 0
         self._identity = ""
@@ -106,29 +101,29 @@ class Embedder:
             )
 
     def _compute(self, text: str) -> Any:
-        """fastembed's tokenizer and session, without its batching, which costs a tenth more."""
+        """The mean of the tokens' vectors, at unit length."""
         self.load()
-        model = self._model.model
-        ids = np.array([model.tokenizer.encode(text).ids])
+        ids = np.array([self._tokenizer.encode(text).ids])
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
-        tokens = model.model.run(None, {name: given[name] for name in self._inputs})[0][0]
+        tokens = self._model.run(None, {name: given[name] for name in self._inputs})[0][0]
         total = tokens.sum(axis=0)
         return total / math.sqrt(total @ total)
 
     def _open(self, folder: Path) -> None:
-        from fastembed import TextEmbedding
-        from fastembed.common.model_description import ModelSource, PoolingType
+        import onnxruntime
+        from tokenizers import Tokenizer
 
         self._size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
         with (folder / _WEIGHTS).open("rb") as weights:
             self._identity = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
-        label = f"thrice/{os.urandom(4).hex()}"  # fastembed's register of names is global
-        TextEmbedding.add_custom_model(
-            label, PoolingType.MEAN, True, ModelSource(hf=self.name), self._size, _WEIGHTS
-        )
-        model: Any = TextEmbedding(label, str(folder), 1, specific_model_path=str(folder))
-        model.model.tokenizer.enable_truncation(MAX_TOKENS)
-        self._inputs = [each.name for each in model.model.model.get_inputs()]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for each length of text
+        model = onnxruntime.InferenceSession(folder / _WEIGHTS, options, ["CPUExecutionProvider"])
+        self._inputs = [each.name for each in model.get_inputs()]
         self._model = model
 
 

@@ -3,10 +3,9 @@
 import time
 from typing import cast
 
-import zstandard
 from msgspec import Struct, msgpack
 
-from thrice.producers.events import Event
+from thrice.producers.events import Event, zstd
 
 GOAL_LENGTH = 300
 _USER = msgpack.encode("role") + msgpack.encode("user")
@@ -30,26 +29,26 @@ class Chunk(Struct, array_like=True):
 
 
 def chunks(episodes: dict[str, list[Event]]) -> list[Chunk]:
-    compress = zstandard.ZstdCompressor(level=1).compress
+    packer = zstd.ZstdCompressor(level=1)
     return [
-        _chunk(episode, events, compress(msgpack.encode(events)))
+        _chunk(episode, events, packer.compress(msgpack.encode(events), packer.FLUSH_FRAME))
         for episode, events in episodes.items()
     ]
 
 
 def unpack(data: bytes) -> list[Event]:
-    return cast(list[Event], msgpack.decode(zstandard.decompress(data)))
+    return cast(list[Event], msgpack.decode(zstd.decompress(data)))
 
 
 def glance(data: bytes) -> tuple[bool, bool]:
     """Whether a user may speak in the chunk, and an agent commit. Unpacking is far slower."""
-    packed = zstandard.decompress(data)
+    packed = zstd.decompress(data)
     return _USER in packed, b"git commit" in packed or b" commit -" in packed
 
 
 def holds(data: bytes, text: str) -> bool:
     """Whether some field may have just this value."""
-    return msgpack.encode(text) in zstandard.decompress(data)
+    return msgpack.encode(text) in zstd.decompress(data)
 
 
 def _chunk(episode: str, events: list[Event], data: bytes) -> Chunk:

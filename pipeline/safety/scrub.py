@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import zstandard
 from rapidfuzz.distance import Postfix, Prefix
 
 from thrice.pipeline.model.errors import Refused
+from thrice.producers.events import zstd
 
 MARK = "[FORGOTTEN]"
 SHORTEST, LONGEST = 8, 16_000
@@ -67,9 +67,9 @@ class Scrubber:
     def data(self, data: bytes) -> bytes:
         """Zstandard, JSON and MessagePack are opened, since each can hide or split the string."""
         if data.startswith(_ZSTANDARD):
-            with suppress(zstandard.ZstdError):
-                inner = zstandard.decompress(data)
-                return data if (new := self.data(inner)) == inner else zstandard.compress(new)
+            with suppress(zstd.ZstdError):
+                inner = zstd.decompress(data)
+                return data if (new := self.data(inner)) == inner else zstd.compress(new)
         codec = msgspec.json if data.startswith((b"{", b"[")) else msgspec.msgpack
         with suppress(ValueError, RecursionError):
             if isinstance(old := codec.decode(data), list | dict):

@@ -7,13 +7,12 @@ from typing import Any
 
 
 class DamagedFrame(Exception):
-    """Zstandard data that is corrupt or cut short."""
+    """Zstandard data that is corrupt."""
 
 
 DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, DamagedFrame)
 
 _BUFFER = 2**16
-_PIECE = 2**10  # unpacks to 32 MiB at most
 
 
 def unpacked(stream: Any) -> io.BufferedReader:
@@ -42,27 +41,15 @@ class _Borrowed(io.RawIOBase):
 
 
 class _Frames:
-    """Zstandard frames, one after another. The library's own reader ends silently at a cut."""
+    """The library's reader, with its error as `DamagedFrame`, which hooks can import."""
 
     def __init__(self, packed: io.BufferedReader) -> None:
-        import zstandard  # hooks have only the standard library, and read no compressed file
+        from thrice.producers.events import zstd
 
-        self._packed, self._error = packed, zstandard.ZstdError
-        self._new_frame = zstandard.ZstdDecompressor().decompressobj
-        self._frame = self._new_frame()
-        self._plain = io.BytesIO()
+        self._file, self._error = zstd.ZstdFile(packed), zstd.ZstdError
 
     def read(self, size: int) -> bytes:
-        while not (data := self._plain.read(size)):
-            has_ended = self._frame.eof
-            if not (piece := (has_ended and self._frame.unused_data) or self._packed.read(_PIECE)):
-                if has_ended:
-                    break
-                raise DamagedFrame("the file ends inside a frame")
-            if has_ended:
-                self._frame = self._new_frame()
-            try:
-                self._plain = io.BytesIO(self._frame.decompress(piece))
-            except self._error as error:
-                raise DamagedFrame(str(error)) from None
-        return data
+        try:
+            return self._file.read1(size)
+        except self._error as error:
+            raise DamagedFrame(str(error)) from None

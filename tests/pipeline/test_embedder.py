@@ -1,14 +1,23 @@
-import pytest
+import shutil
 
-from thrice.pipeline.embedder import Embedder
+import pytest
+from fastembed import TextEmbedding
+from fastembed.common.model_description import ModelSource, PoolingType
+
+from thrice.pipeline.embedder import DEFAULT_MODEL, Embedder, fetch
 from thrice.pipeline.model.errors import Unavailable
 
 
-def test_vectors_are_those_that_fastembed_makes():
+def test_vectors_are_those_that_fastembed_made_for_the_first_release(tmp_path):
+    folder = shutil.copytree(fetch(DEFAULT_MODEL), tmp_path / "model")
+    (folder / "tokenizer_config.json").write_text('{"model_max_length": 256, "pad_token": "[PAD]"}')
+    source, weights = ModelSource(hf=DEFAULT_MODEL), "onnx/model_quantized.onnx"
+    TextEmbedding.add_custom_model("thrice/test", PoolingType.MEAN, True, source, 384, weights)
+    reference = TextEmbedding("thrice/test", str(folder), 1, specific_model_path=str(folder))
     embedder = Embedder()
     for text in ("", "pytest: command not found", "테스트를 먼저 실행하세요", "word " * 400):
         ours = embedder.embed(text)
-        [theirs] = embedder._model.embed([text])
+        [theirs] = reference.embed([text])
         assert ours == pytest.approx(theirs.tolist(), abs=1e-5)
 
 

@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import zstandard
 from msgspec import json, msgpack
 
 from thrice.pipeline.examples.prediction import situation
 from thrice.pipeline.examples.trajectory import Trajectory
 from thrice.pipeline.stores.archive.database import Database
+from thrice.producers.events import zstd
 
 _TRAJECTORY = msgpack.Decoder(Trajectory)
 
@@ -33,7 +33,7 @@ class Attempts:
         self._database = database
 
     def add(self, project: str, id: str, episode: str, made: Trajectory) -> None:
-        data = zstandard.compress(msgpack.encode(made)) if made.success else None
+        data = zstd.compress(msgpack.encode(made)) if made.success else None
         uncounted = made.seed or made.inferred
         facts = (made.agent, uncounted, made.success, situation(made.goal, made.observation), data)
         with self._database.writing(durable=False) as writes:
@@ -66,7 +66,7 @@ class Attempts:
         """A success. One that was forgotten a moment ago is empty."""
         query = "SELECT data FROM attempts WHERE project = ? AND id = ?"
         rows = self._database.rows(query, project, id)
-        return _TRAJECTORY.decode(zstandard.decompress(rows[0][0])) if rows else Trajectory()
+        return _TRAJECTORY.decode(zstd.decompress(rows[0][0])) if rows else Trajectory()
 
     def newest(self, project: str, agent: str, limit: int) -> list[Attempt]:
         """Real attempts, oldest first: one agent's, or with an empty name everyone's."""

@@ -1,11 +1,11 @@
 """Idle projects go cold: Redis keeps their rules and settings, and the archive takes the rest."""
 
-import zstandard
 from redis import WatchError
 
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.sync.pairing import advancing
+from thrice.producers.events import zstd
 
 HEARD = "heard"
 """The mark of a project that is not cold: when its last event was archived."""
@@ -23,7 +23,7 @@ def park(store: ProjectStore, archive: Archive) -> bool:
         for name in names:
             reads.smembers(name)
         parked = {
-            name.removeprefix(at.prefix): zstandard.compress(b" ".join(sorted(ids)))
+            name.removeprefix(at.prefix): zstd.compress(b" ".join(sorted(ids)))
             for name, ids in zip(names, reads.execute(), strict=True)
             if ids
         }
@@ -44,7 +44,7 @@ def wake(store: ProjectStore, archive: Archive) -> None:
         return
     with store.redis.pipeline(transaction=False) as writes:
         for name, data in archive.copies.get(store.name, IDS).items():
-            ids = zstandard.decompress(data).split()
+            ids = zstd.decompress(data).split()
             for start in range(0, len(ids), _PAGE):
                 writes.sadd(store.keys.prefix + name, *ids[start : start + _PAGE])
         writes.execute()

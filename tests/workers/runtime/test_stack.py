@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import threading
+from pathlib import Path
 
 from tests.harness import THRICE, Stack, eventually, missing_command
 from thrice.workers.runtime.stack import locks
@@ -129,3 +130,20 @@ def test_the_log_of_a_running_stack_is_kept_short(tmp_path):
         eventually(lambda: log.stat().st_size < 2**20, seconds=5)
     assert "an old line" in log.with_suffix(".log.1").read_text()
     assert "stopped" in log.read_text()
+
+
+def test_roles_start_python_again_where_a_fork_alone_is_unsafe(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\n"
+        "if 'thrice.workers.runtime.stack.supervisor' in sys.orig_argv:\n"
+        "    from thrice.workers.runtime.stack import role\n"
+        "    role.FORK_IS_SAFE = False\n"
+    )
+    with Stack(tmp_path, PYTHONPATH=str(tmp_path)) as stack:
+        project = stack.project("shop")
+        project.publish(*(missing_command() for _ in range(3)))
+        assert "pytest" in (project.folder / "AGENTS.md").read_text()
+        pids = {role: stack.pids(role)[0] for role in ("keeper", "service", "worker")}
+        for role, pid in pids.items():
+            assert f"stack.role\0{role}\0" in Path(f"/proc/{pid}/cmdline").read_text()
+    assert not any(map(is_alive, pids.values()))

@@ -1,20 +1,17 @@
-"""The supervisor's children. Roles are forked, which is far quicker than starting Python again."""
+"""The supervisor's child processes: starting, reaping and stopping them."""
 
 import os
 import signal
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-
-from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.workers.runtime import logs
+from typing import NoReturn
 
 
 class Child:
-    def __init__(self, role: str, work: Callable[[], None]) -> None:
+    def __init__(self, role: str, work: Callable[[], NoReturn]) -> None:
         self.role = role
         self.pid: int | None = None
         self.started = 0.0
@@ -26,7 +23,6 @@ class Child:
         self.pid = os.fork()
         if self.pid:
             return
-        status = 1
         try:
             os.setpgid(0, 0)  # Ctrl-C is for the supervisor, which stops its children in order
             signal.set_wakeup_fd(-1)
@@ -34,16 +30,12 @@ class Child:
                 signal.signal(number, signal.SIG_DFL)
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
             in_child()
-            logs.configure(self.role)
             self._work()
-            status = 0
-        except (Refused, Unavailable) as error:
-            print(f"thrice: {error}", file=sys.stderr)
         except BaseException:
             traceback.print_exc()
         finally:
             sys.stderr.flush()
-            os._exit(status)
+            os._exit(1)
 
     def reap(self) -> int | None:
         """Its exit code, if it has just ended."""
@@ -71,13 +63,3 @@ def stop(children: list[Child], seconds: float) -> None:
             if time.monotonic() > deadline:
                 child.send(signal.SIGKILL)
             time.sleep(0.005)
-
-
-def stop_with_parent(lifeline: int) -> None:
-    """End this process when the pipe that only the supervisor writes to closes."""
-
-    def watch() -> None:
-        os.read(lifeline, 1)
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    threading.Thread(target=watch, name="lifeline", daemon=True).start()

@@ -1,11 +1,11 @@
 """The embedded stack's Redis: a server on PATH, else conda-forge's build, fetched once."""
 
-import asyncio
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from thrice.producers.environment import paths
 
 OLDEST = (7, 0)
 PACKAGE = "redis-server >=7.2"
+INSTALLER = "py-rattler>=0.30,<0.31"
 
 log = structlog.get_logger()
 
@@ -77,43 +78,25 @@ def _version(program: str) -> tuple[int, ...]:
 
 
 def _fetch(prefix: Path) -> None:
-    """In a process of its own: the library starts threads, and the supervisor forks."""
+    """The installer takes 86 MB and is needed once, so it lives in a temporary environment."""
     from filelock import FileLock
 
     prefix.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(prefix.with_suffix(".lock")):
+    with FileLock(prefix.with_suffix(".lock")), tempfile.TemporaryDirectory() as scratch:
         if (prefix / "complete").exists():
             return
         log.info("downloading Redis from conda-forge", folder=str(prefix))
-        program = [
-            sys.executable,
-            "-P",
-            "-m",
-            "thrice.workers.runtime.stack.redis_server",
-            str(prefix),
-        ]
-        said = subprocess.run(program, capture_output=True, text=True).stderr
-        if not (prefix / "complete").exists():
-            raise Unavailable(
-                "there is no Redis 7 or newer on PATH, and conda-forge's could not be downloaded "
-                f"({' '.join(said.split())[-200:]}); install Redis, or set THRICE_REDIS_URL"
-            )
-
-
-async def _install(prefix: Path) -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
-
-    downloads = prefix.with_name("conda")
-    records = await solve(
-        ["conda-forge"],
-        [PACKAGE],
-        gateway=Gateway(cache_dir=downloads / "index"),
-        virtual_packages=VirtualPackage.detect(),
-    )
-    await install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
-    (prefix / "complete").touch()
-    shutil.rmtree(downloads, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    asyncio.run(_install(Path(sys.argv[1])))
+        python, script = f"{scratch}/bin/python", Path(__file__).with_name("conda_install.py")
+        for step in (
+            [sys.executable, "-I", "-m", "venv", scratch],
+            [python, "-I", "-m", "pip", "install", "--only-binary=:all:", INSTALLER],
+            [python, "-I", str(script), PACKAGE, str(prefix), f"{scratch}/downloads"],
+        ):
+            done = subprocess.run(step, capture_output=True, text=True, errors="replace")
+            if done.returncode:
+                said = " ".join((done.stderr or done.stdout).split())[-200:]
+                raise Unavailable(
+                    "there is no Redis 7 or newer on PATH, and conda-forge's could not be "
+                    f"downloaded ({said}); install Redis, or set THRICE_REDIS_URL"
+                )
+        (prefix / "complete").touch()

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import IO
+from typing import IO, NoReturn
 
 import structlog
 from redis import RedisError
@@ -24,10 +24,9 @@ from thrice.pipeline.stores.redis.connection import connect
 from thrice.producers.environment import paths
 from thrice.producers.transport import Unreachable, spool
 from thrice.producers.transport.redis import RedisLink
-from thrice.workers.lazy import resolve
 from thrice.workers.runtime import logs
-from thrice.workers.runtime.roles import dispatcher, worker
-from thrice.workers.runtime.stack import child, control, locks, redis_server
+from thrice.workers.runtime.roles import worker
+from thrice.workers.runtime.stack import child, control, locks, redis_server, role
 from thrice.workers.runtime.stack.child import Child
 from thrice.workers.service import sockets
 
@@ -63,12 +62,8 @@ class _Supervisor:
         self._sockets: list[socket.socket] = []
         self._server: list[Child] = []
         self._flush = redis_server.Flusher()
-        self._roles = [
-            Child("keeper", lambda: resolve("runtime.roles", "keeper:run")()),
-            Child("service", lambda: resolve("runtime.roles", "service:run")(self._sockets)),
-            Child("dispatcher", dispatcher.run),
-            *(Child("worker", worker.run) for _ in range(workers)),
-        ]
+        names = ["keeper", "service", "dispatcher", *["worker"] * workers]
+        self._roles = [Child(name, partial(self._run_role, name)) for name in names]
 
     def run(self, on_ready: Callable[[], None] | None) -> None:
         self._catch_signals()
@@ -106,8 +101,8 @@ class _Supervisor:
             server_checks.check(self._redis)
         except RedisError as error:
             raise Unavailable(f"Redis at THRICE_REDIS_URL cannot be used: {error}") from None
-        for role in self._roles:
-            role.start(self._become_role)
+        for process in self._roles:
+            process.start(self._lock.close)
         self._until(self._all_present)
 
     def _until(self, condition: Callable[[], bool]) -> None:
@@ -128,7 +123,7 @@ class _Supervisor:
         """With a Redis that others share, this stack's keeper may be waiting for its turn."""
         alive = heartbeats.alive(self._redis)
         waited = time.monotonic() - self._roles[0].started > 2 * leases.LEASE_SECONDS
-        missing = {role.pid for role in self._roles} - {process.pid for process in alive}
+        missing = {each.pid for each in self._roles} - {process.pid for process in alive}
         return not missing or (waited and not self._server and missing == {self._roles[0].pid})
 
     def _tend(self) -> None:
@@ -136,7 +131,7 @@ class _Supervisor:
             if (code := process.reap()) is not None:
                 log.warning("restarting", child=process.role, exit_code=code)
             if not process.pid and time.monotonic() - process.started > _RESTART_SECONDS:
-                process.start(self._lock.close if process.role == "redis" else self._become_role)
+                process.start(self._lock.close)
         self._flush()
         _rotate_log()
         where = spool.folder(paths.redis_url())
@@ -158,12 +153,12 @@ class _Supervisor:
                 return True
         return False
 
-    def _become_role(self) -> None:
-        self._lock.close()
+    def _run_role(self, name: str) -> NoReturn:
         os.close(self._lifeline[1])
-        child.stop_with_parent(self._lifeline[0])
-        for name in ("THRICE_PROJECT", "THRICE_EPISODE"):
-            os.environ.pop(name, None)
+        for variable in ("THRICE_PROJECT", "THRICE_EPISODE"):
+            os.environ.pop(variable, None)
+        listeners = [each.detach() for each in self._sockets] if name == "service" else []
+        role.become(name, self._lifeline[0], listeners)
 
     def _catch_signals(self) -> None:
         def stop(*_: object) -> None:

@@ -1,0 +1,10 @@
+"""Zstandard, which is in the standard library from Python 3.14. Hooks must not import this."""
+
+import sys
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdCompressor, ZstdError, ZstdFile, compress, decompress
+else:
+    from backports.zstd import ZstdCompressor, ZstdError, ZstdFile, compress, decompress
+
+__all__ = ["ZstdCompressor", "ZstdError", "ZstdFile", "compress", "decompress"]
