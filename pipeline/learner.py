@@ -17,7 +17,7 @@ from thrice.pipeline.grouping.counting import Tallied, add_record, begin, joined
 from thrice.pipeline.grouping.remedies import shared_remedy
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.findings import Finding, SuccessfulCommand
-from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 
 class Knowledge(Protocol):
-    """One project as it stood before the learner's changes. Runs are given as `ids.mark`s."""
+    """One project as it stood before the learner's changes. Runs are given as `ids.numeric_hash`s."""
 
     def settings(self) -> Settings: ...
 
@@ -95,14 +95,14 @@ class Learner:
         asked: dict[str, list[str]] = defaultdict(list)
         for each in failures:
             if isinstance(each, Record) and ids[each.fingerprint] in patterns:
-                asked[ids[each.fingerprint]].append(mark(each.run))
+                asked[ids[each.fingerprint]].append(numeric_hash(each.run))
         counted = self._known.counted(asked)
 
         for each in failures:
             id = ids[each.fingerprint]
             if isinstance(each, Record):
                 pattern = patterns.get(id) or patterns.setdefault(id, begin(each))
-                run, new_runs = mark(each.run), self.changes.new_runs[id]
+                run, new_runs = numeric_hash(each.run), self.changes.new_runs[id]
                 is_new = (id, run) not in counted and run not in new_runs
                 new_runs.add(run)
                 self.changes.records.append(add_record(pattern, each, is_new))
@@ -175,7 +175,7 @@ class Learner:
     def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
         """Replace what the pattern has counted."""
         self.changes.cleared_runs.add(pattern.id)
-        self.changes.new_runs[pattern.id] = marks = {mark(run) for run in runs}
+        self.changes.new_runs[pattern.id] = marks = {numeric_hash(run) for run in runs}
         pattern.runs = len(marks)
 
     def set_variants(self, pattern: Pattern) -> None:

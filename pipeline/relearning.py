@@ -18,7 +18,7 @@ from thrice.pipeline.grouping.remedies import SAME_REMEDY, are_kept_apart
 from thrice.pipeline.learner import Learner
 from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.findings import Finding
-from thrice.pipeline.model.ids import digest, mark
+from thrice.pipeline.model.ids import digest, numeric_hash
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern, Variant
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
@@ -63,7 +63,7 @@ class Relearning:
         found: list[Finding] = []
         episodes = self.project.episodes
         for event in events:
-            if (id := mark(event["id"])) in self._observed:
+            if (id := numeric_hash(event["id"])) in self._observed:
                 continue
             self._observed.add(id)
             if (episode := event.get("episode")) in episodes:
@@ -137,7 +137,7 @@ class Relearning:
         ids, orphans = set(), []
         for record in records:
             ids.add(record.id)
-            if mark(record.event) in self._observed:
+            if numeric_hash(record.event) in self._observed:
                 self._heirs[record.fingerprint].update(
                     self._fingerprints.get(_event_of(record), ())
                 )

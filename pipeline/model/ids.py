@@ -8,6 +8,6 @@ def digest(*parts: str) -> str:
     return blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()
 
 
-def mark(name: str) -> str:
+def numeric_hash(name: str) -> str:
     """A hash written as a 64-bit number, which a small Redis set stores in eight bytes."""
     return str(int.from_bytes(blake2b(name.encode(), digest_size=8).digest()) >> 1 | 1 << 62)

@@ -36,7 +36,7 @@ def tidy(text: str) -> str:
     return text
 
 
-def told(project: str, text: str, now: float) -> Pattern:
+def manual_pattern(project: str, text: str, now: float) -> Pattern:
     """The pattern of a rule that a person adds. It has no records, but lookups can find it."""
     text = _checked(text)
     fingerprint = report_fingerprint("CORRECTION", text)

@@ -71,7 +71,7 @@ class _Reading:
 
 
 def curation_of(archive: Archive, project: str) -> Curation:
-    return json.decode(archive.mark(project, "curation") or b"{}", type=Curation)
+    return json.decode(archive.meta(project, "curation") or b"{}", type=Curation)
 
 
 class Curator:
@@ -130,7 +130,7 @@ class Curator:
             best = self.state.exemplars
             seats |= elect(rivals, rate) if best else {r.id: r.members for r in rivals}
         examples.set_serves(self._project, {id: bits & existing for id, bits in seats.items()})
-        self._archive.set_mark(self._project, "curation", json.encode(self.state))
+        self._archive.set_meta(self._project, "curation", json.encode(self.state))
 
     def _add(self, id: str, episode: str, made: Trajectory, retrievals: list[Retrieval]) -> None:
         self._archive.attempts.add(self._project, id, episode, made)
@@ -183,7 +183,7 @@ def database_for(archive: Archive, project: str, episode: str, databases: int) -
         earlier = archive.retrievals.of(project, episode)
         if earlier and (drawn := earlier[-1].population) is not None:
             return drawn
-        turn: int = archive.mark(project, "turn") or 0
-        archive.set_mark(project, "turn", turn + 1)
+        turn: int = archive.meta(project, "turn") or 0
+        archive.set_meta(project, "turn", turn + 1)
         archive.retrievals.add(project, episode, turn % databases, [])
         return turn % databases

@@ -47,7 +47,7 @@ def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
     if until:
         with advancing(store.redis, keeper.archive):
             keeper.archive.episodes.add(store.name, chunks)
-            keeper.archive.set_mark(store.name, idle.HEARD, time.time())
+            keeper.archive.set_meta(store.name, idle.HEARD, time.time())
         # No MULTI, which a Redis at its maxmemory refuses. The work is marked first.
         with store.redis.pipeline(transaction=False) as writes:
             schedule.enqueue(

@@ -12,7 +12,7 @@ from redis import RedisError
 
 from thrice.pipeline.model import chunk
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
 from thrice.pipeline.stores.redis import event_streams, keys, rpc
@@ -125,9 +125,9 @@ def _check(
             continue
         if event["time"] > now + CLOCK_SKEW:
             event["time"] = now
-        marks: tuple[str, ...] = (mark(event["id"]),)
+        marks: tuple[str, ...] = (numeric_hash(event["id"]),)
         if alias := event.get("alias"):
-            marks += (mark(alias),)
+            marks += (numeric_hash(alias),)
         projects[event["project"]].append(ParsedEvent(entry, event, marks))
     return projects
 

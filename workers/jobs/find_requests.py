@@ -68,7 +68,7 @@ def _basis(keeper: Keeper, project: str) -> str:
 def _read(keeper: Keeper, project: str) -> bool:
     """Most episodes of a fleet have no turn, and are passed over without being unpacked."""
     archive, listener = keeper.archive, Listener()
-    chunks = archive.episodes.packed_after(project, archive.mark(project, CURSOR) or 0, CHUNKS)
+    chunks = archive.episodes.packed_after(project, archive.meta(project, CURSOR) or 0, CHUNKS)
     if not chunks:
         return False
     listener.latest = archive.turns.last_of(project, {episode for _, episode, _ in chunks} - {""})

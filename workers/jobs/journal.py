@@ -18,7 +18,7 @@ def journal(keeper: Keeper, project: str) -> bool:
     for folder in keeper.folders(project):
         path = Path(folder.path, folder.failures_dir)
         cursor = f"journal:{path}"
-        done = keeper.archive.mark(project, cursor) or 0
+        done = keeper.archive.meta(project, cursor) or 0
         if not (records := keeper.archive.records.after(project, done, RECORDS)):
             continue
         if git.must_wait(path):
@@ -32,7 +32,7 @@ def journal(keeper: Keeper, project: str) -> bool:
         except OSError as error:  # the other folders still get theirs
             trouble = error
             continue
-        keeper.archive.set_mark(project, cursor, max(records))
+        keeper.archive.set_meta(project, cursor, max(records))
         more |= len(records) == RECORDS
     if trouble and not more:
         raise trouble

@@ -20,13 +20,13 @@ TOTALS = "totals"
 def summarise(keeper: Keeper, project: str, afresh: bool = False) -> bool:
     """`afresh` adds up all records again, as is needed after some were erased."""
     store, archive = keeper.project(project), keeper.archive
-    noted = archive.mark(project, TOTALS)
+    noted = archive.meta(project, TOTALS)
     earlier = json.decode(noted, type=Totals) if noted and not afresh else Totals()
     totals = archive.records.totals(project, earlier)
     # An empty store leaves alone the summaries that came with the folder.
     if not totals.by_type and not noted:
         return False
-    archive.set_mark(project, TOTALS, json.encode(totals))
+    archive.set_meta(project, TOTALS, json.encode(totals))
     rules, settings = list(store.rules().values()), store.settings()
     _note_prevented(keeper, project, rules, settings)
     listed = archive.patterns.get(project, (rule.pattern for rule in rules if rule.count))

@@ -51,7 +51,7 @@ class Folders:
                 candidates_file.clear(Path(folder.path))
 
     def remove_summaries(self) -> None:
-        if self._keeper.archive.mark(self._project, TOTALS):
+        if self._keeper.archive.meta(self._project, TOTALS):
             for folder in self._folders:
                 with self._noting():
                     for name in learnings.NAMES:

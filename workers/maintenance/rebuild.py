@@ -63,12 +63,12 @@ def check_index(keeper: Keeper) -> None:
 
 def review(keeper: Keeper) -> None:
     """Let every stage see what it has missed."""
-    archive, heard = keeper.archive, keeper.archive.marked(idle.HEARD)
+    archive, heard = keeper.archive, keeper.archive.meta_by_project(idle.HEARD)
     for project in project_names(keeper.redis):
         schedule.enqueue(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
         if project not in heard:
-            archive.set_mark(project, idle.HEARD, time.time())
-    archive.set_mark(WHOLE, _REVIEWED, FORMAT)
+            archive.set_meta(project, idle.HEARD, time.time())
+    archive.set_meta(WHOLE, _REVIEWED, FORMAT)
 
 
 def resume(keeper: Keeper) -> None:
@@ -76,7 +76,7 @@ def resume(keeper: Keeper) -> None:
     keeper.check_stores()
     if keeper.archive.collections.origins():
         lua.insist(keeper.redis, "SET", keys.CHECKING, 1, "EX", _CHECKING_SECONDS)
-    if keeper.archive.mark(WHOLE, _REVIEWED) != FORMAT:
+    if keeper.archive.meta(WHOLE, _REVIEWED) != FORMAT:
         review(keeper)
     for project in keeper.archive.overflow.projects():
         schedule.enqueue(keeper.redis, project, REFILL)

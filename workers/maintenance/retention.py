@@ -74,16 +74,16 @@ def cool(keeper: Keeper, keep: Retention) -> list[str]:
     if backpressure.memory_share(keeper.redis) > CROWDED:
         seconds = min(seconds, CROWDED_IDLE_SECONDS)
     archive, cooled = keeper.archive, []
-    for project in sorted(archive.marked(idle.HEARD)):
+    for project in sorted(archive.meta_by_project(idle.HEARD)):
         with keeper.lock("archive"), keeper.lock("ids"):
-            heard, store = archive.mark(project, idle.HEARD), keeper.project(project)
+            heard, store = archive.meta(project, idle.HEARD), keeper.project(project)
             if heard is None or time.time() < heard + seconds or keeper.stopping.is_set():
                 continue
             keeper.check_stores()
             for _ in range(0, store.redis.zcard(store.keys.minor), eviction.EVICTED_AT_ONCE):
                 eviction.evict(keeper.transaction, archive, store, idle=True)
             if not store.redis.zcard(store.keys.minor) and idle.park(store, archive):
-                archive.drop_mark(project, idle.HEARD)
+                archive.drop_meta(project, idle.HEARD)
                 cooled.append(project)
     return cooled
 

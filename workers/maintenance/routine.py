@@ -59,7 +59,7 @@ def measure(keeper: Keeper) -> None:
         "disk_bytes": disk.total,
         "archive_bytes": upkeep.size(keeper.archive.database),
         "index_lag_seconds": round(max(waits, default=0)),
-        "last_backup_timestamp_seconds": round(keeper.archive.mark(WHOLE, BACKED_UP) or 0),
+        "last_backup_timestamp_seconds": round(keeper.archive.meta(WHOLE, BACKED_UP) or 0),
     }
     with keeper.redis.pipeline(transaction=False) as writes:
         lua.insist(writes, "HSET", keys.GAUGES, *(part for each in gauges.items() for part in each))

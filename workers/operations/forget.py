@@ -48,7 +48,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
                     curator.reopen(task)
             keeper.archive.turns.rewind()
             unquote(keeper, project, episode)
-            keeper.archive.drop_mark(project, mirror.MIRRORED)
+            keeper.archive.drop_meta(project, mirror.MIRRORED)
             flush(keeper, project)
             schedule.enqueue(keeper.redis, project, "index")
             folders.refresh()

@@ -44,7 +44,7 @@ def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> di
     except (OSError, sqlite3.OperationalError) as error:
         reason = getattr(error, "strerror", error)
         raise Refused(f"the keeper cannot write {path}: {reason}") from None
-    keeper.archive.set_mark(WHOLE, routine.BACKED_UP, time.time())
+    keeper.archive.set_meta(WHOLE, routine.BACKED_UP, time.time())
     routine.measure(keeper)
     return {"path": path, "bytes": target.stat().st_size, "projects": projects}
 
@@ -107,7 +107,7 @@ def prune(
 def wake(keeper: Keeper, project: str) -> None:
     with keeper.lock("ids"):
         idle.wake(keeper.project(project), keeper.archive)
-        keeper.archive.set_mark(project, idle.HEARD, time.time())
+        keeper.archive.set_meta(project, idle.HEARD, time.time())
 
 
 def _drop_index_if_possible(keeper: Keeper) -> None:

@@ -72,11 +72,11 @@ def find_item(keeper: Keeper, project: str, kind: Kind, id: str) -> Item | None:
 def keep_line(keeper: Keeper, project: str, id: str) -> None:
     with keeper.lock(f"kept lines:{project}"):
         kept = [*_kept_lines(keeper, project)[-999:], id[:40]]
-        keeper.archive.set_mark(project, _KEPT_LINES, json.encode(kept))
+        keeper.archive.set_meta(project, _KEPT_LINES, json.encode(kept))
 
 
 def _kept_lines(keeper: Keeper, project: str) -> list[str]:
-    return json.decode(keeper.archive.mark(project, _KEPT_LINES) or b"[]", type=list[str])
+    return json.decode(keeper.archive.meta(project, _KEPT_LINES) or b"[]", type=list[str])
 
 
 def _rule_items(keeper: Keeper, project: str, rules: dict[str, Rule], id: str = "") -> list[Item]:

@@ -31,7 +31,7 @@ def packet(
 ) -> dict[str, Any]:
     """The next turns. With `peek` they come again, until `submit` is given the packet's `until`."""
     archive, store = keeper.archive, keeper.project(project)
-    after = 0 if restart else archive.mark(project, _CURSOR) or 0
+    after = 0 if restart else archive.meta(project, _CURSOR) or 0
     rules = sorted(store.rules().values(), key=lambda rule: -rule.count)
     known: dict[str, list[Any]] = {
         "suggestions": [{"id": r.id, "text": short(r.text)} for r in rules if _is_shown(r)],
@@ -41,7 +41,7 @@ def packet(
     made, until = reflection.packet(known, archive.turns.after(project, after, _TURNS))
     until = until or after
     if until:
-        archive.set_mark(project, _CURSOR, after if peek else until)
+        archive.set_meta(project, _CURSOR, after if peek else until)
     return made | {"until": until, "turns_left": archive.turns.count_after(project, until)}
 
 
@@ -56,7 +56,7 @@ def submit(
         results = [_take(keeper, project, lesson) for lesson in lessons]
         suggest(keeper, project)
     if until and keeper.archive.turns.after(project, until - 1, 1):
-        keeper.archive.set_mark(project, _CURSOR, until)
+        keeper.archive.set_meta(project, _CURSOR, until)
     return results
 
 

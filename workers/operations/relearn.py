@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
-from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record, Totals
@@ -149,9 +149,9 @@ def _swap(
     new, project = relearning.project, transaction.store.name
     hot = eviction.staying_hot(new.by_id.values(), new.rules())
     keeper.archive.staging.put(project, relearning.records(), new.by_id.values(), hot)
-    if keeper.archive.mark(project, TOTALS):
-        keeper.archive.set_mark(project, TOTALS, json.encode(Totals()))
-    failures = {mark(item.record.event) for item in relearning.records()}
+    if keeper.archive.meta(project, TOTALS):
+        keeper.archive.set_meta(project, TOTALS, json.encode(Totals()))
+    failures = {numeric_hash(item.record.event) for item in relearning.records()}
     transaction.replace_all(new, hot, [pattern.id for pattern in old], failures)
     transaction.due |= {"archive", "group", "listen", "write", "journal", "summarise"}
 

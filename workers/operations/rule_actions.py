@@ -198,7 +198,7 @@ def enforce(
 
 def add(keeper: Keeper, project: str, text: str, ask: bool = False, by: str = SOMEONE) -> View:
     """A person's own rule. Adding the same words again brings back the same rule."""
-    told = lifecycle.told(project, text, time.time())
+    told = lifecycle.manual_pattern(project, text, time.time())
     id = keeper.project(project).resolve([told.id])[told.id]
     with keeper.editing(project, id) as transaction:
         before = transaction.learner.rules.get(id)

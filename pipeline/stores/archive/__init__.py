@@ -46,21 +46,21 @@ class Archive:
             UNION SELECT DISTINCT project FROM episodes ORDER BY 1"""
         return [name for (name,) in self.database.rows(query)]
 
-    def mark(self, project: str, name: str) -> Any:
+    def meta(self, project: str, name: str) -> Any:
         rows = self.database.rows(
             "SELECT value FROM marks WHERE project = ? AND name = ?", project, name
         )
         return rows[0][0] if rows else None
 
-    def set_mark(self, project: str, name: str, value: int | float | str | bytes) -> None:
+    def set_meta(self, project: str, name: str, value: int | float | str | bytes) -> None:
         with self.database.writing(durable=False) as writes:
             writes.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", (project, name, value))
 
-    def drop_mark(self, project: str, name: str) -> None:
+    def drop_meta(self, project: str, name: str) -> None:
         with self.database.writing(durable=False) as writes:
             writes.execute("DELETE FROM marks WHERE project = ? AND name = ?", (project, name))
 
-    def marked(self, name: str) -> dict[str, Any]:
+    def meta_by_project(self, name: str) -> dict[str, Any]:
         """Each project that has the mark, with its value."""
         return dict(self.database.rows("SELECT project, value FROM marks WHERE name = ?", name))
 

@@ -38,7 +38,7 @@ class Entry(Struct, gc=False):
 
 
 class BatchResult(NamedTuple):
-    """All that a batch yields for one project. Ids are given as `ids.mark` hashes them."""
+    """All that a batch yields for one project. Ids are given as `ids.numeric_hash` hashes them."""
 
     project: str
     events: int

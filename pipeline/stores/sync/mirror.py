@@ -38,7 +38,7 @@ class Copy:
     def __init__(self, store: ProjectStore, archive: Archive, changed: Iterable[str]) -> None:
         self._archive, self._project = archive, store.name
         ids, at = list(changed), store.keys
-        self._is_first = not archive.mark(store.name, MIRRORED)
+        self._is_first = not archive.meta(store.name, MIRRORED)
         strings = _CHOSEN + _LEARNED * bool(ids or self._is_first)
         with store.redis.pipeline(transaction=False) as reads:
             reads.mget([getattr(at, name) for name in strings])
@@ -63,7 +63,7 @@ class Copy:
         for name, fields in self._changes.items():
             self._archive.copies.update(self._project, name, fields)
         if self._is_first:
-            self._archive.set_mark(self._project, MIRRORED, 1)
+            self._archive.set_meta(self._project, MIRRORED, 1)
 
     def _differing(self, name: str, fields: dict[str, bytes | None]) -> dict[str, bytes | None]:
         kept = self._archive.copies.get(self._project, name)

@@ -5,7 +5,7 @@ from itertools import groupby
 from msgspec import msgpack
 
 from thrice.pipeline.grouping.counting import Tallied
-from thrice.pipeline.model.ids import mark
+from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.redis import snapshot
@@ -50,7 +50,7 @@ def fill_archive(store: ProjectStore, archive: Archive) -> int:
     archive.patterns.set_cold(project, earlier - merged)
     variants = [v for pattern in live.values() for v in pattern.variants if v.occurrences]
     archive.records.add(Tallied(variant.first, 1, True) for variant in variants)
-    archive.drop_mark(project, mirror.MIRRORED)
+    archive.drop_meta(project, mirror.MIRRORED)
     left = (len(archive.records.of(project, [v.fingerprint], v.occurrences)) for v in variants)
     return sum(variant.occurrences for variant in variants) - sum(left)
 
@@ -72,7 +72,7 @@ def _remember_ids(store: ProjectStore, archive: Archive) -> None:
         UNION ALL SELECT event FROM turns WHERE project = ?1"""
     rows = archive.database.connection.execute(query, (store.name,))
     while page := rows.fetchmany(_PAGE):
-        marks = sorted((mark(event) for (event,) in page), key=lambda each: each[-3:])
+        marks = sorted((numeric_hash(event) for (event,) in page), key=lambda each: each[-3:])
         with store.redis.pipeline(transaction=False) as writes:
             for ending, alike in groupby(marks, lambda each: each[-3:]):
                 writes.sadd(store.keys.kept + ending, *alike)

@@ -99,7 +99,7 @@ def test_a_merge_keeps_the_older_rule_and_peoples_decisions():
     "change",
     [
         lambda: lifecycle.edit(rule("x"), " \n"),
-        lambda: lifecycle.told("shop", "x" * 5000, NOON),
+        lambda: lifecycle.manual_pattern("shop", "x" * 5000, NOON),
         lambda: lifecycle.approve(rule("x", status="retired"), NOON),
         lambda: lifecycle.restore(rule("x", status="held")),
         lambda: lifecycle.enforce(rule("x", status="held"), "npm"),
