@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 
 class Knowledge(Protocol):
-    """One project as it stood before the learner's changes. Runs are given as `ids.numeric_hash`s."""
+    """One project as it stood before the learner's changes. Runs are given as their hashes."""
 
     def settings(self) -> Settings: ...
 
