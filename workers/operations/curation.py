@@ -1,10 +1,11 @@
 """Showing and driving the curation of examples."""
 
-from typing import Any
+from typing import TypedDict
 
+from thrice.pipeline.examples.contest import Checkpoint
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.screen import is_example, screened
-from thrice.pipeline.examples.trajectory import trajectories
+from thrice.pipeline.examples.trajectory import Step, trajectories
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.settings_merge import Choices
 from thrice.pipeline.stores.curator import curating, curation_of
@@ -13,24 +14,79 @@ from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.listings import Count
 from thrice.workers.operations.projects import attach
+from thrice.workers.operations.results import Page
 
 PAGE = 200
 
 
-def curation(keeper: Keeper, project: str) -> dict[str, Any]:
+class DatabaseView(TypedDict):
+    database: int
+    leader: bool
+    attempts: int
+    recent_success: float | None
+    examples: int
+    served: int
+    rated: int
+
+
+class CurationView(TypedDict):
+    attempts: int
+    successes: int
+    best_example_only: bool
+    examples: int
+    served: int
+    rated: int
+    databases: list[DatabaseView]
+    next_checkpoint: int | None
+    checkpoints: list[Checkpoint]
+
+
+class StoredExample(TypedDict):
+    episode: str
+    task: str | None
+    seed: bool
+    inferred: bool
+    goal: str
+    plan: str | None
+    steps: list[Step]
+    length: int
+    cut: bool
+    retrievals: int
+    quality: float
+    rated: bool
+    served: bool
+
+
+class EpisodeVerdict(TypedDict):
+    known: bool
+    success: bool | None
+    example: bool
+
+
+def curation(keeper: Keeper, project: str) -> CurationView:
     state = curation_of(keeper.archive, project)
     contest, examples = state.contest, keeper.archive.examples
-    databases = [
-        {"database": at, "leader": at == contest.leader, "attempts": form.attempts}
-        | {"recent_success": form.rate if form.recent else None}
-        | examples.census(project, at)._asdict()
+    counts = [examples.census(project, at) for at in range(len(contest.databases))]
+    databases: list[DatabaseView] = [
+        {
+            "database": at,
+            "leader": at == contest.leader,
+            "attempts": form.attempts,
+            "recent_success": form.rate if form.recent else None,
+            "examples": counts[at].examples,
+            "served": counts[at].served,
+            "rated": counts[at].rated,
+        }
         for at, form in enumerate(contest.databases)
     ]
+    leader = examples.census(project, contest.leader)
     return {
         "attempts": state.attempts,
         "successes": state.successes,
         "best_example_only": state.exemplars,
-        **examples.census(project, contest.leader)._asdict(),
+        "examples": leader.examples,
+        "served": leader.served,
+        "rated": leader.rated,
         "databases": databases if contest.is_on else [],
         "next_checkpoint": contest.next_checkpoint if contest.is_on else None,
         "checkpoints": contest.checkpoints,
@@ -44,7 +100,7 @@ def curate(
     best_example_only: bool | None = None,
     checkpoint: bool = False,
     pool: bool = False,
-) -> dict[str, Any]:
+) -> CurationView:
     """Change either setting, hold a checkpoint now, or give every database what any holds."""
     given = {"populations": populations, "best_example_only": best_example_only}
     if values := {name: value for name, value in given.items() if value is not None}:
@@ -63,30 +119,34 @@ def curate(
 
 def all_examples(
     keeper: Keeper, project: str, after: Count = 0, steps: bool = True
-) -> dict[str, Any]:
+) -> Page[StoredExample, int]:
     """Every example, served or not, oldest first and a page at a time."""
     state = curation_of(keeper.archive, project)
     page = keeper.archive.examples.page(project, after, PAGE)
-    items = []
+    items: list[StoredExample] = []
     for standing in page:
         whole = keeper.archive.attempts.trajectory(project, standing.id)
         items.append(
-            {"episode": standing.episode, "task": whole.task or None, "seed": whole.seed}
-            | {"inferred": whole.inferred}
-            | {
+            {
+                "episode": standing.episode,
+                "task": whole.task or None,
+                "seed": whole.seed,
+                "inferred": whole.inferred,
                 "goal": whole.goal,
                 "plan": whole.plan or None,
                 "steps": whole.steps if steps else [],
+                "length": whole.length,
+                "cut": whole.cut,
+                "retrievals": standing.credit.uses,
+                "quality": rated(standing.credit.quality, state.success_rate),
+                "rated": standing.credit.quality is not None,
+                "served": bool(standing.serves >> state.contest.leader & 1),
             }
-            | {"length": whole.length, "cut": whole.cut, "retrievals": standing.credit.uses}
-            | {"quality": rated(standing.credit.quality, state.success_rate)}
-            | {"rated": standing.credit.quality is not None}
-            | {"served": bool(standing.serves >> state.contest.leader & 1)}
         )
     return {"items": items, "next": page[-1].seq if len(page) == PAGE else None}
 
 
-def verdict(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
+def verdict(keeper: Keeper, project: str, episode: str) -> EpisodeVerdict:
     """Whether the episode is known, and the outcome of its latest trajectory."""
     catch_up(keeper, project)
     found = list(trajectories(keeper.archive.episodes.events(project, episode)))

@@ -1,6 +1,6 @@
 """Stream entries that could not be taken. Each is kept redacted, with the reason."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypedDict, cast
 
 from msgspec import Meta
 
@@ -10,24 +10,50 @@ from thrice.producers.events import BadEvent, clean, clean_text
 from thrice.producers.events.codec import encode, parse
 from thrice.workers.context import Context
 from thrice.workers.operations.listings import iso
+from thrice.workers.operations.results import Page
 
 PAGE = 200
+
+
+class DeadLetter(TypedDict):
+    id: str
+    time: str
+    stream: str
+    entry: str
+    reason: str
+    event: str
+
+
+class ReplayError(TypedDict):
+    id: str
+    reason: str
+
+
+class Replayed(TypedDict):
+    replayed: int
+    refused: int
+    errors: list[ReplayError]
+
+
+class Cleared(TypedDict):
+    cleared: int
 
 
 def every(
     context: Context,
     project: str,
     after: Annotated[str, Meta(pattern=r"^[0-9]{1,15}-[0-9]{1,15}$")] | Literal[0] = 0,
-) -> dict[str, Any]:
+) -> Page[DeadLetter, str]:
     """Oldest first. `next` is the `after` of the next page, or None."""
     found = context.redis.xrange(keys.DEAD_LETTERS, f"({after}", count=PAGE)
     items = [_letter(id, fields) for id, fields in found]
     return {"items": items, "next": items[-1]["id"] if len(items) == PAGE else None}
 
 
-def replay(context: Context, project: str, ids: list[str] | None = None) -> dict[str, Any]:
+def replay(context: Context, project: str, ids: list[str] | None = None) -> Replayed:
     """Publish again those that this release can take. The rest stay, and are named."""
-    replayed, errors = 0, []
+    replayed = 0
+    errors: list[ReplayError] = []
     for letter in _chosen(context, ids):
         try:
             stream, entry = encode(clean(parse(letter["event"])))
@@ -40,12 +66,12 @@ def replay(context: Context, project: str, ids: list[str] | None = None) -> dict
     return {"replayed": replayed, "refused": len(errors), "errors": errors}
 
 
-def clear(context: Context, project: str, ids: list[str] | None = None) -> dict[str, Any]:
+def clear(context: Context, project: str, ids: list[str] | None = None) -> Cleared:
     found = [letter["id"] for letter in _chosen(context, ids)]
     return {"cleared": context.redis.xdel(keys.DEAD_LETTERS, *found) if found else 0}
 
 
-def _chosen(context: Context, ids: list[str] | None) -> list[dict[str, str]]:
+def _chosen(context: Context, ids: list[str] | None) -> list[DeadLetter]:
     parts = snapshot.read(context.redis, keys.DEAD_LETTERS.encode(), "stream")
     letters = {id.decode(): _letter(id, dict(fields)) for p in parts for id, fields in p.items}
     if unknown := set(ids or ()) - letters.keys():
@@ -53,6 +79,7 @@ def _chosen(context: Context, ids: list[str] | None) -> list[dict[str, str]]:
     return [letter for id, letter in letters.items() if not ids or id in ids]
 
 
-def _letter(id: bytes, fields: dict[bytes, bytes]) -> dict[str, str]:
+def _letter(id: bytes, fields: dict[bytes, bytes]) -> DeadLetter:
     letter = {name.decode(): value.decode(errors="replace") for name, value in fields.items()}
-    return {"id": id.decode(), "time": iso(int(id.partition(b"-")[0]) / 1000), **letter}
+    time = iso(int(id.partition(b"-")[0]) / 1000)
+    return cast(DeadLetter, {"id": id.decode(), "time": time, **letter})

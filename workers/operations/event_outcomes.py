@@ -1,7 +1,7 @@
 """What became of the failures in some events, in words."""
 
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from thrice.pipeline.grouping.counting import Tallied
 from thrice.pipeline.model.ids import digest
@@ -12,7 +12,14 @@ from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 
 
-def fates(keeper: Keeper, project: str, events: list[str]) -> list[dict[str, Any]]:
+class EventOutcome(TypedDict):
+    pattern: str
+    type: str
+    title: str
+    fate: str
+
+
+def fates(keeper: Keeper, project: str, events: list[str]) -> list[EventOutcome]:
     """One entry for each pattern that the events added to, as it stands now."""
     catch_up(keeper, project)
     store = keeper.project(project)

@@ -1,6 +1,6 @@
 """Past successes at goals like this one."""
 
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 from msgspec import Meta
@@ -21,6 +21,19 @@ EMBEDDED_PER_LOOKUP = 24_000
 """Characters of steps, which take about half a second. The next lookup goes on with the rest."""
 
 
+class ExampleView(TypedDict):
+    episode: str
+    goal: str
+    plan: str | None
+    score: float
+    inferred: bool
+    quality: float
+    steps: list[Step]
+    start: int
+    """The index of the first of `steps` in the whole trajectory."""
+    cut: bool
+
+
 def examples(
     context: Searcher,
     project: str,
@@ -30,7 +43,7 @@ def examples(
     reasoning: str = "",
     k: Annotated[int, Meta(ge=0, le=MAX_K)] = DEFAULT_K,
     episode: Annotated[str, Meta(max_length=MAX_NAME)] = "",
-) -> list[dict[str, Any]]:
+) -> list[ExampleView]:
     """Best first. Given an observation or a reasoning, each has the steps around its closest."""
     if not goal.strip():
         raise Refused("examples: goal is empty")
@@ -71,10 +84,17 @@ def examples(
         return retrieval.window(states[closest], len(steps))
 
     return [
-        {"episode": each.episode, "goal": made.goal, "plan": made.plan or None}
-        | {"score": each.score, "inferred": made.inferred}
-        | {"quality": rated(each.quality, success_rate)}
-        | {"steps": [made.steps[at] for at in shown], "start": shown.start, "cut": made.cut}
+        {
+            "episode": each.episode,
+            "goal": made.goal,
+            "plan": made.plan or None,
+            "score": each.score,
+            "inferred": made.inferred,
+            "quality": rated(each.quality, success_rate),
+            "steps": [made.steps[at] for at in shown],
+            "start": shown.start,
+            "cut": made.cut,
+        }
         for each in found
         for made in [each.trajectory]
         for shown in [window(each.episode, made.steps)]

@@ -1,11 +1,8 @@
-"""Erasing an episode, a project or a leaked string. Each can be done again if it was cut short.
-
-`left` names what may still hold it, and why.
-"""
+"""Erasing an episode, a project or a leaked string. If interrupted, each can be run again."""
 
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from msgspec import json
 
@@ -27,7 +24,14 @@ from thrice.workers.maintenance.sweep import dropping, sweep
 from thrice.workers.maintenance.unlearn import unlearn, unquote
 
 
-def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
+class Forgotten(TypedDict):
+    rows: int
+    """How many rows of the archive were deleted or rewritten."""
+    left: list[str]
+    """What may still hold it, and why."""
+
+
+def episode(keeper: Keeper, project: str, episode: str) -> Forgotten:
     """Its events' ids stay known, so importing it again does not bring its failures back."""
     left: list[str] = []
     database, rows = keeper.archive.database, 0
@@ -58,7 +62,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> dict[str, Any]:
     return {"rows": rows, "left": left}
 
 
-def project(keeper: Keeper, project: str) -> dict[str, Any]:
+def project(keeper: Keeper, project: str) -> Forgotten:
     """Its folders are detached and its tokens revoked."""
     left: list[str] = []
     database, redis = keeper.archive.database, keeper.redis
@@ -84,7 +88,7 @@ def project(keeper: Keeper, project: str) -> dict[str, Any]:
     return {"rows": rows, "left": left}
 
 
-def text(keeper: Keeper, project: str, leaked: str) -> dict[str, Any]:
+def text(keeper: Keeper, project: str, leaked: str) -> Forgotten:
     """In every project. Counts stay as they are."""
     scrubber = Scrubber(leaked)
     left: list[str] = []

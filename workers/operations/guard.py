@@ -7,7 +7,7 @@ ignored a moment ago is not served. Without the model or Qdrant, exact matches s
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import compress, islice
-from typing import Any
+from typing import TypedDict
 
 from thrice.pipeline.detection.lookup import fingerprints
 from thrice.pipeline.detection.output import read_output
@@ -40,6 +40,22 @@ MODEL_PATIENCE = 5.0
 _patience = Patience()
 
 
+class AdviceView(TypedDict):
+    pattern: str
+    rule: str | None
+    type: str
+    text: str
+    count: int
+    score: float
+
+
+class Preview(TypedDict):
+    kind: str
+    task: list[AdviceView]
+    action: list[AdviceView]
+    error: list[AdviceView]
+
+
 def guard(
     context: Searcher,
     project: str,
@@ -48,7 +64,7 @@ def guard(
     error: str = "",
     episode: str = "",
     preview: bool = False,
-) -> list[dict[str, Any]]:
+) -> list[AdviceView]:
     """With `error`, `action` is the call that failed. A `preview` does not count as serving."""
     texts = [clean_text(text).strip() for text in (task, action, error)]
 
@@ -62,7 +78,7 @@ def guard(
     return answer
 
 
-def preview(context: Searcher, project: str, text: str) -> dict[str, Any]:
+def preview(context: Searcher, project: str, text: str) -> Preview:
     """What the text would be told as each kind of query. `kind` is the one with the best answer."""
     answers = {
         "task": guard(context, project, task=text, preview=True),
@@ -75,7 +91,12 @@ def preview(context: Searcher, project: str, text: str) -> dict[str, Any]:
         "\n" in text.strip() or output.exceptions or output.troubles()
     )
     scores = {kind: found[0]["score"] if found else 0 for kind, found in answers.items()}
-    return {"kind": "error" if is_output else max(scores, key=scores.__getitem__), **answers}
+    return {
+        "kind": "error" if is_output else max(scores, key=scores.__getitem__),
+        "task": answers["task"],
+        "action": answers["action"],
+        "error": answers["error"],
+    }
 
 
 class _Lookup:
@@ -171,11 +192,11 @@ class _Lookup:
         return [each for id in ids if (each := guardrail(patterns.get(id), rules.get(id)))]
 
 
-def _view(advice: Advice) -> dict[str, Any]:
+def _view(advice: Advice) -> AdviceView:
     found = advice.guardrail
     return {
         "pattern": found.pattern.id,
-        "rule": found.rule and found.rule.id,
+        "rule": found.rule.id if found.rule else None,
         "type": found.pattern.type,
         "text": found.text,
         "count": found.pattern.count,

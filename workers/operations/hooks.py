@@ -1,6 +1,6 @@
 """What hooks ask for besides guardrails. Both answer in the shape of `guard`."""
 
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.budget import ranked
@@ -10,7 +10,15 @@ from thrice.pipeline.stores.redis import denials, served
 from thrice.workers.context import Context
 
 
-def briefing(context: Context, project: str) -> list[dict[str, str]]:
+class RuleAdvice(TypedDict):
+    pattern: str
+    rule: str
+    text: str
+    run: NotRequired[str]
+    """The checks that must pass before the denied command."""
+
+
+def briefing(context: Context, project: str) -> list[RuleAdvice]:
     """The rules that an up-to-date rule file holds, best first. The others wait for a lookup."""
     store = context.project(project)
     rules = [r for r in store.rules().values() if r.status == "active" and not r.left_out]
@@ -24,7 +32,7 @@ def denial(
     action: str,
     steps: list[dict[str, Any]] | None = None,
     episode: str = "",
-) -> list[dict[str, str]]:
+) -> list[RuleAdvice]:
     """The enforced rules that forbid a command, or want a check to pass before it.
 
     `steps` are the episode's latest. A hook of the first release sends none, and could never show
@@ -32,7 +40,7 @@ def denial(
     """
     store = context.project(project)
     enforced = (r for r in store.rules().values() if r.status == "active" and r.enforced)
-    found: list[dict[str, str]] = []
+    found: list[RuleAdvice] = []
     for rule in (rule for rule in enforced if forbids(rule.enforced, action)):
         if not rule.requires:
             found.insert(0, _advice(rule))
@@ -44,5 +52,5 @@ def denial(
     return found
 
 
-def _advice(rule: Rule) -> dict[str, str]:
+def _advice(rule: Rule) -> RuleAdvice:
     return {"pattern": rule.pattern, "rule": rule.id, "text": rule.text}

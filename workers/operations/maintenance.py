@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
@@ -27,7 +27,32 @@ from thrice.workers.maintenance.retention import Retention
 Amount = Annotated[float, Meta(ge=0)]
 
 
-def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> dict[str, Any]:
+class BackedUp(TypedDict):
+    path: str
+    bytes: int
+    projects: list[str]
+
+
+class Restored(TypedDict):
+    projects: list[str]
+    created: float
+
+
+class Reindexed(TypedDict):
+    collections: list[str]
+    model: str
+
+
+class Pruned(TypedDict):
+    episodes: int
+    examples: int
+    patterns: int
+    day_files: int
+    cold: list[str]
+    archive_bytes: int
+
+
+def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> BackedUp:
     """Counting pauses while Redis is read, and not for the archive, which may be far larger."""
     target, redis = Path(path), keeper.redis
     if target.is_dir() or (target.exists() and not replace):
@@ -49,7 +74,7 @@ def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> di
     return {"path": path, "bytes": target.stat().st_size, "projects": projects}
 
 
-def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> dict[str, Any]:
+def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> Restored:
     """If it is cut short, doing it again with `replace` finishes it."""
     redis, archive = keeper.redis, keeper.archive
     with TemporaryDirectory("", "restore-", keeper.home) as name:
@@ -78,7 +103,7 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> d
     return {"projects": manifest.projects, "created": manifest.created}
 
 
-def reindex(keeper: Keeper, project: str, take_over: bool = False) -> dict[str, Any]:
+def reindex(keeper: Keeper, project: str, take_over: bool = False) -> Reindexed:
     keeper.embedder.load()  # without the model, nothing could take the old index's place
     with paused(keeper):
         dropped = drop_index(keeper, take_over)
@@ -92,16 +117,22 @@ def prune(
     days: Amount | None = None,
     megabytes: Amount | None = None,
     idle_hours: Amount | None = None,
-) -> dict[str, Any]:
+) -> Pruned:
     """Apply retention now. What is not given is as the keeper's variables say."""
     given = {"days": days, "megabytes": megabytes, "idle_hours": idle_hours}
     keep = Retention.from_environment()._replace(
         **{k: v for k, v in given.items() if v is not None}
     )
     gone = retention.expire(keeper, keep)
-    counts = {name: gone[name] for name in ("episodes", "examples", "patterns", "day_files")}
     size = upkeep.size(keeper.archive.database)
-    return counts | {"cold": retention.cool(keeper, keep), "archive_bytes": size}
+    return {
+        "episodes": gone["episodes"],
+        "examples": gone["examples"],
+        "patterns": gone["patterns"],
+        "day_files": gone["day_files"],
+        "cold": retention.cool(keeper, keep),
+        "archive_bytes": size,
+    }
 
 
 def wake(keeper: Keeper, project: str) -> None:

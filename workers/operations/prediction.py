@@ -1,7 +1,7 @@
 """The chance that a goal succeeds."""
 
 import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, situation
 from thrice.pipeline.model.errors import Refused, Unavailable
@@ -12,6 +12,13 @@ from thrice.workers.context import Keeper
 STALE = 0.05
 """A predictor is trained again once this share of the attempts is new to it."""
 KEPT = 8
+
+
+class Prediction(TypedDict):
+    chance: float | None
+    why: str | None
+    attempts: int
+    successes: int
 
 
 class _Trained(NamedTuple):
@@ -28,7 +35,7 @@ _QUEUE = threading.Semaphore(2)
 
 def predict(
     keeper: Keeper, project: str, goal: str, observation: str = "", agent: str = ""
-) -> dict[str, Any]:
+) -> Prediction:
     """`chance` is None if there is too little data, and `why` then says so.
 
     It learns from the newest attempts: those of `agent`, or everyone's.

@@ -1,12 +1,13 @@
 """Projects, their settings and the folders attached to them."""
 
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from msgspec import json, structs
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.model.settings import Folder, Settings
+from thrice.pipeline.model.overrides import Overrides
+from thrice.pipeline.model.settings import Folder, Settings, Target
 from thrice.pipeline.settings_merge import Choices, apply, folder_for
 from thrice.pipeline.stores.redis import keys
 from thrice.pipeline.stores.redis.project import ProjectStore, project_names
@@ -17,7 +18,45 @@ from thrice.workers.context import Context, Keeper
 _FILE_STAGES = {"write", "journal", "summarise"}
 
 
-def projects(context: Context, project: str, confined: bool = False) -> list[dict[str, Any]]:
+class ProjectView(TypedDict):
+    project: str
+    rules: int
+    min_count: int
+    folders: list[str]
+
+
+class FolderView(TypedDict):
+    """A `Folder` with its defaults, which the stored form omits."""
+
+    path: str
+    targets: list[Target]
+    failures_dir: str
+    learnings_dir: str
+
+
+class SettingsView(TypedDict):
+    """`Settings` with their defaults, which the stored form omits."""
+
+    min_count: int
+    count_every_occurrence: bool
+    review: bool
+    max_rules: int
+    max_bytes: int
+    populations: int
+    best_example_only: bool
+    infer_successes: bool
+    mask: tuple[str, ...]
+    detect: Overrides
+
+
+class Attached(TypedDict):
+    folder: FolderView | None
+    settings: SettingsView
+    other_folders: list[str]
+    other_projects: list[str]
+
+
+def projects(context: Context, project: str, confined: bool = False) -> list[ProjectView]:
     return [
         {
             "project": name,
@@ -33,7 +72,7 @@ def projects(context: Context, project: str, confined: bool = False) -> list[dic
 
 def attach(
     context: Context, project: str, choices: Choices, path: str = "", default: bool = False
-) -> dict[str, Any]:
+) -> Attached:
     """Attach a folder, if one is given, and take its settings. `default` is for `thrice up`."""
     if path and not Path(path).is_absolute():
         raise Refused(f"a folder's path must be absolute, not {path}")
@@ -44,8 +83,8 @@ def attach(
         if folder:  # a file may have been deleted since, or come from an older branch
             transaction.due |= _FILE_STAGES
     return {
-        "folder": folder and structs.asdict(folder),
-        "settings": structs.asdict(settings),
+        "folder": cast(FolderView, structs.asdict(folder)) if folder else None,
+        "settings": cast(SettingsView, structs.asdict(settings)),
         "other_folders": [
             other.path for other in transaction.store.folders() if other.path != path
         ],
@@ -100,6 +139,6 @@ def detach(context: Context, project: str, path: str) -> None:
         transaction.due.add("archive")
 
 
-def folders(keeper: Keeper, project: str) -> list[dict[str, Any]]:
+def folders(keeper: Keeper, project: str) -> list[FolderView]:
     """Where the project's files are really written."""
-    return [structs.asdict(folder) for folder in keeper.folders(project)]
+    return [cast(FolderView, structs.asdict(folder)) for folder in keeper.folders(project)]

@@ -1,6 +1,6 @@
 """Reflection: a packet of turns for a model to read, and the checking of what it hands back."""
 
-from typing import Annotated, Any
+from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta
 
@@ -26,14 +26,26 @@ _TURNS = 1000
 _RELATED = 0.3
 
 
-def packet(
-    keeper: Keeper, project: str, restart: bool = False, peek: bool = False
-) -> dict[str, Any]:
+class PacketView(reflection.Packet):
+    until: int
+    turns_left: int
+
+
+class LessonResult(TypedDict):
+    text: str
+    result: Literal["suggested", "held", "refused"]
+    """`held` is for a suggestion that is also risky."""
+    rule: str | None
+    count: int
+    why: str
+
+
+def packet(keeper: Keeper, project: str, restart: bool = False, peek: bool = False) -> PacketView:
     """The next turns. With `peek` they come again, until `submit` is given the packet's `until`."""
     archive, store = keeper.archive, keeper.project(project)
     after = 0 if restart else archive.meta(project, _CURSOR) or 0
     rules = sorted(store.rules().values(), key=lambda rule: -rule.count)
-    known: dict[str, list[Any]] = {
+    known: reflection.Known = {
         "suggestions": [{"id": r.id, "text": short(r.text)} for r in rules if _is_shown(r)],
         "rules": [short(rule.text) for rule in rules if rule.status == "active"],
         "rejected": [short(r.text) for r in rules if r.dismissed and not risk(r.text)],
@@ -42,7 +54,7 @@ def packet(
     until = until or after
     if until:
         archive.set_meta(project, _CURSOR, after if peek else until)
-    return made | {"until": until, "turns_left": archive.turns.count_after(project, until)}
+    return {**made, "until": until, "turns_left": archive.turns.count_after(project, until)}
 
 
 def submit(
@@ -50,8 +62,8 @@ def submit(
     project: str,
     lessons: Annotated[list[Lesson], Meta(max_length=MAX_LESSONS)],
     until: Count = 0,
-) -> list[dict[str, Any]]:
-    """Each lesson's `result` is `suggested`, `held` (it is risky too) or `refused`."""
+) -> list[LessonResult]:
+    """Check each lesson's citations, and make a suggestion of each that passes."""
     with keeper.lock("listen"):
         results = [_take(keeper, project, lesson) for lesson in lessons]
         suggest(keeper, project)
@@ -68,35 +80,43 @@ def _is_shown(rule: Rule) -> bool:
     return rule.is_open_suggestion and not risk(rule.text)
 
 
-def _take(keeper: Keeper, project: str, lesson: Lesson) -> dict[str, Any]:
+def _take(keeper: Keeper, project: str, lesson: Lesson) -> LessonResult:
     text = tidy(lesson.text)
-    refusal = {"text": text[:MAX_LESSON], "result": "refused", "rule": None, "count": 0}
+
+    def refusal(why: str) -> LessonResult:
+        return {
+            "text": text[:MAX_LESSON],
+            "result": "refused",
+            "rule": None,
+            "count": 0,
+            "why": why,
+        }
+
     quotes, why = _quotes(keeper, project, lesson)
     if why := _fault_in(text) or why:
-        return refusal | {"why": why}
+        return refusal(why)
     store = keeper.project(project)
     rules = store.rules()
     patterns = store.patterns(rules)
     open_ = {rule.id: patterns[id] for id, rule in rules.items() if rule.is_open_suggestion}
     replaced = open_.get(lesson.replaces or "")
     if lesson.replaces and not replaced:
-        return refusal | {"why": f"there is no open suggestion {lesson.replaces[:40]!r} to replace"}
+        return refusal(f"there is no open suggestion {lesson.replaces[:40]!r} to replace")
     if replaced and not _rewords(keeper, text, quotes, replaced):
-        return refusal | {"why": f"it is about something else than suggestion {lesson.replaces}"}
+        return refusal(f"it is about something else than suggestion {lesson.replaces}")
     pattern = _pattern(project, text, quotes, replaced, patterns)
     settled = [(patterns[id], rule) for id, rule in rules.items() if rule.id not in open_]
     if rule := stated_by(pattern, settled, keeper.embedder.similarity):
         did = "was rejected" if rule.dismissed else "is there"
-        return refusal | {"why": f"rule {rule.id}, which says the same, {did} already"}
+        return refusal(f"rule {rule.id}, which says the same, {did} already")
     if sum(each.origin == "reflection" for each in open_.values()) >= MAX_OPEN:
-        return refusal | {"why": f"{MAX_OPEN} such lessons wait already; run `thrice review`"}
+        return refusal(f"{MAX_OPEN} such lessons wait already; run `thrice review`")
     with keeper.editing(project, pattern.id) as transaction:
         transaction.learner.suggest(Choice([pattern], []))
         rule = transaction.learner.rules[pattern.id]
-    result = "held" if risk(rule.text) else "suggested"
     return {
         "text": rule.text,
-        "result": result,
+        "result": "held" if risk(rule.text) else "suggested",
         "rule": rule.id,
         "count": rule.count,
         "why": rule.why,

@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Literal, TypedDict
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import backup as backups
@@ -23,8 +23,16 @@ from thrice.workers.maintenance.rebuild import drop_index, review
 from thrice.workers.operations.listings import iso
 
 
-def repair(keeper: Keeper, project: str, backup: str = "") -> dict[str, Any]:
-    """`backup` gives a lost archive back, as it was then. `gone` says what neither store had."""
+class Repaired(TypedDict):
+    repaired: Literal["redis", "archive"] | None
+    projects: list[str]
+    rules: int
+    gone: list[str]
+    """What neither store had."""
+
+
+def repair(keeper: Keeper, project: str, backup: str = "") -> Repaired:
+    """`backup` gives a lost archive back, as it was then."""
     redis, archive = keeper.redis, keeper.archive
     with keeper.lock("pairing"), halted(keeper):
         if (fault := pairing.fault(redis, archive)) == "strangers":
@@ -47,7 +55,7 @@ def repair(keeper: Keeper, project: str, backup: str = "") -> dict[str, Any]:
     return done
 
 
-def _fill_redis(keeper: Keeper) -> dict[str, Any]:
+def _fill_redis(keeper: Keeper) -> Repaired:
     archive, rules = keeper.archive, 0
     projects, last = archive.projects(), archive.stamp.read().time or time.time()
     mirror.restore_tokens(keeper.redis, archive)
@@ -62,7 +70,7 @@ def _fill_redis(keeper: Keeper) -> dict[str, Any]:
     return {"repaired": "redis", "projects": projects, "rules": rules, "gone": gone}
 
 
-def _fill_archive(keeper: Keeper, backup: str) -> dict[str, Any]:
+def _fill_archive(keeper: Keeper, backup: str) -> Repaired:
     archive, projects = keeper.archive, project_names(keeper.redis)
     if backup:
         _take_archive(keeper, Path(backup))

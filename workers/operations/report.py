@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, structs
 
@@ -23,9 +23,14 @@ _PATTERNS = 10
 Moment = Annotated[float, Meta(ge=0, le=253_402_214_400)]
 
 
+class Report(Review):
+    markdown: str
+    candidates_markdown: str
+
+
 def report(
     keeper: Keeper, project: str, span: Span = "weekly", until: Moment | None = None
-) -> dict[str, Any]:
+) -> Report:
     catch_up(keeper, project)
     store, history = keeper.project(project), keeper.archive.history
     until = time.time() if until is None else until
@@ -57,10 +62,11 @@ def report(
         candidates=skills.candidates(routines, threshold),
         successes=len(routines),
     )
-    return structs.asdict(review) | {
-        "markdown": markdown.review_page(review),
-        "candidates_markdown": markdown.candidates_page(review),
-    }
+    return Report(
+        **structs.asdict(review),
+        markdown=markdown.review_page(review),
+        candidates_markdown=markdown.candidates_page(review),
+    )
 
 
 def _frequent(keeper: Keeper, project: str, since: float, until: float) -> list[PatternLine]:

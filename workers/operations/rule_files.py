@@ -1,6 +1,7 @@
 """Whether the rule files have followed a change, and if not, why."""
 
 import time
+from typing import TypedDict
 
 from msgspec import json
 
@@ -10,7 +11,12 @@ from thrice.workers.context import Context
 PATIENCE_SECONDS = 10
 
 
-def files(context: Context, project: str) -> dict[str, list[str]]:
+class FileProblems(TypedDict):
+    not_written: list[str]
+    warnings: list[str]
+
+
+def files(context: Context, project: str) -> FileProblems:
     """Why each file that was left alone is not up to date, and what else to know of the files."""
     store = context.project(project)
     untouched = json.decode(context.redis.get(store.keys.untouched) or b"[]", type=list[str])

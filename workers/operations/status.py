@@ -3,7 +3,7 @@
 import os
 import re
 import socket
-from typing import Any
+from typing import TypedDict
 
 from thrice.pipeline.stores.redis import (
     backpressure,
@@ -22,15 +22,45 @@ from thrice.producers.environment import paths
 from thrice.workers.context import Context
 from thrice.workers.jobs import STAGES
 from thrice.workers.operations.projects import notices
+from thrice.workers.operations.results import Problem
 
 _CHECKED_PROJECTS = 100
 
 
-def status(context: Context, project: str, confined: bool = False) -> dict[str, Any]:
+class ProcessView(TypedDict):
+    role: str
+    pid: int | None
+    host: str | None
+
+
+class RelearnNotice(TypedDict):
+    project: str
+    why: str
+
+
+class StackStatus(TypedDict):
+    running: bool
+    redis_url: str | None
+    url: str | None
+    backlog: int
+    dead_letters: int
+    processes: list[ProcessView]
+    due: list[str]
+    project: str
+    review: bool
+    notices: list[str]
+    relearn: list[RelearnNotice]
+    problems: list[Problem]
+    mismatch: str | None
+    full: str | None
+    warnings: list[str]
+
+
+def status(context: Context, project: str, confined: bool = False) -> StackStatus:
     """A caller that is confined to its project is told of no other, nor where Redis is."""
     redis = context.redis
     processes = [process for process in heartbeats.alive(redis) if _may_be_alive(process)]
-    server = {"role": "redis", "pid": redis.info("server").get("process_id"), "host": None}
+    server = ProcessView(role="redis", pid=redis.info("server").get("process_id"), host=None)
     # Events that were read but whose findings still wait are not counted yet either.
     uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in schedule.due(redis, "count"))
     resting = redis.get(keys.LLM_REST)
@@ -40,7 +70,10 @@ def status(context: Context, project: str, confined: bool = False) -> dict[str, 
         "url": next((process.url for process in processes if process.url), None),
         "backlog": event_streams.backlog(redis) + uncounted,
         "dead_letters": redis.xlen(keys.DEAD_LETTERS),
-        "processes": [server, *({"role": p.role, "pid": p.pid, "host": p.host} for p in processes)],
+        "processes": [
+            server,
+            *(ProcessView(role=p.role, pid=p.pid, host=p.host) for p in processes),
+        ],
         "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
         "project": project,
         "review": context.project(project).settings().review,

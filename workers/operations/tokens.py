@@ -1,8 +1,8 @@
 """Making and revoking access tokens."""
 
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
-from msgspec import Meta, structs
+from msgspec import Meta
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.redis import tokens
@@ -12,23 +12,40 @@ from thrice.workers.context import Context
 from thrice.workers.operations.listings import iso
 
 
+class TokenView(TypedDict):
+    id: str
+    name: str
+    project: str | None
+    scopes: list[Grant]
+    created: str
+
+
+class NewToken(TokenView):
+    token: str
+    """The secret, which is shown only this once."""
+
+
+class Revoked(TypedDict):
+    revoked: str
+
+
 def create(
     context: Context,
     project: str,
     scopes: Annotated[list[Grant], Meta(min_length=1)],
     name: Annotated[str, Meta(max_length=100)] = "",
     all_projects: bool = False,
-) -> dict[str, Any]:
+) -> NewToken:
     reach = None if all_projects else project
     token, secret = tokens.create(context.redis, clean_text(name), reach, scopes)
-    return _view(token) | {"token": secret}
+    return {**_view(token), "token": secret}
 
 
-def every(context: Context, project: str) -> list[dict[str, Any]]:
+def every(context: Context, project: str) -> list[TokenView]:
     return [_view(token) for token in tokens.every(context.redis)]
 
 
-def revoke(context: Context, project: str, id: str) -> dict[str, str]:
+def revoke(context: Context, project: str, id: str) -> Revoked:
     """`id` may also be the token itself, which is what one has after finding it in a log."""
     if token := tokens.find(context.redis, id):
         id = token.id
@@ -37,5 +54,11 @@ def revoke(context: Context, project: str, id: str) -> dict[str, str]:
     return {"revoked": id}
 
 
-def _view(token: Token) -> dict[str, Any]:
-    return structs.asdict(token) | {"created": iso(token.created)}
+def _view(token: Token) -> TokenView:
+    return {
+        "id": token.id,
+        "name": token.name,
+        "project": token.project,
+        "scopes": token.scopes,
+        "created": iso(token.created),
+    }

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TypedDict
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import event_streams, heartbeats, keys, schedule
@@ -15,6 +15,7 @@ from thrice.workers import operations
 from thrice.workers.context import Context
 from thrice.workers.jobs import DRAIN, REFILL, STAGES
 from thrice.workers.operations.projects import notices
+from thrice.workers.operations.results import Problem
 
 LONGEST_WAIT = 30.0
 """One call waits no longer than this. A caller that wants more calls again."""
@@ -24,6 +25,17 @@ LONGEST_WAIT = 30.0
 _BUSY_PASSES = 4
 
 
+class Waited(TypedDict):
+    stage: str | None
+    """The stage that was not done in time, if any."""
+    served: bool
+    """False if no running process takes that stage's jobs."""
+    backlog: int
+    notices: list[str]
+    stuck: list[Problem]
+    """The stages that were not waited for, because they have reported a problem."""
+
+
 def wait(
     context: Context,
     project: str,
@@ -31,11 +43,8 @@ def wait(
     everything: bool = False,
     stages: list[str] | None = None,
     confined: bool = False,
-) -> dict[str, Any]:
-    """`stage` is the one that ran out of time, or None. `stuck` lists those that were passed over.
-
-    It waits for one project, or with `everything` for all; and for all stages, or those named.
-    """
+) -> Waited:
+    """Wait for one project, or with `everything` for all; and for all stages, or those named."""
     everything &= not confined
     waiter = _Waiter(context, None if everything else project, min(timeout, LONGEST_WAIT))
     with suppress(Unavailable):  # a keeper that is away shows as a stage that is late
