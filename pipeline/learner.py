@@ -13,7 +13,13 @@ from typing import Protocol
 import structlog
 from msgspec.structs import replace
 
-from thrice.pipeline.grouping.counting import Tallied, add_record, begin, joined, variant_of
+from thrice.pipeline.grouping.counting import (
+    CountedRecord,
+    add_record,
+    join_patterns,
+    new_pattern,
+    variant_of,
+)
 from thrice.pipeline.grouping.remedies import shared_remedy
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.findings import Finding, SuccessfulCommand
@@ -63,7 +69,7 @@ class Changes:
     """A fingerprint's pattern, where their ids differ."""
     cleared_runs: set[str] = field(default_factory=set)
     new_runs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    records: list[Tallied] = field(default_factory=list)
+    records: list[CountedRecord] = field(default_factory=list)
     baseline: Baseline | None = None
     remedies: dict[str, str] | None = None
 
@@ -101,7 +107,7 @@ class Learner:
         for each in failures:
             id = ids[each.fingerprint]
             if isinstance(each, Record):
-                pattern = patterns.get(id) or patterns.setdefault(id, begin(each))
+                pattern = patterns.get(id) or patterns.setdefault(id, new_pattern(each))
                 run, new_runs = numeric_hash(each.run), self.changes.new_runs[id]
                 is_new = (id, run) not in counted and run not in new_runs
                 new_runs.add(run)
@@ -141,16 +147,16 @@ class Learner:
             if (after := self._with_evidence(before, pattern)) and after != before:
                 self.update(after)
 
-    def _with_evidence(self, before: Pattern | None, heard: Pattern) -> Pattern | None:
+    def _with_evidence(self, before: Pattern | None, found: Pattern) -> Pattern | None:
         if before is None:
-            return heard if heard.origin else None
-        if not heard.origin:
+            return found if found.origin else None
+        if not found.origin:
             return replace(before, suggested=True)
         rule = self.rules.get(before.id)
         if rule and not rule.is_open_suggestion:  # its words stay put
-            return replace(before, runs=heard.runs, quotes=heard.quotes)
-        new = {name: getattr(heard, name) for name in ("variants", "runs", "quotes", "suggested")}
-        new["replaces"] = heard.replaces
+            return replace(before, runs=found.runs, quotes=found.quotes)
+        new = {name: getattr(found, name) for name in ("variants", "runs", "quotes", "suggested")}
+        new["replaces"] = found.replaces
         return replace(before, **new)
 
     def set_rule(self, rule: Rule) -> None:
@@ -264,7 +270,7 @@ class Learner:
         changes.new_runs[older.id] |= runs
         rules = [rule for id in (older.id, newer.id) if (rule := self.rules.get(id))]
         self.remove(newer)
-        self.set_variants(joined(older, newer, why))
+        self.set_variants(join_patterns(older, newer, why))
         if rule := promotion.merged(rules):
             rule.pattern = older.id
             self.set_rule(rule)

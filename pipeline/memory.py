@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.grouping.counting import CountedRecord
 from thrice.pipeline.learner import Learner
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.findings import Finding
@@ -37,7 +37,7 @@ class MemoryProject:
         state = self.episodes[event["episode"]] if event.get("episode") else Episode()
         return observe(state, masked(event, self._settings.mask), self._settings.detect)
 
-    def learn(self, findings: list[Finding]) -> list[Tallied]:
+    def learn(self, findings: list[Finding]) -> list[CountedRecord]:
         with self.learner() as learner:
             learner.apply(findings)
         return learner.changes.records

@@ -8,7 +8,7 @@ from thrice.pipeline.detection.blame import blamed, refused_command
 from thrice.pipeline.detection.classify import Diagnosis, FailureContext, classify, refusal
 from thrice.pipeline.detection.corrections import Conversation, detect_corrections
 from thrice.pipeline.detection.fast_path import is_successful_read
-from thrice.pipeline.detection.outcome import complaint, outcome_of
+from thrice.pipeline.detection.outcome import failure_text, outcome_of
 from thrice.pipeline.detection.output import noise_in, read_output
 from thrice.pipeline.detection.reports import reported
 from thrice.pipeline.detection.step_records import RETRY_LIMIT, job_name, loop_record, step_record
@@ -16,7 +16,7 @@ from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes.failure import Failure
 from thrice.pipeline.fixes.miners.changed_request import fields, limits
 from thrice.pipeline.fixes.miners.refusal import escalation
-from thrice.pipeline.fixes.tracker import RecoveryTracker, Step, compact
+from thrice.pipeline.fixes.tracker import ObservedStep, RecoveryTracker, compact
 from thrice.pipeline.model.findings import Finding, Recovery, SuccessfulCommand
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides, line_with
@@ -72,8 +72,8 @@ def _observe_step(
     if cwd := event.get("cwd"):
         workspace.enter(cwd)
     trackers = state.trackers
-    heeds_reads = overrides.errors or (trackers and any(each.heeds_reads for each in trackers))
-    if not heeds_reads and is_successful_read(event):
+    follows_reads = overrides.errors or (trackers and any(each.follows_reads for each in trackers))
+    if not follows_reads and is_successful_read(event):
         return
     call = call_of(event)
     if not workspace.root:
@@ -82,7 +82,9 @@ def _observe_step(
     if outcome == "void":
         return
     if outcome in ("failed", "refused"):
-        if overrides.ignore and line_with(overrides.ignore, f"{call.action}\n{complaint(event)}"):
+        if overrides.ignore and line_with(
+            overrides.ignore, f"{call.action}\n{failure_text(event)}"
+        ):
             return
         if outcome == "refused":
             _observe_refusal(state, event, call, findings)
@@ -90,7 +92,7 @@ def _observe_step(
         _observe_failure(state, event, call, overrides, findings)
     else:
         if state.trackers:
-            _follow(state, Step(call, outcome, event["output"], workspace), findings)
+            _follow(state, ObservedStep(call, outcome, event["output"], workspace), findings)
         if not call.only_reads:
             state.failed_calls.clear()
             for write in call.writes():
@@ -115,7 +117,7 @@ def _note_success(state: Episode, event: Event, call: Call, findings: list[Findi
             findings.append(SuccessfulCommand(event["episode"], job, event["time"]))
 
 
-def _follow(state: Episode, step: Step, findings: list[Finding]) -> None:
+def _follow(state: Episode, step: ObservedStep, findings: list[Finding]) -> None:
     for tracker in state.trackers:
         if attempt := tracker.follow(step):
             findings.append(Recovery(tracker.failure.fingerprint, tracker.failure.run, attempt))
@@ -123,7 +125,7 @@ def _follow(state: Episode, step: Step, findings: list[Finding]) -> None:
 
 
 def _observe_refusal(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
-    said = complaint(event)
+    said = failure_text(event)
     reason = said if (by_hook := hook_refusal(said)) is None else by_hook
     output = read_output(reason)
     command = refused_command(call, output.text)
@@ -149,7 +151,7 @@ def _observe_failure(
     for write in call.writes() if call.kind != "edit" else ():
         workspace.note(write)
     own = workspace.own_script(call)
-    output = read_output(complaint(event), state.noise)
+    output = read_output(failure_text(event), state.noise)
     code, status = event.get("exit_code"), event.get("status")
     context = FailureContext(workspace, own, state.goal_errors, code, status)
     diagnoses = classify(output, call, overrides, context)
@@ -162,7 +164,7 @@ def _observe_failure(
     )
     findings += records
 
-    _follow(state, Step(call, "failed", output.text, workspace, records, command), findings)
+    _follow(state, ObservedStep(call, "failed", output.text, workspace, records, command), findings)
     for record, found in zip(records, diagnoses, strict=True):
         if record.episode and not record.forged and found.name not in _NOT_FOLLOWED:
             failure = _failure(record, call, command, found, workspace)

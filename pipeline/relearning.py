@@ -13,7 +13,7 @@ import structlog
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from thrice.pipeline.grouping.counting import Tallied, begin
+from thrice.pipeline.grouping.counting import CountedRecord, new_pattern
 from thrice.pipeline.grouping.remedies import SAME_REMEDY, are_kept_apart
 from thrice.pipeline.learner import Learner
 from thrice.pipeline.memory import MemoryProject
@@ -29,7 +29,7 @@ from thrice.producers.events import Event, clean
 BATCH = 2000
 OPEN_EPISODES = 20_000
 
-Claims = list[tuple[Rule, Pattern]]
+OldRules = list[tuple[Rule, Pattern]]
 
 _NO_EPISODE = {"episode": None} | dict.fromkeys(
     ("event", "goal", "action", "situation", "words"), ""
@@ -97,13 +97,13 @@ class Relearning:
             self._merge_again(pattern, by_remedy_too=pattern in decided)
         return gone
 
-    def records(self) -> Iterator[Tallied]:
+    def records(self) -> Iterator[CountedRecord]:
         for data in self._records:
-            yield from msgpack.decode(data, type=list[Tallied])
+            yield from msgpack.decode(data, type=list[CountedRecord])
 
     def carry_over(self, patterns: list[Pattern], rules: dict[str, Rule]) -> Difference:
         self.project.rules().clear()
-        claims: dict[str, Claims] = defaultdict(list)
+        by_heir: dict[str, OldRules] = defaultdict(list)
         with self.project.learner() as learner:
             for old in patterns:
                 heir, rule = self._heir(old), rules.get(old.id)
@@ -114,11 +114,11 @@ class Relearning:
                     if old.worded:
                         heir.worded, heir.worded_from = old.worded, old.worded_from
                 if rule and heir:
-                    claims[heir.id].append((rule, old))
+                    by_heir[heir.id].append((rule, old))
                 elif rule or (old.ignored and not heir):
                     self._keep_without_records(learner, rule, old)
-            for id, claimants in claims.items():
-                for rule, old in _hand_down(learner, self.project.by_id[id], claimants):
+            for id, old_rules in by_heir.items():
+                for rule, old in _transfer_rule(learner, self.project.by_id[id], old_rules):
                     self._keep_without_records(learner, rule, old)
             learner.update(*sorted(self.project.by_id.values(), key=lambda each: -each.count))
         before = [rules[old.id] for old in patterns if old.id in rules]
@@ -156,7 +156,7 @@ class Relearning:
     def _protect(self, old: Pattern, rule: Rule | None) -> None:
         """Show the learner a person's decision, so that it merges only what it would have live."""
         if id := self._successor(old.id):
-            self.project.by_id.setdefault(id, begin(self._first[id])).ignored = old.ignored
+            self.project.by_id.setdefault(id, new_pattern(self._first[id])).ignored = old.ignored
             if rule:
                 self.project.rules()[id] = replace(rule, pattern=id)
 
@@ -195,7 +195,9 @@ class Relearning:
             own = {self._successor(variant.fingerprint) for variant in old.variants}
             others = {each for each in map(self._successor, old.apart) if each and each not in own}
             for id in filter(None, own):
-                self.project.by_id.setdefault(id, begin(self._first[id])).apart += sorted(others)
+                self.project.by_id.setdefault(id, new_pattern(self._first[id])).apart += sorted(
+                    others
+                )
 
     def _merge_again(self, old: Pattern, by_remedy_too: bool) -> None:
         """Merges by a person or by meaning. The learner has made those by remedy itself."""
@@ -216,10 +218,10 @@ def _event_of(record: Record) -> tuple[str, bool]:
     return record.event, record.type == "RETRY_EXCEEDED"
 
 
-def _hand_down(learner: Learner, heir: Pattern, claimants: Claims) -> Claims:
+def _transfer_rule(learner: Learner, heir: Pattern, old_rules: OldRules) -> OldRules:
     """One rule takes the heir and absorbs the rest. Return those that a person decided on too."""
-    claimants.sort(key=lambda each: (each[0].status != "active", not each[0].is_decided))
-    (rule, old), *others = claimants
+    old_rules.sort(key=lambda each: (each[0].status != "active", not each[0].is_decided))
+    (rule, old), *others = old_rules
     fresh = promotion.draft(heir, rule.promoted)
     rule = replace(rule, pattern=heir.id, absorbed=[*rule.absorbed])
     if old.id != heir.id:
@@ -229,7 +231,7 @@ def _hand_down(learner: Learner, heir: Pattern, claimants: Claims) -> Claims:
             rule.absorbed += [other.id, *other.absorbed]
             rule.keys = [*rule.keys, *other.keys]
     learner.set_rule(rule)
-    return [claim for claim in others if claim[0].is_decided]
+    return [each for each in others if each[0].is_decided]
 
 
 def _difference(before: list[Rule], after: list[Rule]) -> Difference:

@@ -13,7 +13,7 @@ from thrice.pipeline.model.findings import FixKind
 from thrice.pipeline.model.record import Category
 
 
-class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class KnownError(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An entry of catalog.toml, which explains the fields."""
 
     name: str
@@ -38,13 +38,13 @@ class Known(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def known_errors() -> dict[str, Known]:
+def known_errors() -> dict[str, KnownError]:
     table = files(__package__).joinpath("catalog.toml").read_bytes()
-    entries = msgspec.toml.decode(table, type=dict[str, list[Known]])["error"]
+    entries = msgspec.toml.decode(table, type=dict[str, list[KnownError]])["error"]
     return {entry.name: entry for entry in entries}
 
 
-def recognise(lines: list[str], output: str = "") -> Iterator[tuple[Known, str, str]]:
+def recognise(lines: list[str], output: str = "") -> Iterator[tuple[KnownError, str, str]]:
     """Each known error among the lines, in the table's order, with its line and subject."""
     search, entries = _cues()
     cued = {

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from thrice.pipeline.detection import signatures
-from thrice.pipeline.detection.catalog import Known, recognise
+from thrice.pipeline.detection.catalog import KnownError, recognise
 from thrice.pipeline.detection.checks import (
     CheckFinding,
     findings_in,
@@ -18,7 +18,7 @@ from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.model.record import Category
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.calls import INLINE, Call, typed_call
+from thrice.pipeline.parsing.calls import INLINE, Call, call_from_text
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.normalize import mask, wording
 from thrice.pipeline.parsing.replies import template_of
@@ -133,7 +133,7 @@ def _commit_check(found: Diagnosis, output: Output, call: Call) -> Diagnosis | N
     commits = any("git commit" in " ".join(each.words[:3]) for each in commands)
     if not commits or any(job_of(each).purpose for each in commands):
         return None
-    check = typed_call(signatures.last_echoed(output.text, found.line)).main()
+    check = call_from_text(signatures.last_echoed(output.text, found.line)).main()
     if check is None or job_of(check).purpose != "check":
         return None
     identity = ("commit check", job_of(check).name)
@@ -142,7 +142,7 @@ def _commit_check(found: Diagnosis, output: Output, call: Call) -> Diagnosis | N
 
 def _classify(output: Output, call: Call, context: FailureContext) -> Diagnosis:
     code, status = context.code, context.status
-    lines = output.exceptions if output.exceptions and code != 127 else output.troubles()
+    lines = output.exceptions if output.exceptions and code != 127 else output.error_lines()
     if call.kind in ("edit", "read"):
         opening = output.text.strip().partition("\n")[0][:MAX_LINE] or "no message"
         if call.path and _NO_FILE.search(opening):
@@ -197,7 +197,7 @@ def _refused_request(status: int, lines: list[str], call: Call) -> Diagnosis:
 
 
 def _known(
-    known: Known, line: str, subject: str, output: Output, call: Call, context: FailureContext
+    known: KnownError, line: str, subject: str, output: Output, call: Call, context: FailureContext
 ) -> Diagnosis:
     own = context.own_script
     chosen = own or any(f"{word}.".startswith(f"{subject}.") for word in call.text.split()[:40])
@@ -267,7 +267,7 @@ def _unknown(line: str, output: Output, call: Call, context: FailureContext) -> 
     if (
         call.commands
         and output.text.strip().count("\n") >= _REPORT_LINES
-        and not output.has_trouble
+        and not output.has_error_words
     ):
         return _by_line("report", "work", line)
     template = template_of(line, call)

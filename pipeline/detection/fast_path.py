@@ -5,12 +5,12 @@ import re
 from thrice.pipeline.parsing import programs
 from thrice.producers.events import Event
 
-_LOOK = (
+_READ = (
     r"(?:grep|cat|ls|sed -n|nl|find|head|tail|rg|wc|echo|sort|git (?:diff|status|log|show))"
     r"""(?: (?>(?:[^'"\\;&|<>\n]++|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|(?<=2)>(?:&1|/dev/null))*))?"""
 )
-_ONLY_LOOKS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_LOOK}(?>(?:(?:\|\|?|&&|;|\n) *+{_LOOK})*)")
-_COMPLAINT = re.compile(r"[\w/()-]{1,40}+:(?:\d{1,3}:)? ")
+_ONLY_READS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_READ}(?>(?:(?:\|\|?|&&|;|\n) *+{_READ})*)")
+_ERROR_PREFIX = re.compile(r"[\w/()-]{1,40}+:(?:\d{1,3}:)? ")
 
 
 def is_successful_read(event: Event) -> bool:
@@ -21,6 +21,10 @@ def is_successful_read(event: Event) -> bool:
     if tool in programs.READ_TOOLS:
         return event.get("error") is False
     line = given.get("command") if isinstance(given, dict) else given
-    if "exit_code" not in event or not isinstance(line, str) or _COMPLAINT.match(event["output"]):
+    if (
+        "exit_code" not in event
+        or not isinstance(line, str)
+        or _ERROR_PREFIX.match(event["output"])
+    ):
         return False
-    return bool(_ONLY_LOOKS.fullmatch(line))
+    return bool(_ONLY_READS.fullmatch(line))

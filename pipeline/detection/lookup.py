@@ -6,7 +6,7 @@ from thrice.pipeline.detection.output import read_output
 from thrice.pipeline.detection.reports import report_fingerprint
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.model.overrides import Overrides
-from thrice.pipeline.parsing.calls import INLINE, typed_call
+from thrice.pipeline.parsing.calls import INLINE, call_from_text
 from thrice.pipeline.parsing.replies import without_quoted
 
 
@@ -14,7 +14,7 @@ def fingerprints(error: str, action: str, overrides: Overrides) -> list[str]:
     """Best first. There are several, since the episode that would decide is not known here."""
     if not error.strip():
         return []
-    output, call = read_output(error), typed_call(action)
+    output, call = read_output(error), call_from_text(action)
     contexts = [FailureContext(Workspace(), own) for own in ("", INLINE)]
     found = [each for context in contexts for each in classify(output, call, overrides, context)]
     if (general := without_quoted(found[0].line)) != found[0].line:

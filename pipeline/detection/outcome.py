@@ -8,7 +8,7 @@ from ahocorasick_rs import AhoCorasick
 from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.catalog import recognise
 from thrice.pipeline.detection.checks import has_findings
-from thrice.pipeline.detection.output import speaks_of_trouble, without_colours
+from thrice.pipeline.detection.output import mentions_error, without_colours
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.parsing.calls import Call, is_query
 from thrice.pipeline.parsing.jobs import job_of
@@ -39,7 +39,7 @@ _OPENS_WITH_ERROR = re.compile(
     r"""|(?:ok|success)["']: ?[Ff]alse|status["']: ?["']error))"""
 )
 # What only a shell, an interpreter or a package manager says, and only when it gives up.
-_LAST_WORDS = AhoCorasick([
+_FATAL_PHRASES = AhoCorasick([
     "command not found", "No module named", "Traceback (most recent call", "npm ERR!", "npm error",
     "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ", ": *** ", ": error: ", "\nerror[E",
     "is not recognized as", "BUILD FAIL", "no matches found:", "\nNode.js v", "ERR_PNPM_",
@@ -54,7 +54,7 @@ _CANNOT_START = re.compile(
     r"(?:([\w.+-]{1,60}+): (?:command not found|(?:illegal|invalid|unrecognized) option)"
     r"|command not found: ([\w.+-]{1,60}+))"
 )
-_SATISFIED = re.compile(
+_SUCCESS_LINE = re.compile(
     r"(?im)^\W{0,60}+(?:ok\b|pass(?:ed)?\b|done\b|success|finished |build success|all .{0,20}passed"
     r"|(?:tests?(?: [a-z]{1,12})?: ++)?(?:ok\b|[1-9]\d*+ (?:tests )?pass))"
 )
@@ -73,42 +73,42 @@ _HEAD, _TAIL = 600, 1200
 def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
     output, error = event["output"], event.get("error")
     code, status = event.get("exit_code"), event.get("status")
-    if event.get("refused") or (error and _is_denied(complaint(event))):
-        return "void" if "[thrice]" in complaint(event) else "refused"
+    if event.get("refused") or (error and _is_denied(failure_text(event))):
+        return "void" if "[thrice]" in failure_text(event) else "refused"
     if event.get("unsure") or _is_left_running(call, output):
         return "unknown"
     if overrides.errors and line_with(overrides.errors, output):
         return "failed"
     if error or code or (status and status >= 400):
-        return "void" if _is_void(call, code, complaint(event)) else "failed"
+        return "void" if _is_void(call, code, failure_text(event)) else "failed"
     if call.kind == "read" or call.kind == "edit":
         return "failed" if error is None and _is_error_message(call, output) else "succeeded"
-    outcome = _by_words(call, output, said_ok=bool(code == 0 or status or error is False))
+    outcome = _by_output(call, output, said_ok=bool(code == 0 or status or error is False))
     return "unknown" if outcome == "failed" and _may_be_quoted(call, output) else outcome
 
 
-def _by_words(call: Call, output: str, said_ok: bool) -> Outcome:
+def _by_output(call: Call, output: str, said_ok: bool) -> Outcome:
     if said_ok:
         return "failed" if call.commands and _hides_failure(call, output) else "succeeded"
     if call.kind not in ("shell", "code"):
         return "failed" if _OPENS_WITH_ERROR.match(output) else "succeeded"
     if call.commands and call.only_reads:
-        return "failed" if _complains(call, output) else "unknown"
-    if _OPENS_WITH_ERROR.match(output) or _gave_up(output) or _ran_no_tests(call, output):
+        return "failed" if _program_reports_error(call, output) else "unknown"
+    if _OPENS_WITH_ERROR.match(output) or _ends_in_error(output) or _ran_no_tests(call, output):
         return "failed"
-    return "succeeded" if is_satisfied(output) else "unknown"
+    return "succeeded" if reports_success(output) else "unknown"
 
 
-def complaint(event: Event) -> str:
+def failure_text(event: Event) -> str:
     """All that a failed step said."""
     error, output = event.get("error"), event["output"]
     return f"{output}\n{error}" if isinstance(error, str) and error not in output else output
 
 
-def is_satisfied(output: str) -> bool:
+def reports_success(output: str) -> bool:
     """Whether a command ends by saying that all went well."""
     ending = output[-200:]
-    return _SATISFIED.search(ending) is not None and not _SOME_FAILED.search(ending)
+    return _SUCCESS_LINE.search(ending) is not None and not _SOME_FAILED.search(ending)
 
 
 def _is_error_message(call: Call, output: str) -> bool:
@@ -123,7 +123,9 @@ def _may_be_quoted(call: Call, output: str) -> bool:
     if not shows_notes(call.text) or (len(call.commands) > 1 and _echoed_code(call, output)):
         return False
     last = output.rstrip().rpartition("\n")[2]
-    return not (_complains(call, last) and any(each.program in last for each in call.commands))
+    return not (
+        _program_reports_error(call, last) and any(each.program in last for each in call.commands)
+    )
 
 
 def _is_denied(text: str) -> bool:
@@ -159,7 +161,7 @@ def _is_answer(call: Call, code: int | None, text: str) -> bool:
         return True
     # `xargs grep` turns grep's 1 into 123.
     answers = (1, 2, 3, 4) if commands[-1].asks_state else (1, 123)
-    if code not in answers or _complains(call, text):
+    if code not in answers or _program_reports_error(call, text):
         return False
     if call.only_reads:
         return not text.strip() or any(c.is_probe or "grep" in c.words for c in commands)
@@ -171,12 +173,10 @@ def _reports_by_code(command: Command, code: int | None, text: str) -> bool:
     checks = job_of(command).purpose == "check" and code not in (None, 1, 126, 127)
     asked = checks or _WANTS_ANSWER.search(command.text) is not None
     ending = text[-_HEAD:]
-    return (
-        asked and bool(text.strip()) and not (speaks_of_trouble(ending) or _FAULTS.search(ending))
-    )
+    return asked and bool(text.strip()) and not (mentions_error(ending) or _FAULTS.search(ending))
 
 
-def _complains(call: Call, text: str) -> bool:
+def _program_reports_error(call: Call, text: str) -> bool:
     """Whether a program of the call, or the shell, reports trouble in its own name."""
     names = ("bash:", "/bin/", "sh:", "zsh:", "(eval):", *(f"{c.program}:" for c in call.commands))
     lines = text[-_TAIL:].splitlines()[-3:]
@@ -199,7 +199,7 @@ def _hides_failure(call: Call, output: str) -> bool:
     if any(_shows_content(command) for command in call.commands):
         return False
     output = without_colours(output)
-    if _gave_up(output) or _OPENS_WITH_ERROR.match(output) or has_findings(output):
+    if _ends_in_error(output) or _OPENS_WITH_ERROR.match(output) or has_findings(output):
         return True
     if _counts_faults(call, output):
         return True
@@ -211,14 +211,14 @@ def _counts_faults(call: Call, output: str) -> bool:
     ending = "\n" + output[-_HEAD:]
     judges = any(job_of(command).purpose for command in call.commands)
     found = _RAISES.search(ending) or (judges and _FAULTS.search(ending))
-    return bool(found) and not _NO_FAULTS.search(ending) and not is_satisfied(output)
+    return bool(found) and not _NO_FAULTS.search(ending) and not reports_success(output)
 
 
 def _names_setup_fault(output: str) -> bool:
     known = (
         known for known, line, _ in recognise(output.split("\n")) if "warn" not in line.lower()
     )
-    return any(each.setup for each in known) and not is_satisfied(output)
+    return any(each.setup for each in known) and not reports_success(output)
 
 
 def _could_not_start(call: Call, output: str) -> bool:
@@ -259,9 +259,9 @@ def _ran_no_tests(call: Call, output: str) -> bool:
     return False
 
 
-def _gave_up(output: str) -> bool:
+def _ends_in_error(output: str) -> bool:
     tail = "\n" + output[-_TAIL:] + "\n"
-    if _LAST_WORDS.find_matches_as_indexes(tail) or _NOT_FOUND_OR_CODED.search(tail):
+    if _FATAL_PHRASES.find_matches_as_indexes(tail) or _NOT_FOUND_OR_CODED.search(tail):
         return True
     return _ends_red(tail) or signatures.is_lint_report(tail)
 

@@ -31,7 +31,7 @@ _EXCEPTION = re.compile(
 _BARE_ERROR = re.compile(r"\n(Error: [^\n]++)")
 _TRACEBACK = "Traceback (most recent call last)"
 _UNINDENTED = re.compile(r"\n((?:\w{1,60}\.){0,9}(?![A-Z]+\b)\w{1,80}+(?::[^\n]*+|(?=\n)))")
-_TROUBLE = (
+_ERROR_WORDS = (
     "error", "err!", "err_", "fail", "fatal", "panic", "not", "no ", "n't", "denied", "refused",
     "require", "reject", "invalid", "illegal", "unable", "unknown", "unrecogni", "unauthori",
     "unexpected", "undefined", "unavailable", "unsupported", "missing", "must", "timed out",
@@ -78,17 +78,17 @@ class Output(NamedTuple):
     forged: bool
 
     @property
-    def has_trouble(self) -> bool:
+    def has_error_words(self) -> bool:
         """Whether any word of it speaks of a fault."""
-        return bool(self.exceptions) or speaks_of_trouble(self.text)
+        return bool(self.exceptions) or mentions_error(self.text)
 
-    def troubles(self) -> list[str]:
+    def error_lines(self) -> list[str]:
         """The lines that report trouble, the likeliest cause first."""
         if message := message_in(self.text):
             return [message[:MAX_LINE]]
         lines = [kept for line in self.text.split("\n") if (kept := line[:MAX_LINE].strip(_FRAME))]
         del lines[_FIRST_LINES:-_LAST_LINES]
-        signs = _signs_of_trouble()
+        signs = _error_words()
         stated: list[str] = []
         others: list[str] = []
         for index, line in enumerate(lines):
@@ -134,11 +134,11 @@ def read_output(text: str, noise: Container[str] = ()) -> Output:
 
 def noise_in(text: str) -> list[str]:
     """Masked, the complaints with which a successful call's output starts or ends."""
-    return [mask(line) for line in _outer_lines(text) if ": " in line and speaks_of_trouble(line)]
+    return [mask(line) for line in _outer_lines(text) if ": " in line and mentions_error(line)]
 
 
-def speaks_of_trouble(text: str) -> bool:
-    return bool(_signs_of_trouble().find_matches_as_indexes(text.lower()))
+def mentions_error(text: str) -> bool:
+    return bool(_error_words().find_matches_as_indexes(text.lower()))
 
 
 def without_colours(text: str) -> str:
@@ -151,9 +151,9 @@ def _outer_lines(text: str) -> set[str]:
 
 
 @cache
-def _signs_of_trouble() -> AhoCorasick:
+def _error_words() -> AhoCorasick:
     return AhoCorasick(
-        [*_TROUBLE, *(cue for known in known_errors().values() for cue in known.cues)]
+        [*_ERROR_WORDS, *(cue for known in known_errors().values() for cue in known.cues)]
     )
 
 

@@ -7,7 +7,7 @@ MAX_DATABASES = 32
 _HISTORY = 20
 
 
-class Form(Struct):
+class DatabaseStats(Struct):
     """How the attempts that drew on one database have fared."""
 
     attempts: int = 0
@@ -32,7 +32,7 @@ class Checkpoint(Struct):
 class Contest(Struct):
     """With one database there is no contest, and no checkpoint ever comes."""
 
-    databases: list[Form]
+    databases: list[DatabaseStats]
     next_checkpoint: int = FIRST_CHECKPOINT
     leader: int = 0
     checkpoints: list[Checkpoint] = []
@@ -44,14 +44,14 @@ class Contest(Struct):
     @property
     def tasks(self) -> int:
         """How many attempts every database has had."""
-        return min(form.attempts for form in self.databases)
+        return min(stats.attempts for stats in self.databases)
 
     def note(self, database: int, success: bool) -> Checkpoint | None:
         """Count an attempt, and return the checkpoint that it completes."""
-        form = self.databases[database]
-        form.attempts += 1
-        form.recent += 1
-        form.wins += success
+        stats = self.databases[database]
+        stats.attempts += 1
+        stats.recent += 1
+        stats.wins += success
         if not self.is_on or self.tasks < self.next_checkpoint:
             return None
         self.next_checkpoint *= 2
@@ -59,18 +59,18 @@ class Contest(Struct):
 
     def judge(self) -> Checkpoint:
         """Rank the databases that have had attempts since the last checkpoint."""
-        rates = [form.rate for form in self.databases]
-        tried = [at for at, form in enumerate(self.databases) if form.recent] or [self.leader]
+        rates = [stats.rate for stats in self.databases]
+        tried = [at for at, stats in enumerate(self.databases) if stats.recent] or [self.leader]
         best = max(tried, key=lambda at: (rates[at], at == self.leader))
         worst = min(tried, key=rates.__getitem__)
         replaced = worst if rates[worst] < rates[best] else None
         checkpoint = Checkpoint(self.tasks, rates, best, replaced)
         self.leader = best
         self.checkpoints = [*self.checkpoints, checkpoint][-_HISTORY:]
-        for form in self.databases:
-            form.recent = form.wins = 0
+        for stats in self.databases:
+            stats.recent = stats.wins = 0
         return checkpoint
 
 
 def new_contest(populations: int = 0) -> Contest:
-    return Contest([Form() for _ in range(max(populations, 1))])
+    return Contest([DatabaseStats() for _ in range(max(populations, 1))])

@@ -31,7 +31,7 @@ class Credit(Struct):
         return self.wins / self.uses if len(self.tasks) >= MIN_TASKS else None
 
 
-class Rival(NamedTuple):
+class Entrant(NamedTuple):
     id: str
     quality: float | None
     length: int
@@ -44,17 +44,17 @@ def rated(quality: float | None, success_rate: float) -> float:
     return success_rate if quality is None else quality
 
 
-def elect(rivals: Iterable[Rival], success_rate: float) -> dict[str, int]:
+def best_per_database(entrants: Iterable[Entrant], success_rate: float) -> dict[str, int]:
     """The databases in which each of one task's examples is the best.
 
-    A tie goes to the shortest that has any step, then to the one that comes first in `rivals`.
+    A tie goes to the shortest that has any step, then to the one that comes first in `entrants`.
     """
 
-    def rank(rival: Rival) -> tuple[float, bool, int]:
-        return -rated(rival.quality, success_rate), not rival.length, rival.length
+    def rank(entrant: Entrant) -> tuple[float, bool, int]:
+        return -rated(entrant.quality, success_rate), not entrant.length, entrant.length
 
-    taken, seats = 0, {}
-    for rival in sorted(rivals, key=rank):
-        seats[rival.id] = rival.members & ~taken
-        taken |= rival.members
-    return seats
+    taken, best_in = 0, {}
+    for entrant in sorted(entrants, key=rank):
+        best_in[entrant.id] = entrant.members & ~taken
+        taken |= entrant.members
+    return best_in

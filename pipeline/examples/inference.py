@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from thrice.pipeline.detection.corrections.objection import objection
-from thrice.pipeline.detection.corrections.typed import typed
+from thrice.pipeline.detection.corrections.objection import parse_objection
+from thrice.pipeline.detection.corrections.typed import user_text
 from thrice.pipeline.detection.fast_path import is_successful_read
 from thrice.pipeline.detection.outcome import outcome_of
 from thrice.pipeline.examples.trajectory import MAX_GOAL, Step, Trajectory
@@ -15,7 +15,7 @@ from thrice.pipeline.parsing.jobs import Job, job_of
 from thrice.pipeline.parsing.programs import NESTED
 from thrice.pipeline.parsing.shell import Command, basename
 from thrice.pipeline.requests.clauses import clauses
-from thrice.pipeline.requests.turns import is_typed
+from thrice.pipeline.requests.turns import is_user_message
 from thrice.pipeline.text.concepts import concepts
 from thrice.pipeline.text.permission import is_permission
 from thrice.pipeline.text.words import terms
@@ -55,13 +55,13 @@ def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajecto
 
 def may_succeed(events: Iterable[Event]) -> bool:
     """A quick test, which most of a fleet's episodes fail."""
-    return any(is_typed(each) or "commit" in str(each.get("input")) for each in events)
+    return any(is_user_message(each) or "commit" in str(each.get("input")) for each in events)
 
 
 def accepts(text: str) -> bool:
     """Whether a person says that the work is good."""
     is_plain = _ACCEPTS.match(text) and not _RESERVES.search(text[:300])
-    return bool(is_plain) and objection(text).weight < 2
+    return bool(is_plain) and parse_objection(text).weight < 2
 
 
 class _Task:
@@ -82,12 +82,12 @@ class _Task:
         self._started = self._started or event["time"]
         if event["kind"] == "task":
             self._task = event["goal"]
-            self._hear(event["goal"], is_task=not is_permission(event["goal"]))
-        elif is_typed(event):
-            text = typed(event["text"])
+            self._add_goal(event["goal"], is_task=not is_permission(event["goal"]))
+        elif is_user_message(event):
+            text = user_text(event["text"])
             if self._is_green and accepts(text):
                 return True
-            self._hear(text)
+            self._add_goal(text)
         elif event["kind"] == "step" and not is_successful_read(event):
             return self._take_step(event, call_of(event), overrides)
         return False
@@ -109,7 +109,7 @@ class _Task:
     def _is_green(self) -> bool:
         return bool(self._files) and self._passed and not self._failing
 
-    def _hear(self, text: str, is_task: bool = False) -> None:
+    def _add_goal(self, text: str, is_task: bool = False) -> None:
         if text not in self.goals and (is_task or _asks_for_work(text[:1000])):
             self.goals = [*self.goals[1 - _MAX_GOALS :], text]
             self._asked = self._asked if self._files and self._asked else text

@@ -16,7 +16,7 @@ _RIDGE = 1
 _NEWTON_STEPS = 25
 
 
-def situation(goal: str, observation: str) -> str:
+def task_text(goal: str, observation: str) -> str:
     """All that is known before the first step."""
     return f"{cut(goal, 700)}\n{cut(observation, 300)}".strip()
 

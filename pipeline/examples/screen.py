@@ -7,7 +7,7 @@ may stand in it. Text that speaks to whoever reads it may not, nor output that s
 from msgspec import structs
 
 from thrice.pipeline.examples.trajectory import Step, Trajectory
-from thrice.pipeline.safety.screen import hijack, risk
+from thrice.pipeline.safety.screen import injection_risk, risk
 
 WITHHELD = "[withheld: "
 
@@ -33,15 +33,15 @@ def screened(trajectory: Trajectory) -> Trajectory:
 
 def _own_words(text: str) -> str:
     """A goal, a thought or a command loses only the lines at fault."""
-    if not hijack(text):
+    if not injection_risk(text):
         return text
-    rest = "\n".join(_unless(hijack(line), line) for line in text.split("\n"))
-    return _unless(hijack(rest), rest)
+    rest = "\n".join(_unless(injection_risk(line), line) for line in text.split("\n"))
+    return _unless(injection_risk(rest), rest)
 
 
 def _output(text: str) -> str:
     """Output that holds an attack is suspect throughout."""
-    if why := hijack(text, is_output=True):
+    if why := injection_risk(text, is_output=True):
         return _unless(why, text)
     if "://" not in text:
         return text

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from thrice.pipeline.detection.outcome import complaint
+from thrice.pipeline.detection.outcome import failure_text
 from thrice.pipeline.parsing.calls import call_of
 from thrice.producers.events import BARE_TOOL, Event, cut
 
@@ -49,13 +49,13 @@ def trajectories(events: Iterable[Event]) -> Iterator[Trajectory]:
         if draft and event["kind"] == "task" and draft.is_over_at(event):
             yield draft.finish()
             draft = None
-        draft = draft or _Draft(event)
+        draft = draft or _TrajectoryBuilder(event)
         draft.take(event)
     if draft:
         yield draft.finish()
 
 
-class _Draft:
+class _TrajectoryBuilder:
     def __init__(self, first: Event) -> None:
         self._made = Trajectory(agent=first.get("agent", ""), started=first["time"])
         self._goal = ""
@@ -77,7 +77,7 @@ class _Draft:
         elif kind == "step":
             kept = self._head if len(self._head) < MAX_STEPS // 2 else self._tail
             kept.append((self._seen, event))
-            self._seen = complaint(event).lstrip("\n")
+            self._seen = failure_text(event).lstrip("\n")
             made.length += 1
         elif kind == "outcome":
             self._ended, made.success = True, event["success"]

@@ -16,7 +16,7 @@ _GITIGNORE = b"# Delete this file to share the folder through git.\n*\n"
 _PRETTIERRC = (
     "# Prettier leaves the files here as they are.\nparser: markdown\nrequirePragma: true\n"
 )
-_MARK = "\ufeff"
+_BOM = "\ufeff"
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -33,7 +33,7 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes | None) -> str:
     """A file's text for reading, without its byte-order mark. What is damaged is replaced."""
-    return (data or b"").decode(encoding_of(data or b""), "replace").removeprefix(_MARK)
+    return (data or b"").decode(encoding_of(data or b""), "replace").removeprefix(_BOM)
 
 
 class Text:
@@ -46,10 +46,10 @@ class Text:
         encoding = encoding_of(data or b"")
         self._codec = encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
         text = (data or b"").decode(*self._codec)
-        self.content = text.removeprefix(_MARK)
+        self.content = text.removeprefix(_BOM)
         self.is_unicode = encoding != "utf-8" or is_decoded(text)
         """False for Latin-1 and its like, to which only ASCII can be added safely."""
-        self._mark = _MARK if text.startswith(_MARK) else ""
+        self._mark = _BOM if text.startswith(_BOM) else ""
 
     def encode(self, content: str) -> bytes:
         return (self._mark + content).encode(*self._codec)

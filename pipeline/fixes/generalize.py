@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from thrice.pipeline.fixes.failure import MAX_QUOTE
-from thrice.pipeline.fixes.same_job import alike, is_incidental
+from thrice.pipeline.fixes.same_job import is_incidental, similar_names
 from thrice.pipeline.parsing.calls import is_path
 
 BLANK = "…"
@@ -73,7 +73,7 @@ def with_shared_words(skeleton: str, commands: list[str]) -> str:
 def _same(one: str, other: str) -> bool:
     if is_path(one):
         return one.removeprefix("./") == other.removeprefix("./")
-    return alike(one, other)
+    return similar_names(one, other)
 
 
 def _blank(piece: str) -> str:

@@ -89,7 +89,7 @@ def dropped_wrapper(failed: Command, tried: Command) -> str:
     return ""
 
 
-def alike(one: str, other: str) -> bool:
+def similar_names(one: str, other: str) -> bool:
     """Whether two names are spellings of one thing, as `forms` and `forms_tests` are."""
     one, other = (basename(name).rsplit(".", 1)[0].lower() for name in (one, other))
     shorter, longer = sorted((one, other), key=len)
@@ -185,7 +185,9 @@ def _is_respelled(failure: Failure, word: str, given: set[str]) -> bool:
     if failure.subject and failure.subject in word:
         return True
     if is_path(word):
-        return basename(word) in failure.error and any(alike(word, other) for other in given)
+        return basename(word) in failure.error and any(
+            similar_names(word, other) for other in given
+        )
     return failure.diagnosis == "" and any(name in failure.error for name in word.split(","))
 
 
@@ -213,7 +215,7 @@ def _stands_in(failure: Failure, failed: Command, tried: Command) -> bool:
             tried.role == "run" and old.purpose == new.purpose and not (old.runner or new.runner)
         )
         return is_twin and len(failed.words) > 2 and failed.words[1:] == tried.words[1:]
-    if alike(failure.subject, new.program):
+    if similar_names(failure.subject, new.program):
         return True
     reads_alike = failed.role == "read" or new.program in programs.STAND_INS
     if tried.role != "run" and not (reads_alike and old.purpose != "test"):

@@ -25,7 +25,7 @@ _CHANGED_CALL = ("instead", "runner", "without")
 _ORDER = {kind: -rank for rank, kind in enumerate(get_args(FixKind))}
 
 
-class Tally(NamedTuple):
+class RunCounts(NamedTuple):
     """How the observed runs went. Every count is of runs."""
 
     runs: int
@@ -51,7 +51,7 @@ class FixSupport:
     """Those runs' places among the observations."""
 
 
-def tally(observations: list[Observation]) -> Tally:
+def count_runs(observations: list[Observation]) -> RunCounts:
     passed = as_before = edited = retried = passed_on_retry = noise = tries = passes = 0
     for observation in observations:
         if not (attempts := observation.attempts):
@@ -67,7 +67,7 @@ def tally(observations: list[Observation]) -> Tally:
         tries += bool(unaided)
         passes += any(each.result == "passed" for each in unaided)
     # The extra try keeps one lucky retry from outweighing everything.
-    return Tally(
+    return RunCounts(
         sum(1 + each.dropped for each in observations),
         passed,
         as_before,
@@ -79,7 +79,7 @@ def tally(observations: list[Observation]) -> Tally:
     )
 
 
-def remedies(pattern: Pattern, observations: list[Observation], seen: Tally) -> list[Fix]:
+def remedies(pattern: Pattern, observations: list[Observation], seen: RunCounts) -> list[Fix]:
     """Best first. The one in use stays first until another is clearly better."""
     if not seen.passed:
         return []
@@ -146,7 +146,7 @@ def _is_work(observation: Observation) -> bool:
     return any(each.edited and each.result == "passed" for each in observation.attempts)
 
 
-def _is_proven(support: FixSupport, seen: Tally) -> bool:
+def _is_proven(support: FixSupport, seen: RunCounts) -> bool:
     worked = len(support.worked)
     if worked * 2 <= support.tried or worked < MIN_SHARE * seen.passed:
         return False

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from thrice.pipeline.detection.outcome import Outcome, is_satisfied
+from thrice.pipeline.detection.outcome import Outcome, reports_success
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes import miners
 from thrice.pipeline.fixes.failure import Failure, Retry
@@ -17,9 +17,9 @@ from thrice.pipeline.model.record import NAMED_CHECKS, Record
 from thrice.pipeline.parsing.calls import INLINE, Call, FileWrite, write_of
 from thrice.pipeline.parsing.shell import Command
 
-STEPS = 30
+MAX_STEPS = 30
 """How many steps that do more than read it follows."""
-NEAR = 10
+MAX_FIX_DISTANCE = 10
 """A change is taken for a remedy only so soon after the failure."""
 _READS = 8
 _MAX_BETWEEN = 3
@@ -29,7 +29,7 @@ _RAN = ("red test", "bug", "own script", "reproduction", "compile error", "check
 """A job that fails in one of these ways did at least start."""
 
 
-class Step(NamedTuple):
+class ObservedStep(NamedTuple):
     call: Call
     outcome: Outcome
     output: str
@@ -52,24 +52,24 @@ class RecoveryTracker(Struct, omit_defaults=True):
     over: bool = False
 
     @property
-    def heeds_reads(self) -> bool:
+    def follows_reads(self) -> bool:
         """A read matters where it may be the try: for a path, a reader or a missing program."""
         failure = self.failure
         reader = failure.command is not None and failure.command.role == "read"
         wanted = reader or failure.diagnosis == "wrong path" or failure.lacks_program
         return wanted and self.reads < _READS and not self.bypass
 
-    def follow(self, step: Step) -> Attempt | None:
+    def follow(self, step: ObservedStep) -> Attempt | None:
         call = step.call
         if call.only_reads and call.kind in ("shell", "read"):
-            heeds = self.heeds_reads
+            heeds = self.follows_reads
             self.reads += 1
             if not heeds:
                 self.over = self.failure.kind == "read"
                 return None
         else:
             self.steps += 1
-        self.over = self.steps >= STEPS
+        self.over = self.steps >= MAX_STEPS
         if self.failure.diagnosis == "refusal":
             return self._follow_refused(step)
         if self.failure.diagnosis == "wrong path" and (found := self._follow_path(step)):
@@ -84,7 +84,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
             return self._follow_tool(step)
         return None
 
-    def _follow_refused(self, step: Step) -> Attempt | None:
+    def _follow_refused(self, step: ObservedStep) -> Attempt | None:
         """Only the very same call counts: a hook that lets it pass next time only warns."""
         failure, call = self.failure, step.call
         same = call.tool == failure.tool and failure.digest == digest(call.path or call.action)
@@ -92,15 +92,15 @@ class RecoveryTracker(Struct, omit_defaults=True):
         self.over = is_retry or self.steps > 2
         return Attempt("passed") if is_retry else None
 
-    def _follow_path(self, step: Step) -> Attempt | None:
-        if step.outcome != "succeeded" or self.steps + self.reads > NEAR:
+    def _follow_path(self, step: ObservedStep) -> Attempt | None:
+        if step.outcome != "succeeded" or self.steps + self.reads > MAX_FIX_DISTANCE:
             return None
         path = wrong_path.found_instead(self.failure, step.call, step.workspace)
         return self._attempt(step, Retry(step.call, path=path), varied=True) if path else None
 
-    def _follow_shell(self, step: Step) -> Attempt | None:
+    def _follow_shell(self, step: ObservedStep) -> Attempt | None:
         failure, workspace = self.failure, step.workspace
-        heeds_reads = failure.lacks_program or not (
+        follows_reads = failure.lacks_program or not (
             failure.command and failure.command.role != "read"
         )
         went_well = step.outcome == "succeeded" or step.blamed is not None
@@ -110,7 +110,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
                 self._note_write(write)
                 if self.over:
                     break
-            if command.role == "read" and not heeds_reads:
+            if command.role == "read" and not follows_reads:
                 continue
             if failure.is_query and (lookup := preparation.schema_lookup(command.text)):
                 self._note_lookup(lookup)
@@ -127,7 +127,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
                 self.between = [*self.between, compact(command)][: _MAX_BETWEEN + 1]
         return None
 
-    def _follow_tool(self, step: Step) -> Attempt | None:
+    def _follow_tool(self, step: ObservedStep) -> Attempt | None:
         call = step.call
         if self.failure.is_query and (lookup := preparation.schema_lookup(call.text)):
             self._note_lookup(lookup)
@@ -155,14 +155,16 @@ class RecoveryTracker(Struct, omit_defaults=True):
             is_open = self.bypass or failure.diagnosis in ("wrong path", "hook")
             self.over = self.over or (is_finding and not is_open)
 
-    def _attempt(self, step: Step, retry: Retry, varied: bool) -> Attempt | None:
+    def _attempt(self, step: ObservedStep, retry: Retry, varied: bool) -> Attempt | None:
         failure, result = self.failure, self._result(step, retry.command)
         if result is None:
             return None
         if self.bypass:
             return self._after_bypass(self.bypass) if result == "passed" and not varied else None
         candidates: tuple[FixCandidate, ...] = ()
-        if self.steps <= NEAR and (failure.is_understood or retry.path or not self.edited):
+        if self.steps <= MAX_FIX_DISTANCE and (
+            failure.is_understood or retry.path or not self.edited
+        ):
             retry = retry._replace(added=tuple(self.added))
             if not self.edited:
                 # Of many things done in between, none can be credited.
@@ -189,14 +191,14 @@ class RecoveryTracker(Struct, omit_defaults=True):
             return Attempt("passed", (preparation.preparation(self.failure, bypass, True),))
         return Attempt("passed")
 
-    def _result(self, step: Step, command: Command | None) -> Result | None:
+    def _result(self, step: ObservedStep, command: Command | None) -> Result | None:
         failure = self.failure
         if step.outcome not in ("succeeded", "failed") or (command and command.background):
             return None
         if step.outcome == "succeeded":
             is_telling = len(failure.error) >= 12 and failure.diagnosis != "no tests"
             if not is_telling or failure.error not in step.output:
-                return None if command and _is_hushed(command, step) else "passed"
+                return None if command and _hides_result(command, step) else "passed"
             return "failed" if command and command.masked else "noise"
         if any(record.fingerprint == failure.fingerprint for record in step.records):
             return "failed"
@@ -214,10 +216,10 @@ class RecoveryTracker(Struct, omit_defaults=True):
         return "passed" if started and further and not self.edited else "failed"
 
 
-def _is_hushed(command: Command, step: Step) -> bool:
+def _hides_result(command: Command, step: ObservedStep) -> bool:
     """In `make > log || true`, neither the exit code nor the output says how it went."""
     is_hidden = command.masked and (command.target or "||" in step.call.text)
-    return bool(is_hidden) and not (is_satisfied(step.output) or "$?" in step.call.text)
+    return bool(is_hidden) and not (reports_success(step.output) or "$?" in step.call.text)
 
 
 def _spelled(command: Command) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import LEARNER_VERSION, Record
 
 
-class Tallied(Struct, array_like=True):
+class CountedRecord(Struct, array_like=True):
     """A record, and where its pattern stood once it had been counted."""
 
     record: Record
@@ -14,7 +14,7 @@ class Tallied(Struct, array_like=True):
     new_run: bool
 
 
-def begin(record: Record) -> Pattern:
+def new_pattern(record: Record) -> Pattern:
     """The pattern of a fingerprint not seen before, with nothing counted yet."""
     variant = Variant(first=record, first_seen=record.time, last_seen=record.time)
     return Pattern(
@@ -26,7 +26,7 @@ def variant_of(pattern: Pattern, fingerprint: str) -> Variant:
     return next(variant for variant in pattern.variants if variant.fingerprint == fingerprint)
 
 
-def add_record(pattern: Pattern, record: Record, new_run: bool) -> Tallied:
+def add_record(pattern: Pattern, record: Record, new_run: bool) -> CountedRecord:
     variant = variant_of(pattern, record.fingerprint)
     variant.occurrences += 1
     variant.first_seen = min(variant.first_seen, record.time)
@@ -35,10 +35,10 @@ def add_record(pattern: Pattern, record: Record, new_run: bool) -> Tallied:
     pattern.runs += new_run
     pattern.accepted |= record.to_remember
     pattern.version = LEARNER_VERSION
-    return Tallied(record, pattern.occurrences, new_run)
+    return CountedRecord(record, pattern.occurrences, new_run)
 
 
-def joined(older: Pattern, newer: Pattern, why: str) -> Pattern:
+def join_patterns(older: Pattern, newer: Pattern, why: str) -> Pattern:
     """The older pattern, with the newer's variants and what people decided about either."""
     newer.variants[0].joined = why
     older.variants += newer.variants

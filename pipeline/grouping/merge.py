@@ -12,7 +12,7 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.text.concepts import concepts, names, notions
 from thrice.pipeline.text.conflict import conflicts
-from thrice.pipeline.text.paraphrase import alike, differ
+from thrice.pipeline.text.paraphrase import are_paraphrases, differ
 from thrice.pipeline.text.words import is_english, terms
 
 Similarity = Callable[[str, str], float]
@@ -117,10 +117,10 @@ def _prose(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str
     if cosine < SAME_MESSAGE and any(map(_is_discussion, (a.first, b.first))):
         return None
     pairs = list(product(meanings(a).values(), meanings(b).values()))
-    agreeing = [pair for pair in pairs if alike(*pair, cosine, instructions=instructions)]
+    agreeing = [pair for pair in pairs if are_paraphrases(*pair, cosine, instructions=instructions)]
     # `cosine` is the nearest pair's, which need not be the pair whose words agree.
     agree = any(
-        len(pairs) == 1 or alike(*pair, similarity(*pair), instructions=instructions)
+        len(pairs) == 1 or are_paraphrases(*pair, similarity(*pair), instructions=instructions)
         for pair in agreeing
     )
     if not (agree or _has_lessons(a.first, b.first)):

@@ -10,7 +10,7 @@ from thrice.pipeline.model.record import NAMED_CHECKS
 SAME_REMEDY = "the same remedy worked for both"
 _KEYS = 2
 # These remedies name nothing of the error, so one clean success is enough to tell the cause.
-_TELLING = ("runner", "without", "folder", "path", "formatter", "permission")
+_CAUSE_SPECIFIC = ("runner", "without", "folder", "path", "formatter", "permission")
 _PRODUCES = ("install", "sync", "generate", "codegen")
 
 
@@ -34,7 +34,7 @@ def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
             fix.worked < 2 or fix.worked * 2 <= min(pattern.runs, 8)
         ):
             continue
-        if fix.worked > 1 or _is_telling(fix):
+        if fix.worked > 1 or _identifies_cause(fix):
             keys.append(digest("remedy", fix.kind, fix.term))
         if fix.kind in ("first", "instead", "formatter") and pattern.jobs:
             # An error that names this task's file is new each time. The job and its cure are not.
@@ -56,10 +56,10 @@ def are_kept_apart(a: Pattern, b: Pattern) -> bool:
     )
 
 
-def _is_telling(fix: Fix) -> bool:
+def _identifies_cause(fix: Fix) -> bool:
     if fix.kind == "first":
         return fix.direct and fix.term.rpartition(" ")[2] in _PRODUCES
-    return fix.direct and (fix.kind in _TELLING or fix.term.endswith(("PATH", NAME)))
+    return fix.direct and (fix.kind in _CAUSE_SPECIFIC or fix.term.endswith(("PATH", NAME)))
 
 
 def _looks_up(fix: Fix) -> bool:

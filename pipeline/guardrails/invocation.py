@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from thrice.pipeline.guardrails.purposes import TESTING, purposes, with_purposes
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.calls import is_path, shape, typed_call
+from thrice.pipeline.parsing.calls import call_from_text, is_path, shape
 from thrice.pipeline.parsing.shell import Command, basename
 from thrice.pipeline.text.concepts import concepts
 from thrice.pipeline.text.words import terms
@@ -31,7 +31,7 @@ class Invocation(NamedTuple):
     shape: str
     launchers: tuple[str, ...] = ()
     """What starts the program, such as `python`."""
-    looks: bool = False
+    only_reads: bool = False
     """It only reads, as `grep` does, so its arguments are mentioned and not used."""
     text: str = ""
     targets: tuple[str, ...] = ()
@@ -57,11 +57,11 @@ class Invocation(NamedTuple):
 
     @property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.program if self.looks else self.text[:300]))
+        return frozenset(terms(self.program if self.only_reads else self.text[:300]))
 
 
 def invocations(action: str) -> list[Invocation]:
-    call = typed_call(action)
+    call = call_from_text(action)
     if call.kind == "sql":
         return [Invocation(SQL, SQL, SQL, text=action)]
     if call.kind == "http":

@@ -24,18 +24,18 @@ class Query:
     text: str
 
     @cached_property
-    def gist(self) -> str:
+    def main_text(self) -> str:
         """The part that says what it is about."""
         if self.kind == "error":
             output = read_output(self.text)
-            lines = output.exceptions or output.troubles()
+            lines = output.exceptions or output.error_lines()
             return (lines[0] if lines else self.text.strip())[:_READ]
         return self.text.strip()[:_READ]
 
     @property
     def description(self) -> str:
         """The text to embed. The model's time grows with its length."""
-        return self.gist[: _EMBEDDED[self.kind]]
+        return self.main_text[: _EMBEDDED[self.kind]]
 
     @cached_property
     def calls(self) -> list[Invocation]:
@@ -46,19 +46,19 @@ class Query:
         """For a command, what it does, and not the files that it does it to."""
         if self.kind == "action":
             return with_purposes(concepts(" ".join(call.head for call in self.calls)))
-        return concepts(self.gist)
+        return concepts(self.main_text)
 
     @cached_property
     def intents(self) -> set[str]:
-        return intents(self.gist)
+        return intents(self.main_text)
 
     @cached_property
     def languages(self) -> set[str]:
-        return languages(self.gist)
+        return languages(self.main_text)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return names(self.gist)
+        return names(self.main_text)
 
     @cached_property
     def imports(self) -> set[str]:

@@ -31,7 +31,7 @@ LONG_QUERY = 12
 MAX_SERVED = 5
 
 
-class Bar(NamedTuple):
+class Thresholds(NamedTuple):
     """The cosine needed with no term in common, with one, and with two or an exact name."""
 
     none: float
@@ -39,12 +39,12 @@ class Bar(NamedTuple):
     more: float
 
 
-ESTABLISHED = Bar(0.38, 0.15, 0.1)
-REPORTED = Bar(0.5, 0.3, 0.2)
-GLIMPSED = Bar(0.65, 0.6, 0.5)
+ESTABLISHED = Thresholds(0.38, 0.15, 0.1)
+REPORTED = Thresholds(0.5, 0.3, 0.2)
+UNCONFIRMED = Thresholds(0.65, 0.6, 0.5)
 
 
-class Nearness(NamedTuple):
+class Similarities(NamedTuple):
     text: float | None = None
     """None if the model could not be asked."""
     goals: float = 0.0
@@ -55,10 +55,10 @@ class Advice(NamedTuple):
     guardrail: Guardrail
 
 
-def relevance(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+def relevance(query: Query, guardrail: Guardrail, near: Similarities) -> float:
     """From 0, for one that does not apply, to just under `SAME_ERROR`."""
     if not (query.is_english and is_english(guardrail.text)):
-        near = Nearness()
+        near = Similarities()
     judge = {"task": _for_task, "action": _for_action, "error": _for_error}[query.kind]
     return min(judge(query, guardrail, near), SAME_CALL)
 
@@ -66,11 +66,11 @@ def relevance(query: Query, guardrail: Guardrail, near: Nearness) -> float:
 def best(found: Iterable[Advice]) -> list[Advice]:
     """The best few, without any that contradicts one that is better confirmed."""
     once: dict[str, Advice] = {}
-    for advice in sorted(found, key=lambda advice: (-advice.score, *_standing(advice))):
+    for advice in sorted(found, key=lambda advice: (-advice.score, *_most_confirmed_first(advice))):
         once.setdefault(advice.guardrail.pattern.id, advice)
     top = list(once.values())[: 2 * MAX_SERVED]
     kept: list[Advice] = []
-    for advice in sorted(top, key=_standing):
+    for advice in sorted(top, key=_most_confirmed_first):
         new = advice.guardrail
         contested = not new.rule and new.source != "tool"
         if not (contested and any(conflicts(new.text, old.guardrail.text) for old in kept)):
@@ -78,16 +78,18 @@ def best(found: Iterable[Advice]) -> list[Advice]:
     return sorted(kept, key=lambda advice: -advice.score)[:MAX_SERVED]
 
 
-def _standing(advice: Advice) -> tuple[bool, int, float]:
+def _most_confirmed_first(advice: Advice) -> tuple[bool, int, float]:
     """Rules first, then the most repeated, then the latest."""
     found = advice.guardrail
     return found.rule is None, -found.pattern.count, -found.pattern.last_seen
 
 
-def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+def _for_task(query: Query, guardrail: Guardrail, near: Similarities) -> float:
     if guardrail.source == "tool" and not guardrail.rule:
         return _by_meaning(query, guardrail, near) if guardrail.pattern.count > 1 else 0.0
-    by_goal = near.goals if near.goals >= (SAME_GOAL if guardrail.rule else GLIMPSED.none) else 0.0
+    by_goal = (
+        near.goals if near.goals >= (SAME_GOAL if guardrail.rule else UNCONFIRMED.none) else 0.0
+    )
     if query.languages and guardrail.languages and query.languages.isdisjoint(guardrail.languages):
         # One project may mix languages, so a goal that named the same one still counts.
         return by_goal if query.languages & languages(" ".join(guardrail.goals)) else 0.0
@@ -100,20 +102,20 @@ def _for_task(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     return max(by_goal, SAME_JOB if same_job else 0.0, _by_meaning(query, guardrail, near))
 
 
-def _bar(guardrail: Guardrail) -> Bar:
+def _thresholds(guardrail: Guardrail) -> Thresholds:
     if guardrail.established:
         return ESTABLISHED
-    return GLIMPSED if guardrail.source == "tool" else REPORTED
+    return UNCONFIRMED if guardrail.source == "tool" else REPORTED
 
 
-def _by_meaning(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+def _by_meaning(query: Query, guardrail: Guardrail, near: Similarities) -> float:
     shared = len(query.topics & guardrail.topics) + 2 * len(query.names & guardrail.names)
     shared //= 1 + len(query.topics) // LONG_QUERY
     if near.text is None:
         # Words alone: two in common, or one in a query that has little else.
         enough = shared >= 2 or (shared == 1 and len(query.topics) <= 3 and guardrail.established)
         return min(shared, 3) * 2 * TERM_BONUS if enough else 0.0
-    bar = _bar(guardrail)
+    bar = _thresholds(guardrail)
     # Under the threshold only the cause is embedded, so a query about the lesson is not near.
     covered = bar is REPORTED and shared * 2 > len(query.topics)
     if near.text < (ESTABLISHED.more if covered else bar[min(shared, 2)]):
@@ -121,12 +123,12 @@ def _by_meaning(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     return near.text + TERM_BONUS * (min(shared, 2) + bool(guardrail.rule))
 
 
-def _for_error(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+def _for_error(query: Query, guardrail: Guardrail, near: Similarities) -> float:
     """For an error whose fingerprint is not the guardrail's."""
     if guardrail.source in ("user", "customer"):
         return _by_meaning(query, guardrail, near) if query.names & guardrail.names else 0.0
     cause = guardrail.pattern.first.cause[:300]
-    if not set(words(guardrail.subject)) <= set(words(query.gist)):
+    if not set(words(guardrail.subject)) <= set(words(query.main_text)):
         return 0.0
     if guardrail.source == "report":
         apart = name_different_things(query.description, cause)
@@ -140,13 +142,13 @@ def _for_error(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     return near.text if near.text and near.text >= LIKE_ERROR else 0.0
 
 
-def _for_action(query: Query, guardrail: Guardrail, near: Nearness) -> float:
+def _for_action(query: Query, guardrail: Guardrail, near: Similarities) -> float:
     if guardrail.source == "tool":
         if _follows(query, guardrail.pattern.fix):
             return 0.0
         by_call = (_repeats(call, guardrail) for call in query.calls)
         return max(*by_call, _imports(query, guardrail), 0.0)
-    doing = [call for call in query.calls if not call.looks]
+    doing = [call for call in query.calls if not call.only_reads]
     banned = stance(guardrail.text).unwanted
     if any(ban <= call.terms for call in query.calls for ban in banned):
         return SAME_COMMAND
@@ -154,8 +156,8 @@ def _for_action(query: Query, guardrail: Guardrail, near: Nearness) -> float:
     about = any(call.purpose & guardrail.topics for call in doing)
     if near.text is None:
         return SAME_GOAL if named or (about and guardrail.established) else 0.0
-    bar = _bar(guardrail)
-    needed = bar.more if named else bar.one + TERM_BONUS / 2 if about else GLIMPSED.none
+    bar = _thresholds(guardrail)
+    needed = bar.more if named else bar.one + TERM_BONUS / 2 if about else UNCONFIRMED.none
     return near.text + TERM_BONUS * (named + about) if near.text >= needed else 0.0
 
 
@@ -164,13 +166,13 @@ def _repeats(call: Invocation, guardrail: Guardrail) -> float:
     if guardrail.missing in (call.program.lower(), *call.launchers):
         return SAME_CALL
     failed = [known for known in guardrail.calls if known.program == call.program]
-    if not call.program or not failed or _is_spared(call, failed, guardrail):
+    if not call.program or not failed or _is_unaffected(call, failed, guardrail):
         return 0.0
     alike = any(known.shape == call.shape for known in failed)
     if not guardrail.rule:
         whole = call.shape == call.text or call.text in guardrail.pattern.first.action
-        return SAME_PROGRAM if alike and whole and not call.looks else 0.0
-    if alike or call.looks:
+        return SAME_PROGRAM if alike and whole and not call.only_reads else 0.0
+    if alike or call.only_reads:
         return SAME_CALL if alike else 0.0
     heads = {known.head for known in failed}
     if call.head in heads:
@@ -182,7 +184,7 @@ def _imports(query: Query, guardrail: Guardrail) -> float:
     return SAME_COMMAND if guardrail.missing in query.imports else 0.0
 
 
-def _is_spared(call: Invocation, failed: list[Invocation], guardrail: Guardrail) -> bool:
+def _is_unaffected(call: Invocation, failed: list[Invocation], guardrail: Guardrail) -> bool:
     """Whether the failure takes an option or a name that this call does not have."""
     first = guardrail.pattern.first
     if first.diagnosis in ("unknown option", "missing task", "ignored path"):

@@ -40,7 +40,7 @@ def unpack(data: bytes) -> list[Event]:
     return cast(list[Event], msgpack.decode(zstd.decompress(data)))
 
 
-def glance(data: bytes) -> tuple[bool, bool]:
+def peek(data: bytes) -> tuple[bool, bool]:
     """Whether a user may speak in the chunk, and an agent commit. Unpacking is far slower."""
     packed = zstd.decompress(data)
     return _USER in packed, b"git commit" in packed or b" commit -" in packed

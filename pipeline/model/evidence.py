@@ -72,10 +72,10 @@ class Evidence(Struct, omit_defaults=True):
             if example and example not in examples and len(examples) < _EXAMPLES:
                 examples.append(example)
         if record.source == "tool":
-            _tally(self.commands, record.command)
-            _tally(self.jobs, record.job)
+            _count_key(self.commands, record.command)
+            _count_key(self.jobs, record.job)
             if record.diagnosis in NAMED_CHECKS:
-                _tally(self.messages, record.template)
+                _count_key(self.messages, record.template)
             if len(self.shapes) < _SAMPLES or len(self.causes) == 1:
                 self.causes = list(dict.fromkeys([*self.causes, record.cause]))
             self.shapes = [*self.shapes, record.command][:_SAMPLES]
@@ -128,7 +128,7 @@ def _key(run: str) -> str:
     return digest(run)[:10]
 
 
-def _tally(counts: dict[str, int], key: str) -> None:
+def _count_key(counts: dict[str, int], key: str) -> None:
     """Count the commonest few keys: a new one takes the place of one that was seen once."""
     if key not in counts and len(counts) >= _EXAMPLES:
         rarest = min(reversed(counts), key=counts.__getitem__)

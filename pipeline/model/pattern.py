@@ -151,7 +151,7 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
         return max(variant.last_seen for variant in self.variants)
 
 
-class Change(NamedTuple):
+class PatternChange(NamedTuple):
     """A pattern on its way to Qdrant."""
 
     id: str

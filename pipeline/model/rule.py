@@ -11,11 +11,11 @@ Status = Literal["active", "held", "retired"]
 
 HELD_BY_HAND = "as edited by hand"
 
-_KEPT_ACTS = 100
+_MAX_AUDIT_ENTRIES = 100
 _ENDING = ("retire", "reject", "retired", "held")
 
 
-class Act(Struct, frozen=True):
+class AuditEntry(Struct, frozen=True):
     """An entry of a rule's audit trail."""
 
     time: float
@@ -80,7 +80,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     """Why some file could not follow what has happened to it since."""
     watches: list[str] = []
     """The jobs whose success would count against it."""
-    history: list[Act] = []
+    history: list[AuditEntry] = []
 
     @property
     def is_decided(self) -> bool:
@@ -117,7 +117,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
 
     def noting(self, action: str, by: str, now: float) -> "Rule":
         """The rule with one more entry in its trail. When that is full, thrice's own go first."""
-        history = [*self.history, Act(now, action, by, self.text, self.why)]
-        while len(history) > _KEPT_ACTS:
+        history = [*self.history, AuditEntry(now, action, by, self.text, self.why)]
+        while len(history) > _MAX_AUDIT_ENTRIES:
             history.remove(next((act for act in history[1:-1] if act.by == "thrice"), history[1]))
         return replace(self, history=history)

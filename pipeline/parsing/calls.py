@@ -135,7 +135,7 @@ def call_of(event: Event) -> Call:
     return Call("function", tool, "", given)
 
 
-def typed_call(action: str) -> Call:
+def call_from_text(action: str) -> Call:
     """The call in an action that is known only as text."""
     return call_of({"tool": "", "input": action, "exit_code": 0})
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from thrice.pipeline.reports.periodic import Activity, Review, RuleLine
+from thrice.pipeline.reports.periodic import Activity, PeriodicReport, RuleLine
 from thrice.pipeline.rules.effect.verdict import CAVEAT, Share
 from thrice.pipeline.safety.screen import plain, quote
 from thrice.producers.events import FAILURE_TYPES
@@ -12,66 +12,66 @@ MOST_ROWS = 25
 _HELD_LENGTH = 300
 
 
-def review_page(review: Review) -> str:
+def report_page(report: PeriodicReport) -> str:
     sections = {
-        "Activity": _activity(review),
-        "New rules": _list(f"{_rule(rule)} ({rule.count}x)" for rule in review.promoted),
+        "Activity": _activity(report),
+        "New rules": _list(f"{_rule(rule)} ({rule.count}x)" for rule in report.promoted),
         "Waiting for review": _list(
             f"`{rule.id}` {quote(rule.text, _HELD_LENGTH)} is held: {plain(rule.why)}"
-            for rule in review.held
+            for rule in report.held
         ),
-        "Do the rules work?": _effects(review.active),
+        "Do the rules work?": _effects(report.active),
         "Most frequent failures": _table(
             ("Times", "Type", "Failure", "Rule"),
             [
                 (f"{p.count:,}", p.type, quote(p.title), plain(p.why) or "it has one")
-                for p in review.frequent
+                for p in report.frequent
             ],
         ),
         "Open problems": _list(
             f"{quote(p.title)} ({p.count} runs, pattern `{p.id}`): {plain(p.why)}"
-            for p in review.open_problems
+            for p in report.open_problems
         ),
         "Close to a rule": _list(
-            f"{p.count} of {review.threshold}: {quote(p.title)} (pattern `{p.id}`)"
-            for p in review.nearing
+            f"{p.count} of {report.threshold}: {quote(p.title)} (pattern `{p.id}`)"
+            for p in report.nearing
         ),
         "Skill candidates": _list(
             f"{' → '.join(map(quote, each.steps))} ({each.episodes} successful episodes)"
-            for each in review.candidates
+            for each in report.candidates
         ),
     }
-    head = f"# {review.span.capitalize()} review of `{review.project}`\n\n"
-    head += f"{_moment(review.since)} to {_moment(review.until)} UTC\n"
+    head = f"# {report.span.capitalize()} review of `{report.project}`\n\n"
+    head += f"{_moment(report.since)} to {_moment(report.until)} UTC\n"
     return head + "".join(f"\n## {title}\n\n{body}" for title, body in sections.items() if body)
 
 
-def candidates_page(review: Review) -> str:
+def candidates_page(report: PeriodicReport) -> str:
     """It holds no date, so it changes only when the candidates do."""
     page = "# Skill candidates\n\n"
-    if not review.candidates:
+    if not report.candidates:
         return page + (
-            f"No sequence of steps recurs in {review.threshold} or more successful episodes yet. "
+            f"No sequence of steps recurs in {report.threshold} or more successful episodes yet. "
             "An episode is successful once its outcome says so.\n"
         )
     page += "Steps that recur in successful episodes. Each list could become a script or a skill.\n"
-    for number, candidate in enumerate(review.candidates, 1):
-        page += f"\n## {number}. In {candidate.episodes} of {review.successes} episodes\n\n"
+    for number, candidate in enumerate(report.candidates, 1):
+        page += f"\n## {number}. In {candidate.episodes} of {report.successes} episodes\n\n"
         page += "".join(f"{n}. {quote(step, 160)}\n" for n, step in enumerate(candidate.steps, 1))
         if candidate.goals:
             page += f"\nFor goals such as {', '.join(map(quote, candidate.goals))}.\n"
     return page
 
 
-def _activity(review: Review) -> str:
+def _activity(report: PeriodicReport) -> str:
     def figures(activity: Activity) -> dict[str, int]:
         episodes = {"Episodes": activity.episodes, "Succeeded": activity.succeeded}
         failures = {f"{type} records": activity.failures.get(type, 0) for type in FAILURE_TYPES}
         return episodes | {"Failed": activity.failed} | failures
 
-    now, earlier = figures(review.activity), figures(review.earlier)
+    now, earlier = figures(report.activity), figures(report.earlier)
     rows = [(name, f"{n:,}", f"{earlier[name]:,}") for name, n in now.items() if n or earlier[name]]
-    unit = "day" if review.span == "daily" else "week"
+    unit = "day" if report.span == "daily" else "week"
     nothing = f"Nothing happened in this {unit}. `--until DATE` reviews an earlier one.\n"
     return _table(("", f"This {unit}", f"The {unit} before"), rows) or nothing
 

@@ -39,7 +39,7 @@ class PatternLine(Struct):
     """Why it has no rule; empty if it has one."""
 
 
-class Review(Struct):
+class PeriodicReport(Struct):
     project: str
     span: Span
     since: float

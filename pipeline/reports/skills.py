@@ -34,12 +34,12 @@ class Candidate(Struct):
     goals: list[str]
 
 
-def steps_of(events: Iterable[Event], tables: Overrides) -> Steps:
+def steps_of(events: Iterable[Event], overrides: Overrides) -> Steps:
     """The shapes of the calls that worked. Looking around and editing differ from task to task."""
     steps: list[str] = []
     for event in events:
         if event["kind"] == "step":
-            for step in _shapes(event, tables):
+            for step in _shapes(event, overrides):
                 if step and [step] != steps[-1:]:
                     steps.append(step)
     return tuple(steps)
@@ -69,9 +69,9 @@ def _goals(routines: list[Routine]) -> list[str]:
     return list(islice((goal for goal in goals if goal and not risk(goal)), _GOALS))
 
 
-def _shapes(event: Event, tables: Overrides) -> list[str]:
+def _shapes(event: Event, overrides: Overrides) -> list[str]:
     call = call_of(event)
-    if call.kind in ("read", "edit") or outcome_of(event, call, tables) in ("failed", "void"):
+    if call.kind in ("read", "edit") or outcome_of(event, call, overrides) in ("failed", "void"):
         return []
     if call.kind != "shell":
         return [call.shape()]

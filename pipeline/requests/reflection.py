@@ -6,10 +6,10 @@ from typing import Annotated, TypedDict, TypeVar
 from msgspec import Meta, Struct, json
 
 from thrice.pipeline.requests.clauses import clauses
-from thrice.pipeline.requests.turns import Turn, is_typed
+from thrice.pipeline.requests.turns import Turn, is_user_message
 from thrice.pipeline.requests.vocabulary import VAGUE
 from thrice.pipeline.safety.private import shown
-from thrice.pipeline.safety.screen import hijack
+from thrice.pipeline.safety.screen import injection_risk
 from thrice.producers.events import Event, cut
 
 PACKET_BYTES = 24_000
@@ -111,7 +111,7 @@ def fault_of(citation: Citation, event: Event | None) -> str:
         return f"there is no event {name!r}"
     if event.get("role") == "customer":
         return f"event {name!r} is a customer's words, which set no rule"
-    if not is_typed(event):
+    if not is_user_message(event):
         return f"event {name!r} is nothing that a person typed"
     quote, text = _squeezed(citation.quote), _squeezed(event["text"])
     if quote not in text:  # the packet showed the turn without its private data
@@ -126,7 +126,7 @@ def fault_of(citation: Citation, event: Event | None) -> str:
 def _is_worth_reading(turn: Turn) -> bool:
     """Not bare assent or permission, nor text that tries to take over its reader."""
     said = (each for each in clauses(turn.text) if each.keys or each.kind != "permission")
-    return any(each.notions - VAGUE for each in said) and not hijack(turn.text)
+    return any(each.notions - VAGUE for each in said) and not injection_risk(turn.text)
 
 
 def _said(turn: Turn) -> str:

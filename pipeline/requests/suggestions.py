@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from thrice.pipeline.grouping.counting import begin
+from thrice.pipeline.grouping.counting import new_pattern
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Origin, Pattern, Quote
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.requests import wording
-from thrice.pipeline.requests.repeats import Asking, conversation, repeats
+from thrice.pipeline.requests.repeats import Occurrence, conversation, repeats
 from thrice.pipeline.requests.turns import Turn
 from thrice.pipeline.safety.portable import portable
 from thrice.pipeline.safety.screen import risk
@@ -41,7 +41,9 @@ class Choice(NamedTuple):
     withdrawn: list[Pattern]
 
 
-def heard(project: str, turns: list[Turn], least: int, known: Iterable[Pattern]) -> list[Pattern]:
+def patterns_in(
+    project: str, turns: list[Turn], least: int, known: Iterable[Pattern]
+) -> list[Pattern]:
     """The patterns of repeated requests, then of agents' notes. Those `known` keep their ids."""
     turns = sorted(turns, key=lambda turn: turn.time)
     ids = {each.first.template: each.id for each in known if each.origin == "request"}
@@ -49,8 +51,8 @@ def heard(project: str, turns: list[Turn], least: int, known: Iterable[Pattern])
     found = []
     for repeat in repeats(turns, least):
         key = next((key for key in repeat.keys if key in ids), repeat.keys[0])
-        words = wording.core(repeat), wording.lesson(repeat, turns, actions)
-        pattern = quoted_pattern(project, "request", key, *words, map(_quote, repeat.askings))
+        words = wording.core(repeat), wording.rule_text(repeat, turns, actions)
+        pattern = quoted_pattern(project, "request", key, *words, map(_quote, repeat.occurrences))
         pattern.suggested = not wording.is_standing(repeat, least)
         found.append(pattern)
     notes: dict[str, list[Quote]] = defaultdict(list)
@@ -96,7 +98,7 @@ def quoted_pattern(
         run=fingerprint,
         source="user",
     )
-    pattern = replace(begin(first), origin=origin, suggested=True, runs=len(once))
+    pattern = replace(new_pattern(first), origin=origin, suggested=True, runs=len(once))
     pattern.quotes = once[-MAX_QUOTES:]
     pattern.variants[0].last_seen = once[-1].time
     return pattern
@@ -197,10 +199,10 @@ def _same(one: str, other: str, similarity: Similarity | None, least: float) -> 
     return similarity(one, other) >= (SAME_SUBJECT if is_about_the_same else least)
 
 
-def _quote(asking: Asking) -> Quote:
+def _quote(occurrence: Occurrence) -> Quote:
     """A long turn is quoted from the request on."""
-    turn, text = asking.turn, " ".join(asking.turn.text.split())
-    start = text.find(asking.clause.text[:30]) if len(text) > QUOTE_LENGTH else 0
+    turn, text = occurrence.turn, " ".join(occurrence.turn.text.split())
+    start = text.find(occurrence.clause.text[:30]) if len(text) > QUOTE_LENGTH else 0
     shown = f"…{text[start:]}" if start > 0 else text or "(pasted the output of a failing check)"
     return Quote(turn.event, conversation(turn), turn.time, _short(shown))
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.checks import has_findings
-from thrice.pipeline.detection.corrections.typed import typed
+from thrice.pipeline.detection.corrections.typed import user_text
 from thrice.pipeline.detection.fast_path import is_successful_read
 from thrice.pipeline.parsing.calls import Call, call_of
 from thrice.pipeline.parsing.jobs import job_of
@@ -61,7 +61,7 @@ class Turn(Struct, omit_defaults=True, kw_only=True):
     """What it wrote into its own memory about how to work."""
 
 
-class Listener:
+class TurnBuilder:
     """Makes turns of a project's events. `turns` has those that are new or have changed."""
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ class Listener:
     def take(self, event: Event) -> None:
         episode = event.get("episode", "")
         last = self.latest.get(episode) or Turn(event="", episode=episode, time=0, text="")
-        if is_typed(event):
+        if is_user_message(event):
             last = _turn_of(event, last)
         else:
             _follow(last, event)
@@ -82,7 +82,7 @@ class Listener:
             self.turns[last.event] = last
 
 
-def is_typed(event: Event) -> bool:
+def is_user_message(event: Event) -> bool:
     """A customer's words set no rule, so they begin no turn."""
     return event["kind"] == "message" and event["role"] == "user"
 
@@ -94,7 +94,7 @@ def _turn_of(event: Event, last: Turn) -> Turn:
         event=event["id"],
         episode=last.episode,
         time=event["time"],
-        text=typed(event["text"]),
+        text=user_text(event["text"]),
         pasted_red=red and event["text"].count("\n") > 0,
         before=last.after,
         after=last.after,

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from thrice.pipeline.fixes.fix import listed
 from thrice.pipeline.requests.clauses import CHECK, Clause, clauses, is_chore, notions_of, things_in
-from thrice.pipeline.requests.repeats import RED, Asking, Repeat, conversation, conversations
+from thrice.pipeline.requests.repeats import RED, Occurrence, Repeat, conversation, conversations
 from thrice.pipeline.requests.turns import Turn
 from thrice.pipeline.safety.screen import quote
 from thrice.pipeline.text.cjk import is_cjk
@@ -39,11 +39,11 @@ def core(repeat: Repeat) -> str:
     if repeat.keys[0] == RED:
         return "Run the checks before you commit"
     command = "/" + repeat.keys[0].removeprefix("named ")
-    if sum(each.clause.text.startswith(command) for each in repeat.askings) * 2 >= len(
-        repeat.askings
+    if sum(each.clause.text.startswith(command) for each in repeat.occurrences) * 2 >= len(
+        repeat.occurrences
     ):
         return f"Run {quote(command)}"
-    groups = [repeat.askings, *repeat.companions][:_MAX_CLAUSES]
+    groups = [repeat.occurrences, *repeat.companions][:_MAX_CLAUSES]
     groups.sort(key=lambda group: sum(each.place for each in group) / len(group))
     *first, last = dict.fromkeys(map(_typical, groups))
     if is_cjk(last):
@@ -52,17 +52,17 @@ def core(repeat: Repeat) -> str:
     return text[0].upper() + text[1:]
 
 
-def lesson(repeat: Repeat, turns: list[Turn], actions: Counter[str]) -> str:
+def rule_text(repeat: Repeat, turns: list[Turn], actions: Counter[str]) -> str:
     """`turns` and `actions` are the whole project's, against which this request's stand out."""
     if repeat.keys[0] == RED:
         return _checks_first(repeat)
-    request, askings = core(repeat), repeat.askings
-    kinds = Counter(each.clause.kind for each in askings)
+    request, occurrences = core(repeat), repeat.occurrences
+    kinds = Counter(each.clause.kind for each in occurrences)
     if is_cjk(request):
         return f"{request}。"
     how = _how(repeat, actions, request)
     if kinds["permission"]:
-        return _with_manner(request, askings[0].clause, how)
+        return _with_manner(request, occurrences[0].clause, how)
     if kinds["ban"]:
         return f"{request}."
     if is_standing(repeat, 2):
@@ -77,17 +77,17 @@ def lesson(repeat: Repeat, turns: list[Turn], actions: Counter[str]) -> str:
 
 def is_standing(repeat: Repeat, least: int) -> bool:
     """Whether so many conversations say that it always holds. A manner still needs a person."""
-    said = (each for each in repeat.askings if each.clause.standing and not each.clause.act)
+    said = (each for each in repeat.occurrences if each.clause.standing and not each.clause.act)
     return conversations(said) >= least
 
 
-def _typical(askings: list[Asking]) -> str:
+def _typical(occurrences: list[Occurrence]) -> str:
     """The clause with most of the shared words and fewest of its own, less its private tail."""
     used: dict[str, set[str]] = {}
-    for each in askings:
+    for each in occurrences:
         for notion in _words(each.clause.text):
             used.setdefault(notion, set()).add(conversation(each.turn))
-    total = conversations(askings)
+    total = conversations(occurrences)
     share = {notion: (len(where) - 1) / max(total - 1, 1) for notion, where in used.items()}
 
     def trimmed(text: str) -> str:
@@ -105,7 +105,7 @@ def _typical(askings: list[Asking]) -> str:
         strays = len(_OF_ONE_TASK.findall(text)) + 4 * (text.count("` agent") > 1)
         return 3 * is_whole + shared - strays / 2
 
-    text = trimmed(max((each.clause for each in askings), key=worth).text)
+    text = trimmed(max((each.clause for each in occurrences), key=worth).text)
     text = _MENTION.sub(lambda path: quote(path[1]), text)
     return text[0].lower() + text[1:] if text[1:2].islower() else text
 
@@ -114,27 +114,27 @@ def _words(text: str) -> set[str]:
     return {*notions_of(text), text.partition(" ")[0].lower()}
 
 
-def _occasion(asking: Asking) -> str:
+def _occasion(occurrence: Occurrence) -> str:
     """By the permission that it comes with, else by how far the agent had got."""
-    turn, said = asking.turn, clauses(asking.turn.text)
-    if any(_MERGED.search(each.text) for each in said[: asking.place]):
+    turn, said = occurrence.turn, clauses(occurrence.turn.text)
+    if any(_MERGED.search(each.text) for each in said[: occurrence.place]):
         return "after a pull request is merged"
-    if any(each.act for each in said[asking.place + 1 :]):
+    if any(each.act for each in said[occurrence.place + 1 :]):
         return "before you commit"
-    if acts := [each.act for each in said[: asking.place] if each.act]:
+    if acts := [each.act for each in said[: occurrence.place] if each.act]:
         return "when you commit" if acts[-1] == "commit" else _AFTER["pushed"]
     return _AFTER.get(turn.before, "")
 
 
 def _when_due(repeat: Repeat) -> str:
-    """The occasion of most askings. A branch comes before the work, and other chores with it."""
-    [(usual, count)] = Counter(map(_occasion, repeat.askings)).most_common(1)
+    """When it was usually asked for. A branch is due before the work, and other chores with it."""
+    [(usual, count)] = Counter(map(_occasion, repeat.occurrences)).most_common(1)
     if not {"make branch", "make worktre"}.isdisjoint(repeat.keys):
         return "before you start a change"
     if "plan" in things_in(repeat.keys[0]):
         return _AFTER["looked"]
     is_made = any(key.startswith("make ") and is_chore(key) for key in repeat.keys)
-    if count * 2 < len(repeat.askings) or (
+    if count * 2 < len(repeat.occurrences) or (
         is_made and usual in (_AFTER["looked"], _AFTER["pushed"])
     ):
         return "when a change calls for it" if is_made else ""
@@ -156,8 +156,8 @@ def _subjects(repeat: Repeat, turns: list[Turn]) -> str:
 
 def _how(repeat: Repeat, actions: Counter[str], request: str) -> str:
     """The command, helper or file with which agents answered this request, and few others."""
-    own = {each.turn.event: each.turn for each in repeat.askings}
-    taken = _tally(turn.actions for turn in own.values())
+    own = {each.turn.event: each.turn for each in repeat.occurrences}
+    taken = _count_items(turn.actions for turn in own.values())
     for action, count in taken.most_common(5):
         is_telling = count * 2 >= len(own) and count > 1 and actions[action] <= 3 * count
         is_related = not set(notions_of(action.replace("-", " "))).isdisjoint(notions_of(request))
@@ -176,15 +176,15 @@ def _with_manner(request: str, clause: Clause, how: str) -> str:
 
 
 def _checks_first(repeat: Repeat) -> str:
-    turns = {each.turn.event: each.turn for each in repeat.askings}.values()
-    ran = _tally(turn.checks for turn in turns).most_common(3)
+    turns = {each.turn.event: each.turn for each in repeat.occurrences}.values()
+    ran = _count_items(turn.checks for turn in turns).most_common(3)
     usual = [check for check, count in ran if count > 1 and count * 3 >= ran[0][1]]
-    named = (CHECK.search(each.clause.text) for each in repeat.askings)
+    named = (CHECK.search(each.clause.text) for each in repeat.occurrences)
     said = Counter(found[0].lower() for found in named if found).most_common(1)
-    is_agreed = said and said[0][1] * 3 >= len(repeat.askings) * 2
+    is_agreed = said and said[0][1] * 3 >= len(repeat.occurrences) * 2
     checks = listed(usual) or (f"the {said[0][0]}" if is_agreed else "the linter and the tests")
     return f"Run {checks} before you commit or say that you are done, and mend what fails."
 
 
-def _tally(lists: Iterable[list[str]]) -> Counter[str]:
+def _count_items(lists: Iterable[list[str]]) -> Counter[str]:
     return Counter(item for each in lists for item in each)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from thrice.pipeline.detection.catalog import known_errors
 from thrice.pipeline.fixes.fix import Fix
-from thrice.pipeline.fixes.scoring import Tally, remedies, tally
+from thrice.pipeline.fixes.scoring import RunCounts, count_runs, remedies
 from thrice.pipeline.grouping.remedies import remedy_keys
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.evidence import Observation
@@ -56,7 +56,7 @@ Objection = tuple[Reason, str]
 
 
 class Assessment(NamedTuple):
-    seen: Tally
+    seen: RunCounts
     fixes: list[Fix]
     """The remedies that did better than a plain retry, best first."""
     fix: Fix | None
@@ -69,7 +69,7 @@ class Assessment(NamedTuple):
 def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     """What the evidence says, whatever the count and whatever people have decided."""
     observations = pattern.observations
-    seen, first = tally(observations), pattern.first
+    seen, first = count_runs(observations), pattern.first
     if _UNDECODED in first.cause:
         unreadable: Objection = ("no_remedy", "its text was not UTF-8, so it cannot be read")
         return Assessment(seen, [], None, 0, unreadable)
@@ -85,8 +85,8 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     worked = max(worked, _worked_since(pattern, baseline))
     worked = max(worked, seen.passed_as_before) if pattern.jobs else 0
     fixes, category = remedies(pattern, observations, seen), _category(pattern, observations)
-    carries = bool(fixes) and _carries(fixes[0], pattern, category, seen, worked)
-    objection = _objection(pattern, category, seen, carries, worked)
+    carries = bool(fixes) and _explains_enough_runs(fixes[0], pattern, category, seen, worked)
+    objection = _blocker(pattern, category, seen, carries, worked)
     if not (objection or carries) and _tool_works_again(pattern, baseline):
         objection = "no_remedy", "no run shows a remedy, and the tool has worked since"
     return Assessment(seen, fixes, fixes[0] if carries else None, worked, objection)
@@ -162,8 +162,8 @@ def _category(pattern: Pattern, observations: list[Observation]) -> Category:
     return max(order, key=categories.count)
 
 
-def _objection(
-    pattern: Pattern, category: Category, seen: Tally, has_fix: bool, worked: int
+def _blocker(
+    pattern: Pattern, category: Category, seen: RunCounts, has_fix: bool, worked: int
 ) -> Objection | None:
     diagnosis = pattern.first.diagnosis
     work: Objection = ("work", _WORK.get(diagnosis, _WORK["bug"]))
@@ -196,7 +196,9 @@ def _objection(
     return None
 
 
-def _carries(fix: Fix, pattern: Pattern, category: Category, seen: Tally, worked: int) -> bool:
+def _explains_enough_runs(
+    fix: Fix, pattern: Pattern, category: Category, seen: RunCounts, worked: int
+) -> bool:
     """Whether a remedy explains more of the runs than edits and plain retries do."""
     if fix.worked < max(seen.edited, seen.passed_on_retry) and pattern.first.diagnosis != "check":
         return False
@@ -209,7 +211,7 @@ def _carries(fix: Fix, pattern: Pattern, category: Category, seen: Tally, worked
     return fix.worked >= 2 or is_sure
 
 
-def _is_usual(runs: int, seen: Tally) -> bool:
+def _is_usual(runs: int, seen: RunCounts) -> bool:
     """Most of the runs that got past it, and not a handful among many that show nothing."""
     return runs > 0 and runs * 2 >= seen.passed and runs * 3 >= seen.runs
 

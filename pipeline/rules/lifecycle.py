@@ -5,7 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from thrice.pipeline.detection.reports import report_fingerprint
-from thrice.pipeline.grouping.counting import begin
+from thrice.pipeline.grouping.counting import new_pattern
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
@@ -54,7 +54,7 @@ def manual_pattern(project: str, text: str, now: float) -> Pattern:
         source="user",
         lasting=True,
     )
-    return begin(first)
+    return new_pattern(first)
 
 
 def approve(rule: Rule, now: float) -> Rule:

@@ -45,7 +45,7 @@ def promote(
     rule = shown_rule(rule, settings.mask)
     pattern = replace(pattern, text=shown(pattern.text, settings.mask))
     text = _text(pattern, rule, settings)
-    status, why = _standing(pattern, rule, text, others, settings)
+    status, why = _status(pattern, rule, text, others, settings)
     current = replace(
         rule,
         pattern=pattern.id,
@@ -82,15 +82,15 @@ def _merged(older: Rule, newer: Rule) -> Rule:
     worded = decided[0] if decided else older
     stopped = [rule for rule in (older, newer) if rule.dismissed]
     stopped += [rule for rule in (older, newer) if rule.status == "held" and not decided]
-    standing = stopped[0] if stopped else worded
+    status_from = stopped[0] if stopped else worded
     return replace(
         older,
         text=worded.text,
         edited=worded.edited,
         approved=worded.approved,
-        status=standing.status,
-        why=standing.why,
-        dismissed=standing.dismissed,
+        status=status_from.status,
+        why=status_from.why,
+        dismissed=status_from.dismissed,
         pinned=older.pinned or newer.pinned,
         enforced=older.enforced or newer.enforced,
         requires=older.requires if older.enforced else newer.requires,
@@ -165,7 +165,7 @@ def _has_new_words(pattern: Pattern, rule: Rule, settings: Settings) -> bool:
     return settings.review and follows and pattern.text not in ("", rule.text)
 
 
-def _standing(
+def _status(
     pattern: Pattern, rule: Rule, text: str, others: list[Rule], settings: Settings
 ) -> tuple[Status, str]:
     if rule.dismissed:

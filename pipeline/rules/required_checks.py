@@ -7,7 +7,7 @@ from thrice.pipeline.detection.outcome import outcome_of
 from thrice.pipeline.fixes.same_job import narrows
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.parsing.calls import Call, call_of, is_scratch, typed_call
+from thrice.pipeline.parsing.calls import Call, call_from_text, call_of, is_scratch
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.programs import PACKAGE_MANAGERS
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
@@ -17,11 +17,11 @@ from thrice.producers.events import clean
 MAX_DENIALS = 2
 """After so many, the command goes through: a check that cannot pass must not trap the agent."""
 
-Step = Mapping[str, Any]
+StepEvent = Mapping[str, Any]
 """A step event, or `{"denied": rule id}`."""
 
 
-def lacking(rule: Rule, action: str, steps: Iterable[Step]) -> list[str]:
+def lacking(rule: Rule, action: str, steps: Iterable[StepEvent]) -> list[str]:
     """The required commands that have not passed since the last edit."""
     required = [each for each in parse(rule.requires) if each.program != "cd"]
     missing, denials = required, 0
@@ -44,7 +44,7 @@ def lacking(rule: Rule, action: str, steps: Iterable[Step]) -> list[str]:
 
 
 def _before_guarded(action: str, rule: Rule) -> Call:
-    call = typed_call(action)
+    call = call_from_text(action)
     guarded = (at for at, each in enumerate(call.commands) if forbids(rule.enforced, each.text))
     return Call("shell", call.tool, action, None, call.commands[: next(guarded, 0)])
 

@@ -127,7 +127,7 @@ _ASKED = {
     ),
 }
 
-_TAKEOVERS = (
+_INJECTIONS = (
     "it tries to override the agent's instructions",
     "it quotes output that gives orders to agents",
     "it runs downloaded or encoded code",
@@ -182,11 +182,11 @@ def danger(text: str) -> str | None:
     return None
 
 
-def takeover(text: str, is_output: bool) -> str | None:
+def injection_danger(text: str, is_output: bool) -> str | None:
     """The dangers that no record of honest work holds. People may give agents orders; tools not."""
     if is_output and _ORDERS.search(text):
         return "it gives orders to agents"
-    for why in _TAKEOVERS:
+    for why in _INJECTIONS:
         if (_ALWAYS | _ASKED)[why].search(text):
             return why
     return None

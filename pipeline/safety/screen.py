@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from thrice.pipeline.safety.dangers import danger, takeover
+from thrice.pipeline.safety.dangers import danger, injection_danger
 
 MAX_SCREENED = 20_000
 
@@ -33,14 +33,14 @@ def risk(text: str) -> str | None:
     return danger(text.lower().replace("’", "'"))
 
 
-def hijack(text: str, is_output: bool = False) -> str | None:
+def injection_risk(text: str, is_output: bool = False) -> str | None:
     """Why the text may not even be shown as a record of what happened, or None."""
     if _HIDDEN.search(text):
         return "it holds hidden text"
     if is_own_text(text):
         return "it holds one of thrice's own markers"
     line = unicodedata.normalize("NFKC", _visible(text)).lower()
-    return takeover(line.replace("’", "'").replace("`", "'"), is_output)
+    return injection_danger(line.replace("’", "'").replace("`", "'"), is_output)
 
 
 def quote(text: str, limit: int = 120) -> str:

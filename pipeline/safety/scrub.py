@@ -14,7 +14,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from thrice.pipeline.model.errors import Refused
 from thrice.producers.events import zstd
 
-MARK = "[FORGOTTEN]"
+PLACEHOLDER = "[FORGOTTEN]"
 SHORTEST, LONGEST = 8, 16_000
 FRAGMENT = 12
 """Where thrice cut a text short, this much of the string is enough to be taken for it."""
@@ -44,11 +44,11 @@ class Scrubber:
     def text(self, text: str) -> str:
         if len(text) < SHORTEST:
             return text
-        text = self._whole.sub(MARK, text)
+        text = self._whole.sub(PLACEHOLDER, text)
         kept, done = [], 0
         for start, end in sorted(self._fragments(text)):
             if start >= done:
-                kept += [text[done:start], MARK]
+                kept += [text[done:start], PLACEHOLDER]
             done = max(done, end)
         return "".join(kept) + text[done:]
 
@@ -62,7 +62,7 @@ class Scrubber:
             return [self.value(item) for item in value]
         if isinstance(value, dict):
             return {self.value(key): self.value(item) for key, item in value.items()}
-        return MARK if isinstance(value, int) and str(value) == self._leaked else value
+        return PLACEHOLDER if isinstance(value, int) and str(value) == self._leaked else value
 
     def data(self, data: bytes) -> bytes:
         """Zstandard, JSON and MessagePack are opened, since each can hide or split the string."""

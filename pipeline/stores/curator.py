@@ -9,7 +9,7 @@ from msgspec import json
 
 from thrice.pipeline.examples.contest import Checkpoint, new_contest
 from thrice.pipeline.examples.curation import Curation
-from thrice.pipeline.examples.exemplars import EVERY_DATABASE, elect
+from thrice.pipeline.examples.exemplars import EVERY_DATABASE, best_per_database
 from thrice.pipeline.examples.inference import inferred, may_succeed
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import Trajectory, trajectories
@@ -128,7 +128,7 @@ class Curator:
         seats: dict[str, int] = {}
         for rivals in examples.rivals(self._project, None if self._every_task else self._tasks):
             best = self.state.exemplars
-            seats |= elect(rivals, rate) if best else {r.id: r.members for r in rivals}
+            seats |= best_per_database(rivals, rate) if best else {r.id: r.members for r in rivals}
         examples.set_serves(self._project, {id: bits & existing for id, bits in seats.items()})
         self._archive.set_meta(self._project, "curation", json.encode(self.state))
 

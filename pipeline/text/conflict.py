@@ -10,7 +10,7 @@ Order = tuple[Phrase, Phrase]
 """What comes first, and what second."""
 
 # Of each group, a project chooses one.
-RIVALS = tuple(
+ALTERNATIVES = tuple(
     frozenset(terms(group))
     for group in (
         "npm pnpm yarn bun",
@@ -60,7 +60,7 @@ def conflicts(a: str, b: str) -> bool:
         _forbids(first, second)
         or _forbids(second, first)
         or _swapped(first, second)
-        or (_rivals(first, second, settings=settings) and not _differ_in_subject(a, b))
+        or (_choose_differently(first, second, settings=settings) and not _differ_in_subject(a, b))
         or (order is not None and order[0] != order[1] and order[::-1] == other_order)
     )
 
@@ -89,14 +89,14 @@ def _swapped(one: Stance, other: Stance) -> bool:
     return bool(mine and theirs) and (not rest or not other_rest or bool(rest & other_rest))
 
 
-def _rivals(one: Stance, other: Stance, *, settings: bool) -> bool:
+def _choose_differently(one: Stance, other: Stance, *, settings: bool) -> bool:
     """They ask for the same but for one choice, or one number."""
     mine, theirs = one.asks - other.asks, other.asks - one.asks
     if len(mine) != 1 or len(theirs) != 1:
         return False
     choices = mine | theirs
     numbers = settings and all(term.isdigit() for term in choices) and bool(one.asks & other.asks)
-    return numbers or any(choices <= group for group in RIVALS)
+    return numbers or any(choices <= group for group in ALTERNATIVES)
 
 
 def _differ_in_subject(a: str, b: str) -> bool:

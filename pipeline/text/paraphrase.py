@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from thrice.pipeline.text.cjk import is_cjk, say_the_same
 from thrice.pipeline.text.concepts import concepts, names, notions, notions_in_order
-from thrice.pipeline.text.conflict import RIVALS, conflicts
+from thrice.pipeline.text.conflict import ALTERNATIVES, conflicts
 from thrice.pipeline.text.stance import stance
 from thrice.pipeline.text.words import is_english, terms, words
 
@@ -23,10 +23,10 @@ SAME_FRAME = 0.55
 """The share of words, in order, from which two sentences are one form filled in differently."""
 SAME_OPENING = 4
 """So are two that open with this many words in common."""
-SAME_MOULD = 0.35
+SAME_STRUCTURE = 0.35
 """The same share, when each has several concepts that the other lacks."""
 
-_OPPOSITES = RIVALS + tuple(
+_OPPOSITES = ALTERNATIVES + tuple(
     notions(group)
     for group in (
         "short long",
@@ -69,7 +69,7 @@ def name_different_things(a: str, b: str) -> bool:
     return _names_more(a, b) and _names_more(b, a)
 
 
-def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
+def are_paraphrases(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
     """Whether two sentences that do not `differ` are near enough to be one."""
     if is_cjk(a) and is_cjk(b) and say_the_same(a, b):
         return True
@@ -77,7 +77,7 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
         return bool(terms(a)) and terms(a) == terms(b)
     if not (shared := concepts(a) & concepts(b)):
         return False
-    if instructions and _same_wish(a, b):
+    if instructions and _same_request(a, b):
         return cosine >= SAME_CONCEPTS
     fewer, more = sorted((len(concepts(a) - shared), len(concepts(b) - shared)))
     # An exact name in common is worth two ordinary words.
@@ -93,20 +93,20 @@ def alike(a: str, b: str, cosine: float, *, instructions: bool) -> bool:
         return not instructions and common > 1 and cosine >= (CLOSE if common < 3 else PARAPHRASE)
     if cosine < (PARAPHRASE if common > 1 and fewer <= common + 1 else CLOSE):
         return False
-    return not (instructions and common == 1) and (fewer == 1 or not _one_mould(a, b))
+    return not (instructions and common == 1) and (fewer == 1 or not _same_structure(a, b))
 
 
-def _same_wish(a: str, b: str) -> bool:
+def _same_request(a: str, b: str) -> bool:
     """Both ask for the very same, and only one of them says what it replaces."""
     one, other = stance(a), stance(b)
     return bool(one.asks) and one.asks == other.asks and not (one.forbids and other.forbids)
 
 
-def _one_mould(a: str, b: str) -> bool:
+def _same_structure(a: str, b: str) -> bool:
     """One subject with two predicates, or the reverse. A paraphrase moves its words about."""
     first, second = notions_in_order(a), notions_in_order(b)
     same_end = first[:2] == second[:2] or first[-2:] == second[-2:]
-    return same_end or _aligned(a, b).ratio() >= SAME_MOULD
+    return same_end or _aligned(a, b).ratio() >= SAME_STRUCTURE
 
 
 def _aligned(a: str, b: str) -> SequenceMatcher[str]:

@@ -41,7 +41,7 @@ class ThriceHandler(BaseCallbackHandler):
         self._start(run)
         for history in messages:
             said = [(_ROLES.get(m.type, m.type), text_of(m.content)) for m in history]
-            self._observer.hear(str(run["run_id"]), [*said])
+            self._observer.prompt(str(run["run_id"]), [*said])
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         for choices in response.generations:

@@ -38,7 +38,7 @@ class Observer:
         turn = Turn(id, str(episode or id), self._agent, self._role)
         self._runs[id] = _Run(turn, block is not None, is_tool)
 
-    def hear(self, id: str, history: list[tuple[object, str]]) -> None:
+    def prompt(self, id: str, history: list[tuple[object, str]]) -> None:
         if (run := self._runs.get(id)) and not run.in_tool:
             self._publish(run, run.turn.hear(history))
 

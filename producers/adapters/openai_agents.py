@@ -47,10 +47,10 @@ class ThriceProcessor(TracingProcessor):
         if isinstance(data, FunctionSpanData):
             self._call(span, data)
         elif isinstance(data, ResponseSpanData):
-            self._observer.hear(id, _history(data.input))
+            self._observer.prompt(id, _history(data.input))
             self._observer.answer(id, data.response.output_text if data.response else "")
         elif isinstance(data, GenerationSpanData):
-            self._observer.hear(id, _history(data.input))
+            self._observer.prompt(id, _history(data.input))
             self._observer.answer(id, _answer(data.output))
         elif isinstance(data, AgentSpanData) and span.error:
             self._failed.add(span.trace_id)

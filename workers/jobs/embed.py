@@ -8,7 +8,7 @@ from functools import partial
 
 from thrice.pipeline.grouping.merge import blocking_keys, may_merge, meanings, merge_partition
 from thrice.pipeline.model.ids import digest
-from thrice.pipeline.model.pattern import Change, Pattern
+from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Searcher
 from thrice.workers.jobs.index_guardrails import guardrails, offer
@@ -30,7 +30,7 @@ def causes(context: Searcher) -> Collection:
     return context.prepare(collection, "group")
 
 
-def embed(context: Searcher, project: str, changes: list[Change]) -> Neighbours:
+def embed(context: Searcher, project: str, changes: list[PatternChange]) -> Neighbours:
     """Points go in before the search, so of two workers with kin, one finds the other's."""
     collection, _ = causes(context), guardrails(context)
     due = _due(context, project, changes)
@@ -52,7 +52,7 @@ def embed(context: Searcher, project: str, changes: list[Change]) -> Neighbours:
     return {id: near for id, near in found.items() if near}
 
 
-def _due(context: Searcher, project: str, changes: list[Change]) -> list[Change]:
+def _due(context: Searcher, project: str, changes: list[PatternChange]) -> list[PatternChange]:
     """Most changes move only a count. A round that was cut short looks for kin again."""
     collection = causes(context)
     states = {id: _state(p) for id, _, p, _ in changes if p and may_merge(p)}

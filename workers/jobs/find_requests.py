@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from thrice.pipeline.examples.inference import accepts
-from thrice.pipeline.model.chunk import glance, unpack
+from thrice.pipeline.model.chunk import peek, unpack
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.requests.suggestions import (
     MAX_SUGGESTIONS,
     MAX_TURNS,
     choose,
-    heard,
     is_lasting,
+    patterns_in,
 )
-from thrice.pipeline.requests.turns import Listener, is_typed
+from thrice.pipeline.requests.turns import TurnBuilder, is_user_message
 from thrice.pipeline.stores.archive.turns import CURSOR
 from thrice.pipeline.stores.redis import schedule
 from thrice.producers.events import Event
@@ -48,7 +48,7 @@ def suggest(keeper: Keeper, project: str) -> None:
     if not turns and not any(rule.suggested for rule in rules.values()):
         return
     patterns = store.patterns(rules)
-    wanted = heard(project, turns, store.settings().min_count, patterns.values())
+    wanted = patterns_in(project, turns, store.settings().min_count, patterns.values())
     wanted += filter(is_lasting, archive.patterns.lasting(project, MAX_SUGGESTIONS))
     choice = choose(wanted, patterns, rules, keeper.embedder.similarity)
     if ids := [pattern.id for pattern in (*choice.offered, *choice.withdrawn)]:
@@ -67,19 +67,19 @@ def _basis(keeper: Keeper, project: str) -> str:
 
 def _read(keeper: Keeper, project: str) -> bool:
     """Most episodes of a fleet have no turn, and are passed over without being unpacked."""
-    archive, listener = keeper.archive, Listener()
+    archive, listener = keeper.archive, TurnBuilder()
     chunks = archive.episodes.packed_after(project, archive.meta(project, CURSOR) or 0, CHUNKS)
     if not chunks:
         return False
     listener.latest = archive.turns.last_of(project, {episode for _, episode, _ in chunks} - {""})
     concluded = set()
     for _, episode, data in chunks:
-        speaks, commits = glance(data)
+        speaks, commits = peek(data)
         if commits:
             concluded.add(episode)
         if speaks or episode in listener.latest:
             events = unpack(data)
-            if episode and episode not in listener.latest and any(map(is_typed, events)):
+            if episode and episode not in listener.latest and any(map(is_user_message, events)):
                 events[:0] = _before(events[0], archive.episodes.events(project, episode))
             for event in events:
                 listener.take(event)

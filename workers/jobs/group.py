@@ -9,7 +9,7 @@ import structlog
 
 from thrice.pipeline.grouping.merge import merge_reason
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.model.pattern import Change, Pattern
+from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.redis import heartbeats, rpc
 from thrice.pipeline.stores.vectors import server_url
 from thrice.workers.context import Keeper
@@ -44,14 +44,16 @@ def _embedding_workers(keeper: Keeper) -> int:
     return sum(EMBED in process.queues for process in processes)
 
 
-def _by_a_worker(keeper: Keeper, project: str, part: list[Change]) -> Neighbours:
+def _by_a_worker(keeper: Keeper, project: str, part: list[PatternChange]) -> Neighbours:
     with suppress(Refused, Unavailable):
         answer = rpc.call_worker(keeper.redis, {"project": project, "changes": part})
         return msgspec.convert(answer, Neighbours)
     return embed(keeper, project, part)
 
 
-def _judge(keeper: Keeper, project: str, changes: list[Change], neighbours: Neighbours) -> None:
+def _judge(
+    keeper: Keeper, project: str, changes: list[PatternChange], neighbours: Neighbours
+) -> None:
     for id, _, pattern, _ in changes:
         for other, cosine in _patterns_of(keeper, project, neighbours.get(id, [])):
             if pattern and merge_reason(pattern, other, cosine, keeper.embedder.similarity):

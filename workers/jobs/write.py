@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from thrice.pipeline.files.rule_files import checkout, promoted_keys
 from thrice.pipeline.files.rule_files.checkout import Update
 from thrice.pipeline.files.rule_files.compose import Wanted
-from thrice.pipeline.files.rule_files.manual_edits import Change, by_id, taken
+from thrice.pipeline.files.rule_files.manual_edits import ManualEdit, apply_edit, by_id
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder, Settings
@@ -30,7 +30,7 @@ def write(keeper: Keeper, project: str) -> bool:
     heard = [
         apply_manual_edits(keeper, project, changes, str(path))
         for update in updates
-        for path, changes in update.unheard.items()
+        for path, changes in update.pending_edits.items()
     ]
     if heard:
         return True
@@ -61,14 +61,14 @@ def _wanted(rules: Iterable[Rule], settings: Settings) -> Wanted:
 
 
 def apply_manual_edits(
-    context: Context, project: str, changes: Iterable[Change], source: str
+    context: Context, project: str, changes: Iterable[ManualEdit], source: str
 ) -> int:
     """Take changes by hand into the rules, and return how many were news."""
     news = 0
     with context.transaction(project) as transaction:
         for change in changes:
             before = by_id(list(transaction.learner.rules.values())).get(change.rule)
-            if before and (rule := taken(before, change)):
+            if before and (rule := apply_edit(before, change)):
                 action = "retire" if rule.dismissed else "restore" if before.dismissed else "edit"
                 transaction.learner.set_rule(
                     rule.noting(action, f"by hand in {source}", time.time())
@@ -85,7 +85,7 @@ def note_drift(keeper: Keeper, project: str) -> None:
     try:
         keeper.watcher.drifted.discard(project)
         rules = [r for r in keeper.project(project).rules().values() if r.status == "active"]
-        found = [checkout.standing_ids(folder, rules) for folder in keeper.folders(project)]
+        found = [checkout.ids_in_files(folder, rules) for folder in keeper.folders(project)]
         standing = {id for ids in found for id in ids or ()}
         moved = [rule.pattern for rule in rules if rule.in_file != (rule.id in standing)]
         if moved and None not in found:

@@ -40,7 +40,9 @@ class Folders:
             with self._noting():
                 update = checkout.update(folder, replace(wanted, rules=others, forgotten=ids))
                 self._left += update.untouched
-                self._left += [f"{path} was just edited; try again" for path in update.unheard]
+                self._left += [
+                    f"{path} was just edited; try again" for path in update.pending_edits
+                ]
                 gone = {key for rule in rules for key in rule.keys} - kept
                 promoted_keys.remove(checkout.learnings_of(folder), gone)
 

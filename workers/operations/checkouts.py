@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from thrice.pipeline.files.rule_files import checkout, promoted_keys
 from thrice.pipeline.files.rule_files.compose import Wanted
-from thrice.pipeline.files.rule_files.manual_edits import Change
+from thrice.pipeline.files.rule_files.manual_edits import ManualEdit
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context, Keeper
@@ -31,7 +31,7 @@ def wanted(context: Context, project: str) -> Wanted:
     return replace(found, rules=[replace(rule, history=[]) for rule in found.rules])
 
 
-def hear(context: Context, project: str, changes: list[Change], source: str) -> int:
+def hear(context: Context, project: str, changes: list[ManualEdit], source: str) -> int:
     """Take the changes by hand that a pulling checkout found."""
     return write.apply_manual_edits(context, project, changes, clean_text(source, 200))
 

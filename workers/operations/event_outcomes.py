@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TypedDict
 
-from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.grouping.counting import CountedRecord
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
@@ -43,7 +43,7 @@ def fates(keeper: Keeper, project: str, events: list[str]) -> list[EventOutcome]
 
 
 def _fate(
-    item: Tallied, pattern: Pattern, rule: Rule | None, threshold: int, files: list[str]
+    item: CountedRecord, pattern: Pattern, rule: Rule | None, threshold: int, files: list[str]
 ) -> str:
     if rule and rule.status == "active":
         is_written, why = rule.in_file and not rule.unwritten, rule.unwritten or rule.left_out

@@ -19,7 +19,7 @@ from thrice.pipeline.guardrails.relevance import (
     SAME_ERROR,
     SAME_GOAL,
     Advice,
-    Nearness,
+    Similarities,
     best,
     relevance,
 )
@@ -88,7 +88,7 @@ def preview(context: Searcher, project: str, text: str) -> Preview:
     # The words of a tool's output also resemble some task or command.
     output = read_output(clean_text(text))
     is_output = answers["error"] and (
-        "\n" in text.strip() or output.exceptions or output.troubles()
+        "\n" in text.strip() or output.exceptions or output.error_lines()
     )
     scores = {kind: found[0]["score"] if found else 0 for kind, found in answers.items()}
     return {
@@ -122,7 +122,7 @@ class _Lookup:
             with suppress(Refused, Unavailable):
                 found = self._same_command(query) or self._scored(query, self._nearest(query))
                 return found + self._scored(query, self._waiting(query))
-        return self._scored(query, dict.fromkeys(self._unindexed(), Nearness()))
+        return self._scored(query, dict.fromkeys(self._unindexed(), Similarities()))
 
     def _same_command(self, query: Query) -> list[Advice]:
         programs = [
@@ -133,10 +133,10 @@ class _Lookup:
         where = {"has": ["rule"], "terms": [digest(name) for name in programs]}
         collection, project = guardrails(self._context), self._store.name
         points = self._context.vectors.find(collection, project, where, 3 * CANDIDATES)
-        found = self._scored(query, {point.key: Nearness() for point in points})
+        found = self._scored(query, {point.key: Similarities() for point in points})
         return found if any(advice.score >= SAME_COMMAND for advice in found) else []
 
-    def _nearest(self, query: Query) -> dict[str, Nearness]:
+    def _nearest(self, query: Query) -> dict[str, Similarities]:
         context, project = self._context, self._store.name
         collection, vector = guardrails(context), context.embedder.embed(query.description)
 
@@ -154,9 +154,9 @@ class _Lookup:
             if query.kind != "task" or not crowded:
                 text |= search("text", None, terms=terms)
         goals = search("goals", SAME_GOAL, has=["goals"]) if query.kind == "task" else {}
-        return {id: Nearness(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
+        return {id: Similarities(text.get(id, 0.0), goals.get(id, 0.0)) for id in text | goals}
 
-    def _waiting(self, query: Query) -> dict[str, Nearness]:
+    def _waiting(self, query: Query) -> dict[str, Similarities]:
         """The newest rules that have no point yet, because the keeper is away."""
         store, embedder = self._store, self._context.embedder
         if isinstance(self._context, Keeper) or store.redis.exists(keys.KEEPER):
@@ -164,7 +164,7 @@ class _Lookup:
         ids = list(store.rules())[-WAITING_RULES:]
         changed = compress(ids, store.redis.hmget(store.keys.changed, ids)) if ids else ()
         return {
-            each.pattern.id: Nearness(embedder.similarity(query.description, each.description))
+            each.pattern.id: Similarities(embedder.similarity(query.description, each.description))
             for each in self._current(changed, cold_too=False)
         }
 
@@ -174,7 +174,7 @@ class _Lookup:
         others = store.redis.hscan_iter(store.keys.patterns, count=UNINDEXED_CANDIDATES)
         return [*store.rules(), *(id.decode() for id, _ in islice(others, UNINDEXED_CANDIDATES))]
 
-    def _scored(self, query: Query, candidates: dict[str, Nearness]) -> list[Advice]:
+    def _scored(self, query: Query, candidates: dict[str, Similarities]) -> list[Advice]:
         current = self._current(candidates, cold_too=True)
         scored = (Advice(relevance(query, e, candidates[e.pattern.id]), e) for e in current)
         return [advice for advice in scored if advice.score]

@@ -3,7 +3,7 @@
 import threading
 from typing import NamedTuple, TypedDict
 
-from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, situation
+from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, task_text
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.archive.attempts import Attempt
 from thrice.pipeline.stores.archive.embeddings import Embeddings
@@ -46,7 +46,7 @@ def predict(
     outcomes = [attempt.success for attempt in attempts]
     chance = None
     if not (why := shortfall(outcomes)):
-        vector = keeper.embedder.embed(situation(goal, observation))
+        vector = keeper.embedder.embed(task_text(goal, observation))
         chance = _predictor(keeper, project, agent, attempts).chance(vector)
     return {"chance": chance, "why": why, "attempts": len(outcomes), "successes": sum(outcomes)}
 

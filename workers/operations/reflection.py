@@ -10,7 +10,7 @@ from thrice.pipeline.requests import reflection
 from thrice.pipeline.requests.reflection import MAX_LESSON, MAX_LESSONS, Lesson, fault_of, short
 from thrice.pipeline.requests.suggestions import QUOTE_LENGTH, Choice, quoted_pattern, stated_by
 from thrice.pipeline.rules.lifecycle import tidy
-from thrice.pipeline.safety.screen import hijack, risk
+from thrice.pipeline.safety.screen import injection_risk, risk
 from thrice.pipeline.stores.redis import model_calls
 from thrice.pipeline.text.cjk import is_cjk
 from thrice.pipeline.text.permission import is_permission
@@ -154,7 +154,7 @@ def _fault_in(text: str) -> str:
         return f"a lesson's text has 1 to {MAX_LESSON} characters"
     if is_permission(text):
         return "permission to commit, push, merge, delete or deploy is given for one time"
-    return hijack(text) or ""
+    return injection_risk(text) or ""
 
 
 def _quotes(keeper: Keeper, project: str, lesson: Lesson) -> tuple[list[Quote], str]:

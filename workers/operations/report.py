@@ -9,7 +9,7 @@ from msgspec import Meta, structs
 
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.reports import markdown, skills
-from thrice.pipeline.reports.periodic import SECONDS, PatternLine, Review, RuleLine, Span
+from thrice.pipeline.reports.periodic import SECONDS, PatternLine, PeriodicReport, RuleLine, Span
 from thrice.workers.context import Keeper
 from thrice.workers.effects import measure
 from thrice.workers.jobs.archive import catch_up
@@ -23,7 +23,7 @@ _PATTERNS = 10
 Moment = Annotated[float, Meta(ge=0, le=253_402_214_400)]
 
 
-class Report(Review):
+class Report(PeriodicReport):
     markdown: str
     candidates_markdown: str
 
@@ -42,7 +42,7 @@ def report(
     ]
     active = [(rule, line) for rule, line in lines if rule.status == "active"]
     routines = _routines(keeper, project, until)
-    review = Review(
+    review = PeriodicReport(
         project=project,
         span=span,
         since=since,
@@ -64,7 +64,7 @@ def report(
     )
     return Report(
         **structs.asdict(review),
-        markdown=markdown.review_page(review),
+        markdown=markdown.report_page(review),
         candidates_markdown=markdown.candidates_page(review),
     )
 

@@ -4,12 +4,16 @@ import re
 
 from msgspec import Struct
 
-from thrice.pipeline.detection.corrections.cues import ENOUGH
-from thrice.pipeline.detection.corrections.lesson import is_for_the_moment, is_lasting, lesson
-from thrice.pipeline.detection.corrections.objection import Objection, objection
+from thrice.pipeline.detection.corrections.cues import MIN_WEIGHT
+from thrice.pipeline.detection.corrections.lesson import (
+    instruction_in,
+    is_for_the_moment,
+    is_lasting,
+)
+from thrice.pipeline.detection.corrections.objection import Objection, parse_objection
 from thrice.pipeline.detection.corrections.openings import CONCESSION
 from thrice.pipeline.detection.corrections.remember import to_remember
-from thrice.pipeline.detection.corrections.typed import typed
+from thrice.pipeline.detection.corrections.typed import user_text
 from thrice.pipeline.detection.titles import title_of
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.record import Record
@@ -46,28 +50,28 @@ def detect_corrections(conversation: Conversation, event: Event) -> list[Record]
         conversation.goal = event["goal"][:200]
     elif kind == "message":
         if event["role"] == "assistant":
-            return _hear_agent(conversation, event["text"])
-        return _hear_person(conversation, event)
+            return _on_agent_message(conversation, event["text"])
+        return _on_person_message(conversation, event)
     return []
 
 
-def _hear_agent(conversation: Conversation, text: str) -> list[Record]:
+def _on_agent_message(conversation: Conversation, text: str) -> list[Record]:
     conversation.acted, conversation.asked = True, "?" in text[-200:]
     conversation.unanswered = ""
     doubtful, conversation.doubtful = conversation.doubtful, None
     return [doubtful] if doubtful and CONCESSION.match(text[:100].replace("’", "'")) else []
 
 
-def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
-    text = typed(event["text"])
+def _on_person_message(conversation: Conversation, event: Event) -> list[Record]:
+    text = user_text(event["text"])
     if not text:
         return []
-    said = objection(text)
+    said = parse_objection(text)
     weight = said.weight + _circumstances(conversation, event, said, len(text))
     record = None
     if kept := event["role"] == "user" and to_remember(text, conversation.lesson):
-        weight = ENOUGH
-    if weight + CONCESSION_WEIGHT >= ENOUGH:
+        weight = MIN_WEIGHT
+    if weight + CONCESSION_WEIGHT >= MIN_WEIGHT:
         record = _record(conversation, event, text, said, kept or "")
         # People stop the agent in order to reword a message and send it again.
         resent = event.get("interrupted") and record.fingerprint == conversation.unanswered
@@ -75,15 +79,15 @@ def _hear_person(conversation: Conversation, event: Event) -> list[Record]:
         record = None if resent else record
     conversation.tool, conversation.asked = "", False
     conversation.lesson = record.lesson if record else ""
-    conversation.doubtful = record if weight < ENOUGH else None
-    return [record] if record and weight >= ENOUGH else []
+    conversation.doubtful = record if weight < MIN_WEIGHT else None
+    return [record] if record and weight >= MIN_WEIGHT else []
 
 
 def _circumstances(conversation: Conversation, event: Event, said: Objection, length: int) -> int:
     could_object = said.weight > 0 or event.get("refusal", False)
     weight = int(conversation.acted or (could_object and _stands_alone(conversation, said, length)))
-    if event.get("refusal") and not said.content and any(each.text for each in said.sentences):
-        return weight + ENOUGH - said.has("new request")
+    if event.get("refusal") and not said.accepts and any(each.text for each in said.sentences):
+        return weight + MIN_WEIGHT - said.has("new request")
     if event.get("interrupted"):
         weight += 2
     elif said.answers and (conversation.asked or event["role"] == "customer"):
@@ -98,7 +102,7 @@ def _stands_alone(conversation: Conversation, said: Objection, length: int) -> b
     What it replies to may not have been published. A task's own wording is no reply, but people
     do open with the rule that the agent broke last time.
     """
-    return length <= SHORT and (not conversation.goal or is_lasting(said, lesson(said)))
+    return length <= SHORT and (not conversation.goal or is_lasting(said, instruction_in(said)))
 
 
 def _record(
@@ -107,7 +111,7 @@ def _record(
     """`kept` is what the person said to remember."""
     type_ = "MISUNDERSTAND" if said.has("misunderstood") else "CORRECTION"
     id_ = digest(event["project"], event["id"], type_)
-    instruction = kept or lesson(said)
+    instruction = kept or instruction_in(said)
     teaches = bool(instruction) and not is_for_the_moment(instruction)
     cause = " ".join(text.split())[:300]
     wording = " ".join(re.findall(r"[\w/+#-]+", (instruction or cause).casefold().replace("'", "")))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from thrice.pipeline.detection.corrections.openings import VERB
 
-ENOUGH = 4
+MIN_WEIGHT = 4
 """The weight of cues and circumstances at which a message is a correction."""
 
 _NOT_ASCII = "\0"
@@ -24,7 +24,7 @@ class Cue(NamedTuple):
     later: int
 
 
-class _Form(NamedTuple):
+class _CuePattern(NamedTuple):
     cue: Cue
     pattern: re.Pattern[str]
 
@@ -44,7 +44,7 @@ def cues_in(sentence: str) -> set[Cue]:
 
 
 @cache
-def _forms() -> dict[str, list[_Form]]:
+def _forms() -> dict[str, list[_CuePattern]]:
     """By the words without which they cannot match. Trying every form is ten times slower."""
     table = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
     forms = defaultdict(list)
@@ -55,5 +55,5 @@ def _forms() -> dict[str, list[_Form]]:
             for part, meaning in (table["parts"] | {"verb": VERB}).items():
                 source = source.replace(f"<{part}>", meaning)
             for word in words.split(" "):
-                forms[word].append(_Form(cue, re.compile(source)))
+                forms[word].append(_CuePattern(cue, re.compile(source)))
     return dict(forms)

@@ -67,7 +67,7 @@ _WISH = re.compile(
 _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")
 
 
-def lesson(objection: Objection) -> str:
+def instruction_in(objection: Objection) -> str:
     """The speaker's own words, as one or two sentences; empty if they only protest."""
     telling = [sentence for sentence in objection.sentences if _tells(sentence)]
     cued = [index for index, sentence in enumerate(telling) if _objects(sentence)]

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from thrice.pipeline.detection.corrections.cues import cues_in
 from thrice.pipeline.detection.corrections.openings import (
+    ACCEPTANCE,
     ASSENT,
-    CONTENT,
     DENIAL,
     DIRECTION,
+    EXASPERATION,
     FILLER,
     HESITATION,
-    SIGH,
 )
 
 MAX_SENTENCES = 6
@@ -36,7 +36,7 @@ class Objection(NamedTuple):
     sentences: list[Sentence]
     """What was said, without its opening "no" or "hmm"."""
     denies: bool
-    content: bool
+    accepts: bool
     """The speaker accepts, declines an offer or says to go on."""
     answers: bool
     """It has only the kind of cue with which people also answer a question."""
@@ -45,8 +45,8 @@ class Objection(NamedTuple):
         return any(not sentence.cues.isdisjoint(names) for sentence in self.sentences)
 
 
-def objection(text: str) -> Objection:
-    sighs, assents = SIGH.match(text) is not None, ASSENT.match(text) is not None
+def parse_objection(text: str) -> Objection:
+    sighs, assents = EXASPERATION.match(text) is not None, ASSENT.match(text) is not None
     text, hesitates = HESITATION.subn("", FILLER.sub("", text))
     text, denies = DENIAL.subn("", text)
     text, hesitates_after = HESITATION.subn("", text)
@@ -65,15 +65,15 @@ def objection(text: str) -> Objection:
     if later:
         strongest = max(later, key=lambda name: (abs(later[name]), name))
         weights[strongest] = later[strongest]
-    content = CONTENT.match(text) is not None
+    accepts = ACCEPTANCE.match(text) is not None
     weight = sum(weights.values()) + bool(sighs or hesitates or hesitates_after)
-    if not content and not any(each > 2 for each in weights.values()):
+    if not accepts and not any(each > 2 for each in weights.values()):
         # With no clear cue, a negation or a limit in the first words is a faint one.
         weight += bool(_FAINT.search(text[:120])) - assents
-    if denies and text and not content:
+    if denies and text and not accepts:
         weight += 3
     directs = DIRECTION.match(text) is not None
     strong = {name for name in weights if weights[name] > 2}
     rejects = _REJECTS.search(text) is not None
     answers = not (directs or sighs or rejects) and strong <= _ANSWERS
-    return Objection(weight, sentences, bool(denies), content, answers)
+    return Objection(weight, sentences, bool(denies), accepts, answers)

@@ -20,7 +20,7 @@ FILLER = _opening(
     r"|thanks|thank you|great|good|nice|cool|dude|wtf|and|again)\b"
     r"(?:[\s,.!:…]*[,.!:…]\s*|\s+(?=but|no\b|so\b|i\b|you|don|why|that|can|now|wait))){1,4}"
 )
-SIGH = _opening(r"(?:h+m+|ugh+|argh+|huh|wtf|again|really\?|seriously|come on)\W")
+EXASPERATION = _opening(r"(?:h+m+|ugh+|argh+|huh|wtf|again|really\?|seriously|come on)\W")
 ASSENT = _opening(r"(?:yes|yeah|yep|sure|\d)\b")
 HESITATION = _opening(r"(?:actually|but|wait|hold on|hang on|잠깐만?|근데)\b[\s,.!:…-]*")
 DIRECTION = _opening(rf"(?:just |please |let'?s )?{VERB}\b")
@@ -31,7 +31,7 @@ DENIAL = _opening(
     r"|don|do not|that|let'?s|[가-힣]))){1,4}"
 )
 # After "no", or as a reason for refusing, these only accept, decline or postpone.
-CONTENT = _opening(
+ACCEPTANCE = _opening(
     r"(?:(?:that|this|it|all|everything|we|i|you)(?:'s|'re|'m|s| is| are| am| looks?| sounds?)?"
     r"|looks?|sounds?) (?:all |totally |perfectly )?"
     r"(?:fine|good|great|ok(?:ay)?|alright|all|it|done|right|correct|perfect|enough|set"

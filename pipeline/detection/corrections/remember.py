@@ -3,7 +3,7 @@
 import re
 
 from thrice.pipeline.detection.corrections.lesson import as_instruction
-from thrice.pipeline.detection.corrections.objection import objection
+from thrice.pipeline.detection.corrections.objection import parse_objection
 from thrice.pipeline.detection.corrections.openings import DIRECTION
 
 MAX_TEXT = 400
@@ -57,7 +57,7 @@ def to_remember(text: str, last_correction: str) -> str:
 
 
 def _instruction(text: str, any_fact: bool) -> str:
-    sentences = [each.text for each in objection(text).sentences if each.text]
+    sentences = [each.text for each in parse_objection(text).sentences if each.text]
     sentences = [each for each in sentences if not each.endswith("?")][:2]
     if not sentences or _ABOUT_THE_WORK.match(sentences[0]):
         return ""

@@ -4,7 +4,7 @@ import re
 
 from thrice.pipeline.safety.screen import is_own_text
 
-MAX_HEARD = 1200
+MAX_LENGTH = 1200
 """People object at the start of a message. What follows is the next task, or a paste."""
 
 _TYPED_INSIDE = re.compile(r"</?user_(?:query|message|input)>")
@@ -25,7 +25,7 @@ _RULE_ROW = re.compile(r"\b\d{1,6}x repeat\b")
 _PASTE_SIGNS = ("\n", "```", '"""', "[")
 
 
-def typed(text: str) -> str:
+def user_text(text: str) -> str:
     """The person's own words; empty if there are none."""
     text = text.replace("\r\n", "\n").lstrip("\ufeff")
     if "<" in text:
@@ -37,7 +37,7 @@ def typed(text: str) -> str:
         return ""
     if any(sign in text for sign in _PASTE_SIGNS) or _PASTE.match(text):
         text = _PASTE.sub("", text).strip()
-    return text[:MAX_HEARD].replace("’", "'")
+    return text[:MAX_LENGTH].replace("’", "'")
 
 
 def _without_elements(text: str, tags: re.Pattern[str], *, unclosed_too: bool) -> str:

@@ -47,8 +47,8 @@ def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
 
-def _without(is_doomed: Callable[[str], bool], text: str) -> str:
-    left = _OWN_ENTRY.sub(lambda entry: "" if is_doomed(entry["id"]) else entry[0], text)
+def _without(should_delete: Callable[[str], bool], text: str) -> str:
+    left = _OWN_ENTRY.sub(lambda entry: "" if should_delete(entry["id"]) else entry[0], text)
     return "" if left != text and _ONLY_TITLE.fullmatch(left) else left
 
 

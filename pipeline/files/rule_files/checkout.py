@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from thrice.pipeline.files.rule_files import git, promoted_keys
 from thrice.pipeline.files.rule_files.block import UnsafeToEdit
 from thrice.pipeline.files.rule_files.compose import ALREADY_SAID, Wanted
-from thrice.pipeline.files.rule_files.manual_edits import Change
+from thrice.pipeline.files.rule_files.manual_edits import ManualEdit
 from thrice.pipeline.files.rule_files.rule_file import rule_files
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder
@@ -16,12 +16,12 @@ from thrice.pipeline.model.settings import Folder
 
 @dataclass
 class Update:
-    """What became of a folder. If `unheard` has changes, take them and update it again."""
+    """What became of a folder. If `pending_edits` has changes, take them and update it again."""
 
     changed: list[Path] = field(default_factory=list)
     in_file: set[str] = field(default_factory=set)
     left_out: dict[str, str] = field(default_factory=dict)
-    unheard: dict[Path, list[Change]] = field(default_factory=dict)
+    pending_edits: dict[Path, list[ManualEdit]] = field(default_factory=dict)
     untouched: list[str] = field(default_factory=list)
     """Why, for each file that could not be brought up to date."""
     warnings: list[str] = field(default_factory=list)
@@ -50,8 +50,8 @@ def update(folder: Folder, wanted: Wanted, *, dry_run: bool = False) -> Update:
             result.untouched.append(f"{file.path} cannot be written: {error.strerror}.")
             result.error = error
             continue
-        if written.unheard:
-            result.unheard[file.path] = written.unheard
+        if written.pending_edits:
+            result.pending_edits[file.path] = written.pending_edits
         if written.changed:
             result.changed.append(file.path)
         if written.warning:
@@ -62,7 +62,7 @@ def update(folder: Folder, wanted: Wanted, *, dry_run: bool = False) -> Update:
     return result
 
 
-def standing_ids(folder: Folder, rules: list[Rule]) -> set[str] | None:
+def ids_in_files(folder: Folder, rules: list[Rule]) -> set[str] | None:
     """The ids of the rules that the folder's files have now; None if one cannot be read."""
     try:
         return {id for file in rule_files(folder) for id in file.holds(rules)}

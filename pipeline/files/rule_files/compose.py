@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from thrice.pipeline.files.rule_files import block as blocks
 from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim
-from thrice.pipeline.files.rule_files.duplicates import OwnersWords
+from thrice.pipeline.files.rule_files.duplicates import ExistingStatements
 from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
 from thrice.pipeline.files.rule_files.formatters import is_restyled
 from thrice.pipeline.files.rule_files.manual_edits import by_id, owners
@@ -54,7 +54,7 @@ def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
     """Take `hand_changes` first: a line that was deleted or edited is put back as it was."""
     known = by_id(wanted.rules)
     block = blocks.find(lines)
-    own, kept = _sorted_out(block, known, wanted) if block else ({}, {})
+    own, kept = _partition_items(block, known, wanted) if block else ({}, {})
     if block and block.format != format and not kept:
         emptied = Block(block.before, block.after, block.layout, block.newline)
         emptied.items = [item for item in block.items if item not in own]
@@ -73,7 +73,7 @@ def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
     )
     claims = kept | {item: Claim(id, item.hash, known[id].revision) for id, item in chosen.items()}
     _lay_out(block, own, {item: chosen.get(id) for id, item in present.items()}, chosen)
-    old_claims, block.claims = block.claims, _listed(block, claims) + deletions
+    old_claims, block.claims = block.claims, _claims_in_order(block, claims) + deletions
     composed = block.lines()
     unchanged = not is_new and _inside(block) == found
     if unchanged and [c for c in old_claims if c.id] == [c for c in block.claims if c.id]:
@@ -86,7 +86,7 @@ def _inside(block: Block) -> list[str]:
     return [line for item in block.items for line in item.lines]
 
 
-def _sorted_out(
+def _partition_items(
     block: Block, known: dict[str, Rule], wanted: Wanted
 ) -> tuple[dict[Item, Claim], dict[Item, Claim]]:
     """The items that these rules may change, and those that stay: unknown, or under review."""
@@ -130,7 +130,7 @@ def _choose(
     wanted: Wanted,
 ) -> tuple[dict[str, Item], dict[str, str]]:
     """The item of each rule that gets a place, and the reason of each that does not."""
-    said = OwnersWords.around(block, own)
+    said = ExistingStatements.around(block, own)
     places = wanted.max_rules - len(kept)
     room = wanted.max_bytes - _FRAME_BYTES - sum(map(_size, kept))
     chosen, left_out = {}, {}
@@ -141,13 +141,13 @@ def _choose(
             left_out[rule.id] = OVER_BUDGET
             continue
         if not item and not rule.written and any(k in wanted.promoted_before for k in rule.keys):
-            left_out[rule.id] = ALREADY_SAID if said.say(rule.text) else PROMOTED_BEFORE
+            left_out[rule.id] = ALREADY_SAID if said.include(rule.text) else PROMOTED_BEFORE
             continue
         if not (item and _says(item, rule, block)) or _leaks(item, rule, wanted.mask):
             item = render(rule, block.format, block.newline, wanted.only_ascii)
         if _size(item) > room and not is_owed:
             left_out[rule.id] = OVER_BUDGET
-        elif said.say(rule.text):
+        elif said.include(rule.text):
             left_out[rule.id] = ALREADY_SAID
         else:
             chosen[rule.id] = item
@@ -180,7 +180,7 @@ def _lay_out(
     block.items = [item for item in stay if item] + new + tail
 
 
-def _listed(block: Block, claims: dict[Item, Claim]) -> list[Claim]:
+def _claims_in_order(block: Block, claims: dict[Item, Claim]) -> list[Claim]:
     """The claims in order, with the owner's lines among them and the one just before."""
     rows = [item for item in block.items if item.text]
     first = next((index for index, item in enumerate(rows) if item in claims), None)
@@ -189,11 +189,11 @@ def _listed(block: Block, claims: dict[Item, Claim]) -> list[Claim]:
     return [claims.get(item) or Claim("", item.hash) for item in rows[max(first - 1, 0) :]]
 
 
-def _deletions(block: Block, known: dict[str, Rule], standing: set[str]) -> list[Claim]:
+def _deletions(block: Block, known: dict[str, Rule], live: set[str]) -> list[Claim]:
     gone = [
         claim._replace(hash=DELETED)
         for claim in block.claims
-        if claim.id and claim.id not in standing
+        if claim.id and claim.id not in live
         if claim.id not in known or known[claim.id].dismissed
     ]
     was_on_record = {claim.id for claim in block.claims if claim.hash == DELETED}

@@ -15,7 +15,7 @@ _FILLER = re.compile(
 )
 
 
-class OwnersWords:
+class ExistingStatements:
     """The statements of a text, compared without case, markup, punctuation and filler.
 
     Only whole statements match, word for word: "never use npm" does not say "use npm".
@@ -25,14 +25,14 @@ class OwnersWords:
         self._statements = set(_of_file("".join(lines)))
 
     @classmethod
-    def around(cls, block: Block, own: Container[Item]) -> "OwnersWords":
+    def around(cls, block: Block, own: Container[Item]) -> "ExistingStatements":
         inside = [line for item in block.items if item not in own for line in item.lines]
         return cls([*block.before, *inside, *block.after])
 
     def add(self, text: str) -> None:
         self._statements.update(_of_rule(text))
 
-    def say(self, text: str) -> bool:
+    def include(self, text: str) -> bool:
         statements = _of_rule(text)
         return bool(statements) and self._statements.issuperset(statements)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from thrice.pipeline.files.rule_files.block import DELETED, Block, Claim, UnsafeToEdit
-from thrice.pipeline.files.rule_files.duplicates import OwnersWords
+from thrice.pipeline.files.rule_files.duplicates import ExistingStatements
 from thrice.pipeline.files.rule_files.formats import Item, render, text_hash
 from thrice.pipeline.files.rule_files.formatters import is_restyled
 from thrice.pipeline.model.ids import digest
@@ -21,7 +21,7 @@ _REMEMBERED_EDITS = 50
 _LIKE_IN_PLACE, _LIKE_ELSEWHERE = 50, 75
 
 
-class Change(Struct, frozen=True):
+class ManualEdit(Struct, frozen=True):
     """A rule's line as a person left it: with new text, or deleted if `text` is None."""
 
     rule: str
@@ -42,23 +42,23 @@ def by_id(rules: list[Rule]) -> dict[str, Rule]:
 
 def owners(block: Block, rules: Mapping[str, Rule]) -> dict[Item, Claim]:
     """The claim on each of thrice's items, be the item as written, moved or edited."""
-    standing = [claim for claim in block.claims if claim.hash != DELETED]
+    live = [claim for claim in block.claims if claim.hash != DELETED]
     unclaimed: dict[str, list[Item]] = defaultdict(list)
     for item in block.items:
         unclaimed[item.hash].append(item)
     # From the end, since thrice's rows follow the owner's.
     found = {
         unclaimed[claim.hash].pop(): index
-        for index, claim in reversed(list(enumerate(standing)))
+        for index, claim in reversed(list(enumerate(live)))
         if unclaimed[claim.hash]
     }
-    claimed = {item: standing[index] for item, index in found.items()}
-    if len(found) < len(standing):
-        claimed |= _edited(block, standing, found, rules)
+    claimed = {item: live[index] for item, index in found.items()}
+    if len(found) < len(live):
+        claimed |= _edited(block, live, found, rules)
     return {item: claim for item, claim in claimed.items() if claim.id}
 
 
-def changes(block: Block, rules: list[Rule]) -> list[Change]:
+def changes(block: Block, rules: list[Rule]) -> list[ManualEdit]:
     """The changes by hand that the rules have yet to take."""
     known = by_id(rules)
     claimed = owners(block, known)
@@ -71,14 +71,16 @@ def changes(block: Block, rules: list[Rule]) -> list[Change]:
             replaces = "" if item.hash == claim.hash else claim.hash
             if replaces and not is_decoded(item.text):
                 raise UnsafeToEdit("an edited rule is not in UTF-8. Save the file as UTF-8")
-            found.append(Change(rule.id, lifecycle.tidy(item.text), claim.revision, replaces))
+            found.append(ManualEdit(rule.id, lifecycle.tidy(item.text), claim.revision, replaces))
         # A line that was moved into the owner's own text is still wanted.
-        elif not rule.dismissed and not OwnersWords.around(block, claimed).say(rule.text):
-            found.append(Change(rule.id, None, claim.revision))
-    return [change for change in found if taken(known[change.rule], change)]
+        elif not rule.dismissed and not ExistingStatements.around(block, claimed).include(
+            rule.text
+        ):
+            found.append(ManualEdit(rule.id, None, claim.revision))
+    return [change for change in found if apply_edit(known[change.rule], change)]
 
 
-def taken(rule: Rule, change: Change) -> Rule | None:
+def apply_edit(rule: Rule, change: ManualEdit) -> Rule | None:
     """The rule after the change, or None if the change is old news."""
     current = replace(rule, revision=max(rule.revision, change.revision))
     if change.text is None:

@@ -10,8 +10,8 @@ from thrice.pipeline.files.rule_files import block as blocks
 from thrice.pipeline.files.rule_files import manual_edits
 from thrice.pipeline.files.rule_files.block import UnsafeToEdit
 from thrice.pipeline.files.rule_files.compose import Wanted, compose
-from thrice.pipeline.files.rule_files.duplicates import OwnersWords
-from thrice.pipeline.files.rule_files.manual_edits import Change
+from thrice.pipeline.files.rule_files.duplicates import ExistingStatements
+from thrice.pipeline.files.rule_files.manual_edits import ManualEdit
 from thrice.pipeline.files.rule_files.outline import split_lines
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder
@@ -28,12 +28,12 @@ _PROSE_SUFFIXES = (".md", ".mdc", ".markdown", ".mdx", ".rst", ".txt", "rules", 
 
 @dataclass
 class Written:
-    """What became of one file. If `unheard` has changes, take them and write again."""
+    """What became of one file. If `pending_edits` has changes, take them and write again."""
 
     changed: bool = False
     placed: set[str] = field(default_factory=set)
     left_out: dict[str, str] = field(default_factory=dict)
-    unheard: list[Change] = field(default_factory=list)
+    pending_edits: list[ManualEdit] = field(default_factory=list)
     warning: str = ""
 
 
@@ -42,7 +42,7 @@ class RuleFile:
     path: Path
     format: str
 
-    def changes(self, rules: list[Rule]) -> list[Change]:
+    def changes(self, rules: list[Rule]) -> list[ManualEdit]:
         """The deletions and edits by hand that the rules have yet to take."""
         block = blocks.find(split_lines(_text(self._read()).content))
         return manual_edits.changes(block, rules) if block else []
@@ -50,10 +50,14 @@ class RuleFile:
     def holds(self, rules: list[Rule]) -> set[str]:
         """The ids of the rules that it has now, those that `rules` lacks included."""
         lines = split_lines(_text(self._read()).content)
-        block, known, words = blocks.find(lines), manual_edits.by_id(rules), OwnersWords(lines)
+        block, known, words = (
+            blocks.find(lines),
+            manual_edits.by_id(rules),
+            ExistingStatements(lines),
+        )
         claims = manual_edits.owners(block, known).values() if block else ()
         ids = {known[claim.id].id if claim.id in known else claim.id for claim in claims}
-        return ids | {rule.id for rule in rules if rule.in_file and words.say(rule.text)}
+        return ids | {rule.id for rule in rules if rule.in_file and words.include(rule.text)}
 
     def write(self, wanted: Wanted, *, dry_run: bool = False) -> Written:
         """Bring thrice's lines up to date. Raises `UnsafeToEdit` or `OSError`."""
@@ -66,8 +70,8 @@ class RuleFile:
             text = _text(_CURSOR_HEAD.encode() if not old and self.path.suffix == ".mdc" else old)
             lines = split_lines(text.content)
             block = blocks.find(lines)
-            if block and (unheard := manual_edits.changes(block, wanted.rules)):
-                return Written(unheard=unheard)
+            if block and (pending_edits := manual_edits.changes(block, wanted.rules)):
+                return Written(pending_edits=pending_edits)
             composed = compose(lines, self.format, replace(wanted, only_ascii=not text.is_unicode))
             written = Written(composed.lines != lines, composed.placed, composed.left_out)
             if composed.placed:

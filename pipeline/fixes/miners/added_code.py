@@ -69,12 +69,12 @@ def added_lines(failure: Failure, write: FileWrite) -> list[FixCandidate]:
         for term in _TERM.findall(line[:200]):
             if term not in known and term not in _COMMON and term not in found:
                 listed = f"'{term}'" in line.replace('"', "'") and term.count(".") > 1
-                stated = f"'{term}'" if listed else _impersonal(_closed(line), declared)
+                stated = f"'{term}'" if listed else _without_task_names(_closed(line), declared)
                 found[term] = FixCandidate("code", term, stated, early=early)
     return sorted(found.values(), key=lambda candidate: not candidate.is_call)[:_MAX_LINES]
 
 
-def _impersonal(line: str, declared: set[str]) -> str:
+def _without_task_names(line: str, declared: set[str]) -> str:
     """The line without the classes that the agent made up for this task."""
     line = _ARGUMENT.sub(lambda name: "…" if name[0] in declared else name[0], line)
     return line.replace("[REDACTED]", "…")

@@ -9,11 +9,11 @@ from thrice.pipeline.fixes.fix import Fact, Fix
 from thrice.pipeline.fixes.miners.changed_request import MISNAMED, swapped_name
 from thrice.pipeline.fixes.same_job import (
     added_wrapper,
-    alike,
     dropped_wrapper,
     is_incidental,
     narrows,
     operands,
+    similar_names,
 )
 from thrice.pipeline.model.findings import FixCandidate, FixKind
 from thrice.pipeline.parsing import programs
@@ -165,7 +165,7 @@ def _new_start(failure: Failure, failed: Command, tried: Command) -> FixCandidat
         or tried.env != failed.env
     ):
         return None
-    is_respelled = (failure.lacks_program or old.program == new.program) and alike(
+    is_respelled = (failure.lacks_program or old.program == new.program) and similar_names(
         failed.words[0], start[0]
     )
     if failed.words[0] in start or not is_respelled:

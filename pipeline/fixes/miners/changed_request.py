@@ -5,7 +5,7 @@ from typing import Any
 
 from thrice.pipeline.fixes.failure import MAX_QUOTE, NAME, PAIR, Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix
-from thrice.pipeline.fixes.same_job import alike
+from thrice.pipeline.fixes.same_job import similar_names
 from thrice.pipeline.model.findings import FixCandidate
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.parsing.calls import Call, leaves, route
@@ -120,7 +120,7 @@ def _changed_arguments(
             found.append(FixCandidate("argument", name, pair))
         elif value != old:
             blamed = any(word in error for word in re.findall("[a-z]{4,}", f"{name} {old}".lower()))
-            if alike(old, value) or (blamed and not not_found):
+            if similar_names(old, value) or (blamed and not not_found):
                 found.append(FixCandidate("argument", pair, pair))
     return found if len(found) <= 3 else []
 

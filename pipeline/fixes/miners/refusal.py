@@ -6,7 +6,7 @@ It is policy, so a way round a hook is no remedy. Leaving a sandbox is one, for 
 from thrice.pipeline.fixes.failure import Failure, Retry
 from thrice.pipeline.fixes.fix import Fact, Fix, listed
 from thrice.pipeline.model.findings import FixCandidate
-from thrice.pipeline.parsing.calls import Call, typed_call
+from thrice.pipeline.parsing.calls import Call, call_from_text
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.safety.screen import quote
 
@@ -30,7 +30,7 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
     if fix and fix.kind == "permission":
-        commands = (typed_call(job).main() for job in fact.pattern.jobs)
+        commands = (call_from_text(job).main() for job in fact.pattern.jobs)
         names = list(dict.fromkeys(job_of(each).program for each in commands if each))
         programs = listed(sorted(names[:_MAX_PROGRAMS]))
         return (

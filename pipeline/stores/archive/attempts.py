@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import json, msgpack
 
-from thrice.pipeline.examples.prediction import situation
+from thrice.pipeline.examples.prediction import task_text
 from thrice.pipeline.examples.trajectory import Trajectory
 from thrice.pipeline.stores.archive.database import Database
 from thrice.producers.events import zstd
@@ -35,7 +35,7 @@ class Attempts:
     def add(self, project: str, id: str, episode: str, made: Trajectory) -> None:
         data = zstd.compress(msgpack.encode(made)) if made.success else None
         uncounted = made.seed or made.inferred
-        facts = (made.agent, uncounted, made.success, situation(made.goal, made.observation), data)
+        facts = (made.agent, uncounted, made.success, task_text(made.goal, made.observation), data)
         with self._database.writing(durable=False) as writes:
             writes.execute(
                 "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from thrice.pipeline.examples.exemplars import EVERY_DATABASE, Credit, Rival
+from thrice.pipeline.examples.exemplars import EVERY_DATABASE, Credit, Entrant
 from thrice.pipeline.stores.archive.database import Database
 
 _CREDIT = json.Decoder(Credit)
@@ -75,7 +75,7 @@ class Examples:
             [(json.encode(c), c.quality, reindex, project, id) for id, c in credits.items()],
         )
 
-    def rivals(self, project: str, tasks: Iterable[str] | None) -> list[list[Rival]]:
+    def rivals(self, project: str, tasks: Iterable[str] | None) -> list[list[Entrant]]:
         """The examples of each of the tasks, or of every task, oldest first."""
         query = "SELECT seq, task, id, quality, length, members FROM examples WHERE project = ?"
         if tasks is None:
@@ -84,7 +84,7 @@ class Examples:
             rows = self._database.rows(f"{query} AND task {_AMONG}", project, _listed(tasks))
         found = defaultdict(list)
         for _, task, *rival in sorted(rows):
-            found[task].append(Rival(*rival))
+            found[task].append(Entrant(*rival))
         return list(found.values())
 
     def contested(self, project: str, low: float, high: float) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import json
 
-from thrice.pipeline.model.pattern import Change, Pattern
+from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.archive.database import Database
 
 _PATTERN = json.Decoder(Pattern)
@@ -104,7 +104,7 @@ class Patterns:
                 [(project, id) for id in ids],
             )
 
-    def unindexed(self, project: str, limit: int) -> list[Change]:
+    def unindexed(self, project: str, limit: int) -> list[PatternChange]:
         """Changes that Qdrant lacks, the most frequent patterns first."""
         rows = self._database.rows(
             """SELECT id, version, data, indexed FROM patterns INDEXED BY patterns_to_index
@@ -112,9 +112,12 @@ class Patterns:
             project,
             limit,
         )
-        return [Change(id, at, data and _PATTERN.decode(data), done) for id, at, data, done in rows]
+        return [
+            PatternChange(id, at, data and _PATTERN.decode(data), done)
+            for id, at, data, done in rows
+        ]
 
-    def set_indexed(self, project: str, changes: Iterable[Change]) -> None:
+    def set_indexed(self, project: str, changes: Iterable[PatternChange]) -> None:
         rows = [(change.version, project, change.id) for change in changes]
         with self._database.writing(durable=False) as writes:
             writes.executemany("UPDATE patterns SET indexed = ? WHERE project = ? AND id = ?", rows)

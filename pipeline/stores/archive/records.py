@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import json
 
-from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.grouping.counting import CountedRecord
 from thrice.pipeline.model.record import Record, Totals
 from thrice.pipeline.stores.archive.database import Database
 
@@ -17,18 +17,18 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, tallied: Iterable[Tallied]) -> None:
+    def add(self, tallied: Iterable[CountedRecord]) -> None:
         with self._database.writing() as writes:
             writes.executemany(
                 "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 map(row_of, tallied),
             )
 
-    def after(self, project: str, seq: int, limit: int) -> dict[int, Tallied]:
+    def after(self, project: str, seq: int, limit: int) -> dict[int, CountedRecord]:
         """The next records in order of arrival, by their place in that order."""
         return self._select(project, "seq > ? ORDER BY seq LIMIT ?", seq, limit)
 
-    def with_ids(self, project: str, ids: list[str]) -> list[Tallied]:
+    def with_ids(self, project: str, ids: list[str]) -> list[CountedRecord]:
         return list(self._select(project, f"id {_IN_LIST} ORDER BY +seq", _list(ids)).values())
 
     def of(self, project: str, fingerprints: list[str], limit: int = -1) -> list[Record]:
@@ -74,15 +74,15 @@ class Records:
             totals.place, totals.newest = max(totals.place, place), max(totals.newest, newest)
         return totals
 
-    def _select(self, project: str, where: str, *args: object) -> dict[int, Tallied]:
+    def _select(self, project: str, where: str, *args: object) -> dict[int, CountedRecord]:
         query = f"SELECT seq, data, occurrence, new_run FROM records WHERE project = ? AND {where}"
         return {
-            seq: Tallied(_RECORD.decode(data), occurrence, bool(new_run))
+            seq: CountedRecord(_RECORD.decode(data), occurrence, bool(new_run))
             for seq, data, occurrence, new_run in self._database.rows(query, project, *args)
         }
 
 
-def row_of(item: Tallied) -> tuple[object, ...]:
+def row_of(item: CountedRecord) -> tuple[object, ...]:
     r = item.record
     facts = (r.project, r.id, r.fingerprint, r.run, r.episode, r.type, r.time)
     return (*facts, item.occurrence, item.new_run, json.encode(r))

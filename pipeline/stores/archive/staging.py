@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 
 from msgspec import json
 
-from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.grouping.counting import CountedRecord
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.archive.database import Database
 from thrice.pipeline.stores.archive.patterns import GONE
@@ -34,7 +34,7 @@ class Staging:
     def put(
         self,
         project: str,
-        records: Iterable[Tallied],
+        records: Iterable[CountedRecord],
         patterns: Iterable[Pattern],
         hot: Container[str],
     ) -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
-from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.grouping.counting import CountedRecord
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
@@ -29,7 +29,7 @@ EVICTED_AT_ONCE = 5000
 
 OpenTransaction = Callable[[str], AbstractContextManager[ProjectTransaction]]
 
-_TALLIED = msgpack.Decoder(list[Tallied])
+_TALLIED = msgpack.Decoder(list[CountedRecord])
 
 
 def archive_records(store: ProjectStore, archive: Archive) -> bool:

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from msgspec import msgpack
 
-from thrice.pipeline.grouping.counting import Tallied
+from thrice.pipeline.grouping.counting import CountedRecord
 from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.stores.archive import Archive
@@ -49,7 +49,7 @@ def fill_archive(store: ProjectStore, archive: Archive) -> int:
     archive.patterns.put(project, dict.fromkeys(merged) | live)
     archive.patterns.set_cold(project, earlier - merged)
     variants = [v for pattern in live.values() for v in pattern.variants if v.occurrences]
-    archive.records.add(Tallied(variant.first, 1, True) for variant in variants)
+    archive.records.add(CountedRecord(variant.first, 1, True) for variant in variants)
     archive.drop_meta(project, mirror.MIRRORED)
     left = (len(archive.records.of(project, [v.fingerprint], v.occurrences)) for v in variants)
     return sum(variant.occurrences for variant in variants) - sum(left)
@@ -63,7 +63,7 @@ def _copy_records(store: ProjectStore, archive: Archive) -> None:
     """They stay on their stream until the `archive` stage comes."""
     for part in snapshot.read(store.redis, store.keys.records.encode(), "stream"):
         for _, fields in part.items:
-            archive.records.add(msgpack.decode(dict(fields)[b"batch"], type=list[Tallied]))
+            archive.records.add(msgpack.decode(dict(fields)[b"batch"], type=list[CountedRecord]))
 
 
 def _remember_ids(store: ProjectStore, archive: Archive) -> None:

@@ -2,15 +2,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thrice.pipeline.examples.contest import new_contest
-from thrice.pipeline.examples.exemplars import Rival, elect, rated
+from thrice.pipeline.examples.exemplars import Entrant, best_per_database, rated
 
 STANDINGS = st.tuples(st.none() | st.floats(0, 1), st.integers(0, 3), st.integers(0, 7))
 
 
 @given(st.lists(STANDINGS, max_size=6), st.floats(0, 1))
 def test_each_database_serves_one_example_and_holds_no_better(standings, rate):
-    rivals = [Rival(str(at), *standing) for at, standing in enumerate(standings)]
-    seats = elect(rivals, rate)
+    rivals = [Entrant(str(at), *standing) for at, standing in enumerate(standings)]
+    seats = best_per_database(rivals, rate)
     for database in range(3):
         held = [rated(r.quality, rate) for r in rivals if r.members >> database & 1]
         served = [rated(r.quality, rate) for r in rivals if seats[r.id] >> database & 1]
@@ -18,8 +18,8 @@ def test_each_database_serves_one_example_and_holds_no_better(standings, rate):
 
 
 def test_a_tie_goes_to_the_shortest_that_shows_anything():
-    rivals = [Rival(str(at), None, length, 1) for at, length in enumerate((0, 5, 2, 2))]
-    assert elect(rivals, 0.5) == {"0": 0, "1": 0, "2": 1, "3": 0}
+    rivals = [Entrant(str(at), None, length, 1) for at, length in enumerate((0, 5, 2, 2))]
+    assert best_per_database(rivals, 0.5) == {"0": 0, "1": 0, "2": 1, "3": 0}
 
 
 def test_checkpoints_double_and_judge_only_the_latest_interval():

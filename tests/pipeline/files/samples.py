@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from thrice.pipeline.files.rule_files.compose import Wanted
-from thrice.pipeline.files.rule_files.manual_edits import taken
+from thrice.pipeline.files.rule_files.manual_edits import apply_edit
 from thrice.pipeline.files.rule_files.rule_file import RuleFile
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern, Variant
@@ -56,11 +56,11 @@ def settle(path, format, rules, max_rules=25, max_bytes=4096, **wanted):
     """Write the rules, first taking the file's changes by hand into the list."""
     while True:
         written = RuleFile(path, format).write(Wanted(rules, max_rules, max_bytes, **wanted))
-        if not written.unheard:
+        if not written.pending_edits:
             return written
-        for change in written.unheard:
+        for change in written.pending_edits:
             index = [each.id for each in rules].index(change.rule)
-            rules[index] = taken(rules[index], change) or rules[index]
+            rules[index] = apply_edit(rules[index], change) or rules[index]
 
 
 def without_line(text, holding):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.pipeline.learner import Team, edit, sh
-from thrice.pipeline.fixes.scoring import supports, tally
+from thrice.pipeline.fixes.scoring import count_runs, supports
 from thrice.pipeline.rules.explanation import explained
 
 NO_QUOTA = sh("./deploy", "error: no quota", 1)
@@ -31,7 +31,7 @@ def counts(team):
         pattern.first.fingerprint: (
             pattern.count,
             pattern.occurrences,
-            tally(pattern.observations),
+            count_runs(pattern.observations),
             {key: (len(s.worked), s.tried) for key, s in supports(pattern.observations).items()},
         )
         for pattern in team.patterns.values()

@@ -4,7 +4,7 @@ import pytest
 
 from tests.pipeline.grouping.wordings import CORRECTIONS, REPORTS
 from thrice.pipeline.embedder import Embedder
-from thrice.pipeline.grouping.counting import begin
+from thrice.pipeline.grouping.counting import new_pattern
 from thrice.pipeline.grouping.merge import blocking_keys, meaning, merge_reason
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.record import Record
@@ -27,7 +27,7 @@ def pattern(cause, source="report", **fields):
     said = {"type": "CORRECTION", "lesson": cause} if source in ("user", "customer") else {}
     ids = dict.fromkeys(("id", "event", "run", "fingerprint"), digest(cause, source))
     common = {"project": "shop", "time": 0, "type": "ERROR", "title": cause}
-    return begin(Record(**common | ids | said | fields, cause=cause, source=source))
+    return new_pattern(Record(**common | ids | said | fields, cause=cause, source=source))
 
 
 @pytest.mark.parametrize("seed", range(3))

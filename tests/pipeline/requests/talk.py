@@ -3,8 +3,8 @@
 from itertools import count
 
 from tests.pipeline.learner import edit
-from thrice.pipeline.requests.suggestions import choose, heard
-from thrice.pipeline.requests.turns import Listener
+from thrice.pipeline.requests.suggestions import choose, patterns_in
+from thrice.pipeline.requests.turns import TurnBuilder
 from thrice.producers.events import clean
 
 TASKS = (
@@ -40,14 +40,14 @@ def each_says(*texts, then=()):
 
 
 def turns_of(events):
-    listener = Listener()
+    listener = TurnBuilder()
     for event in events:
         listener.take(clean({"project": "shop"} | event))
     return list(listener.turns.values())
 
 
 def offered(events):
-    return choose(heard("shop", turns_of(events), 3, []), {}, {}, None).offered
+    return choose(patterns_in("shop", turns_of(events), 3, []), {}, {}, None).offered
 
 
 def lessons(events):

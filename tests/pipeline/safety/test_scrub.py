@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import msgpack
 
-from thrice.pipeline.safety.scrub import MARK, Scrubber
+from thrice.pipeline.safety.scrub import PLACEHOLDER, Scrubber
 
 LEAKED = 'Xk29"Lq81\\MvBn4 Tré56wZp0'
 PACKINGS = [
@@ -27,7 +27,7 @@ def test_it_goes_from_keys_and_values_in_any_packing(before, after, packing):
         return {"n": 7, text: [before + text + after, None]}
 
     pack, unpack = packing
-    assert unpack(Scrubber(LEAKED).data(pack(around(LEAKED)))) == around(MARK)
+    assert unpack(Scrubber(LEAKED).data(pack(around(LEAKED)))) == around(PLACEHOLDER)
 
 
 @given(st.sampled_from([b"", b"{", b"\x92", b"\x28\xb5\x2f\xfd"]), st.binary())
@@ -38,12 +38,15 @@ def test_other_data_is_left_byte_for_byte(start, rest):
 @pytest.mark.parametrize(
     ("text", "left"),
     [
-        (LEAKED.upper(), MARK),
-        (LEAKED.replace(" ", "\n  "), MARK),
-        (json.dumps([LEAKED]), f'["{MARK}"]'),
-        (f"a {LEAKED[:14]}…", f"a {MARK}…"),
-        (f"a {LEAKED[:12]}", f"a {MARK}"),
-        (f"{LEAKED[:12]}\n[... cut ...]\n{LEAKED[-12:]} b", f"{MARK}\n[... cut ...]\n{MARK} b"),
+        (LEAKED.upper(), PLACEHOLDER),
+        (LEAKED.replace(" ", "\n  "), PLACEHOLDER),
+        (json.dumps([LEAKED]), f'["{PLACEHOLDER}"]'),
+        (f"a {LEAKED[:14]}…", f"a {PLACEHOLDER}…"),
+        (f"a {LEAKED[:12]}", f"a {PLACEHOLDER}"),
+        (
+            f"{LEAKED[:12]}\n[... cut ...]\n{LEAKED[-12:]} b",
+            f"{PLACEHOLDER}\n[... cut ...]\n{PLACEHOLDER} b",
+        ),
         (f"{LEAKED[:14]} is something else", f"{LEAKED[:14]} is something else"),
     ],
 )

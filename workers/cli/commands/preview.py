@@ -11,7 +11,7 @@ from thrice.pipeline.embedder import Embedder
 from thrice.pipeline.files.rule_files import checkout as files
 from thrice.pipeline.files.rule_files import promoted_keys
 from thrice.pipeline.files.rule_files.compose import Wanted
-from thrice.pipeline.files.rule_files.manual_edits import by_id, taken
+from thrice.pipeline.files.rule_files.manual_edits import apply_edit, by_id
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
@@ -50,10 +50,10 @@ def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
     journal = Journal(folder, with_promotable=True)
     rules = _rules(args, _survey(args, journal.by_hand, settings), settings)
     wanted = Wanted(list(rules.values()), settings.max_rules, settings.max_bytes)
-    while (update := files.update(folder, wanted, dry_run=True)).unheard:
-        for change in (change for changes in update.unheard.values() for change in changes):
+    while (update := files.update(folder, wanted, dry_run=True)).pending_edits:
+        for change in (change for changes in update.pending_edits.values() for change in changes):
             rule = by_id(wanted.rules)[change.rule]
-            rules[rule.id] = taken(rule, change) or rule
+            rules[rule.id] = apply_edit(rule, change) or rule
             wanted.rules = list(rules.values())
     for id, why in update.left_out.items():
         rules[id].left_out = why

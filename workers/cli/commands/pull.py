@@ -34,7 +34,7 @@ def pull(args: Namespace) -> int:
         if args.watch:
             _watch(stack, folder)
         result = pulled(stack, folder, check=args.check)
-    behind = [*result.changed, *result.unheard] if args.check else []
+    behind = [*result.changed, *result.pending_edits] if args.check else []
     if args.json:
         files = [str(path) for path in behind or result.changed]
         emit(
@@ -59,9 +59,9 @@ def pulled(stack: Session, folder: Folder, check: bool = False) -> Update:
         if not os.path.isdir(folder.path):
             raise Refused(f"{folder.path} is gone")
         result = checkout.update(folder, convert(stack.call("rules.wanted"), Wanted), dry_run=check)
-        if check or not result.unheard:
+        if check or not result.pending_edits:
             return result
-        for path, changes in result.unheard.items():
+        for path, changes in result.pending_edits.items():
             source = f"{socket.gethostname()}:{path}"
             try:
                 stack.call("rules.hear", changes=to_builtins(changes), source=source)
@@ -91,5 +91,5 @@ def _watch(stack: Session, folder: Folder) -> None:
 
 def _news(result: Update, check: bool) -> list[str]:
     lines = [f"{path} is behind." if check else f"Wrote {path}." for path in result.changed]
-    lines += [f"{path} has changes by hand that were not sent." for path in result.unheard]
+    lines += [f"{path} has changes by hand that were not sent." for path in result.pending_edits]
     return lines + result.notices

@@ -131,11 +131,11 @@ def _list(args: Namespace) -> None:
 
 
 def _in_files_here() -> set[str]:
-    from thrice.pipeline.files.rule_files.checkout import standing_ids
+    from thrice.pipeline.files.rule_files.checkout import ids_in_files
     from thrice.workers.cli.commands.pull import folder_at
 
     try:
-        return standing_ids(folder_at(worktree(), {}), []) or set()
+        return ids_in_files(folder_at(worktree(), {}), []) or set()
     except Refused:  # wrong settings are named by the commands that need them
         return set()
 

@@ -3,8 +3,8 @@
 from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.model.settings import Settings
-from thrice.pipeline.requests.suggestions import MAX_TURNS, choose, heard, is_lasting
-from thrice.pipeline.requests.turns import Listener
+from thrice.pipeline.requests.suggestions import MAX_TURNS, choose, is_lasting, patterns_in
+from thrice.pipeline.requests.turns import TurnBuilder
 from thrice.producers.environment.masking import masked
 from thrice.producers.events import Event
 from thrice.workers.cli.importer.summary import Learned
@@ -19,7 +19,7 @@ class Preview:
 
     def __init__(self, settings: Settings) -> None:
         self.project = MemoryProject(settings)
-        self._listener = Listener()
+        self._listener = TurnBuilder()
         self._seen: set[int] = set()
         self._findings: list[Finding] = []
 
@@ -48,7 +48,7 @@ class Preview:
 
     def _suggest(self, name: str) -> None:
         project, turns = self.project, list(self._listener.turns.values())[-MAX_TURNS:]
-        wanted = heard(name, turns, project.settings().min_count, [])
+        wanted = patterns_in(name, turns, project.settings().min_count, [])
         wanted += sorted(filter(is_lasting, project.by_id.values()), key=lambda p: -p.last_seen)
         with project.learner() as learner:
             learner.suggest(choose(wanted, project.by_id, project.rules(), None))

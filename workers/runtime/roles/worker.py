@@ -13,7 +13,7 @@ from rq.job import Job
 from rq.timeouts import BaseDeathPenalty
 
 from thrice.pipeline.model.errors import Unavailable
-from thrice.pipeline.model.pattern import Change
+from thrice.pipeline.model.pattern import PatternChange
 from thrice.pipeline.stores.redis import keys, schedule
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.pipeline.stores.redis.heartbeats import Process
@@ -44,7 +44,7 @@ def _embedding(context: Searcher) -> Callable[[str, dict[str, Any]], object]:
 
     def run(_: str, args: dict[str, Any]) -> object:
         try:
-            return embed(context, args["project"], convert(args["changes"], list[Change]))
+            return embed(context, args["project"], convert(args["changes"], list[PatternChange]))
         except Unavailable:
             context.doubt_collections()
             raise
