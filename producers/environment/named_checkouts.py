@@ -4,8 +4,10 @@ A folder's name is a poor name: an unrelated repository may have it too, and a f
 replace it. So a name, once in use, is listed in the data folder.
 """
 
+import fcntl
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -28,27 +30,34 @@ def read() -> list[Named]:
 
 
 def keep(entry: Named) -> None:
-    """Of the clones of one remote, the first speaks for all that have its project."""
-    entries = read()
-    others = [other for other in entries if other.path != entry.path]
-    first = next((other for other in others if other.remote == entry.remote), None)
-    is_implied = entry.remote and first and first.project == entry.project and others == entries
-    if not (is_implied or entry in entries):
-        _write([*(other for other in others if other.remote or os.path.exists(other.path)), entry])
+    _change(lambda entries: _with(entry, entries))
 
 
 def forget(project: str) -> None:
-    entries = read()
-    if (left := [entry for entry in entries if entry.project != project]) != entries:
-        _write(left)
+    _change(lambda entries: [entry for entry in entries if entry.project != project])
 
 
-def _write(entries: list[Named]) -> None:
+def _with(entry: Named, entries: list[Named]) -> list[Named]:
+    """Of the clones of one remote, the first speaks for all that have its project."""
+    others = [other for other in entries if other.path != entry.path]
+    first = next((other for other in others if other.remote == entry.remote), None)
+    is_implied = entry.remote and first and first.project == entry.project and others == entries
+    if is_implied or entry in entries:
+        return entries
+    return [*(other for other in others if other.remote or os.path.exists(other.path)), entry]
+
+
+def _change(edit: Callable[[list[Named]], list[Named]]) -> None:
+    """Hooks, commands and the keeper all write the list, so a change is made under a lock."""
+    if edit(entries := read()) == entries:
+        return
     with suppress(OSError):  # with no data folder, names are only worked out anew each time
         os.makedirs(paths.home(), mode=0o700, exist_ok=True)
-        draft = _path().with_suffix(f".{os.urandom(6).hex()}")
-        draft.write_text(json.dumps(entries))
-        draft.replace(_path())
+        with open(_path().with_suffix(".lock"), "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            draft = _path().with_suffix(".new")
+            draft.write_text(json.dumps(edit(read())))
+            draft.replace(_path())
 
 
 def _path() -> Path:

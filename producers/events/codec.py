@@ -7,6 +7,7 @@ import zlib
 import orjson
 
 from thrice.producers.events import MAX_EVENT_BYTES, BadEvent, Event
+from thrice.producers.events.text import without_half_escapes
 
 SHARDS = 16
 STREAMS = tuple(f"thrice:events:{shard}" for shard in range(SHARDS))
@@ -24,7 +25,7 @@ def parse(data: bytes | str, limit: int = MAX_EVENT_BYTES) -> object:
     except orjson.JSONDecodeError:
         pass
     try:
-        return json.loads(as_text(data, "surrogateescape"), strict=False)
+        return json.loads(without_half_escapes(as_text(data, "surrogateescape")), strict=False)
     except json.JSONDecodeError as error:
         raise BadEvent(f"not JSON: {error.msg} at character {error.pos + 1}") from None
     except (RecursionError, ValueError):

@@ -8,6 +8,7 @@ MAX_TEXT = 16_000
 GAP = "\n[... cut ...]\n"
 
 _SURROGATE = "[\ud800-\udfff]"
+_ESCAPE = r"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(udc[89a-f][0-9a-f]))"
 _REDACTION_MARGIN = 4096
 
 
@@ -34,6 +35,16 @@ def without_surrogates(text: str) -> str:
     except UnicodeEncodeError:
         return re.sub(_SURROGATE, "\ufffd", text)
     return text
+
+
+def without_half_escapes(source: str) -> str:
+    """JSON in which no escape reads as a byte that was not UTF-8. Its length stays.
+
+    JavaScript writes such an escape, half of a surrogate pair, when it cuts a string in an emoji.
+    """
+    if "\\udc" not in source and "\\uDC" not in source:
+        return source
+    return re.sub(_ESCAPE, lambda found: "\\ufffd" if found[1] else found[0], source)
 
 
 def is_decoded(text: str) -> bool:

@@ -5,6 +5,7 @@ import os
 from typing import Any, NamedTuple, Self
 
 from thrice.producers.events.ids import episode_id
+from thrice.producers.events.text import without_half_escapes
 from thrice.producers.hooks import dialects
 
 _CALL_IDS = ("call_", "toolu_", "tooluse_")
@@ -26,9 +27,10 @@ class Call(NamedTuple):
     """The variable AI_AGENT, in which Claude Code gives its version."""
 
     @classmethod
-    def parse(cls, agent: str, data: bytes, settings: str) -> Self:
-        fields = os.fsdecode(bytes.fromhex(settings)).split("\0")
-        nonce, cwd, project, episode, role, release, *_ = *fields, ""
+    def parse(cls, agent: str, data: bytes, settings: str, release: str = "") -> Self:
+        """`settings` and `release` are in hexadecimal, as the hook's headers have them."""
+        settings, release = (os.fsdecode(bytes.fromhex(each)) for each in (settings, release))
+        nonce, cwd, project, episode, role = settings.split("\0")
         payload = _parsed(data)
         route, agent = agent, dialects.sender(agent, payload)
         payload = dialects.translated(payload)
@@ -64,8 +66,9 @@ class Call(NamedTuple):
 
 
 def _parsed(data: bytes) -> dict[str, Any]:
+    text = data.decode(json.detect_encoding(data), "replace")
     try:
-        payload = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+        payload = json.loads(without_half_escapes(text), strict=False)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the hook's input is not JSON: {error}") from None
     if not isinstance(payload, dict):

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from thrice.producers.environment.project import checkout, current_project
+from thrice.producers.environment.project import checkout, current_project, remember
 from thrice.producers.events import Event, check_project, clean
 from thrice.producers.events.harness_text import typed_text
 from thrice.producers.hooks import personal, replies
@@ -90,6 +90,8 @@ class Exchange:
                     notes["told"], notes["owed"] = [], [*notes["guardrails"], *notes["owed"]]
                 elif call.text("source") == "clear":
                     notes["told"] = []
+                if call.event == "SessionStart" and (checkout(self._folder) / ".git").exists():
+                    remember(self._folder, self.project)  # with global hooks, no command does
                 sweep()
                 self._ask("briefing")
             case "UserPromptSubmit":

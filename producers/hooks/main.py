@@ -16,6 +16,7 @@ AGENTS = ("claude-code", "cursor", "codex", "copilot", "gemini")
 MAX_PAYLOAD_BYTES = 32 * 2**20
 SETTINGS_HEADER = "Thrice-Hook"
 REDIS_HEADER = "Thrice-Redis"
+AGENT_HEADER = "Thrice-Agent-Version"
 PER_CALL = ("THRICE_PROJECT", "THRICE_EPISODE", "THRICE_USER_ROLE")
 _SHARED = ("THRICE_", "HOME", "SSL_CERT_", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 WAIT_SECONDS = 0.6
@@ -49,7 +50,8 @@ def _answer(agent: str, deadline: float) -> bytes:
     from thrice.producers.hooks.call import Call
     from thrice.producers.hooks.standalone import answer
 
-    return answer(Call.parse(agent, payload, settings), deadline, start=not running)
+    call = Call.parse(agent, payload, settings, _variable("AI_AGENT"))
+    return answer(call, deadline, start=not running)
 
 
 def resident_socket() -> str:
@@ -79,7 +81,10 @@ def _read_input(deadline: float) -> bytes:
 
 
 def _settings() -> str:
-    """What only this process knows, in the order of `Call.parse`, and fit for an HTTP header."""
+    """What only this process knows, in the order of `Call.parse`, and fit for an HTTP header.
+
+    A service of the first release takes exactly these five, so anything more needs its own header.
+    """
     project = os.environ.get("THRICE_PROJECT", "")
     words = [part for word in sys.argv for part in word.split("=", 1)]
     if "--project" in words[:-1]:
@@ -88,17 +93,20 @@ def _settings() -> str:
         folder = os.getcwd()
     except FileNotFoundError:  # the agent has removed its own worktree
         folder = ""
-    names = ("THRICE_EPISODE", "THRICE_USER_ROLE", "AI_AGENT")
-    named = (os.environ.get(name, "") for name in names)
+    named = (os.environ.get(name, "") for name in ("THRICE_EPISODE", "THRICE_USER_ROLE"))
     return os.fsencode("\0".join([os.urandom(8).hex(), folder, project, *named])).hex()
 
 
+def _variable(name: str) -> str:
+    return os.fsencode(os.environ.get(name, "")).hex()
+
+
 def _relay(agent: str, payload: bytes, settings: str, deadline: float) -> bytes:
-    redis = os.fsencode(os.environ.get("THRICE_REDIS_URL", "")).hex()
     head = (
         f"POST /v1/hooks/{agent} HTTP/1.0\r\nHost: localhost\r\nContent-Type: application/json\r\n"
         f"Content-Length: {len(payload)}\r\n{SETTINGS_HEADER}: {settings}\r\n"
-        f"{REDIS_HEADER}: {redis}\r\n\r\n"
+        f"{REDIS_HEADER}: {_variable('THRICE_REDIS_URL')}\r\n"
+        f"{AGENT_HEADER}: {_variable('AI_AGENT')}\r\n\r\n"
     )
     service = _socket.socket(_socket.AF_UNIX)
     response = b""

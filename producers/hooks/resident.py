@@ -14,7 +14,13 @@ from thrice.producers.environment import paths
 from thrice.producers.hooks import background
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange
-from thrice.producers.hooks.main import PER_CALL, SETTINGS_HEADER, WAIT_SECONDS, resident_socket
+from thrice.producers.hooks.main import (
+    AGENT_HEADER,
+    PER_CALL,
+    SETTINGS_HEADER,
+    WAIT_SECONDS,
+    resident_socket,
+)
 from thrice.producers.hooks.standalone import consult
 
 IDLE_SECONDS = 120
@@ -37,7 +43,8 @@ class _Handler(BaseHTTPRequestHandler):
         payload = self.rfile.read(int(self.headers["Content-Length"]))
         agent = self.path.rpartition("/")[2]
         with suppress(ValueError):  # with no reply, the hook finds the fault and names it
-            exchange = Exchange(Call.parse(agent, payload, self.headers[SETTINGS_HEADER]))
+            settings, release = self.headers[SETTINGS_HEADER], self.headers[AGENT_HEADER]
+            exchange = Exchange(Call.parse(agent, payload, settings, release))
             found, troubles = consult(exchange, deadline)
             if troubles:
                 self.server.until = 0

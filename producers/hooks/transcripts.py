@@ -11,6 +11,7 @@ from pathlib import Path
 
 from thrice.producers.events import BadEvent, clean
 from thrice.producers.events.ids import prompt_id
+from thrice.producers.events.text import without_half_escapes
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.session_state import Notes
 from thrice.producers.readers.reader import Json
@@ -113,7 +114,7 @@ def _tail(path: Path, start: int) -> tuple[list[bytes], int]:
 def _records(lines: Iterable[bytes]) -> Iterator[Json]:
     for line in lines:
         try:
-            record = json.loads(line.decode("utf-8-sig", "replace"))
+            record = json.loads(without_half_escapes(line.decode("utf-8-sig", "replace")))
         except (ValueError, RecursionError):  # the tail's first line is cut, and its last may be
             continue
         if isinstance(record, dict):

@@ -39,11 +39,11 @@ def is_failure_log(path: Path) -> bool:
 def read_failure_log(path: Path) -> Iterator[Event | Refusal]:
     """A `failure` event for each entry, except for the records that thrice itself wrote."""
     with path.open("rb") as stream:
-        for line, draft in learnings_log.events(as_text(stream)):
+        for line, draft in learnings_log.events(as_text(stream, "surrogateescape")):
             yield checked(draft, line)
     day = day_of(path)
     with path.open("rb") as stream:
-        for entry in failure_journal.entries(as_text(stream), day):
+        for entry in failure_journal.entries(as_text(stream, "surrogateescape"), day):
             if not entry.record:
                 yield checked(entry.event(), entry.line)
 

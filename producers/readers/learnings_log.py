@@ -40,7 +40,7 @@ def events(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
         # Agents reuse ids, and put new entries above old ones.
         name = f"{entry.id} {entry.title} {entry.fields.get('logged')}"
         seen[name] += 1
-        digest = blake2b(f"{name} {seen[name]}".encode(), digest_size=8).hexdigest()
+        digest = blake2b(f"{name} {seen[name]}".encode(errors="replace"), digest_size=8).hexdigest()
         is_correction = entry.title.lower() == "correction" or (
             entry.kind == "LRN" and entry.fields.get("source") == "user_feedback"
         )

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
+from thrice.producers.events.text import without_half_escapes
+
 Json = dict[str, Any]
 
 _ROLES = {"human": "user", "ai": "assistant", "agent": "assistant", "model": "assistant"}
@@ -121,7 +123,7 @@ def decoded(value: object) -> Any:
     """Arguments and results often travel as JSON inside a string, and not always as valid JSON."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
-            return json.loads(value)
+            return json.loads(without_half_escapes(value))
         except (ValueError, RecursionError):
             pass
     return value

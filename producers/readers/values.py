@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 
 from thrice.producers.events import BadEvent
 from thrice.producers.events.codec import codec_of, parse
+from thrice.producers.events.text import without_half_escapes
 from thrice.producers.readers.compression import DAMAGED, unpacked
 from thrice.producers.readers.refusal import Refusal
 
@@ -89,7 +90,7 @@ def _spread_value(first: _Line, lines: _Lines, limit: int) -> tuple[Value | Refu
             size += len(line.text)
         text = "".join(line.text for line in taken).lstrip()
         try:
-            data, end = json.JSONDecoder().raw_decode(text)
+            data, end = json.JSONDecoder().raw_decode(without_half_escapes(text))
         except json.JSONDecodeError as error:
             used = min(error.lineno, len(taken))
             if size > limit:

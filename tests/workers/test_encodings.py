@@ -53,3 +53,19 @@ def test_a_tools_output_is_taken_but_makes_no_rule_if_its_cause_cannot_be_read(p
     assert len(project.records()) == 7
     assert ["pytest" in rule["text"] for rule in project.rules()] == [True]
     assert any("not UTF-8" in pattern["why"] for pattern in project.patterns())
+
+
+def test_half_an_emoji_in_valid_json_is_no_wrong_encoding(project):
+    cut = {"kind": "failure", "type": "ERROR", "cause": "\udca1 the lamp 💡 is off in \\udca1"}
+    project.run("publish", input=json.dumps(cut))
+    project.run("publish", input=json.dumps(cut, indent=1))
+    project.wait()
+    assert [r["cause"] for r in project.records()] == ["\ufffd the lamp 💡 is off in \\udca1"] * 2
+
+
+def test_a_journal_is_refused_entry_by_entry(project, tmp_path):
+    entries = (f"## 10:00 - [ERROR] Deploy\n- **Cause:** {c}\n" for c in (*CAUSES, "no disk"))
+    (tmp_path / "2026-03-02.md").write_bytes("".join(entries).encode("cp1251"))
+    done = project.run("learn", tmp_path / "2026-03-02.md", check=False)
+    assert (done.stdout + done.stderr).count("not UTF-8") == 3
+    assert [record["cause"] for record in project.records()] == ["no disk"]

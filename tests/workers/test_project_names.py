@@ -3,8 +3,14 @@
 import json
 import shutil
 import subprocess
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.harness import Stack, missing_command
+from tests.producers.hooks.payloads import claude
+from tests.workers.hooks.hooked import hook
+from thrice.producers.environment import named_checkouts
+from thrice.producers.environment.named_checkouts import Named
 from thrice.producers.environment.project import current_project, project_name, remember
 
 REMOTE = "git@example.org:acme/api.git"
@@ -90,3 +96,24 @@ def test_rules_stay_with_their_repository(tmp_path):
     assert [rule["project"] for rule in stack.json("rules", cwd=first)] == ["api"]
     stack.run("publish", cwd=first, input=THRICE.replace("pytest", "ruff"))
     assert any("ruff" in (text := f.read_text()) and "pytest" in text for f in first.glob("*.md"))
+
+
+def test_a_hook_alone_keeps_a_repository_and_its_project_together(stack, tmp_path):
+    name = f"api{uuid.uuid4().hex[:8]}"
+    first, second = repository(tmp_path / "one" / name), repository(tmp_path / "two" / name)
+
+    def project_after_a_conversation(folder):
+        hook(stack, claude("SessionStart", uuid.uuid4().hex, source="startup"), cwd=folder)
+        return stack.json("status", cwd=folder)["project"]
+
+    assert project_after_a_conversation(first) == name
+    assert project_after_a_conversation(second).startswith(f"{name}-")
+    git(first, "remote", "add", "origin", f"git@example.org:acme/{name}.git")
+    assert project_after_a_conversation(first) == name
+
+
+def test_names_that_are_kept_at_once_are_all_kept():
+    entries = [Named(f"/work/{number}", f"p{number}", f"p{number}") for number in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(named_checkouts.keep, entries))
+    assert set(named_checkouts.read()) == set(entries)

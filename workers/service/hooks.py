@@ -15,7 +15,7 @@ from thrice.producers.environment import paths
 from thrice.producers.events import Event
 from thrice.producers.hooks.call import Call
 from thrice.producers.hooks.exchange import Exchange, Found
-from thrice.producers.hooks.main import AGENTS, REDIS_HEADER, SETTINGS_HEADER
+from thrice.producers.hooks.main import AGENT_HEADER, AGENTS, REDIS_HEADER, SETTINGS_HEADER
 from thrice.producers.transport import Unreachable, spool
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers import operations
@@ -36,8 +36,8 @@ async def post_hook(request: Request) -> Response:
         raise Refused(f"the agent must be one of {', '.join(AGENTS)}")
     if request.headers.get(REDIS_HEADER, "") not in ("", os.fsencode(paths.redis_url()).hex()):
         raise Refused("the hook is set to use another Redis than this stack's")
-    settings = request.headers.get(SETTINGS_HEADER, "")
-    return Response(await run_in_threadpool(_answer, context_of(request), agent, payload, settings))
+    headers = [request.headers.get(name, "") for name in (SETTINGS_HEADER, AGENT_HEADER)]
+    return Response(await run_in_threadpool(_answer, context_of(request), agent, payload, headers))
 
 
 def get_hook_file(request: Request) -> Response:
@@ -45,9 +45,9 @@ def get_hook_file(request: Request) -> Response:
     return Response(bundle(), media_type="application/zip")
 
 
-def _answer(context: Context, agent: str, payload: bytes, settings: str) -> bytes:
+def _answer(context: Context, agent: str, payload: bytes, headers: list[str]) -> bytes:
     try:
-        exchange = Exchange(Call.parse(agent, payload, settings))
+        exchange = Exchange(Call.parse(agent, payload, *headers))
     except ValueError as error:
         raise Refused(str(error)) from None
     try:

@@ -19,4 +19,4 @@ def entries_of(path: Path) -> Iterator[Entry]:
     """Every entry, thrice's own too."""
     day = day_of(path)
     with path.open("rb") as stream:
-        yield from failure_journal.entries(as_text(stream), day)
+        yield from failure_journal.entries(as_text(stream, "surrogateescape"), day)

@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from redis import RedisError
 
 from thrice.pipeline.stores.redis.project import ProjectStore
-from thrice.producers.events import clean_text
+from thrice.producers.events import clean_text, cut
 
 KEPT = 200
 _COMMAND_LENGTH = 500
@@ -22,8 +22,9 @@ class Denial(Struct):
 
 def note(store: ProjectStore, rule: str, command: str, episode: str) -> None:
     """The denial must get through even if its note cannot."""
-    denial = Denial(time.time(), rule, clean_text(command, _COMMAND_LENGTH), episode[:500] or None)
     with suppress(RedisError), store.redis.pipeline(transaction=False) as writes:
+        command = cut(store.masked({"input": clean_text(command)})["input"], _COMMAND_LENGTH)
+        denial = Denial(time.time(), rule, command, episode[:500] or None)
         writes.lpush(store.keys.denials, json.encode(denial))
         writes.ltrim(store.keys.denials, 0, KEPT - 1).execute()
 

@@ -17,7 +17,8 @@ def shop(tmp_path, monkeypatch):
 @pytest.fixture
 def hear(shop):
     def hear(payload, agent="claude-code", *, cwd=shop, episode="", role="", release=""):
-        settings = "\0".join([os.urandom(4).hex(), str(cwd), "", episode, role, release])
-        return Exchange(Call.parse(agent, json.dumps(payload).encode(), settings.encode().hex()))
+        settings = "\0".join([os.urandom(4).hex(), str(cwd), "", episode, role])
+        headers = (settings.encode().hex(), release.encode().hex())
+        return Exchange(Call.parse(agent, json.dumps(payload).encode(), *headers))
 
     return hear

@@ -18,6 +18,7 @@ from tests.producers.hooks.payloads import (
     rollout_line,
     shell,
 )
+from thrice.producers.hooks import main
 from thrice.producers.hooks.main import AGENTS
 from thrice.producers.readers import read
 
@@ -201,3 +202,16 @@ def test_a_damaged_line_in_the_transcript_costs_no_prompt(hear, tmp_path):
     path = append(tmp_path / "t.jsonl", [damaged, sound])
     said = [event.get("text") for event in hear(prompt("Go on", transcript_path=path)).events]
     assert said == ["Anything else?", None, "Go on"]
+
+
+def test_a_prompt_that_was_cut_in_an_emoji_is_published(hear):
+    assert "\ufffd no, use pnpm" in json.dumps(
+        hear(prompt("\udca1 no, use pnpm")).events, ensure_ascii=False
+    )
+
+
+def test_the_settings_header_has_the_five_fields_that_a_service_of_the_first_release_takes(
+    monkeypatch,
+):
+    monkeypatch.setenv("AI_AGENT", "claude-code_2-1-358_harness")
+    assert len(bytes.fromhex(main._settings()).split(b"\0")) == 5

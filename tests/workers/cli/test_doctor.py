@@ -80,3 +80,19 @@ def test_a_refused_token_is_named(tmp_path):
         last = doctor(Stack(tmp_path, THRICE_URL=service.url))["checks"][-1]
     assert "token is not known" in last["detail"]
     assert "THRICE_TOKEN" in last["remedy"]
+
+
+def test_a_trial_that_fails_leaves_no_project_either(project):
+    project.stack.call("attach", project=TRIAL_PROJECT, choices={"values": {"review": True}})
+    assert doctor(project)["stopped_at"] == "rule"
+    assert not project.stack.redis.sismember(keys.PROJECTS, TRIAL_PROJECT)
+
+
+def test_settings_that_gemini_cannot_read_are_named_by_init_and_doctor(project):
+    (settings := project.folder / ".gemini/settings.json").parent.mkdir()
+    settings.write_text(text := '{\n  // mine\n  "ui": {"theme": "dark",}\n}\n')
+    done = project.run("init", check=False)
+    assert done.returncode == 1
+    assert "trailing comma: line 3" in done.stdout + done.stderr
+    assert settings.read_text() == text
+    assert "trailing comma: line 3" in doctor(project)["checks"][0]["detail"]

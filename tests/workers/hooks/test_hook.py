@@ -297,7 +297,7 @@ def test_a_resident_does_the_work_for_a_remote_service_and_ends_with_its_folder(
         payload = json.dumps(failure(os.urandom(4).hex()))
         variables = remote | {"PYTHONPROFILEIMPORTTIME": "1"}
         done = project.run("hook", "claude-code", input=payload, **variables)
-        return "hooks.unaided" not in done.stderr and done.stdout
+        return "hooks.standalone" not in done.stderr and done.stdout
 
     assert rule["text"] in context(json.loads(patiently(imports_nothing)))
     [log] = (tmp_path / "agent").glob("hook-??????????????.log")

@@ -13,8 +13,9 @@ from tests.harness import Project, Stack, eventually
 from tests.producers.hooks.payloads import call_lines, claude, failure
 from tests.producers.readers.samples import request, span
 from tests.workers.cli.test_mcp_server import converse
-from tests.workers.hooks.hooked import hook
+from tests.workers.hooks.hooked import hook, teach
 from tests.workers.privacy.leaks import KEPT, NAMELESS, PRIVATE, RUNS, refusal
+from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.producers import Client
 
 SAVED = Path(__file__).with_name("first-release.zip")
@@ -187,3 +188,10 @@ def test_a_store_of_the_first_release_leaks_nothing_on_the_way_out(tmp_path):
         shop.call("relearn")
         shop.wait()
         assert [each["count"] for each in shop.patterns() if "has no" in each["cause"]] == [3]
+
+
+def test_a_denied_command_is_masked_before_it_is_noted(project):
+    project.call("rules.enforce", rule=teach(project)["id"], command="pytest")
+    assert project.call("denial", action="pytest --to ana@example.com 4111111111111111")
+    (noted,) = project.stack.redis.lrange(ProjectKeys(project.name).denials, 0, -1)
+    assert json.loads(noted)["command"] == "pytest --to [EMAIL] [CARD]"

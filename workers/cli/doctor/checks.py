@@ -8,6 +8,7 @@ from pathlib import Path
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Unavailable
+from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout, worktree
 from thrice.producers.hooks.instructions import claude_files
 from thrice.workers.cli.doctor.smoke_test import (
@@ -40,8 +41,11 @@ def run_checks(
         for check in trial(stack, seconds):
             yield check
             if check.state == "failed":
+                discard_trial()
                 return
-        discard_trial()
+        if (left := discard_trial()) and paths.is_embedded():
+            remedy = "If an earlier release is still running, run `thrice down`, then `thrice up`."
+            yield Check("stack", "note", f"the sample's project was not removed: {left}", remedy)
 
 
 def _agents(folder: Path) -> Iterator[Check]:

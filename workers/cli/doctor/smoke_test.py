@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from thrice.pipeline.model.errors import Refused, Unavailable
@@ -64,10 +63,13 @@ def trial(own: Session, seconds: float) -> Iterator[Check]:
         yield Check(name, "failed", str(error), remedy_for_stack())
 
 
-def discard_trial() -> None:
-    """If the stack cannot do it now, the end of the next trial does."""
-    with suppress(*TROUBLE):
+def discard_trial() -> str:
+    """Return why the stack cannot do it now, if so. The end of the next trial then does."""
+    try:
         Session(TRIAL_PROJECT).call("trial.discard")
+    except TROUBLE as error:
+        return str(error)
+    return ""
 
 
 def remedy_for_stack() -> str:

@@ -20,6 +20,8 @@ class Hooks:
     settings: dict[str, Any]
     keep: frozenset[Keys] = frozenset()
     """The objects and lists that stay when they are left empty."""
+    trailing_commas: bool = True
+    """Whether the agent can read a file that has one."""
 
     def empty_in(self, text: str) -> set[Keys]:
         """Those of the entry's objects and lists that the text has with nothing in them."""
@@ -32,14 +34,15 @@ class Hooks:
 
     def programs(self, text: str) -> set[str]:
         """The programs that the text's own entries for thrice start."""
-        events = [e for e in _object(_json(text)[1], "hooks").values() if isinstance(e, list)]
+        document = _json(text, trailing_commas=self.trailing_commas)[1]
+        events = [e for e in _object(document, "hooks").values() if isinstance(e, list)]
         items = [item for event in events for item in event if isinstance(item, dict)]
         handlers = [h for item in items for h in item.get("hooks") or [item] if isinstance(h, dict)]
         commands = filter(_runs_the_hook, map(_command, handlers))
         return {shlex.split(command)[0] for command in commands}
 
     def added(self, text: str) -> str:
-        text, document = _json(text)
+        text, document = _json(text, trailing_commas=self.trailing_commas)
         for key, value in self.settings.items():
             if key != "hooks":
                 document.setdefault(key, value)
@@ -74,12 +77,13 @@ class JsonServer:
     summary: str = "MCP server"
     json5: bool = False
     keep: frozenset[Keys] = frozenset()
+    trailing_commas: bool = True
 
     def empty_in(self, text: str) -> set[Keys]:
         return _empty(_json(text, self.json5)[1], self.keys)
 
     def added(self, text: str) -> str:
-        text, document = _json(text, self.json5)
+        text, document = _json(text, self.json5, self.trailing_commas)
         _object(document, *self.keys, SERVER).update(self.server)  # a person may have added `env`
         return jsontext.rewrite(text, document, json5=self.json5)
 
@@ -91,9 +95,12 @@ class JsonServer:
         return jsontext.rewrite(text, document, json5=self.json5)
 
 
-def _json(text: str, json5: bool = False) -> tuple[str, dict[str, Any]]:
+def _json(
+    text: str, json5: bool = False, trailing_commas: bool = True
+) -> tuple[str, dict[str, Any]]:
     text = text if text.strip() else "{}\n"
-    if not isinstance(document := jsontext.parse(text, json5=json5), dict):
+    document = jsontext.parse(text, json5=json5, trailing_commas=trailing_commas)
+    if not isinstance(document, dict):
         raise ValueError("it does not hold a JSON object")
     return text, document
 

@@ -35,9 +35,19 @@ class _Node:
     members: list["_Node"] = field(default_factory=list)
 
 
-def parse(text: str, *, json5: bool = False) -> Any:
-    """JSON with comments and trailing commas, or all of JSON5. Raises `json.JSONDecodeError`."""
-    return _Parser(text, json5).document().value
+def parse(text: str, *, json5: bool = False, trailing_commas: bool = True) -> Any:
+    """JSON with comments, or all of JSON5. Raises `json.JSONDecodeError`."""
+    root = _Parser(text, json5).document()
+    if not trailing_commas and (comma := next(_trailing_commas(root), None)):
+        raise json.JSONDecodeError("The agent does not take a trailing comma", text, comma)
+    return root.value
+
+
+def _trailing_commas(node: _Node) -> Iterator[int]:
+    for member in node.members:
+        yield from _trailing_commas(member)
+    if node.members and (comma := node.members[-1].comma):
+        yield comma
 
 
 def rewrite(text: str, wanted: Any, *, json5: bool = False) -> str:

@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -140,8 +140,9 @@ class Setup:
             path = place / ("mcp-config.json" if everywhere else "mcp.json")
             mcp = JsonServer(path, ("mcpServers",), self._server(type="stdio", tools=["*"]))
             return [self._hooks(agent, place / COPILOT_HOOKS), mcp, review]
-        mcp = JsonServer(place / "settings.json", ("mcpServers",), self._server())
-        return [self._hooks(agent, place / "settings.json"), mcp, review]
+        path = place / "settings.json"
+        mcp = JsonServer(path, ("mcpServers",), self._server(), trailing_commas=False)
+        return [replace(self._hooks(agent, path), trailing_commas=False), mcp, review]
 
     def _openclaw(self) -> list[Entry]:
         server, workspace = self._server(), openclaw.workspace()
