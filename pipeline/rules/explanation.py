@@ -1,5 +1,7 @@
 """The evidence for and against a pattern's lesson, in words."""
 
+from typing import TypedDict
+
 from thrice.pipeline.fixes.scoring import supports
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.pattern import Pattern
@@ -7,6 +9,8 @@ from thrice.pipeline.model.record import NAMED_CHECKS
 from thrice.pipeline.rules.eligibility import Objection, assess
 from thrice.pipeline.safety.portable import portable
 from thrice.pipeline.safety.screen import quote
+
+Explanation = TypedDict("Explanation", {"for": list[str], "against": list[str]})
 
 _OTHER_TRIES = 3
 _WITNESSES = {
@@ -19,7 +23,7 @@ _WITNESSES = {
 }
 
 
-def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
+def explained(pattern: Pattern, baseline: Baseline) -> Explanation:
     """Tries are those of the latest runs; a run that tried the same thing twice counts once."""
     found, first = assess(pattern, baseline), pattern.first
     seen, fix = found.seen, found.fix
@@ -57,7 +61,7 @@ def explained(pattern: Pattern, baseline: Baseline) -> dict[str, list[str]]:
     return {"for": pro, "against": contra}
 
 
-def _told(pattern: Pattern, objection: Objection | None) -> dict[str, list[str]]:
+def _told(pattern: Pattern, objection: Objection | None) -> Explanation:
     """What was said or reported has no tries, only its witnesses."""
     if not pattern.runs:  # a person's own rule
         return {"for": [], "against": []}

@@ -1,23 +1,23 @@
-"""What the dashboard shows. A page is `{items, next}`, where `next` is the next `after`."""
+"""What the dashboard shows."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
-
-from msgspec import structs
+from typing import TypedDict
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
-from thrice.pipeline.model.record import Record
+from thrice.pipeline.model.record import Category, Record
 from thrice.pipeline.model.rule import Rule, Status
-from thrice.pipeline.rules.effect.verdict import CAVEAT
+from thrice.pipeline.rules.effect.timeline import Slice
+from thrice.pipeline.rules.effect.verdict import CAVEAT, Effect
 from thrice.pipeline.stores.archive.browse import EpisodeSummary
 from thrice.pipeline.stores.redis import event_streams
+from thrice.producers.events import Event
 from thrice.workers.context import Context, Keeper
 from thrice.workers.effects import Measured, measure_with_plots
 from thrice.workers.jobs import DRAIN, STAGES
-from thrice.workers.operations.episodes import Outcome, episode_view
+from thrice.workers.operations.episodes import EpisodeView, Outcome, episode_view
 from thrice.workers.operations.listings import (
     Count,
     Words,
@@ -25,18 +25,74 @@ from thrice.workers.operations.listings import (
     pattern_views,
     record_view,
 )
-from thrice.workers.operations.rule_files import files
-from thrice.workers.operations.rules import flags, rule_view, show
+from thrice.workers.operations.results import Page, PatternView, RecordView, RuleView
+from thrice.workers.operations.rule_files import FileProblems, files
+from thrice.workers.operations.rules import RuleDetail, flags, rule_view, show
 
 PAGE = 25
 STEPS = 100
 _GLANCE = 5
 _CANDIDATES = 200
 
-View = dict[str, Any]
+
+class Header(TypedDict):
+    project: str
+    threshold: int
+    counts_runs: bool
+    is_default: bool
+    rules: dict[Status, int]
 
 
-def standing(context: Context, project: str, confined: bool = False) -> View:
+class RuleWithPlot(RuleView):
+    plot: list[Slice]
+
+
+class RulePage(RuleDetail):
+    plot: list[Slice]
+    caveat: str
+
+
+class RulesPage(Page[RuleWithPlot, int]):
+    statuses: dict[Status, int]
+    caveat: str
+
+
+class PatternsPage(Page[PatternView, tuple[int, str]]):
+    reasons: dict[str, int]
+
+
+class FailureView(RecordView):
+    nature: Category
+    """The category of this failure taken alone. If it recurs, it may get a rule regardless."""
+    has_rule: bool
+
+
+class EpisodeRow(EpisodeView[float]):
+    seq: int
+    finished: bool
+
+
+class EpisodePage(EpisodeRow, Page[Event, int]):
+    first: int
+    previous: int | None
+    records: list[FailureView]
+
+
+class Overview(TypedDict):
+    episodes: int
+    records: int
+    patterns: int
+    statuses: dict[Status, int]
+    working: int
+    prevented: int
+    rules: list[RuleWithPlot]
+    files: FileProblems
+    nearing: list[PatternView]
+    failures: list[FailureView]
+    caveat: str
+
+
+def standing(context: Context, project: str, confined: bool = False) -> Header:
     """What every page shows. It needs no keeper."""
     store = context.project(project)
     settings = store.settings()
@@ -53,7 +109,7 @@ def stages(context: Context, project: str) -> list[str]:
     return [DRAIN, *STAGES]
 
 
-def overview(keeper: Keeper, project: str) -> View:
+def overview(keeper: Keeper, project: str) -> Overview:
     archive, measured = keeper.archive, measure_with_plots(keeper, project)
     effects = [each.effect for each in measured.values()]
     best = _by_worth(keeper, project, "active", measured)[:_GLANCE]
@@ -82,7 +138,7 @@ def nearing(keeper: Keeper, project: str, limit: int = _GLANCE) -> list[Pattern]
     return sorted(mistakes, key=lambda pattern: (-pattern.count, -pattern.last_seen))[:limit]
 
 
-def rules(keeper: Keeper, project: str, status: Status = "active", after: Count = 0) -> View:
+def rules(keeper: Keeper, project: str, status: Status = "active", after: Count = 0) -> RulesPage:
     measured = measure_with_plots(keeper, project) if status == "active" else {}
     found = _by_worth(keeper, project, status, measured)
     return {
@@ -93,9 +149,10 @@ def rules(keeper: Keeper, project: str, status: Status = "active", after: Count 
     }
 
 
-def rule(keeper: Keeper, project: str, id: str) -> View:
+def rule(keeper: Keeper, project: str, id: str) -> RulePage:
     view = show(keeper, project, id)
-    return view | _effect(measure_with_plots(keeper, project).get(view["id"])) | {"caveat": CAVEAT}
+    effect, plot = _effect(measure_with_plots(keeper, project).get(view["id"]))
+    return {**view, "effect": effect, "plot": plot, "caveat": CAVEAT}
 
 
 def patterns(
@@ -104,7 +161,7 @@ def patterns(
     reason: str = "",
     words: Words = "",
     after: tuple[Count, str] | None = None,
-) -> View:
+) -> PatternsPage:
     """For callers of the first release. The page asks `patterns.browse`."""
     found = keeper.archive.browse.patterns(project, PAGE + 1, after, reason, words.strip())
     return {
@@ -114,7 +171,7 @@ def patterns(
     }
 
 
-def failures(keeper: Keeper, project: str, after: Count = 0) -> View:
+def failures(keeper: Keeper, project: str, after: Count = 0) -> Page[FailureView, int]:
     found = keeper.archive.browse.records(project, PAGE + 1, after)
     return {
         "items": _failures(keeper, project, islice(found.values(), PAGE)),
@@ -128,7 +185,7 @@ def episodes(
     words: Words = "",
     outcome: Outcome | None = None,
     after: tuple[float, Count] | None = None,
-) -> View:
+) -> Page[EpisodeRow, tuple[float, int]]:
     found = keeper.archive.browse.episodes(project, PAGE + 1, after, words, outcome or "")
     return {
         "items": [_episode(keeper, project, each) for each in found[:PAGE]],
@@ -136,7 +193,9 @@ def episodes(
     }
 
 
-def episode(keeper: Keeper, project: str, episode: str, after: Count = 0, event: str = "") -> View:
+def episode(
+    keeper: Keeper, project: str, episode: str, after: Count = 0, event: str = ""
+) -> EpisodePage:
     """Its events in order, and the failures found in them. `event` picks the page that holds it."""
     archive, summary = keeper.archive, keeper.archive.browse.episode(project, episode)
     if not summary:
@@ -147,7 +206,8 @@ def episode(keeper: Keeper, project: str, episode: str, after: Count = 0, event:
     after = min(after, summary.events)
     events = list(islice(archive.episodes.events(project, episode), after, after + STEPS + 1))
     records = archive.browse.records_of(project, episode, (each["id"] for each in events))
-    return _episode(keeper, project, summary) | {
+    return {
+        **_episode(keeper, project, summary),
         "items": events[:STEPS],
         "first": after,
         "previous": max(after - STEPS, 0) if after else None,
@@ -156,9 +216,10 @@ def episode(keeper: Keeper, project: str, episode: str, after: Count = 0, event:
     }
 
 
-def _episode(keeper: Keeper, project: str, summary: EpisodeSummary) -> View:
+def _episode(keeper: Keeper, project: str, summary: EpisodeSummary) -> EpisodeRow:
     """The times are numbers, as in the first release."""
-    return episode_view(keeper, project, summary) | structs.asdict(summary)
+    view = episode_view(keeper, project, summary, float)
+    return {**view, "seq": summary.seq, "finished": summary.finished}
 
 
 def _statuses(context: Context, project: str) -> Counter[Status]:
@@ -177,24 +238,30 @@ def _by_worth(
 
 def _views(
     keeper: Keeper, project: str, found: list[Rule], measured: dict[str, Measured]
-) -> list[View]:
+) -> list[RuleWithPlot]:
     flagged = flags(keeper.project(project), found)
-    return [rule_view(r, flagged.get(r.id)) | _effect(measured.get(r.id)) for r in found]
+    return [
+        {**rule_view(rule, flagged.get(rule.id), effect), "plot": plot}
+        for rule in found
+        for effect, plot in [_effect(measured.get(rule.id))]
+    ]
 
 
-def _effect(measured: Measured | None) -> View:
+def _effect(measured: Measured | None) -> tuple[Effect | None, list[Slice]]:
     """The figures and the plot come from one reading, so they agree."""
-    return {"effect": measured and measured.effect, "plot": measured.plot() if measured else []}
+    return (measured.effect, measured.plot()) if measured else (None, [])
 
 
-def _failures(keeper: Keeper, project: str, records: Iterable[Record]) -> list[View]:
-    """`nature` is how the failure looked by itself. What recurs may earn a rule all the same."""
+def _failures(keeper: Keeper, project: str, records: Iterable[Record]) -> list[FailureView]:
     found, store = list(records), keeper.project(project)
     ids = store.resolve({record.fingerprint for record in found})
     rules = store.rules(set(ids.values()))
     ruled = {pattern for pattern, rule in rules.items() if rule.status != "retired"}
     return [
-        record_view(r, ids[r.fingerprint])
-        | {"nature": r.category, "has_rule": ids[r.fingerprint] in ruled}
+        {
+            **record_view(r, ids[r.fingerprint]),
+            "nature": r.category,
+            "has_rule": ids[r.fingerprint] in ruled,
+        }
         for r in found
     ]

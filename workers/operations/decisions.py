@@ -1,6 +1,6 @@
 """Carrying out a person's decision on an item of the review queue."""
 
-from typing import Any, Literal
+from typing import Literal, TypedDict
 
 from thrice.pipeline.model.errors import Outdated, Refused
 from thrice.pipeline.rules.promotion import REVIEW_MODE
@@ -9,10 +9,17 @@ from thrice.workers.context import Keeper
 from thrice.workers.operations import audit, patterns, proposals, rule_actions, rule_files
 from thrice.workers.operations.queue import find_item, keep_line
 from thrice.workers.operations.queue_items import Item, Kind
+from thrice.workers.operations.results import ChangedRule, RuleSummary, Warned
+from thrice.workers.operations.rule_actions import ApprovedRule
 from thrice.workers.operations.rule_changes import outdated
 from thrice.workers.operations.rules import find
 
-View = dict[str, Any]
+
+class Decided(TypedDict):
+    done: str
+    """What was done, as a sentence."""
+    rule: ApprovedRule | ChangedRule | RuleSummary | None
+    not_written: str | None
 
 
 def decide(
@@ -26,7 +33,7 @@ def decide(
     ask: bool = False,
     by: str = rule_actions.SOMEONE,
     confined: bool = False,
-) -> View:
+) -> Decided | Warned:
     """Accepting with `text` puts it in those words. `version` and `ask` are as for a rule."""
     accepts = decision == "accept"
     with keeper.lock(f"decide:{project}"):
@@ -61,18 +68,18 @@ def _waiting(keeper: Keeper, project: str, kind: Kind, id: str, version: str) ->
     )
 
 
-def _approved(rule: View) -> View:
+def _approved(rule: ApprovedRule | Warned) -> Decided | Warned:
     if "warning" in rule:
         return rule
     retired = (f" Rule {id} said the opposite and is retired." for id in rule["replaced"])
     return _done(f"Rule {rule['id']} is active.{''.join(retired)}", rule)
 
 
-def _stale_line(keeper: Keeper, project: str, item: Item, accepts: bool, text: str) -> View:
+def _stale_line(keeper: Keeper, project: str, item: Item, accepts: bool, text: str) -> Decided:
     if not accepts:
         keep_line(keeper, project, item["id"])
         return _done("The line stays as it is.")
-    if not (text := text or item["replacement"]):
+    if not (text := text or item["replacement"] or ""):
         raise Refused("no run shows what is right; give the line's new words")
     audit.mend(keeper, project, item["id"], text)
     return _done(f"Changed {item['file']}.")
@@ -80,7 +87,7 @@ def _stale_line(keeper: Keeper, project: str, item: Item, accepts: bool, text: s
 
 def _open_problem(
     keeper: Keeper, project: str, item: Item, accepts: bool, text: str, ask: bool, by: str
-) -> View:
+) -> Decided | Warned:
     if not accepts:
         patterns.ignore(keeper, project, item["id"])
         return _done("Ignored. It is still counted.")
@@ -89,13 +96,17 @@ def _open_problem(
     if "warning" in promoted:
         return promoted
     rule = promoted["rule"]
+    if not rule:
+        raise Outdated(f"pattern {promoted['id']} lost its rule just now")
     # The person has just reviewed it. Any other reason to hold it is news to them.
     if rule["status"] == "held" and rule["why"] != REVIEW_MODE:
         return _done(f"Rule {rule['id']} is held: {rule['why']}.", rule)
     return _approved(rule_actions.approve(keeper, project, rule["id"], by=by))
 
 
-def _relearn(keeper: Keeper, project: str, item: Item, ask: bool, confined: bool) -> View:
+def _relearn(
+    keeper: Keeper, project: str, item: Item, ask: bool, confined: bool
+) -> Decided | Warned:
     if confined:
         raise Refused("learning again pauses every project, so it needs a token for all of them")
     if ask and item["warning"]:
@@ -106,7 +117,7 @@ def _relearn(keeper: Keeper, project: str, item: Item, ask: bool, confined: bool
     return _done(f"Learned again: {counts}.") | {"not_written": " ".join(troubles) or None}
 
 
-def _keep_as_it_is(keeper: Keeper, project: str, item: Item, by: str) -> View:
+def _keep_as_it_is(keeper: Keeper, project: str, item: Item, by: str) -> Decided:
     """`relearn` leaves alone a rule that a person has worded."""
     if item["change"] == "added":
         proposals.strike(keeper, project, item["id"], is_added=True)
@@ -116,5 +127,5 @@ def _keep_as_it_is(keeper: Keeper, project: str, item: Item, by: str) -> View:
     return _done(f"Rule {rule['id']} stays as it is.", rule)
 
 
-def _done(sentence: str, rule: View | None = None) -> View:
-    return {"done": sentence, "rule": rule, "not_written": rule and rule["not_written"]}
+def _done(sentence: str, rule: ChangedRule | RuleSummary | None = None) -> Decided:
+    return {"done": sentence, "rule": rule, "not_written": rule["not_written"] if rule else None}

@@ -1,6 +1,6 @@
 """Whether each active rule works."""
 
-from typing import Any
+from msgspec import convert
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.rules.effect.verdict import Effect
@@ -13,10 +13,10 @@ def effects(keeper: Keeper, project: str) -> dict[str, Effect]:
     return measure(keeper, project)
 
 
-def known_effects(context: Context, project: str) -> dict[str, Any]:
+def known_effects(context: Context, project: str) -> dict[str, Effect]:
     """By rule id, or nothing if the keeper is away or slow."""
     try:
-        found: dict[str, Any] = operations.call(context, "effects", {"project": project})
+        found = operations.call(context, "effects", {"project": project})
     except Unavailable:
         return {}
-    return found
+    return convert(found, dict[str, Effect])

@@ -1,21 +1,40 @@
 """Runs and conversations: listing, searching and showing them."""
 
+from collections.abc import Callable
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Generic, Literal, TypedDict, TypeVar
 
 from msgspec import Meta
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.archive.browse import EpisodeSummary
-from thrice.producers.events import clean_text
+from thrice.producers.events import Event, clean_text
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.listings import Count, Limit, Words, iso, record_view
+from thrice.workers.operations.results import Page, RecordView
 
 EVENTS = 500
 _SHORTEST_PREFIX = 4
 
 Outcome = Literal["success", "inferred", "failure", "unknown"]
+Time = TypeVar("Time", str, float)
+
+
+class EpisodeView(TypedDict, Generic[Time]):
+    episode: str
+    agent: str
+    goal: str
+    events: int
+    failures: int
+    success: bool | None
+    started: Time
+    ended: Time
+    outcome: Outcome
+
+
+class EpisodeDetail(EpisodeView[str], Page[Event, int]):
+    records: list[RecordView]
 
 
 def episodes(
@@ -24,23 +43,24 @@ def episodes(
     words: Words = "",
     outcome: Outcome | None = None,
     limit: Limit = 20,
-) -> list[dict[str, Any]]:
+) -> list[EpisodeView[str]]:
     """The last to begin first. Each word must be in its id, agent, goal, turns or failures."""
     catch_up(keeper, project)
     found = keeper.archive.browse.episodes(project, limit, None, words, outcome or "")
-    return [episode_view(keeper, project, each) for each in found]
+    return [episode_view(keeper, project, each, iso) for each in found]
 
 
 def show(
     keeper: Keeper, project: str, episode: Annotated[str, Meta(max_length=500)], after: Count = 0
-) -> dict[str, Any]:
+) -> EpisodeDetail:
     """One episode, by its id or the start of it, with a page of its events and its failures."""
     catch_up(keeper, project)
     archive, summary = keeper.archive, find(keeper, project, episode)
     events = list(islice(archive.episodes.events(project, summary.episode), after, after + EVENTS))
     records = archive.browse.records_of(project, summary.episode, (each["id"] for each in events))
     ids = keeper.project(project).resolve({record.fingerprint for record in records})
-    return episode_view(keeper, project, summary) | {
+    return {
+        **episode_view(keeper, project, summary, iso),
         "items": events,
         "next": after + EVENTS if len(events) == EVENTS else None,
         "records": [record_view(record, ids[record.fingerprint]) for record in records],
@@ -62,10 +82,21 @@ def find(keeper: Keeper, project: str, name: str) -> EpisodeSummary:
     )
 
 
-def episode_view(keeper: Keeper, project: str, summary: EpisodeSummary) -> dict[str, Any]:
-    outcome = {True: "success", False: "failure", None: "unknown"}[summary.success]
-    if summary.success is None and keeper.archive.attempts.inferred(project, summary.episode):
-        outcome = "inferred"
-    names = ("episode", "agent", "goal", "events", "failures", "success")
-    times = {"started": iso(summary.started), "ended": iso(summary.ended)}
-    return {name: getattr(summary, name) for name in names} | times | {"outcome": outcome}
+def episode_view(
+    keeper: Keeper, project: str, summary: EpisodeSummary, format_time: Callable[[float], Time]
+) -> EpisodeView[Time]:
+    outcome: Outcome = "success" if summary.success else "failure"
+    if summary.success is None:
+        is_inferred = keeper.archive.attempts.inferred(project, summary.episode)
+        outcome = "inferred" if is_inferred else "unknown"
+    return {
+        "episode": summary.episode,
+        "agent": summary.agent,
+        "goal": summary.goal,
+        "events": summary.events,
+        "failures": summary.failures,
+        "success": summary.success,
+        "started": format_time(summary.started),
+        "ended": format_time(summary.ended),
+        "outcome": outcome,
+    }

@@ -1,9 +1,9 @@
 """Layers 1 and 2, a page at a time."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
-from msgspec import Meta, structs
+from msgspec import Meta
 
 from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import Record
@@ -12,6 +12,14 @@ from thrice.pipeline.rules import pattern_state
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
+from thrice.workers.operations.results import (
+    Page,
+    PatternView,
+    QuoteView,
+    RecordView,
+    RuleSummary,
+    VariantView,
+)
 
 PAGE = 5000
 
@@ -20,8 +28,17 @@ Limit = Annotated[int, Meta(ge=0, le=PAGE)]
 Words = Annotated[str, Meta(max_length=200)]
 
 
-def records(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE) -> dict[str, Any]:
-    """In order of arrival. `next` is the `after` of the next page, or None."""
+class Totals(TypedDict):
+    episodes: int
+    records: int
+    patterns: int
+    rules: int
+
+
+def records(
+    keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE
+) -> Page[RecordView, int]:
+    """In order of arrival."""
     catch_up(keeper, project)
     found = keeper.archive.records.after(project, after, limit)
     ids = keeper.project(project).resolve({item.record.fingerprint for item in found.values()})
@@ -29,7 +46,9 @@ def records(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE)
     return {"items": items, "next": max(found) if found and len(found) == limit else None}
 
 
-def patterns(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE) -> dict[str, Any]:
+def patterns(
+    keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE
+) -> Page[PatternView, int]:
     """Most frequent first."""
     catch_up(keeper, project)
     items = pattern_views(
@@ -38,7 +57,7 @@ def patterns(keeper: Keeper, project: str, after: Count = 0, limit: Limit = PAGE
     return {"items": items, "next": after + limit if items and len(items) == limit else None}
 
 
-def totals(keeper: Keeper, project: str) -> dict[str, int]:
+def totals(keeper: Keeper, project: str) -> Totals:
     catch_up(keeper, project)
     rules = keeper.project(project).rules().values()
     return {
@@ -49,26 +68,41 @@ def totals(keeper: Keeper, project: str) -> dict[str, int]:
     }
 
 
-def record_view(record: Record, pattern: str) -> dict[str, Any]:
-    names = ("id", "event", "project", "episode", "type", "title", "situation", "cause", "lesson")
-    view = {name: getattr(record, name) for name in names}
-    return view | {"time": iso(record.time), "pattern": pattern}
+def record_view(record: Record, pattern: str) -> RecordView:
+    return {
+        "id": record.id,
+        "event": record.event,
+        "project": record.project,
+        "episode": record.episode,
+        "type": record.type,
+        "title": record.title,
+        "situation": record.situation,
+        "cause": record.cause,
+        "lesson": record.lesson,
+        "time": iso(record.time),
+        "pattern": pattern,
+    }
 
 
-def pattern_views(store: ProjectStore, patterns: list[Pattern]) -> list[dict[str, Any]]:
+def pattern_views(store: ProjectStore, patterns: list[Pattern]) -> list[PatternView]:
     rules = store.rules(pattern.id for pattern in patterns)
     return [pattern_view(pattern, rules.get(pattern.id)) for pattern in patterns]
 
 
-def pattern_view(pattern: Pattern, rule: Rule | None = None) -> dict[str, Any]:
-    names = ("id", "project", "type", "count", "occurrences", "text")
+def pattern_view(pattern: Pattern, rule: Rule | None = None) -> PatternView:
     state = pattern_state.state(pattern, rule)
-    return {name: getattr(pattern, name) for name in names} | {
+    return {
+        "id": pattern.id,
+        "project": pattern.project,
+        "type": pattern.type,
+        "count": pattern.count,
+        "occurrences": pattern.occurrences,
+        "text": pattern.text,
         "state": state,
         # A correction that is only suggested has yet to earn its rule.
         "reason": pattern.reason if rule and rule.suggested else None if state == "rule" else state,
         "why": pattern_state.why(pattern, rule),
-        "rule": rule and _rule_in_brief(rule),
+        "rule": _rule_summary(rule) if rule else None,
         "nearing": pattern.is_nearing and state == "below_threshold",
         "needs_words": not rule and pattern_state.needs_words(pattern),
         "wordings": len(pattern.variants),
@@ -81,7 +115,7 @@ def pattern_view(pattern: Pattern, rule: Rule | None = None) -> dict[str, Any]:
     }
 
 
-def variant_view(variant: Variant) -> dict[str, Any]:
+def variant_view(variant: Variant) -> VariantView:
     return {
         "id": variant.fingerprint,
         "title": variant.first.title,
@@ -93,20 +127,28 @@ def variant_view(variant: Variant) -> dict[str, Any]:
     }
 
 
-def latest_records(keeper: Keeper, pattern: Pattern, limit: int) -> list[dict[str, Any]]:
+def latest_records(keeper: Keeper, pattern: Pattern, limit: int) -> list[RecordView]:
     """Oldest first."""
     found = keeper.archive.records.latest(pattern.project, pattern.fingerprints, limit)
     return [record_view(record, pattern.id) for record in reversed(found.values())]
 
 
-def quote_views(pattern: Pattern) -> list[dict[str, Any]]:
-    return [structs.asdict(each) | {"time": iso(each.time)} for each in pattern.quotes]
+def quote_views(pattern: Pattern) -> list[QuoteView]:
+    return [
+        {"event": each.event, "episode": each.episode, "time": iso(each.time), "text": each.text}
+        for each in pattern.quotes
+    ]
 
 
-def _rule_in_brief(rule: Rule) -> dict[str, Any]:
-    names = ("id", "status", "why", "text", "version", "in_file")
-    return {name: getattr(rule, name) for name in names} | {
-        "not_written": pattern_state.not_written(rule)
+def _rule_summary(rule: Rule) -> RuleSummary:
+    return {
+        "id": rule.id,
+        "status": rule.status,
+        "why": rule.why,
+        "text": rule.text,
+        "version": rule.version,
+        "in_file": rule.in_file,
+        "not_written": pattern_state.not_written(rule),
     }
 
 

@@ -1,7 +1,7 @@
 """Finding patterns by their words, type and true state, and listing one's occurrences."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated, NotRequired, cast
 
 from msgspec import Meta
 
@@ -13,11 +13,31 @@ from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.listings import PAGE, Count, Limit, Words, pattern_view, record_view
 from thrice.workers.operations.patterns import archived, variant_named
+from thrice.workers.operations.results import Page, PatternView, RecordView
 
 SHOWN = 25
 
-View = dict[str, Any]
 Cursor = tuple[Count, Annotated[str, Meta(max_length=100)]]
+
+
+class FoundPattern(PatternView):
+    matched: NotRequired[str]
+    """In a search for words, the text of the pattern that has the most of them."""
+
+
+class PatternsWithCounts(Page[FoundPattern, Cursor]):
+    states: dict[str, int]
+    types: dict[str, int]
+
+
+class Occurrence(RecordView):
+    variant: str
+    action: str
+
+
+class Occurrences(Page[Occurrence, tuple[float, int]]):
+    total: int
+    """How many records the archive has."""
 
 
 def search(
@@ -28,7 +48,7 @@ def search(
     reason: str = "",
     limit: Limit = PAGE,
     after: Cursor | None = None,
-) -> View:
+) -> Page[FoundPattern, Cursor]:
     """Most frequent first: those with all of the words, of one type and in one state."""
     return _Search(keeper, project, words).page(type, reason, limit, after)
 
@@ -40,7 +60,7 @@ def browse(
     type: str = "",
     state: str = "",
     after: Cursor | None = None,
-) -> View:
+) -> PatternsWithCounts:
     """The same, with how many patterns each other state and each other type would give."""
     found = _Search(keeper, project, words)
     states: Counter[str] = Counter()
@@ -48,7 +68,7 @@ def browse(
     for (its_type, its_state), count in found.counts().items():
         states[its_state] += count * (type in ("", its_type))
         types[its_type] += count * (state in ("", its_state))
-    return found.page(type, state, SHOWN, after) | {"states": +states, "types": +types}
+    return {**found.page(type, state, SHOWN, after), "states": +states, "types": +types}
 
 
 def occurrences(
@@ -57,15 +77,18 @@ def occurrences(
     id: str,
     variant: str = "",
     after: tuple[float, Count] | None = None,
-) -> View:
-    """The records of a pattern, or of one variant, latest first. `total` is how many are kept."""
+) -> Occurrences:
+    """The records of a pattern, or of one variant, latest first."""
     pattern, records = archived(keeper, project, id), keeper.archive.records
     fingerprints = [variant_named(pattern, variant)] if variant else pattern.fingerprints
     found = list(records.latest(project, fingerprints, SHOWN + 1, after).items())
     return {
         "items": [
-            record_view(record, pattern.id)
-            | {"variant": record.fingerprint, "action": record.action}
+            {
+                **record_view(record, pattern.id),
+                "variant": record.fingerprint,
+                "action": record.action,
+            }
             for _, record in found[:SHOWN]
         ],
         "next": found[-2][0] if len(found) > SHOWN else None,
@@ -87,7 +110,9 @@ class _Search:
             if has_words(self._words, id, *_wordings(pattern, self._rules[id]))
         ]
 
-    def page(self, type: str, wanted: str, limit: int, after: tuple[int, str] | None) -> View:
+    def page(
+        self, type: str, wanted: str, limit: int, after: tuple[int, str] | None
+    ) -> Page[FoundPattern, Cursor]:
         found = self._browse.patterns(
             self._project, limit + 1, after, wanted, self._words, type, without=self._rules
         )
@@ -109,14 +134,15 @@ class _Search:
         counts.update((pattern.type, its_state) for pattern, its_state in self._with_rules)
         return counts
 
-    def _view(self, pattern: Pattern) -> View:
+    def _view(self, pattern: Pattern) -> FoundPattern:
         rule = self._rules.get(pattern.id)
-        if not (words := self._words.split()):
-            return pattern_view(pattern, rule)
-        matched = max(
-            _wordings(pattern, rule), key=lambda text: sum(has_words(word, text) for word in words)
-        )
-        return pattern_view(pattern, rule) | {"matched": matched}
+        view = cast(FoundPattern, pattern_view(pattern, rule))
+        if words := self._words.split():
+            view["matched"] = max(
+                _wordings(pattern, rule),
+                key=lambda text: sum(has_words(word, text) for word in words),
+            )
+        return view
 
 
 def _wordings(pattern: Pattern, rule: Rule | None) -> list[str]:

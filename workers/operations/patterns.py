@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import final
 
 from thrice.pipeline.grouping import split as splitting
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.rules.explanation import Explanation, explained
 from thrice.pipeline.rules.lifecycle import says
 from thrice.pipeline.rules.pattern_state import needs_words
 from thrice.pipeline.rules.promotion import merged, rule_id
@@ -23,20 +23,39 @@ from thrice.workers.operations.listings import (
     quote_views,
     variant_view,
 )
+from thrice.workers.operations.results import (
+    PatternView,
+    QuoteView,
+    RecordView,
+    VariantView,
+    Warned,
+)
 from thrice.workers.operations.rule_actions import SOMEONE, give_words
 from thrice.workers.operations.rule_files import await_writing
 
 SHORTEST_PREFIX = 4
 SHOWN_RECORDS = 10
 
-View = dict[str, Any]
+
+class PatternDetail(PatternView, Explanation):
+    served: bool
+    variants: list[VariantView]
+    quotes: list[QuoteView]
+    records: list[RecordView]
 
 
-def show(keeper: Keeper, project: str, id: str) -> View:
+@final
+class ChangedPattern(PatternDetail):
+    not_written: str | None
+    """Why the rule files do not show its rule as it now is."""
+
+
+def show(keeper: Keeper, project: str, id: str) -> PatternDetail:
     """A pattern, its rule, its latest records, and why each variant is in it."""
     pattern, store = archived(keeper, project, id), keeper.project(project)
     view = pattern_view(pattern, store.rules([pattern.id]).get(pattern.id))
-    return view | {
+    return {
+        **view,
         "served": view["servable"],
         "variants": [variant_view(variant) for variant in pattern.variants],
         **explained(pattern, store.baseline()),
@@ -45,7 +64,9 @@ def show(keeper: Keeper, project: str, id: str) -> View:
     }
 
 
-def merge(keeper: Keeper, project: str, ids: list[str], ask: bool = False) -> View:
+def merge(
+    keeper: Keeper, project: str, ids: list[str], ask: bool = False
+) -> ChangedPattern | Warned:
     """Make several patterns one, even if they were split before."""
     found = list(dict.fromkeys(_find(keeper, project, id) for id in ids))
     if len(found) < 2:
@@ -62,7 +83,9 @@ def merge(keeper: Keeper, project: str, ids: list[str], ask: bool = False) -> Vi
     return _once_written(keeper, project, survivor)
 
 
-def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = None) -> list[View]:
+def split(
+    keeper: Keeper, project: str, id: str, variants: list[str] | None = None
+) -> list[ChangedPattern]:
     """Take variants out of a pattern for good; by default, take it wholly apart."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         parts = splitting.split(pattern, _leaving(pattern, variants))
@@ -77,7 +100,9 @@ def split(keeper: Keeper, project: str, id: str, variants: list[str] | None = No
     return [_once_written(keeper, project, part.id) for part in parts]
 
 
-def ignore(keeper: Keeper, project: str, id: str, undo: bool = False, ask: bool = False) -> View:
+def ignore(
+    keeper: Keeper, project: str, id: str, undo: bool = False, ask: bool = False
+) -> ChangedPattern | Warned:
     """Go on counting a pattern, but give it no rule and never serve it."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         rule = transaction.learner.rules.get(pattern.id)
@@ -90,7 +115,7 @@ def ignore(keeper: Keeper, project: str, id: str, undo: bool = False, ask: bool 
 
 def promote(
     keeper: Keeper, project: str, id: str, text: str = "", ask: bool = False, by: str = SOMEONE
-) -> View:
+) -> ChangedPattern | Warned:
     """Give a pattern its rule now, whatever its count: in the words of `text`, or else its own.
 
     Its own are still held for review if they are risky.
@@ -132,10 +157,11 @@ def variant_named(pattern: Pattern, prefix: str) -> str:
     return named[0]
 
 
-def _once_written(keeper: Keeper, project: str, id: str) -> View:
+def _once_written(keeper: Keeper, project: str, id: str) -> ChangedPattern:
     obstacle = await_writing(keeper, project)
     view = show(keeper, project, id)
-    return view | {"not_written": view["rule"] and (obstacle or view["rule"]["not_written"])}
+    rule = view["rule"]
+    return {**view, "not_written": (obstacle or rule["not_written"]) if rule else None}
 
 
 def _merging(rules: list[Rule]) -> str:

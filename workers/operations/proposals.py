@@ -1,6 +1,6 @@
 """The changes that `relearn` would make, put up for review one by one."""
 
-from typing import Any
+from typing import TypedDict
 
 from msgspec import convert
 
@@ -11,10 +11,14 @@ from thrice.pipeline.stores.redis import proposals
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.redis.proposals import Proposal, Proposals
 from thrice.workers.context import Keeper
-from thrice.workers.operations.relearn import learn_again, rehearse
+from thrice.workers.operations.relearn import Relearned, learn_again, rehearse
 
 
-def propose(keeper: Keeper, project: str) -> dict[str, int]:
+class Proposed(TypedDict):
+    changes: int
+
+
+def propose(keeper: Keeper, project: str) -> Proposed:
     """Do a dry run. Withdrawing a held rule changes nothing for agents, and is not listed."""
     store = keeper.project(project)
     with keeper.lock("pause"):
@@ -23,12 +27,14 @@ def propose(keeper: Keeper, project: str) -> dict[str, int]:
         learned, difference = rehearse(keeper, project)
         after = {rule.id: rule for rule in learned.rules().values()}
 
+        no_evidence: dict[str, list[str]] = {}
+
         def proposal(rule: Rule, **fields: str) -> Proposal:
             pattern = learned.by_id[after[rule.id].pattern] if rule.id in after else None
             return convert(
                 {"rule": rule.id, "text": rule.text, "count": rule.count, "why": rule.why}
                 | {"version": live[rule.id].version if rule.id in live else ""}
-                | {"evidence": explained(pattern, learned.baseline()) if pattern else {}}
+                | {"evidence": explained(pattern, learned.baseline()) if pattern else no_evidence}
                 | fields,
                 Proposal,
             )
@@ -46,7 +52,7 @@ def propose(keeper: Keeper, project: str) -> dict[str, int]:
     return {"changes": len(waiting)}
 
 
-def accept(keeper: Keeper, project: str) -> dict[str, Any]:
+def accept(keeper: Keeper, project: str) -> Relearned:
     """Make the changes that wait. If there would be others by now, they are proposed instead."""
     store = keeper.project(project)
     waiting = still_waiting(store, list(store.rules().values()))

@@ -1,7 +1,7 @@
 """What waits for a person's decision, each with the evidence for and against it."""
 
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from msgspec import json
 
@@ -28,7 +28,20 @@ _KEPT_LINES = "kept lines"
 _NEW_WORDS = "new evidence words it differently; agents still get the old words"
 
 
-def queue(keeper: Keeper, project: str, folders: bool = True) -> dict[str, Any]:
+class RelearnAdvice(TypedDict):
+    why: str
+    checked: bool
+    """Whether a dry run has put its changes in the queue."""
+
+
+class Queue(TypedDict):
+    items: list[Item]
+    counts: dict[Kind, int]
+    relearn: RelearnAdvice | None
+    kept_lines: list[str]
+
+
+def queue(keeper: Keeper, project: str, folders: bool = True) -> Queue:
     """Without `folders`, the caller finds the stale lines itself, and leaves out `kept_lines`.
 
     Only the most frequent open problems are listed, but `counts` has them all.
@@ -50,7 +63,7 @@ def queue(keeper: Keeper, project: str, folders: bool = True) -> dict[str, Any]:
     return {
         "items": in_order(items),
         "counts": counts,
-        "relearn": why and {"why": why, "checked": bool(proposals.read(store).signature)},
+        "relearn": {"why": why, "checked": bool(proposals.read(store).signature)} if why else None,
         "kept_lines": _kept_lines(keeper, project),
     }
 
@@ -116,7 +129,7 @@ def _rule_item(
     keeper: Keeper, pattern: Pattern, rules: dict[str, Rule], baseline: Baseline
 ) -> Item:
     rule = rules[pattern.id]
-    kind = "rewording" if rule.proposed else "suggestion" if rule.suggested else "held rule"
+    kind: Kind = "rewording" if rule.proposed else "suggestion" if rule.suggested else "held rule"
     text, rivals = rule.proposed or rule.text, replaced_by(rule, rules)
     evidence = explained(pattern, baseline)
     evidence["against"] += filter(None, [risk(text)])

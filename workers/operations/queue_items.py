@@ -1,16 +1,43 @@
 """The shape and order of the review queue, to which a command adds its checkout's stale lines."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal, NotRequired
 
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.rules.audit import StaleLine
+from thrice.pipeline.rules.explanation import Explanation
 
 Kind = Literal["suggestion", "held rule", "rewording", "open problem", "stale line", "relearn"]
-Item = dict[str, Any]
+Decision = Literal["accept", "edit", "reject"]
 
 
-def item(kind: str, id: str, text: str, count: int, why: str) -> Item:
+class Item(Explanation):
+    kind: Kind
+    id: str
+    version: str
+    text: str
+    count: int
+    unit: Literal["run", "conversation"]
+    why: str
+    quotes: list[str]
+    decisions: list[Decision]
+    rule: str | None
+    pattern: str | None
+    warning: str | None
+    was: NotRequired[str | None]
+    """The present words, where new ones are proposed."""
+    in_file: NotRequired[bool]
+
+    # Only for a stale line.
+    file: NotRequired[str]
+    line: NotRequired[int]
+    replacement: NotRequired[str | None]
+
+    # Only for a change that `relearn` proposes.
+    change: NotRequired[Literal["added", "reworded", "withdrawn"]]
+
+
+def item(kind: Kind, id: str, text: str, count: int, why: str) -> Item:
     """With every field that all kinds have."""
     return {
         "kind": kind,
@@ -36,7 +63,7 @@ def stale_item(line: StaleLine) -> Item:
         "for": [f"{line.count} runs contradict the line"],
         "against": [] if line.replacement else ["no run shows what is right"],
         "quotes": line.quotes,
-        "decisions": ["accept"] * bool(line.replacement) + ["edit", "reject"],
+        "decisions": ["accept", "edit", "reject"] if line.replacement else ["edit", "reject"],
         "file": line.file,
         "line": line.line,
         "replacement": line.replacement,

@@ -7,7 +7,7 @@ commit point is Redis: the archive's new rows are staged before it, and put in p
 
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from msgspec import json
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record, Totals
-from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.model.rule import Rule, Status
 from thrice.pipeline.relearning import Difference, Relearning
 from thrice.pipeline.rules.lifecycle import reject
 from thrice.pipeline.stores.redis import proposals
@@ -37,9 +37,27 @@ Change = tuple[str, str, str]
 """What happens to a rule, its id and its text."""
 
 
+class RelearnedRule(TypedDict):
+    id: str
+    text: str
+    count: int
+    status: Status
+    why: str
+    was: NotRequired[str]
+
+
+class Relearned(TypedDict):
+    dry_run: bool
+    added: list[RelearnedRule]
+    reworded: list[RelearnedRule]
+    withdrawn: list[RelearnedRule]
+    left: list[str]
+    """The files that could not be updated, and why."""
+
+
 def relearn(
     keeper: Keeper, project: str, dry_run: bool = False, detect: Overrides | None = None
-) -> dict[str, Any]:
+) -> Relearned:
     """A dry run may be given `detect`, to try settings that the project has yet to take."""
     if not dry_run:
         return learn_again(keeper, project)
@@ -47,9 +65,7 @@ def relearn(
         return _view(rehearse(keeper, project, detect)[1], dry_run, [])
 
 
-def learn_again(
-    keeper: Keeper, project: str, reviewed: set[Change] | None = None
-) -> dict[str, Any]:
+def learn_again(keeper: Keeper, project: str, reviewed: set[Change] | None = None) -> Relearned:
     """With `reviewed`, nothing is done if that would make any other change."""
     store = keeper.project(project)
     # `forget` and `restore` take the same lock, so no event that was read is erased meanwhile.
@@ -156,15 +172,22 @@ def _swap(
     transaction.due |= {"archive", "group", "listen", "write", "journal", "summarise"}
 
 
-def _view(difference: Difference, dry_run: bool, left: list[str]) -> dict[str, Any]:
-    def line(rule: Rule, **more: str) -> dict[str, Any]:
-        names = ("id", "text", "count", "status", "why")
-        return {name: getattr(rule, name) for name in names} | more
+def _view(difference: Difference, dry_run: bool, left: list[str]) -> Relearned:
+    def line(rule: Rule) -> RelearnedRule:
+        return {
+            "id": rule.id,
+            "text": rule.text,
+            "count": rule.count,
+            "status": rule.status,
+            "why": rule.why,
+        }
 
     return {
         "dry_run": dry_run,
         "added": [line(rule) for rule in difference.added],
-        "reworded": [line(rule, was=old.text) for old, rule in difference.reworded],
-        "withdrawn": [line(rule, status="retired", why=why) for rule, why in difference.withdrawn],
+        "reworded": [line(rule) | {"was": old.text} for old, rule in difference.reworded],
+        "withdrawn": [
+            line(rule) | {"status": "retired", "why": why} for rule, why in difference.withdrawn
+        ],
         "left": left,
     }

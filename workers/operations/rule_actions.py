@@ -6,7 +6,7 @@
 
 import re
 import time
-from typing import Any
+from typing import final
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
@@ -16,6 +16,7 @@ from thrice.pipeline.rules.eligibility import assess, held_for
 from thrice.pipeline.rules.enforcement import failing_starts
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.workers.context import Context, Keeper
+from thrice.workers.operations.results import ChangedRule, Warned
 from thrice.workers.operations.rule_changes import (
     as_read,
     make_change,
@@ -26,11 +27,16 @@ from thrice.workers.operations.rule_changes import (
 )
 from thrice.workers.operations.rules import once_written, replacing
 
-View = dict[str, Any]
 SOMEONE = "an operator"
 _CHECK_FIRST = re.compile(
     r"(?:Always r|R)un ((?:`[^`]++`(?:, | and )?){1,4}) before (?:you )?commit"
 )
+
+
+@final
+class ApprovedRule(ChangedRule):
+    replaced: list[str]
+    """The rules that said the opposite, and were retired."""
 
 
 def approve(
@@ -42,10 +48,10 @@ def approve(
     version: str = "",
     ask: bool = False,
     by: str = SOMEONE,
-) -> View:
+) -> ApprovedRule | Warned:
     """Release a held rule, or take an active one's proposed words; with `text`, in those words.
 
-    The rules that say the opposite retire, and `replaced` names them.
+    The rules that say the opposite are retired.
     """
     with context.transaction(project) as transaction:
         before = held = as_read(transaction, rule, version)
@@ -72,7 +78,7 @@ def approve(
             why = f"rule {held.id}, which says the opposite, was approved"
             save(transaction, lifecycle.retire(rival, why), "retire", by)
     result = once_written(context, project, approved, changed=approved != before)
-    return result | {"replaced": [rival.id for rival in rivals]}
+    return {**result, "replaced": [rival.id for rival in rivals]}
 
 
 def reject(
@@ -83,7 +89,7 @@ def reject(
     version: str = "",
     by: str = SOMEONE,
     new_words: bool = False,
-) -> View:
+) -> ChangedRule:
     """End the rule, or with `new_words` turn down only the words that are proposed for it."""
     with context.transaction(project) as transaction:
         before = as_read(transaction, rule, version)
@@ -95,7 +101,7 @@ def reject(
 
 def retire(
     context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
-) -> View:
+) -> ChangedRule | Warned:
     def retired(transaction: ProjectTransaction) -> Rule:
         return lifecycle.retire(as_read(transaction, rule, version), why)
 
@@ -110,7 +116,7 @@ def edit(
     version: str = "",
     ask: bool = False,
     by: str = SOMEONE,
-) -> View:
+) -> ChangedRule | Warned:
     def edited(transaction: ProjectTransaction) -> Rule:
         # The version comes second, since saving the same words twice undoes nobody's work.
         if lifecycle.says(found := as_read(transaction, rule), text):
@@ -120,14 +126,13 @@ def edit(
     return make_change(context, project, edited, "edit", by, ask)
 
 
-def keep(context: Context, project: str, rule: str, by: str) -> View:
+def keep(context: Context, project: str, rule: str, by: str) -> ChangedRule:
     """Make the rule's present words a person's own, so that no evidence changes or ends it."""
-
-    def kept(transaction: ProjectTransaction) -> Rule:
-        found = as_read(transaction, rule)
-        return lifecycle.edit(found, found.text)
-
-    return make_change(context, project, kept, "edit", by)
+    with context.transaction(project) as transaction:
+        before = as_read(transaction, rule)
+        if (after := lifecycle.edit(before, before.text)) != before:
+            save(transaction, after, "edit", by)
+    return once_written(context, project, after, changed=after != before)
 
 
 def pin(
@@ -137,7 +142,7 @@ def pin(
     off: bool = False,
     version: str = "",
     by: str = SOMEONE,
-) -> View:
+) -> ChangedRule | Warned:
     def pinned(transaction: ProjectTransaction) -> Rule:
         return lifecycle.pin(as_read(transaction, rule, version), not off)
 
@@ -151,7 +156,7 @@ def restore(
     version: str = "",
     ask: bool = False,
     by: str = SOMEONE,
-) -> View:
+) -> ChangedRule | Warned:
     """A risky rule that nobody has approved comes back held."""
 
     def restored(transaction: ProjectTransaction) -> Rule:
@@ -177,7 +182,7 @@ def enforce(
     version: str = "",
     ask: bool = False,
     by: str = SOMEONE,
-) -> View:
+) -> ChangedRule | Warned:
     """Have hooks deny `command`: by default, calls that start as the failing ones did.
 
     With `require`, it is denied only until that has passed, and is by default a commit.
@@ -196,7 +201,9 @@ def enforce(
     return once_written(context, project, after, changed=after != before)
 
 
-def add(keeper: Keeper, project: str, text: str, ask: bool = False, by: str = SOMEONE) -> View:
+def add(
+    keeper: Keeper, project: str, text: str, ask: bool = False, by: str = SOMEONE
+) -> ChangedRule | Warned:
     """A person's own rule. Adding the same words again brings back the same rule."""
     told = lifecycle.manual_pattern(project, text, time.time())
     id = keeper.project(project).resolve([told.id])[told.id]

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 import structlog
 
@@ -12,6 +11,7 @@ from thrice.pipeline.rules import promotion
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
+from thrice.workers.operations.results import ChangedRule, Warned
 from thrice.workers.operations.rules import find, once_written
 
 log = structlog.get_logger()
@@ -24,7 +24,7 @@ def make_change(
     action: str,
     by: str,
     ask: bool = False,
-) -> dict[str, Any]:
+) -> ChangedRule | Warned:
     with context.transaction(project) as transaction:
         rule = change(transaction)
         if changed := rule != transaction.learner.rules[rule.pattern]:

@@ -1,7 +1,7 @@
 """Layer 3: listing rules, and the evidence behind each."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import TypedDict
 
 from msgspec import structs
 
@@ -9,8 +9,9 @@ from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.requests.suggestions import witnesses
+from thrice.pipeline.rules.effect.verdict import Effect
 from thrice.pipeline.rules.eligibility import assess
-from thrice.pipeline.rules.explanation import explained
+from thrice.pipeline.rules.explanation import Explanation, explained
 from thrice.pipeline.rules.obsolescence import recovered
 from thrice.pipeline.rules.pattern_state import not_written
 from thrice.pipeline.rules.promotion import rivals
@@ -27,16 +28,59 @@ from thrice.workers.operations.listings import (
     quote_views,
     variant_view,
 )
+from thrice.workers.operations.results import (
+    ChangedRule,
+    PatternView,
+    QuoteView,
+    RecordView,
+    RuleView,
+    VariantView,
+)
 from thrice.workers.operations.rule_files import await_writing
 
 SHOWN_RECORDS = 5
 SHOWN_DENIALS = 10
 _SHORTEST_ID = 4
-_SHOWN = ("id", "pattern", "project", "type", "text", "count", "status", "why", "in_file")
-_DECIDED = ("left_out", "edited", "pinned", "proposed", "version")
 
 
-def rules(context: Context, project: str) -> list[dict[str, Any]]:
+class FixView(TypedDict):
+    quotes: list[str]
+    runs: int
+    tried: int
+
+
+class ReplacedRule(TypedDict):
+    id: str
+    text: str
+
+
+class DenialView(TypedDict):
+    time: str
+    rule: str
+    command: str
+    episode: str | None
+
+
+class HistoryEntry(TypedDict):
+    time: str
+    action: str
+    by: str
+    text: str
+    why: str
+
+
+class RuleDetail(RuleView, Explanation):
+    evidence: PatternView
+    variants: list[VariantView]
+    fix: FixView | None
+    replaces: list[ReplacedRule]
+    quotes: list[QuoteView]
+    records: list[RecordView]
+    denials: list[DenialView]
+    history: list[HistoryEntry]
+
+
+def rules(context: Context, project: str) -> list[RuleView]:
     store = context.project(project)
     found = store.rules()
     held = store.patterns(id for id, rule in found.items() if rule.status == "held")
@@ -49,7 +93,7 @@ def rules(context: Context, project: str) -> list[dict[str, Any]]:
     ]
 
 
-def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
+def show(keeper: Keeper, project: str, rule: str) -> RuleDetail:
     """A rule with its pattern, the fix that runs showed, its latest records and its audit trail."""
     catch_up(keeper, project)
     store = keeper.project(project)
@@ -57,33 +101,64 @@ def show(keeper: Keeper, project: str, rule: str) -> dict[str, Any]:
     pattern, baseline = store.patterns([found.pattern])[found.pattern], store.baseline()
     fix = assess(pattern, baseline).fix
     effect = known_effects(keeper, project).get(found.id)
-    return rule_view(found, flags(store, [found]).get(found.id), effect) | {
+    return {
+        **rule_view(found, flags(store, [found]).get(found.id), effect),
         "evidence": pattern_view(pattern, found),
         "variants": [variant_view(each) | {"joined": each.joined} for each in pattern.variants],
-        "fix": fix and {"quotes": fix.quotes, "runs": fix.worked, "tried": fix.tried},
+        "fix": {"quotes": fix.quotes, "runs": fix.worked, "tried": fix.tried} if fix else None,
         **explained(pattern, baseline),
         "replaces": [{"id": each.id, "text": each.text} for each in replaced_by(found, every)],
         "quotes": quote_views(pattern),
         "records": latest_records(keeper, pattern, SHOWN_RECORDS),
         "denials": denied(keeper, project, found.id)[:SHOWN_DENIALS],
-        "history": [structs.asdict(act) | {"time": iso(act.time)} for act in found.history],
+        "history": [
+            {
+                "time": iso(act.time),
+                "action": act.action,
+                "by": act.by,
+                "text": act.text,
+                "why": act.why,
+            }
+            for act in found.history
+        ],
     }
 
 
-def denied(context: Context, project: str, rule: str = "") -> list[dict[str, Any]]:
+def denied(context: Context, project: str, rule: str = "") -> list[DenialView]:
     """The latest calls that hooks denied, under one rule or any."""
     store = context.project(project)
     found = denials.latest(store)
     if rule:
         named = find(store, store.rules(), rule)
         found = [each for each in found if each.rule in (named.id, *named.absorbed)]
-    return [structs.asdict(each) | {"time": iso(each.time)} for each in found]
+    return [
+        {
+            "time": iso(each.time),
+            "rule": each.rule,
+            "command": each.command,
+            "episode": each.episode,
+        }
+        for each in found
+    ]
 
 
-def rule_view(rule: Rule, flag: str | None = None, effect: object = None) -> dict[str, Any]:
-    view = {name: getattr(rule, name) for name in _SHOWN + _DECIDED}
+def rule_view(rule: Rule, flag: str | None = None, effect: Effect | None = None) -> RuleView:
     is_active = rule.status == "active"
-    return view | {
+    return {
+        "id": rule.id,
+        "pattern": rule.pattern,
+        "project": rule.project,
+        "type": rule.type,
+        "text": rule.text,
+        "count": rule.count,
+        "status": rule.status,
+        "why": rule.why,
+        "in_file": rule.in_file,
+        "left_out": rule.left_out,
+        "edited": rule.edited,
+        "pinned": rule.pinned,
+        "proposed": rule.proposed,
+        "version": rule.version,
         "enforced": rule.enforced if is_active else "",
         "requires": rule.requires if is_active else "",
         "not_written": not_written(rule),
@@ -94,11 +169,11 @@ def rule_view(rule: Rule, flag: str | None = None, effect: object = None) -> dic
     }
 
 
-def once_written(context: Context, project: str, rule: Rule, changed: bool) -> dict[str, Any]:
+def once_written(context: Context, project: str, rule: Rule, changed: bool) -> ChangedRule:
     """The answer to a change: the rule as it is when the files have followed, or could not."""
     obstacle, store = await_writing(context, project), context.project(project)
     rule = store.rules([rule.pattern]).get(rule.pattern, rule)
-    view = rule_view(rule, flags(store, [rule]).get(rule.id)) | {"changed": changed}
+    view: ChangedRule = {**rule_view(rule, flags(store, [rule]).get(rule.id)), "changed": changed}
     concerns_files = rule.status == "active" or rule.in_file
     return view | {"not_written": obstacle} if obstacle and concerns_files else view
 

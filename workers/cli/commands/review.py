@@ -150,7 +150,10 @@ def _carry_out(stack: Session, item: Item, key: str, text: str) -> str:
     if "file" in item:
         reword_line(worktree() / item["file"], item["text"], text)
         return f"Changed {item['file']}."
-    decision = {name: item[name] for name in ("kind", "id", "version")} | {
+    decision = {
+        "kind": item["kind"],
+        "id": item["id"],
+        "version": item["version"],
         "decision": "reject" if key == "r" else "accept",
         "text": text if key == "e" else "",
         "by": user(),

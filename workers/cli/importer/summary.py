@@ -1,21 +1,24 @@
 """What was learned, in words."""
 
+from __future__ import annotations
+
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from thrice.pipeline.rules.audit import StaleLine
 from thrice.workers.cli.importer.reading import Reading
 from thrice.workers.cli.output import say, some
 
+if TYPE_CHECKING:  # the operations are slow to import
+    from thrice.workers.operations.results import PatternView, RuleView
+
 MAX_RULES = 25
 MAX_OFFERS = 8
 MAX_NEAR = 5
-
-View = dict[str, Any]
 
 
 @dataclass
@@ -25,29 +28,29 @@ class Learned:
     project: str
     failures: int
     new_failures: int
-    patterns: list[View]
-    rules: list[View]
+    patterns: list[PatternView]
+    rules: list[RuleView]
     new_rules: list[str]
     files: list[str] = field(default_factory=list)
     stale_lines: list[StaleLine] = field(default_factory=list)
 
     @property
-    def active(self) -> list[View]:
+    def active(self) -> list[RuleView]:
         return [rule for rule in self.rules if rule["status"] == "active"]
 
     @property
-    def suggestions(self) -> list[View]:
+    def suggestions(self) -> list[RuleView]:
         return sorted((r for r in self.rules if r["suggested"]), key=lambda rule: -rule["count"])
 
     @property
-    def near(self) -> list[View]:
+    def near(self) -> list[PatternView]:
         return [p for p in self._with_reason("below_threshold") if p["count"] > 1 and p["servable"]]
 
     @property
-    def open_problems(self) -> list[View]:
+    def open_problems(self) -> list[PatternView]:
         return self._with_reason("no_remedy")
 
-    def _with_reason(self, reason: str) -> list[View]:
+    def _with_reason(self, reason: str) -> list[PatternView]:
         return [pattern for pattern in self.patterns if pattern["reason"] == reason]
 
 
