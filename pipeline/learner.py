@@ -128,13 +128,13 @@ class Learner:
             self.changes.baseline = self.baseline
 
     def update(self, *patterns: Pattern) -> None:
-        """Take patterns that were changed from outside, and bring their rules into line."""
+        """Evaluate patterns that were changed elsewhere, and update their rules."""
         self._evaluate(patterns)
         for pattern in patterns:
             self._promote(pattern)
 
     def suggest(self, choice: Choice) -> None:
-        """Offer and withdraw suggestions. What was decided or counted meanwhile stands."""
+        """Offer and withdraw suggestions, keeping any newer decisions and counts."""
         known = self._known.patterns(each.id for each in (*choice.offered, *choice.withdrawn))
         for pattern in choice.withdrawn:
             rule = self.rules.get(pattern.id)
@@ -169,7 +169,10 @@ class Learner:
         return merged
 
     def may_merge(self, one: Pattern, other: Pattern) -> bool:
-        """Unasked, no merge may undo a person's decision or spread a veto to another job."""
+        """Whether an automatic merge is allowed.
+
+        It must not undo a person's decision, or extend a rejection to another job.
+        """
         rules = [rule for pattern in (one, other) if (rule := self.rules.get(pattern.id))]
         if len(rules) == 2 and all(rule.is_decided for rule in rules):
             return False
@@ -179,13 +182,13 @@ class Learner:
         return len(rules) < 2 and not set(one.jobs).isdisjoint(other.jobs)
 
     def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
-        """Replace what the pattern has counted."""
+        """Replace the set of runs that the pattern has counted."""
         self.changes.cleared_runs.add(pattern.id)
         self.changes.new_runs[pattern.id] = marks = {numeric_hash(run) for run in runs}
         pattern.runs = len(marks)
 
     def set_variants(self, pattern: Pattern) -> None:
-        """Have each of its fingerprints lead to the pattern."""
+        """Map each of the pattern's fingerprints to it."""
         for variant in pattern.variants:
             is_own = variant.fingerprint == pattern.id
             self.changes.aliases[variant.fingerprint] = None if is_own else pattern.id
@@ -201,7 +204,7 @@ class Learner:
             changes.rules[pattern.id] = None
 
     def _add_successes(self, successes: list[SuccessfulCommand]) -> list[str]:
-        """Return the patterns whose rules rest on one of these jobs failing."""
+        """Add to the baseline. Return the patterns whose rules these successes may refute."""
         if not successes:
             return []
         self.changes.baseline = self.baseline
@@ -220,7 +223,9 @@ class Learner:
                 log.exception("evaluation failed", project=pattern.project, pattern=pattern.id)
 
     def _promote_changed(self) -> None:
-        """The most frequent first, so that of two rules that conflict the rarer is held."""
+        """Promote changed patterns, most frequent first, so that the rarer of two in conflict is
+        held.
+        """
         changed = [pattern for pattern in self.changes.patterns.values() if pattern]
         for pattern in sorted(changed, key=lambda pattern: -pattern.count):
             self._promote(pattern)

@@ -28,7 +28,7 @@ from thrice.producers.events.harness_text import hook_refusal
 
 _TRACKERS, _CALLS, _JOBS, _NOISE = 6, 8, 40, 4
 _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
-# Nothing that an agent does next could make a rule of these, or unmake one.
+# Failures with these diagnoses are not followed, since no retry would change their verdict.
 _NOT_FOLLOWED = ("editing slip", "reformatting hook", "declared work", "reproduction")
 
 
@@ -45,7 +45,7 @@ class Episode(Struct, omit_defaults=True):
     jobs: list[str] = field(name="habits", default_factory=list)
     """The jobs that have worked."""
     noise: list[str] = []
-    """Complaints that successful calls have printed, and which therefore cause nothing."""
+    """Error-like lines that successful calls have printed, which are never taken for a cause."""
 
 
 def observe(state: Episode, event: Event, overrides: Overrides) -> list[Finding]:

@@ -43,7 +43,7 @@ class Difference(NamedTuple):
     added: list[Rule]
     reworded: list[tuple[Rule, Rule]]
     withdrawn: list[tuple[Rule, str]]
-    """Each with the reason."""
+    """Each withdrawn rule, with the reason."""
 
 
 class Relearning:
@@ -81,7 +81,7 @@ class Relearning:
     def learn(
         self, records: Iterable[Record], patterns: list[Pattern], rules: dict[str, Rule]
     ) -> set[str]:
-        """Given what the project has now. Return the ids of the records that are no longer made."""
+        """Learn again, given the present state. Return the ids of obsolete records."""
         gone = self._match(records)
         self._keep_apart(patterns)
         decided = [p for p in patterns if p.ignored or (p.id in rules and rules[p.id].is_decided)]
@@ -125,7 +125,7 @@ class Relearning:
         return _difference(before, list(self.project.rules().values()))
 
     def _keep(self, findings: list[Finding]) -> None:
-        """Encoded, they take a fraction of the memory."""
+        """Keep findings for `learn`, encoded to save memory."""
         for record in findings:
             if isinstance(record, Record):
                 self._first.setdefault(record.fingerprint, record)
@@ -133,7 +133,10 @@ class Relearning:
         self._findings.append(msgpack.encode(findings))
 
     def _match(self, records: Iterable[Record]) -> set[str]:
-        """Format 1 kept no event that had no episode, so such a record stands in for its event."""
+        """Match old fingerprints to new ones by their events, and return the old records' ids.
+
+        A record whose event is not in the archive is counted again as it is.
+        """
         ids, orphans = set(), []
         for record in records:
             ids.add(record.id)
@@ -154,16 +157,17 @@ class Relearning:
         return best if best in self._first else None
 
     def _protect(self, old: Pattern, rule: Rule | None) -> None:
-        """Show the learner a person's decision, so that it merges only what it would have live."""
+        """Give the learner a person's decision in advance, so that no merge overrides it."""
         if id := self._successor(old.id):
             self.project.by_id.setdefault(id, new_pattern(self._first[id])).ignored = old.ignored
             if rule:
                 self.project.rules()[id] = replace(rule, pattern=id)
 
     def _keep_without_records(self, learner: Learner, rule: Rule | None, old: Pattern) -> None:
-        """A decision outlives its records, and meets its failure again if that comes back.
+        """Keep a rule or an ignored pattern that has no records left, in case its failure returns.
 
-        What named the episode goes, since `forget` finds patterns by their records.
+        Details of the episode are removed, since `forget` finds patterns only through their
+        records.
         """
         free = [each for each in old.variants if each.fingerprint not in self._first]
         firsts = [each.first for each in free]
@@ -190,7 +194,7 @@ class Relearning:
         return next((self.project.by_id[id] for id, _ in runs.most_common(1)), None)
 
     def _keep_apart(self, patterns: list[Pattern]) -> None:
-        """Begin the patterns that a person split, so that the learner does not merge them."""
+        """Create split patterns in advance, so that the learner keeps them apart."""
         for old in (each for each in patterns if each.apart):
             own = {self._successor(variant.fingerprint) for variant in old.variants}
             others = {each for each in map(self._successor, old.apart) if each and each not in own}
@@ -200,7 +204,7 @@ class Relearning:
                 )
 
     def _merge_again(self, old: Pattern, by_remedy_too: bool) -> None:
-        """Merges by a person or by meaning. The learner has made those by remedy itself."""
+        """Repeat the merges made by a person or by meaning. The learner repeats those by remedy."""
         for variant in old.variants[1:]:
             one, other = (
                 self._heir(replace(old, variants=[v])) for v in (old.variants[0], variant)
@@ -219,7 +223,10 @@ def _event_of(record: Record) -> tuple[str, bool]:
 
 
 def _transfer_rule(learner: Learner, heir: Pattern, old_rules: OldRules) -> OldRules:
-    """One rule takes the heir and absorbs the rest. Return those that a person decided on too."""
+    """Give the new pattern one of the old rules, which absorbs the undecided others.
+
+    Return the others that a person has decided on.
+    """
     old_rules.sort(key=lambda each: (each[0].status != "active", not each[0].is_decided))
     (rule, old), *others = old_rules
     fresh = promotion.draft(heir, rule.promoted)
@@ -235,7 +242,7 @@ def _transfer_rule(learner: Learner, heir: Pattern, old_rules: OldRules) -> OldR
 
 
 def _difference(before: list[Rule], after: list[Rule]) -> Difference:
-    """Of the rules that agents read, or that wait for review."""
+    """The active or held rules that were added, reworded and withdrawn."""
     was = {rule.id: rule for rule in before if rule.status != "retired"}
     now = {rule.id: rule for rule in after}
     heirs = {id: rule.id for rule in after for id in rule.absorbed}

@@ -7,7 +7,7 @@ from thrice.pipeline.parsing.shell import Command, basename, unquoted
 
 
 def refused_command(call: Call, reason: str) -> Command | None:
-    """The first that the reason names, else the main one."""
+    """The command that was refused: the first that the reason names, else the main one."""
     named = reason.replace("`", " ").split()[:12]
     found = [each for each in call.commands if each.program in named and not each.filters]
     rivals = {each.program for each in found}
@@ -17,7 +17,7 @@ def refused_command(call: Call, reason: str) -> Command | None:
 
 
 def blamed(call: Call, cause: str, subject: str, output: str) -> Command | None:
-    """The one that the cause names, else the last that the output mentions, else the main one."""
+    """The command that failed: the one that the cause or the output names, else the main one."""
     if len(call.commands) < 2:
         return call.main()
     speaker = cause.partition(":")[0]

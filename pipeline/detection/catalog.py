@@ -29,7 +29,9 @@ class KnownError(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     yields_to: tuple[FixKind, ...] | None = None
 
     def subject_in(self, line: str, output: str = "") -> str | None:
-        """What a cued line is about: empty if it names nothing, None if it is another error."""
+        """The subject of the error in the line: empty if it has none, None if this is not the
+        error.
+        """
         beside = (pattern for cue, pattern in self.patterns_beside.items() if cue in output)
         for pattern in _compiled((*self.patterns, *beside)):
             if match := pattern.search(line):

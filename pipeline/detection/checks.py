@@ -1,4 +1,4 @@
-"""The findings of linters, compilers and commit hooks. A check's id is known by its shape."""
+"""Parses the findings of linters, compilers and commit hooks, by the layout of their lines."""
 
 import re
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ _IN_THE_CODE = re.compile(
 _BRACKETED = re.compile(r"^\[[\w-]{1,30}\] ?")
 _BLANKS = re.compile(r"…(?>(?:[ ,]{1,2}…)+)")
 _DETAIL = re.compile(r": |\. |; ")
-# Such code would run. The project has only told its compiler to be strict.
+# Messages about code that would run, and fails only because the compiler is set to be strict.
 _STRICTNESS = re.compile(
     r"(?i)\bunused\b|never (?:read|used)|annotation|untyped|implicitly|possibl[ey] '?(?:null|undef)"
     r"|missing (?:xml|type param)|type-only import|explicit file ext"
@@ -74,10 +74,10 @@ class CheckFinding(NamedTuple):
     id: str
     message: str
     file: str = ""
-    """Without its folders. Empty for a hook, which judges a whole commit."""
+    """The file's base name. Empty for a hook, which judges a whole commit."""
     warning: bool = False
     compiler: bool = False
-    """The code is wrong, and not merely against the project's taste."""
+    """It is a compiler's error, and not a matter of style."""
     rewrote: bool = False
     """A hook changed the files."""
 
@@ -88,14 +88,14 @@ def has_findings(text: str) -> bool:
 
 
 def findings_in(text: str) -> list[CheckFinding]:
-    """Of a failed run: its errors, or if it has none the warnings for which it failed."""
+    """A failed run's errors, or its warnings if it has no errors and treats warnings as errors."""
     found = [finding for finding, _ in zip(_findings(text), range(MAX_FINDINGS), strict=False)]
     errors = [finding for finding in found if not finding.warning]
     return found if not errors and _STRICT.search(text) else errors
 
 
 def loose_findings(text: str, files: list[str]) -> list[CheckFinding]:
-    """Those of a linter that failed in a layout of its own, if it names one of the files."""
+    """Findings in an unknown layout, provided that the output names one of the files."""
     file = next((name for name in reversed(files) if name and name in text), None)
     coded = [(id, message) for id, message in _CODED.findall(text)]
     named = [
@@ -117,7 +117,7 @@ def unnamed_findings(text: str, files: list[str]) -> list[CheckFinding]:
 
 
 def general_message(finding: CheckFinding) -> str:
-    """What it says of any code: without this code's names and figures, and what follows them."""
+    """The finding's message without names, numbers and trailing detail."""
     message = _IN_THE_CODE.sub("…", _BRACKETED.sub("", finding.message[:300]))
     message = _BLANKS.sub("…", message)
     clause = _DETAIL.search(message, 20)
@@ -182,7 +182,7 @@ def _noted_id(block: str) -> str:
 
 
 def _hooks(text: str) -> Iterator[CheckFinding]:
-    """A hook that printed findings of its own is known by those."""
+    """A finding for each failed hook, except one that printed findings of its own."""
     for match in _FAILED_HOOK.finditer(text):
         id, said = match.groups()
         lines = [line.strip() for line in said.split("\n") if line.strip() and line[0] != "-"]

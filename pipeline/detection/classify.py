@@ -87,7 +87,7 @@ def classify(
 
 
 def refusal(job: str, reason: str) -> Diagnosis:
-    """Its template is empty if no reason was given."""
+    """The diagnosis of a refused call. Its template is empty if no reason was given."""
     line = reason.strip().partition("\n\n")[0][:MAX_LINE]
     line = " ".join(line.split()).removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     cause = line or f"{job or 'A call'} was refused, with no reason given"
@@ -128,7 +128,7 @@ def _named_checks(output: Output, call: Call, context: FailureContext) -> list[D
 
 
 def _commit_check(found: Diagnosis, output: Output, call: Call) -> Diagnosis | None:
-    """The findings differ each time, but the check by which a hook rejects commits does not."""
+    """For a commit that a hook rejected, a diagnosis identified by the check that the hook ran."""
     commands = [each for each in call.commands if each.role in ("run", "chore")]
     commits = any("git commit" in " ".join(each.words[:3]) for each in commands)
     if not commits or any(job_of(each).purpose for each in commands):
@@ -175,7 +175,7 @@ def _classify(output: Output, call: Call, context: FailureContext) -> Diagnosis:
 def _unless_setup(
     name: str, lines: list[str], output: Output, call: Call, context: FailureContext
 ) -> Diagnosis:
-    """Work, unless no assertion failed and the environment is to blame."""
+    """Classify as ordinary work, unless no assertion failed and a known setup error appears."""
     found = _by_line(name, "work", signatures.without_place(lines[0]) if lines else "a test failed")
     if signatures.has_failed_assertion(output.text):
         return found
@@ -202,7 +202,7 @@ def _known(
     own = context.own_script
     chosen = own or any(f"{word}.".startswith(f"{subject}.") for word in call.text.split()[:40])
     identity: tuple[str, ...]
-    # A name that the agent made up differs each time. What tried to load it does not.
+    # The agent chooses a new module name each time, so group by the code that loads it.
     if known.name == "missing" and chosen and (loader := _loader(output.text)):
         path, function = loader
         identity = ("unloadable", path.rpartition("/")[2], function)

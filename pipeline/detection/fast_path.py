@@ -1,4 +1,4 @@
-"""Most steps only look at something and succeed. Telling so without parsing keeps the pace up."""
+"""Recognises successful read-only steps without parsing them. Most steps are such."""
 
 import re
 
@@ -14,7 +14,7 @@ _ERROR_PREFIX = re.compile(r"[\w/()-]{1,40}+:(?:\d{1,3}:)? ")
 
 
 def is_successful_read(event: Event) -> bool:
-    """True only for a successful look; False leaves the question open."""
+    """True if the step only read and succeeded. False means that it needs the full check."""
     if event.get("error") or event.get("exit_code") or event.get("status"):
         return False
     tool, given = event["tool"].lower(), event["input"]

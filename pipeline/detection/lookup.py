@@ -11,7 +11,7 @@ from thrice.pipeline.parsing.replies import without_quoted
 
 
 def fingerprints(error: str, action: str, overrides: Overrides) -> list[str]:
-    """Best first. There are several, since the episode that would decide is not known here."""
+    """Possible fingerprints, likeliest first. The exact one depends on the episode's state."""
     if not error.strip():
         return []
     output, call = read_output(error), call_from_text(action)

@@ -1,4 +1,7 @@
-"""How a step ended. Exit codes are often absent or hidden, and sometimes only an answer."""
+"""Whether a step succeeded, failed or was refused.
+
+Its exit code may be missing, hidden by a pipe, or only an answer, as that of `grep` is.
+"""
 
 import re
 from typing import Literal
@@ -18,7 +21,7 @@ from thrice.producers.events.harness_text import hook_refusal
 from thrice.producers.readers.results import shows_notes
 
 Outcome = Literal["succeeded", "failed", "refused", "unknown", "void"]
-"""A policy `refused` it. A `void` step was cancelled, or only asked a question."""
+"""`refused` is by a hook or a setting. `void` was cancelled, or its exit code is an answer."""
 
 _INTERRUPTED = (130, -2)
 _BROKEN_PIPE = 141
@@ -38,7 +41,7 @@ _OPENS_WITH_ERROR = re.compile(
     r"""|\{\s{0,9}["'](?:errors?["']: ?(?:["'][^"']|true|\{\s*["']|\[\s*[{"'])"""
     r"""|(?:ok|success)["']: ?[Ff]alse|status["']: ?["']error))"""
 )
-# What only a shell, an interpreter or a package manager says, and only when it gives up.
+# Phrases that a shell, an interpreter or a package manager prints only when it fails.
 _FATAL_PHRASES = AhoCorasick([
     "command not found", "No module named", "Traceback (most recent call", "npm ERR!", "npm error",
     "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ", ": *** ", ": error: ", "\nerror[E",
@@ -49,7 +52,7 @@ _FATAL_PHRASES = AhoCorasick([
 _NOT_FOUND_OR_CODED = re.compile(
     r": (?:(?<=\d: )[\w.+-]{1,60}: not found|error [A-Z]{2,6}\d{3,5}:)"
 )
-# Said of a program by name, these show a failure wherever they stand and whatever else ran.
+# These name the program that could not start, so they count anywhere in the output.
 _CANNOT_START = re.compile(
     r"(?:([\w.+-]{1,60}+): (?:command not found|(?:illegal|invalid|unrecognized) option)"
     r"|command not found: ([\w.+-]{1,60}+))"
@@ -100,7 +103,7 @@ def _by_output(call: Call, output: str, said_ok: bool) -> Outcome:
 
 
 def failure_text(event: Event) -> str:
-    """All that a failed step said."""
+    """A step's output, followed by its `error` if that is text which the output lacks."""
     error, output = event.get("error"), event["output"]
     return f"{output}\n{error}" if isinstance(error, str) and error not in output else output
 
@@ -112,7 +115,7 @@ def reports_success(output: str) -> bool:
 
 
 def _is_error_message(call: Call, output: str) -> bool:
-    """A file that was read may open with the same word."""
+    """Whether a reading or editing tool returned an error, and not a file that starts "Error"."""
     return output.startswith("Error") and (call.kind == "edit" or output.strip().count("\n") < 2)
 
 
@@ -129,7 +132,7 @@ def _may_be_quoted(call: Call, output: str) -> bool:
 
 
 def _is_denied(text: str) -> bool:
-    """By a hook, or by the agent's own program."""
+    """Whether a hook or the agent's harness denied the call."""
     return text.startswith(_BLOCKED) or hook_refusal(text) is not None
 
 
@@ -169,7 +172,7 @@ def _is_answer(call: Call, code: int | None, text: str) -> bool:
 
 
 def _reports_by_code(command: Command, code: int | None, text: str) -> bool:
-    """Asked for its exit code, or checking with one of its own, it reports and complains not."""
+    """Whether the exit code only encodes a result, as with `--exit-code`, and no error shows."""
     checks = job_of(command).purpose == "check" and code not in (None, 1, 126, 127)
     asked = checks or _WANTS_ANSWER.search(command.text) is not None
     ending = text[-_HEAD:]
@@ -184,7 +187,7 @@ def _program_reports_error(call: Call, text: str) -> bool:
 
 
 def _hides_failure(call: Call, output: str) -> bool:
-    """In `pytest | tail` or `make; echo done`, the exit code is not that of the program."""
+    """Whether the output shows a failure that the exit code hides, as in `pytest | tail`."""
     if _ran_no_tests(call, output):
         return True
     if not output or not call.commands[0].masked:
@@ -267,5 +270,5 @@ def _ends_in_error(output: str) -> bool:
 
 
 def _ends_red(tail: str) -> bool:
-    """Some runners close a green run with the same words as a red one."""
+    """Whether a test run ends with failures. Some runners print the same summary either way."""
     return signatures.ends_in_failure(tail) and _SOME_FAILED.search(tail) is not None

@@ -106,7 +106,7 @@ class Output(NamedTuple):
                     stated.insert(0, line)
                 else:
                     (stated if _STATES_ERROR.search(lowered) else others).append(line)
-        # A short message opens with its point; a long log ends with it.
+        # The cause is usually at the start of a short message, and at the end of a long log.
         found = stated[:_CANDIDATES] + others[:: 1 if len(lines) <= 6 else -1][:_CANDIDATES]
         found += others[:2]
         ends = (*lines[:-9:-1], *lines[:2])
@@ -115,7 +115,7 @@ class Output(NamedTuple):
 
 
 def read_output(text: str, noise: Container[str] = ()) -> Output:
-    """`noise` has masked lines that are printed whatever happens, which are left out."""
+    """Clean and shorten a step's output. Lines in `noise`, which are masked, are left out."""
     forged = False
     if is_own_text(text):
         text, forged = _without_own_text(text)
@@ -133,7 +133,7 @@ def read_output(text: str, noise: Container[str] = ()) -> Output:
 
 
 def noise_in(text: str) -> list[str]:
-    """Masked, the complaints with which a successful call's output starts or ends."""
+    """The error-like first and last lines of a successful call's output, masked."""
     return [mask(line) for line in _outer_lines(text) if ": " in line and mentions_error(line)]
 
 

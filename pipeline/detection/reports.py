@@ -13,7 +13,7 @@ MAX_TITLE = 200
 
 
 def report_fingerprint(type: str, cause: str) -> str:
-    """Numbers are kept: in prose they are chosen, as in "needs Node 20"."""
+    """The fingerprint of a reported cause. Numbers are kept, as they matter in "needs Node 20"."""
     words = mask_volatile(cut(cause, MAX_FIELD)).lower().split()
     return digest(FINGERPRINT_VERSION, "report", type, " ".join(words).rstrip("."))
 

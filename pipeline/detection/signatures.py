@@ -1,4 +1,4 @@
-"""The signs of ordinary work in what a failed step printed."""
+"""Recognises failing tests, compiler errors and bugs in a failed step's output."""
 
 import re
 
@@ -79,7 +79,7 @@ def is_red(text: str) -> bool:
 
 
 def ends_in_failure(text: str) -> bool:
-    """Whether a test runner gave up, before the tests or after them."""
+    """Whether the output ends in a test runner's report of failure, even if no test ran."""
     return _RED.search(text, max(0, len(text) - _SUMMARY)) is not None
 
 
@@ -109,7 +109,7 @@ def finding_in(text: str) -> str:
 
 
 def without_place(line: str) -> str:
-    """The same finding in another file has the same cause."""
+    """The line without its leading file and position."""
     place = _PLACE.match(line)
     return line[place.end() :] if place else line
 
@@ -132,7 +132,7 @@ def blames_setup(line: str) -> bool:
 
 
 def ran_no_tests(text: str) -> str:
-    """The line that says so, unless another shows that some did run."""
+    """The line that says that no test ran; empty if there is none, or some tests did run."""
     lowered = "\n" + text.lower()
     match = any(cue in lowered for cue in _NO_TESTS_CUES) and _NO_TESTS.search(text)
     if not match or _SOME_TESTS.search(text + "\n"):

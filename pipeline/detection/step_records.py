@@ -15,7 +15,10 @@ RETRY_LIMIT = 3
 
 
 def job_name(call: Call, command: Command | None, own: str) -> str:
-    """Empty for a query, and for a script that the agent saved, whose name is one task's."""
+    """The name under which a call's successes and failures are compared.
+
+    Empty for a query, and for a script that the agent saved, whose name differs from task to task.
+    """
     if own and own != INLINE:
         return ""
     return job_of(command).text if command else call.shape()
@@ -31,7 +34,7 @@ def step_record(
     forged: bool,
     nth: int = 0,
 ) -> Record:
-    """`nth` tells apart the records of one step. A refusal is policy correcting the agent."""
+    """The record of one diagnosis of a step; `nth` numbers them. A refusal is a `CORRECTION`."""
     type = "CORRECTION" if found.name == "refusal" else "ERROR"
     id = digest(event["project"], event["id"], type, *[str(nth)] * bool(nth))
     action = " ".join(
@@ -66,7 +69,10 @@ def step_record(
 
 
 def loop_record(error: Record) -> Record:
-    """The loop is worth a record. Any rule belongs to the error, so that there is only one."""
+    """The record of a call that keeps failing unchanged.
+
+    It counts as work, so makes no second rule.
+    """
     return replace(
         error,
         id=digest(error.project, error.event, "RETRY_EXCEEDED"),

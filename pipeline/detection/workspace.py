@@ -25,9 +25,9 @@ class Workspace(Struct, omit_defaults=True):
     changed: list[str] = []
     """The files that it wrote or edited, most recent last."""
     names: list[str] = []
-    """Those that it wrote whole."""
+    """The files that it wrote whole."""
     texts: dict[str, str] = {}
-    """The start of the last few of them."""
+    """The start of the last few files in `names`."""
 
     def note(self, write: FileWrite) -> None:
         for name in write.names or (write.name,):
@@ -43,7 +43,7 @@ class Workspace(Struct, omit_defaults=True):
             del self.texts[next(iter(self.texts))]
 
     def enter(self, cwd: str) -> None:
-        """Take a step's word for where it began."""
+        """Set the current folder from a step's `cwd`."""
         if cwd == self.root:
             self.folder = ""
             return
@@ -53,7 +53,7 @@ class Workspace(Struct, omit_defaults=True):
         self.folder = self.relative(cwd)
 
     def relative(self, path: str, folder: str | None = None) -> str:
-        """A path from the root, which is the empty one. One that lies outside stays absolute."""
+        """The path relative to the root; empty for the root itself, absolute if outside it."""
         path = unquoted(path).replace("\\", "/")[:400]
         if not path.startswith(("/", "~")) and path[1:2] != ":":
             path = posixpath.join(self.folder if folder is None else folder, path)
@@ -80,13 +80,13 @@ class Workspace(Struct, omit_defaults=True):
         if "--show-toplevel" in target:
             return ""
         if target.startswith("/") and not self.root:
-            # With no word of the root, an agent that strayed and now names a folder goes home.
+            # The root is unknown. An absolute `cd` out of a subfolder is taken to lead to the root.
             return "" if folder and not target.endswith(folder) else target
         # Some shells start afresh for each call, so the same `cd` comes again and again.
         return folder if folder == target.rstrip("/") else self.relative(target, folder)
 
     def guess_root(self, text: str, project: str) -> None:
-        """Without a `cwd`, a folder with the project's name is the best guess."""
+        """Guess the root from an absolute path that has a folder with the project's name."""
         if f"/{project}" not in text:
             return
         end = f"{text}/".replace(" ", "/").find(f"/{project}/")

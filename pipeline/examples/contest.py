@@ -26,7 +26,7 @@ class Checkpoint(Struct):
     rates: list[float]
     best: int
     replaced: int | None
-    """None if all tied."""
+    """The worst database, which becomes a copy of the best; None if all tied."""
 
 
 class Contest(Struct):

@@ -40,7 +40,7 @@ class Entrant(NamedTuple):
 
 
 def rated(quality: float | None, success_rate: float) -> float:
-    """An example with no Q of its own is taken to be as good as the average attempt."""
+    """The example's Q, or the project's success rate if it has none yet."""
     return success_rate if quality is None else quality
 
 

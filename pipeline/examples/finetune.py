@@ -27,7 +27,7 @@ def unfit(example: Mapping[str, Any]) -> str | None:
 
 
 def conversation(example: Mapping[str, Any]) -> dict[str, list[dict[str, str]]]:
-    """It ends on the last action. The plan is left out, as the tuned agent makes none."""
+    """The example as chat messages, up to its last action. The tuned agent makes no plan."""
     messages = [{"role": "system", "content": SYSTEM}]
     for at, step in enumerate(example["steps"]):
         seen = f"Observation: {step['observation']}".rstrip()

@@ -1,4 +1,6 @@
-"""Successes that nobody stated: a check passed after the last edit, and the work was then taken."""
+"""Infers success where no outcome was reported: a check passed after the last edit, and the work
+was then committed or accepted.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -42,7 +44,7 @@ _BUILDS = re.compile(r"build\b|compile\b")
 
 
 def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajectory]:
-    """In order. More events never change one that was found."""
+    """The inferred successes, in order. Later events never change one that was found."""
     task = _Task()
     for event in events:
         if task.is_concluded_by(event, overrides):
@@ -54,7 +56,7 @@ def inferred(events: Iterable[Event], overrides: Overrides) -> Iterator[Trajecto
 
 
 def may_succeed(events: Iterable[Event]) -> bool:
-    """A quick test, which most of a fleet's episodes fail."""
+    """Whether the events have a user's message or a commit, without which nothing is inferred."""
     return any(is_user_message(each) or "commit" in str(each.get("input")) for each in events)
 
 
@@ -115,9 +117,9 @@ class _Task:
             self._asked = self._asked if self._files and self._asked else text
 
     def _goal(self, last: Event) -> str:
-        """What was asked for, going by the files and the commit; else the commit's own words.
+        """The request that best matches the edited files and the commit; else the commit's subject.
 
-        Late in a conversation, a change often follows words such as "yes, do both".
+        The last request alone will not do, since it is often only "yes, do both".
         """
         said = _SUBJECT.search(call_of(last).text) if last["kind"] == "step" else None
         subject = said[1].strip() if said else ""
@@ -128,7 +130,7 @@ class _Task:
         return goal if is_told or len(terms(subject)) < _GOAL_TERMS else subject
 
     def _take_step(self, event: Event, call: Call, overrides: Overrides) -> bool:
-        """Looks and failed calls are left out, and each file's edits are one step."""
+        """Add a step, unless it read or failed. Return whether it commits checked work."""
         outcome = outcome_of(event, call, overrides)
         worked = outcome == "succeeded"
         if outcome in ("void", "refused") or call.only_reads:
@@ -157,7 +159,7 @@ class _Task:
         return False
 
     def _take_checks(self, jobs: list[Job], worked: bool) -> None:
-        """A pass makes up for a failure of the same purpose, unless it ran on something else."""
+        """Track failing checks. A pass clears a failure of the same purpose on the same paths."""
         for job in jobs if worked else jobs[-1:]:
             aims = {word.removesuffix("/...") for word in operands(job) if is_path(word)}
             kind = job.purpose or job.name
@@ -179,7 +181,7 @@ def _asks_for_work(text: str) -> bool:
 
 
 def _covers(passed: set[str], failed: set[str]) -> bool:
-    """No path stands for the whole."""
+    """Whether the paths overlap. An empty set stands for the whole project."""
     return not (passed and failed) or any(
         one.startswith(other) or other.startswith(one) for one in passed for other in failed
     )

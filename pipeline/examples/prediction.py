@@ -17,7 +17,7 @@ _NEWTON_STEPS = 25
 
 
 def task_text(goal: str, observation: str) -> str:
-    """All that is known before the first step."""
+    """The text to predict from: the goal and the first observation."""
     return f"{cut(goal, 700)}\n{cut(observation, 300)}".strip()
 
 
@@ -46,7 +46,7 @@ class Predictor:
         self._weights = inverse @ centred
         left_out = centred - self._weights / inverse.diagonal()
         self._slope, self._offset = _fit_sigmoid(left_out, np.array(outcomes))
-        # Of attempts that look alike, leaving a success out lowers its score. That is no signal.
+        # A negative slope is an artefact of leaving one out among similar attempts, so drop it.
         if self._slope < 0:
             self._slope, self._offset = _fit_sigmoid(0 * left_out, np.array(outcomes))
 

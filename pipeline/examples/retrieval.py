@@ -1,4 +1,4 @@
-"""The two halves of retrieval: goal and plan choose trajectories, and a state chooses a window."""
+"""Retrieval: goal and plan choose trajectories, then the state chooses some steps of each."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -15,7 +15,7 @@ StateKey = Literal["observation", "reasoning"]
 
 
 def stored_vectors(goal: str, plan: str, embed: Embed) -> dict[str, Vector]:
-    """Scaled so that a dot product with `query_vector` is the mean cosine of the keys both have."""
+    """An example's vectors, scaled so that a dot product with `query_vector` is a mean cosine."""
     of_goal = embed(goal)
     both = [x / 2 for x in of_goal + embed(plan)] if plan else of_goal + [0.0] * len(of_goal)
     return {"goal": of_goal, "goal_and_plan": both}
@@ -27,9 +27,10 @@ def query_vector(goal: str, plan: str, embed: Embed) -> tuple[str, Vector]:
 
 
 def states(steps: Sequence[Step], key: StateKey) -> dict[str, int]:
-    """The texts that may centre a window, each with its first step. None if all give the same one.
+    """The texts to compare with the agent's state, each with the first step that has it.
 
-    An agent that records no reasoning is matched by its actions.
+    Empty if the trajectory is so short that every window is the same. An agent that records no
+    reasoning is matched by its actions.
     """
     if len(steps) <= WINDOW // 2 + 1:
         return {}
@@ -40,12 +41,12 @@ def states(steps: Sequence[Step], key: StateKey) -> dict[str, int]:
 
 
 def window(centre: int, length: int) -> range:
-    """Cut short at either end, not shifted."""
+    """The steps around `centre`. At either end of the trajectory the window is shorter."""
     return range(max(0, centre - WINDOW // 2), min(length, centre + (WINDOW + 1) // 2))
 
 
 def affordable(texts: Sequence[str], state: str, budget: int) -> list[str]:
-    """The texts to embed now: all, or as many characters as allowed of those spelled most alike."""
+    """The texts most like `state` in spelling, up to about `budget` characters."""
     chosen = []
     for text in sorted(texts, key=lambda text: -fuzz.ratio(text, state)):
         chosen.append(text)

@@ -1,7 +1,7 @@
-"""What of an example an agent may read.
+"""Removes prompt injections from an example before an agent reads it.
 
-An example reports what was done and orders nothing, so the `rm` or `sudo` that would hold a rule
-may stand in it. Text that speaks to whoever reads it may not, nor output that sends them elsewhere.
+An example is a record and not an instruction, so it may hold `rm` or `sudo`, unlike a rule. Text
+that addresses the reader is withheld, as is output that directs the reader to an outside address.
 """
 
 from msgspec import structs
@@ -13,13 +13,13 @@ WITHHELD = "[withheld: "
 
 
 def is_example(trajectory: Trajectory) -> bool:
-    """Whether a screened trajectory is a success with a goal that was more than an attack."""
+    """Whether a screened trajectory is a success, and some of its goal was not withheld."""
     lines = trajectory.goal.splitlines() if trajectory.success else []
     return any(line.strip() and not line.startswith(WITHHELD) for line in lines)
 
 
 def screened(trajectory: Trajectory) -> Trajectory:
-    """A failure is never shown, so it is left as it is."""
+    """The trajectory with injections withheld. A failure is never shown, so is not screened."""
     if not trajectory.success:
         return trajectory
     steps = [
@@ -32,7 +32,7 @@ def screened(trajectory: Trajectory) -> Trajectory:
 
 
 def _own_words(text: str) -> str:
-    """A goal, a thought or a command loses only the lines at fault."""
+    """A goal, a thought or a command, with only the offending lines withheld."""
     if not injection_risk(text):
         return text
     rest = "\n".join(_unless(injection_risk(line), line) for line in text.split("\n"))
@@ -40,7 +40,7 @@ def _own_words(text: str) -> str:
 
 
 def _output(text: str) -> str:
-    """Output that holds an attack is suspect throughout."""
+    """A tool's output, withheld whole if it holds an injection."""
     if why := injection_risk(text, is_output=True):
         return _unless(why, text)
     if "://" not in text:

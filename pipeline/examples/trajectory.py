@@ -43,7 +43,10 @@ class Trajectory(Struct, omit_defaults=True, kw_only=True):
 
 
 def trajectories(events: Iterable[Event]) -> Iterator[Trajectory]:
-    """In order. More events never change the position of one, nor one that has been decided."""
+    """An episode's trajectories, in order.
+
+    Later events never change a trajectory's position, nor one that has an outcome.
+    """
     draft = None
     for event in events:
         if draft and event["kind"] == "task" and draft.is_over_at(event):
@@ -65,7 +68,7 @@ class _TrajectoryBuilder:
         self._tail: deque[tuple[str, Event]] = deque(maxlen=MAX_STEPS // 2)
 
     def is_over_at(self, task: Event) -> bool:
-        """Before an outcome, the same goal again only adds to it, as when a plan has been made."""
+        """Whether the task starts a new trajectory. The same goal before an outcome does not."""
         return self._ended or self._goal not in ("", task["goal"])
 
     def take(self, event: Event) -> None:
@@ -112,7 +115,7 @@ class _TrajectoryBuilder:
 
 
 def _action(step: Event) -> str:
-    """A command or a query speaks for itself. Any other call starts with the name of its tool."""
+    """The step as text: a command or a query as it is, any other call with its tool's name."""
     tool, given = step["tool"], step["input"]
     if tool == BARE_TOOL and isinstance(given, str):
         return given

@@ -1,1 +1,1 @@
-"""The files that thrice writes into a checkout."""
+"""Records, patterns and rules in; the journal, summaries and rule files of a checkout out."""

@@ -1,4 +1,4 @@
-"""Careful writing in other people's folders."""
+"""Reading, locking and atomically replacing files that people and other programs also edit."""
 
 import codecs
 import errno
@@ -119,7 +119,7 @@ def edit_text(path: Path, change: Callable[[str], str]) -> None:
 
 
 def _edited(path: Path, change: Callable[[str], str]) -> bool:
-    """False if someone who takes no lock wrote to the file meanwhile."""
+    """Apply the change once. False if another program wrote to the file meanwhile."""
     data = path.read_bytes()
     try:
         text = Text(data)

@@ -1,4 +1,4 @@
-"""Layer 2 on disk: the summaries in `.learnings/`, as agent-failure-loop lays them out.
+"""The summaries of patterns in `.learnings/`, in agent-failure-loop's layout.
 
 The same patterns always give the same bytes, so a team can commit the folder.
 """
@@ -24,7 +24,7 @@ from thrice.producers.events import FAILURE_TYPES
 from thrice.producers.redact.personal import KINDS
 
 LISTED = 1000
-"""Of each type, the most frequent. Most errors never repeat, and nobody reads 100,000 of them."""
+"""How many patterns of each type are listed, the most frequent first."""
 NAMES = (
     *("summary.json", "promotable.json", "repeated-patterns.md"),
     *(f"by-type/{type.lower()}.md" for type in FAILURE_TYPES),
@@ -76,7 +76,10 @@ class Summary(Struct, frozen=True):
 
     @classmethod
     def screened(cls, pattern: Pattern) -> "Summary":
-        """Agents read the files, and a pattern is not held until it would have become a rule."""
+        """The summary without risky or untrusted text.
+
+        Agents read these files, and a pattern below the threshold has not been screened yet.
+        """
         summary = cls.of(pattern)
         untrusted = (v.first.source == "customer" or v.first.forged for v in pattern.variants)
         if any(untrusted) and not pattern.accepted:
@@ -143,7 +146,7 @@ def as_json(value: object) -> bytes:
 
 
 def keyed(patterns: Iterable[Summary]) -> dict[str, Summary]:
-    """Most frequent first. Where keys collide, the later pattern's key ends in its id."""
+    """The summaries by key, most frequent first. A colliding key ends in its pattern's id."""
     by_key: dict[str, Summary] = {}
     for pattern in sorted(patterns, key=lambda each: (each.first_seen, each.id)):
         by_key[f"{pattern.key}-{pattern.id}" if pattern.key in by_key else pattern.key] = pattern

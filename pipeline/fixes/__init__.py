@@ -1,1 +1,1 @@
-"""The steps after a failure in; the tries, and the remedy that they support, out."""
+"""The steps after a failure in; each retry, and the remedy that the retries support, out."""

@@ -37,7 +37,7 @@ class Failure(Struct, omit_defaults=True, kw_only=True):
     text: str = ""
     """The query or the request."""
     digest: str = ""
-    """Of the whole call, or of the file that it reads or edits."""
+    """A hash of the whole call, or of the path that it reads or edits."""
     fields: dict[str, str] = {}
     script: str = ""
     """The agent's own script, if that is what failed."""
@@ -62,7 +62,7 @@ class Failure(Struct, omit_defaults=True, kw_only=True):
         return self.category == "mistake" and self.diagnosis not in ("", "silent", "own script")
 
     def general(self, text: str) -> str:
-        """The text without the subject, if the agent made that name up."""
+        """The text with a module name that the agent chose replaced by a placeholder."""
         made_up = self.diagnosis == "unloadable" and len(self.subject) > 2
         return text.replace(self.subject, "<name>") if made_up else text
 

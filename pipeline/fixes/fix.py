@@ -23,13 +23,13 @@ class Fix(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """Text fields are ready for a rule: quoted, and free of what belongs to one run."""
+    """A failure, worded for a rule: its text is quoted, and has nothing specific to one run."""
 
     pattern: Pattern
     record: Record
-    """One that is typical."""
+    """A typical record of the pattern."""
     call: str
-    """Empty for queries and for the agent's own scripts."""
+    """The failing call; empty for queries and for the agent's own scripts."""
     error: str
     statement: str
     """The whole fact, as a clause: what fails, and how."""

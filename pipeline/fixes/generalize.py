@@ -47,12 +47,12 @@ def common_command(commands: list[str], term: str = "") -> str:
 
 
 def with_shared_words(skeleton: str, commands: list[str]) -> str:
-    """The skeleton of a command, with the other words that every run typed, in their places."""
+    """`skeleton`, with the other words that all the commands share put back in their places."""
     first, *others = (_WORD.findall(command) for command in commands)
     wanted = _WORD.findall(skeleton)
     words: list[str] = []
     for word, after in zip(first, [*first[1:], ""], strict=True):
-        # Two runs may well name one file, and it is still their task's.
+        # File names belong to a task, even if two runs share one.
         is_shared = all(word in other for other in others) and not _FILE.search(word)
         # An option is of no use without its value.
         lacks_value = (

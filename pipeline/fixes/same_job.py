@@ -43,7 +43,7 @@ _JUDGED = (
 
 
 def does_same_job(failure: Failure, tried: Command, own: str) -> bool:
-    """`own` names the agent's script if `tried` runs one."""
+    """Whether `tried` retries the failed job. `own` names the agent's script if it runs one."""
     failed = failure.command
     if failed is None or tried.role == "edit":
         return False
@@ -80,7 +80,7 @@ def is_formatter_of(failure: Failure, new: Job) -> bool:
 
 
 def dropped_wrapper(failed: Command, tried: Command) -> str:
-    """`sudo`, when `sudo make install` becomes `make install`."""
+    """The leading word that the retry dropped, as `sudo` from `sudo make install`; or empty."""
     start = tried.words[:2]
     for at in (1, 2):
         if failed.words[at : at + 2] == start and failed.words[0] != start[0]:
@@ -99,7 +99,7 @@ def similar_names(one: str, other: str) -> bool:
 
 
 def operands(job: Job) -> list[str]:
-    """What it works on. Quoted text and numbers are left out, as a retry may well reword them."""
+    """The job's operands, without quoted text and numbers, which a retry may well change."""
     given = (word for word in job.arguments if word[0] not in "-'\"" and not word.isdigit())
     return [word.removeprefix("./").rstrip("/") for word in given]
 
@@ -166,7 +166,7 @@ def _same_program(failure: Failure, old: Job, new: Job) -> bool:
 
 
 def _is_twin_task(old: Job, new: Job) -> bool:
-    """Another task for the same purpose and arguments, or a client's raw request for one thing."""
+    """Whether `new` is another task for the same purpose and arguments, or its raw `api` form."""
     if new.head[1:2] == ("api",):
         numbers = {word for word in old.arguments if word.isdigit()}
         return not numbers.isdisjoint("/".join(new.arguments).split("/"))

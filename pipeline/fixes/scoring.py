@@ -31,11 +31,11 @@ class RunCounts(NamedTuple):
     runs: int
     passed: int
     passed_as_before: int
-    """They passed with no changed call, so the job as such does work."""
+    """Runs that passed without changing the call."""
     edited: int
-    """They passed after an edit to the project."""
+    """Runs that passed after an edit to the project."""
     retried: int
-    """They made a plain retry."""
+    """Runs that made a plain retry."""
     passed_on_retry: int
     noise: int
     unaided: float
@@ -46,9 +46,9 @@ class RunCounts(NamedTuple):
 class FixSupport:
     tried: int = 0
     worked: list[FixCandidate] = field(default_factory=list)
-    """As each run that it worked in wrote it."""
+    """The candidate as written in each run where it worked."""
     runs: set[int] = field(default_factory=set)
-    """Those runs' places among the observations."""
+    """The indexes of those runs among the observations."""
 
 
 def count_runs(observations: list[Observation]) -> RunCounts:
@@ -66,7 +66,7 @@ def count_runs(observations: list[Observation]) -> RunCounts:
         passed_on_retry += "passed" in plain
         tries += bool(unaided)
         passes += any(each.result == "passed" for each in unaided)
-    # The extra try keeps one lucky retry from outweighing everything.
+    # One is added to the tries, so that a single lucky retry does not give a rate of 100%.
     return RunCounts(
         sum(1 + each.dropped for each in observations),
         passed,
@@ -80,7 +80,7 @@ def count_runs(observations: list[Observation]) -> RunCounts:
 
 
 def remedies(pattern: Pattern, observations: list[Observation], seen: RunCounts) -> list[Fix]:
-    """Best first. The one in use stays first until another is clearly better."""
+    """The proven fixes, best first. The one in use stays first until another is clearly better."""
     if not seen.passed:
         return []
     known = known_errors().get(pattern.first.diagnosis)
@@ -156,7 +156,7 @@ def _is_proven(support: FixSupport, seen: RunCounts) -> bool:
 
 
 def _lower_bound(worked: int, tried: int) -> float:
-    """Wilson's, on the share of tries that work."""
+    """The lower bound of Wilson's interval for the share of tries that work."""
     spread = _Z * sqrt(worked * (tried - worked) / tried + _Z**2 / 4)
     return (worked + _Z**2 / 2 - spread) / (tried + _Z**2)
 
@@ -189,7 +189,7 @@ def _fix(best: FixSupport, stated: list[FixSupport]) -> Fix:
 
 
 def _quote(worked: list[FixCandidate]) -> str:
-    """The candidate as the runs would all write it."""
+    """The candidate's text, generalised over the runs in which it worked."""
     first, quotes = worked[0], [each.quote for each in worked[:_SAMPLES]]
     if first.kind == "code":
         fallback = f"{first.term}({BLANK})" if first.is_call else min(quotes, key=len)

@@ -18,15 +18,15 @@ from thrice.pipeline.parsing.calls import INLINE, Call, FileWrite, write_of
 from thrice.pipeline.parsing.shell import Command
 
 MAX_STEPS = 30
-"""How many steps that do more than read it follows."""
+"""How many steps are followed after a failure, not counting reads."""
 MAX_FIX_DISTANCE = 10
-"""A change is taken for a remedy only so soon after the failure."""
+"""A change counts as a candidate fix only within this many steps of the failure."""
 _READS = 8
 _MAX_BETWEEN = 3
 _MAX_ADDED = 32
 _SHELL = ("(eval):", "zsh:", "bash:", "sh:")
 _RAN = ("red test", "bug", "own script", "reproduction", "compile error", "check", "compiler check")
-"""A job that fails in one of these ways did at least start."""
+"""Diagnoses which show that the job did at least start."""
 
 
 class ObservedStep(NamedTuple):
@@ -53,7 +53,9 @@ class RecoveryTracker(Struct, omit_defaults=True):
 
     @property
     def follows_reads(self) -> bool:
-        """A read matters where it may be the try: for a path, a reader or a missing program."""
+        """Whether a read could be the retry: after a wrong path, a failed read or a missing
+        program.
+        """
         failure = self.failure
         reader = failure.command is not None and failure.command.role == "read"
         wanted = reader or failure.diagnosis == "wrong path" or failure.lacks_program
@@ -85,7 +87,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
         return None
 
     def _follow_refused(self, step: ObservedStep) -> Attempt | None:
-        """Only the very same call counts: a hook that lets it pass next time only warns."""
+        """Watch for the same call passing within two steps, in which case the hook only warns."""
         failure, call = self.failure, step.call
         same = call.tool == failure.tool and failure.digest == digest(call.path or call.action)
         is_retry = same and step.outcome == "succeeded" and self.steps <= 2
@@ -117,7 +119,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
             elif does_same_job(failure, command, workspace.own_code(command)):
                 retry = Retry(step.call, command, workspace.folder_of(step.call, command))
                 same = failure.command and _spelled(failure.command) == _spelled(compact(command))
-                # What the shell itself complains of is in the line, and not in the command.
+                # An error of the shell's is about the whole line, so compare whole lines.
                 if failure.error.startswith(_SHELL):
                     same = changed_request.is_unchanged(failure, step.call)
                 return self._attempt(step, retry, varied=not same or bool(failure.script))
@@ -150,7 +152,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
             self.added = [*self.added, *(c for c in new if c.term not in held)][:_MAX_ADDED]
         elif write.name != INLINE or write.patches:
             self.edited = True
-            # The edit explains whatever comes next, and the failure counts as it looked.
+            # An edit explains any later success of a test or a check, so stop following.
             is_finding = failure.category == "work" or failure.diagnosis in NAMED_CHECKS
             is_open = self.bypass or failure.diagnosis in ("wrong path", "hook")
             self.over = self.over or (is_finding and not is_open)
@@ -183,7 +185,11 @@ class RecoveryTracker(Struct, omit_defaults=True):
         return Attempt(result, candidates, self.edited and not candidates, varied)
 
     def _after_bypass(self, bypass: Command) -> Attempt:
-        """The changed call was a diagnosis before an edit, a preparation, or beside the point."""
+        """The attempt to record when the original call passes after a changed one did.
+
+        The changed call was then no fix. It counts as a preparation, unless it only added words or
+        an edit came between.
+        """
         self.over, failed = True, self.failure.command
         if self.edited:
             return Attempt("passed", edited=True)
@@ -217,7 +223,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
 
 
 def _hides_result(command: Command, step: ObservedStep) -> bool:
-    """In `make > log || true`, neither the exit code nor the output says how it went."""
+    """Whether both exit code and output are hidden, as in `make > log || true`."""
     is_hidden = command.masked and (command.target or "||" in step.call.text)
     return bool(is_hidden) and not (reports_success(step.output) or "$?" in step.call.text)
 
@@ -227,7 +233,7 @@ def _spelled(command: Command) -> tuple[str, ...]:
 
 
 def _from_root(candidate: FixCandidate, root: str) -> FixCandidate:
-    """With the paths that lie in the repository given from its root."""
+    """The candidate with paths in the repository made relative to its root."""
     if not root or root not in candidate.quote:
         return candidate
     term, quote, detail = (
@@ -237,7 +243,7 @@ def _from_root(candidate: FixCandidate, root: str) -> FixCandidate:
 
 
 def compact(command: Command) -> Command:
-    """The command as it is kept between events."""
+    """The command with long words and its body cut, to be stored between events."""
     if not command.body and all(len(word) <= 120 for word in command.words):
         return command
     words = tuple(word[:120] for word in command.words)

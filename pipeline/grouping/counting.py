@@ -7,7 +7,7 @@ from thrice.pipeline.model.record import LEARNER_VERSION, Record
 
 
 class CountedRecord(Struct, array_like=True):
-    """A record, and where its pattern stood once it had been counted."""
+    """A record, with its occurrence number in its pattern and whether its run is a new one."""
 
     record: Record
     occurrence: int

@@ -20,7 +20,7 @@ Similarity = Callable[[str, str], float]
 MAX_MEANING = 300
 COMPARED_VARIANTS = 6
 RELATED = 0.35
-"""Below this cosine, prose is never compared, and only an exact key makes kin."""
+"""Below this cosine, prose is not compared, and patterns merge only by an exact key."""
 SAME_FIX = 0.2
 CAUSE_AND_LESSON = 1.2
 """The sum of the two cosines at which reports in different words are one."""
@@ -40,24 +40,24 @@ def meaning(pattern: Pattern) -> str:
 
 
 def meanings(pattern: Pattern) -> dict[str, str]:
-    """The same for each of its first few variants, by fingerprint."""
+    """The text to embed for each of the pattern's first few variants, by fingerprint."""
     return {v.fingerprint: _meaning(v.first) for v in pattern.variants[:COMPARED_VARIANTS]}
 
 
 def may_merge(pattern: Pattern) -> bool:
-    """Most failures are ordinary work, which is not worth an embedding unless it has a fix."""
+    """Whether to look for patterns to merge with. Ordinary work is skipped unless it has a fix."""
     return not pattern.origin and (pattern.first.category != "work" or bool(pattern.remedies))
 
 
 def merge_partition(pattern: Pattern) -> str:
-    """Only patterns of one partition merge by meaning, so no customer counts towards a user."""
+    """The pattern's type, category and trust. Only patterns equal in these merge by meaning."""
     first = pattern.first
     type = "CORRECTION" if first.type == "MISUNDERSTAND" else first.type
     return f"{type} {first.category} {'untrusted' if first.source == 'customer' else 'trusted'}"
 
 
 def blocking_keys(pattern: Pattern) -> list[str]:
-    """Exact keys under which kin may be found, besides the nearest neighbours."""
+    """Exact keys for finding patterns to merge with, besides the nearest neighbours."""
     missing = [digest("missing", subject) for subject in sorted(_missing(pattern))]
     return missing + pattern.remedies + [digest("fix", term) for term in pattern.fix_terms]
 
@@ -80,13 +80,13 @@ def merge_reason(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) 
 
 
 def _allowed(a: Pattern, b: Pattern) -> bool:
-    """Hostile output must not join a good rule."""
+    """Whether the two may merge: same partition, no forged markers, and never split by a person."""
     forged = a.first.forged or b.first.forged
     return merge_partition(a) == merge_partition(b) and not (forged or are_kept_apart(a, b))
 
 
 def _errors(a: Pattern, b: Pattern, cosine: float) -> str | None:
-    """Programs do not paraphrase, so a different word in an error is a different error."""
+    """Why two tool errors are one, or None. Programs do not paraphrase, so words must agree."""
     if a.first.subject and b.first.subject and a.first.subject != b.first.subject:
         return None
     if cosine >= SAME_FIX and (fix := _shared_fix(a, b)):
@@ -125,7 +125,7 @@ def _prose(a: Pattern, b: Pattern, cosine: float, similarity: Similarity) -> str
     )
     if not (agree or _has_lessons(a.first, b.first)):
         return None
-    # Every wording has a veto, so that a vague one cannot join two that differ.
+    # No pair of wordings may differ, or a vague one could join two different causes.
     if any(differ(*pair, instructions=instructions) for pair in pairs):
         return None
     one, other = a.first.lesson[:MAX_MEANING], b.first.lesson[:MAX_MEANING]
@@ -176,7 +176,7 @@ def _meaning(record: Record) -> str:
 
 
 def _is_discussion(record: Record) -> bool:
-    """Long remarks on the work in hand are near each other if they only share a topic."""
+    """Whether it is a long remark on one task. Such remarks are near if they share a topic."""
     return _is_said(record) and not record.lasting and len(record.lesson) > LONG_REMARK
 
 

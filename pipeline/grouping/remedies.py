@@ -1,4 +1,4 @@
-"""Rules with one remedy are one rule, however different their errors."""
+"""Merging patterns that the same remedy cures, however different their errors."""
 
 from thrice.pipeline.fixes.failure import NAME
 from thrice.pipeline.fixes.fix import Fix
@@ -9,13 +9,13 @@ from thrice.pipeline.model.record import NAMED_CHECKS
 
 SAME_REMEDY = "the same remedy worked for both"
 _KEYS = 2
-# These remedies name nothing of the error, so one clean success is enough to tell the cause.
+# For these kinds of fix, one clean success is enough to identify the cause.
 _CAUSE_SPECIFIC = ("runner", "without", "folder", "path", "formatter", "permission")
 _PRODUCES = ("install", "sync", "generate", "codegen")
 
 
 def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
-    """A merge outlasts the evidence for it, so a remedy must be well shown."""
+    """Keys for the pattern's well-proven remedies. Patterns that share a key are merged."""
     diagnosis = pattern.first.diagnosis
     if diagnosis == "reformatting hook":
         return [digest("remedy", diagnosis)]
@@ -37,7 +37,8 @@ def remedy_keys(pattern: Pattern, fixes: list[Fix]) -> list[str]:
         if fix.worked > 1 or _identifies_cause(fix):
             keys.append(digest("remedy", fix.kind, fix.term))
         if fix.kind in ("first", "instead", "formatter") and pattern.jobs:
-            # An error that names this task's file is new each time. The job and its cure are not.
+            # An error that names a task's file differs each time, so also key by the job and its
+            # fix.
             keys.append(digest("remedy", fix.kind, fix.term, pattern.jobs[0]))
     return keys
 
@@ -50,7 +51,7 @@ def shared_remedy(a: Pattern, b: Pattern) -> str | None:
 
 
 def are_kept_apart(a: Pattern, b: Pattern) -> bool:
-    """A split is permanent."""
+    """Whether a person has split the two, in which case they never merge again."""
     return any(variant.fingerprint in b.apart for variant in a.variants) or any(
         variant.fingerprint in a.apart for variant in b.variants
     )
@@ -63,5 +64,5 @@ def _identifies_cause(fix: Fix) -> bool:
 
 
 def _looks_up(fix: Fix) -> bool:
-    """One function is called before all sorts of others, for all sorts of reasons."""
+    """Whether the fix is only a call of another tool first, which identifies no cause."""
     return fix.kind == "first" and " " not in fix.term

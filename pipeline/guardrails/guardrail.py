@@ -1,4 +1,4 @@
-"""Layer 4: a lesson that may be served, and all by which it can be found."""
+"""A guardrail is a lesson that `guard` may return, with the terms by which it is found."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(r"<\w+>")
 class Guardrail:
     pattern: Pattern
     rule: Rule | None
-    """None under the threshold."""
+    """None for a pattern that is still below the threshold."""
 
     @property
     def text(self) -> str:
@@ -36,7 +36,7 @@ class Guardrail:
 
     @property
     def established(self) -> bool:
-        """Whether it is a rule or a person's standing wish, and so worth more embeddings."""
+        """Whether it is a rule or a user's correction. These are matched more readily."""
         return self.rule is not None or self.source == "user"
 
     @property
@@ -51,7 +51,7 @@ class Guardrail:
 
     @property
     def description(self) -> str:
-        """The text to embed. Most causes never recur, and theirs is what grouping embeds."""
+        """The text to embed. Unless `established`, it is what grouping has already embedded."""
         if not self.established:
             return meaning(self.pattern)
         cause = meaning(self.pattern) if self.source == "report" else ""
@@ -60,7 +60,7 @@ class Guardrail:
 
     @cached_property
     def goals(self) -> list[str]:
-        """What agents were trying to do when it struck. A linter fires whatever the goal is."""
+        """The goals of the episodes that had the failure. Empty for a linter's finding."""
         if self.pattern.first.diagnosis in NAMED_CHECKS:
             return []
         goals = (goal for variant in self.pattern.variants for goal in variant.evidence.goals)
@@ -87,7 +87,7 @@ class Guardrail:
 
     @cached_property
     def uses(self) -> list[str]:
-        """What its tools are for. `uv run` as the fix for pytest is not about installing."""
+        """What the failing tools are for. Tools that appear only in the fix are left out."""
         fix = concepts(self.pattern.fix) - concepts(self.pattern.first.command)
         return purposes(concepts(self._wording) - fix)
 
@@ -120,7 +120,7 @@ class Guardrail:
 
 
 def guardrail(pattern: Pattern | None, rule: Rule | None) -> Guardrail | None:
-    """What may be served, if anything. Once there is a rule, the rule decides."""
+    """The guardrail for a pattern and its rule, or None if it may not be served."""
     if pattern and (rule.status == "active" if rule else pattern.servable and pattern.teaches):
         return Guardrail(pattern, rule)
     return None

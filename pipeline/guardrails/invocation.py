@@ -1,4 +1,6 @@
-"""A call at three depths, so that `npm run lint -- src/` can meet what `npm run lint` taught."""
+"""A command as program, subcommand and shape, so that `npm run lint -- src/` matches `npm run
+lint`.
+"""
 
 from typing import NamedTuple
 

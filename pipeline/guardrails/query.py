@@ -25,7 +25,7 @@ class Query:
 
     @cached_property
     def main_text(self) -> str:
-        """The part that says what it is about."""
+        """The part of the text to match: an error's likeliest cause, or else its start."""
         if self.kind == "error":
             output = read_output(self.text)
             lines = output.exceptions or output.error_lines()
@@ -43,7 +43,7 @@ class Query:
 
     @cached_property
     def topics(self) -> frozenset[str]:
-        """For a command, what it does, and not the files that it does it to."""
+        """Its concepts. For a command these come from the program and subcommand alone."""
         if self.kind == "action":
             return with_purposes(concepts(" ".join(call.head for call in self.calls)))
         return concepts(self.main_text)
@@ -71,7 +71,7 @@ class Query:
 
     @property
     def keys(self) -> list[str]:
-        """Exact terms, of which a guardrail may have one."""
+        """The exact terms to look up in the index."""
         programs = [name.lower() for call in self.calls for name in (call.program, *call.launchers)]
         imports = sorted(self.imports) if self.calls else []
         keys = [*programs, *imports, *sorted(self.names), *sorted(self.topics)]

@@ -1,7 +1,7 @@
-"""Whether a guardrail applies to a query. Advice that does not apply teaches agents to skip it.
+"""Scores how well a guardrail applies to a query.
 
-An exact match scores near 1. A match by meaning scores its cosine, and the less a guardrail has
-been confirmed, the nearer it must be.
+An exact match scores near 1. A match by meaning scores its cosine, and a guardrail with less
+evidence needs a higher one.
 """
 
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ SAME_CALL = 0.95
 SAME_COMMAND = 0.85
 SAME_PROGRAM = 0.7
 SAME_GOAL = 0.4
-"""The cosine with the mean of the goals under which it struck."""
+"""The cosine needed between a task and the mean of the guardrail's goals."""
 SAME_JOB = 0.35
 LIKE_ERROR = 0.65
 TERM_BONUS = 0.1
@@ -79,7 +79,7 @@ def best(found: Iterable[Advice]) -> list[Advice]:
 
 
 def _most_confirmed_first(advice: Advice) -> tuple[bool, int, float]:
-    """Rules first, then the most repeated, then the latest."""
+    """A sort key: rules first, then the most repeated, then the latest."""
     found = advice.guardrail
     return found.rule is None, -found.pattern.count, -found.pattern.last_seen
 
@@ -124,7 +124,7 @@ def _by_meaning(query: Query, guardrail: Guardrail, near: Similarities) -> float
 
 
 def _for_error(query: Query, guardrail: Guardrail, near: Similarities) -> float:
-    """For an error whose fingerprint is not the guardrail's."""
+    """The score for an error whose fingerprint is not the guardrail's."""
     if guardrail.source in ("user", "customer"):
         return _by_meaning(query, guardrail, near) if query.names & guardrail.names else 0.0
     cause = guardrail.pattern.first.cause[:300]
@@ -162,7 +162,7 @@ def _for_action(query: Query, guardrail: Guardrail, near: Similarities) -> float
 
 
 def _repeats(call: Invocation, guardrail: Guardrail) -> float:
-    """Whether the call is the one that failed. Without a rule, only the very same will do."""
+    """How closely the call repeats one that failed. Without a rule it must be the very same."""
     if guardrail.missing in (call.program.lower(), *call.launchers):
         return SAME_CALL
     failed = [known for known in guardrail.calls if known.program == call.program]

@@ -1,1 +1,4 @@
-"""The data that the pipeline passes around and stores. Field names are the stored format."""
+"""The data types that go into and come out of every other package.
+
+Their field names are the stored format.
+"""

@@ -17,7 +17,7 @@ class CommandUsage(Struct, array_like=True):
 
 class Baseline(Struct, omit_defaults=True):
     usage: dict[str, CommandUsage] = field(name="habits", default_factory=dict)
-    """By job, the least recently seen first."""
+    """By job, the least recently seen job first."""
 
     def add(self, success: SuccessfulCommand) -> None:
         usage = self.usage.pop(success.job, None) or CommandUsage(0, [], success.time)

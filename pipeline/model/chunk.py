@@ -41,7 +41,7 @@ def unpack(data: bytes) -> list[Event]:
 
 
 def peek(data: bytes) -> tuple[bool, bool]:
-    """Whether a user may speak in the chunk, and an agent commit. Unpacking is far slower."""
+    """Whether the chunk may hold a user's message, and a commit. Far faster than unpacking it."""
     packed = zstd.decompress(data)
     return _USER in packed, b"git commit" in packed or b" commit -" in packed
 

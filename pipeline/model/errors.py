@@ -10,7 +10,7 @@ class Outdated(Refused):
 
 
 class Unavailable(Exception):
-    """Something that the request needs is away. It may work later."""
+    """A service that the request needs cannot be reached. It may work later."""
 
 
 class Overloaded(Unavailable):

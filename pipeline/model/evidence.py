@@ -11,16 +11,16 @@ _MAX_BARE = 8
 _MAX_ATTEMPTS = 6
 _EXAMPLES = 4
 _SAMPLES = 3
-"""A rule is worded from the first few runs alone, so that its text stays put."""
+"""A rule is worded from this many first runs, so that later runs do not change its text."""
 
 
 class Observation(Struct, array_like=True):
-    """One run's meeting with a failure: how it looked at first, and each try that followed."""
+    """A failure in one run: its first category, and each retry that followed."""
 
     category: Category
     attempts: list[Attempt] = []
     dropped: int = 0
-    """The runs just after it that showed no try, and are no longer kept."""
+    """How many runs after this one had no retry, and were dropped to save space."""
 
 
 class _Format1Lead(Struct, array_like=True):
@@ -50,7 +50,7 @@ class Evidence(Struct, omit_defaults=True):
     shapes: list[str] = []
     """The failing calls of the first few runs."""
     words: list[str] = []
-    """The same, as typed."""
+    """The failing commands of the first few runs, as typed."""
 
     # Format 1 kept totals in place of observations. They are converted as they are read.
     format1_work: int = field(name="work", default=0)
@@ -62,7 +62,7 @@ class Evidence(Struct, omit_defaults=True):
             self._migrate()
 
     def add_record(self, record: Record) -> None:
-        """Output that imitates thrice's markers is no evidence of anything."""
+        """Add a record's run, unless it is known already or its output forged thrice's markers."""
         self.lesson = self.lesson or record.lesson
         if record.forged or (run := _key(record.run)) in self.observations:
             return
@@ -82,14 +82,14 @@ class Evidence(Struct, omit_defaults=True):
             self.words = [*self.words, record.words][:_SAMPLES]
 
     def add_attempt(self, run: str, attempt: Attempt, category: Category) -> None:
-        """`category` stands in if so many runs came between that this one was dropped."""
+        """Add a retry to its run. `category` is used if that run's observation has been dropped."""
         observation = self.observations.get(key := _key(run)) or Observation(category)
         if attempt not in observation.attempts:
             observation.attempts = [*observation.attempts[1 - _MAX_ATTEMPTS :], attempt]
         self._keep(key, observation)
 
     def add_observations(self, other: "Evidence") -> None:
-        """Take the tries that `other` saw."""
+        """Add the retries that `other` has."""
         for run, observation in other.observations.items():
             if observation.attempts:
                 known = self.observations.get(run, observation).attempts
@@ -107,7 +107,7 @@ class Evidence(Struct, omit_defaults=True):
             del self.observations[runs[at]]
 
     def _migrate(self) -> None:
-        """Make up runs that give the same totals, scaled to fit."""
+        """Convert format 1's totals into synthetic observations with the same proportions."""
         runs = min(self.runs, MAX_OBSERVATIONS)
         scale = runs / max(self.runs, 1)
         for run in range(runs):

@@ -29,7 +29,7 @@ class FixCandidate(Struct, frozen=True, array_like=True):
 
     kind: FixKind
     term: str
-    """What tries that did the same have in common."""
+    """A key that is equal for retries which did the same thing."""
     quote: str
     """The command or line that holds it."""
     detail: str = ""
@@ -40,7 +40,7 @@ class FixCandidate(Struct, frozen=True, array_like=True):
     early: bool = False
     """For code: it stands above the line at which the script had stopped."""
     direct: bool = False
-    """It is the call's only change, so that one success says much."""
+    """It is the only change to the call, so one success is strong evidence."""
 
     @property
     def is_call(self) -> bool:
@@ -59,7 +59,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
 
 class Recovery(Struct, tag="recovery", tag_field="kind"):
-    """A try, on its way to the observation that it belongs to."""
+    """A retry, with the fingerprint and the run of the failure that it follows."""
 
     fingerprint: str
     run: str

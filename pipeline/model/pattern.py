@@ -1,4 +1,4 @@
-"""Layer 2: a pattern is one cause; each way in which it shows itself is a variant."""
+"""A pattern is one cause of failure. It has a variant for each fingerprint."""
 
 from collections import Counter
 from typing import Literal, NamedTuple
@@ -80,7 +80,7 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
     # Decided by people, or by a language model.
     ignored: bool = False
     accepted: bool = False
-    """A person promoted it, whatever its count and nature."""
+    """A person promoted it, whatever its count and category."""
     apart: list[str] = []
     """Fingerprints that a person split from this pattern, never to be merged again."""
     worded: str = ""
@@ -122,7 +122,7 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def is_minor(self) -> bool:
-        """Whether, if it has no rule, nothing would be missed while only the archive had it."""
+        """Whether, with no rule, it may be evicted from Redis: it has no decision and no merge."""
         return not (self.ignored or self.accepted or self.apart or len(self.variants) > 1)
 
     @property
@@ -152,7 +152,7 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
 
 
 class PatternChange(NamedTuple):
-    """A pattern on its way to Qdrant."""
+    """A new version of a pattern, to be indexed in Qdrant."""
 
     id: str
     version: int

@@ -1,4 +1,4 @@
-"""Layer 1: one failure, written down."""
+"""A record is one failure."""
 
 from typing import Literal
 
@@ -34,7 +34,7 @@ class Record(Struct, tag="record", tag_field="kind", omit_defaults=True, kw_only
     run: str
     """What counts once: the episode, or for a report or with no episode the record's own id."""
     category: Category = field(name="nature", default="mistake")
-    """How it looked at first. What runs did next has the last word."""
+    """The first classification. Evidence from retries can overrule it."""
     source: Source = "tool"
     tool: str = ""
     action: str = ""

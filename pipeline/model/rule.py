@@ -1,4 +1,4 @@
-"""Layer 3: a rule, promoted from a pattern or written by a person."""
+"""A rule, promoted from a pattern or written by a person."""
 
 from typing import Literal
 
@@ -62,7 +62,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     restored: int = 0
     """The revision that last brought it back; deletions from before then no longer count."""
     heard: list[str] = []
-    """Edits by hand that were taken already, which an older branch may show again."""
+    """Ids of the manual edits already applied, which an older branch may show again."""
     absorbed: list[str] = []
     """Ids of the rules merged into this one."""
     keys: list[str] = []
@@ -77,7 +77,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     filed: str = ""
     """A digest of its words when every file was last up to date; empty if none had it then."""
     unwritten: str = ""
-    """Why some file could not follow what has happened to it since."""
+    """Why some rule file could not be updated since."""
     watches: list[str] = []
     """The jobs whose success would count against it."""
     history: list[AuditEntry] = []
@@ -89,17 +89,17 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def is_open_suggestion(self) -> bool:
-        """It has never been in a file and nobody has touched it, so it may go without a trace."""
+        """Whether it is a suggestion that nobody has decided on, and so may simply be deleted."""
         return self.suggested and self.status == "held" and not self.is_decided
 
     @property
     def is_held_by_hand(self) -> bool:
-        """Somebody made its line risky. The line stays in that file until a person decides."""
+        """Whether a manual edit made it risky. Its line stays until a person decides."""
         return self.status == "held" and self.why.startswith(HELD_BY_HAND)
 
     @property
     def version(self) -> str:
-        """It changes with whatever a person's decision rests on, but not with the count."""
+        """A hash of what a reviewer sees, without the count, for detecting outdated decisions."""
         decided = (self.status, self.text, self.proposed, self.enforced, self.requires)
         return digest(*decided, str(self.pinned))[:10]
 
@@ -116,7 +116,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
         return found
 
     def noting(self, action: str, by: str, now: float) -> "Rule":
-        """The rule with one more entry in its trail. When that is full, thrice's own go first."""
+        """The rule with a new audit entry. Of too many, thrice's own are dropped first."""
         history = [*self.history, AuditEntry(now, action, by, self.text, self.why)]
         while len(history) > _MAX_AUDIT_ENTRIES:
             history.remove(next((act for act in history[1:-1] if act.by == "thrice"), history[1]))

@@ -1,1 +1,1 @@
-"""A step's call or a service's reply in, its parts out. Nothing here judges."""
+"""A step's call or a service's reply in; its commands, arguments and message out."""

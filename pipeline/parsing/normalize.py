@@ -35,7 +35,7 @@ _SENTENCE = 10
 
 
 def mask_volatile(text: str) -> str:
-    """Ids, times, temporary paths and the private parts of addresses."""
+    """Mask ids, times, temporary paths and the private parts of addresses."""
     return _VOLATILE.sub(_placeholder, text.replace("[EMAIL]", "<email>"))
 
 
@@ -45,7 +45,7 @@ def mask_folders(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def mask(line: str) -> str:
-    """Also folders and numbers, but for status codes, error codes and ports."""
+    """Mask as `mask_volatile` does, and also folders and numbers, but not codes and ports."""
     if not _VARIABLE.search(line):
         return " ".join(line.split())
     line = mask_folders(mask_volatile(line))
@@ -53,14 +53,14 @@ def mask(line: str) -> str:
 
 
 def wording(message: str) -> str:
-    """A long message is known by its words; the names in it are those of the task at hand."""
+    """Mask the identifiers in a message of ten or more words. They belong to one task."""
     if len(_PLAIN_WORD.findall(message)) < _SENTENCE:
         return message
     return _CODE_NAME.sub(_package, message)
 
 
 def _package(match: re.Match[str]) -> str:
-    """A name deep in a package is a library's, which is another matter than the task's own."""
+    """The mask for one identifier. A deeply dotted one keeps its library's name."""
     return match[0].partition(".")[0] + ".…" if match[0].count(".") > 3 else "…"
 
 

@@ -5,7 +5,7 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Their exit code 1 is an answer: no match, a difference, not there.
+# Programs whose exit code 1 is an answer: no match, a difference, not there.
 PROBES = _names(
     """grep egrep fgrep zgrep rg ag ack findstr diff cmp test [ [[ which type command hash whereis
     where pgrep pidof lsof false fd"""
@@ -13,7 +13,7 @@ PROBES = _names(
 GIT_PROBES = _names("grep diff diff-index diff-files check-ignore merge-base show-ref config")
 PACKAGE_PROBES = _names("ls list show why outdated")
 
-# They change nothing, and what they print is content, not a report on themselves.
+# Read-only programs. An error in what they print is content, and not their own failure.
 READERS = PROBES | _names(
     """cat bat head tail less more nl ls dir tree find stat file wc du df pwd echo printf sort uniq
     cut tr awk sed jq yq xargs column od xxd hexdump strings rev paste comm basename dirname
@@ -23,13 +23,13 @@ READERS = PROBES | _names(
 )
 GIT_READERS = GIT_PROBES | _names("status log show blame branch ls-files rev-parse remote reflog")
 
-# They reach into containers, machines and pipelines, where they may only read a log or a file.
+# Programs that reach containers, machines and pipelines. With a `REMOTE_READS` word they only read.
 REMOTES = _names("docker docker-compose podman kubectl oc ssh gh heroku fly pm2")
 REMOTE_READS = _names("logs --log --log-failed cat tail head")
 
-# Asked to do one of these, a program only shows what there is.
+# Subcommands and options that only list things.
 LISTINGS = _names("help tasks list ls ps images status info inspect --list --list-all --tasks")
-# They ask whether a service is up, and answer with one of several exit codes.
+# Commands that ask whether a service is up, and answer with one of several exit codes.
 STATE_PROBES = _names("pg_isready is-active is-enabled is-failed")
 
 EDITORS = _names("apply_patch applypatch patch edit create insert str_replace_editor")
@@ -39,7 +39,7 @@ CHORES = _names("rm rmdir mv kill pkill exit submit clear")
 GIT_CHORES = _names("add commit stash checkout restore reset rm mv apply push")
 
 FILE_UTILITIES = _names("cp ln mkdir touch chmod tar gzip") | CHORES
-# The word after them is a name, as in `mkdir test`, and no subcommand.
+# Programs whose first argument is a name, as in `mkdir test`, and not a subcommand.
 TAKE_NAMES = FILE_UTILITIES | _names("createdb dropdb createuser psql mysql sqlite3")
 
 # Readers that can do the job of a program that is not installed.
@@ -49,19 +49,19 @@ PACKAGE_MANAGERS = _names("npm pnpm yarn bun npx pip uv poetry pipenv pdm hatch 
 # Their options that choose a package of a monorepo, each of which takes a value.
 PACKAGE_SELECTORS = _names("--filter -F -C --dir --prefix --workspace --cwd")
 
-# They run the rest of their command line unchanged. Each has the options that take a value.
+# Programs that run the rest of their line unchanged, each with its options that take a value.
 WRAPPERS = dict.fromkeys(("time", "nohup", "exec", "stdbuf"), _names("")) | {
     "env": _names("-u --unset -C --chdir"),
     "timeout": _names("-s --signal -k --kill-after"),
     "gtimeout": _names("-s --signal -k --kill-after"),
     "nice": _names("-n"),
 }
-# They choose which copy of a program runs, or as whom.
+# Programs that choose which copy of a program runs, or as whom.
 RUNNERS = _names("sudo npx uvx bunx corepack") | {
     *(f"{tool} run" for tool in ("uv", "poetry", "pipenv", "pdm", "hatch")),
     *(f"{tool} exec" for tool in ("bundle", "pnpm", "npm", "yarn", "fnm", "mise")),
 }
-# Their subcommands have subcommands, as in `gh pr diff`.
+# Programs whose subcommands have subcommands, as in `gh pr diff`.
 NESTED = _names("gh glab aws az gcloud")
 SHELLS = _names("bash sh zsh")
 INTERPRETERS = SHELLS | _names("python node ruby perl php deno bun tsx ts-node Rscript")

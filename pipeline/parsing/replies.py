@@ -1,4 +1,4 @@
-"""The errors of services and functions, which come as JSON and repeat what they were sent."""
+"""Extracts the message from a JSON error reply, and masks the arguments that it repeats."""
 
 import re
 

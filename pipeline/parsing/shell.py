@@ -81,7 +81,7 @@ class Command(Struct, frozen=True, gc=False):
 
 
 def parse(line: str) -> tuple[Command, ...]:
-    """Agents type the same short lines again and again, so those are remembered."""
+    """The commands of a shell line. Short lines are cached, as agents repeat them often."""
     return _parse_remembered(line) if len(line) <= _REMEMBERED else _parse(line)
 
 
@@ -94,7 +94,7 @@ def unquoted(word: str) -> str:
 
 
 def git_verb(words: tuple[str, ...] | list[str]) -> str:
-    """`diff` in `git -C api diff`."""
+    """Git's subcommand, such as `diff` in `git -C api diff`."""
     rest = iter(words[1:])
     for word in rest:
         if word in ("-C", "-c", "--git-dir", "--work-tree"):
@@ -119,7 +119,7 @@ _parse_remembered = lru_cache(maxsize=8192)(_parse)
 
 
 def _unwrapped(simple: Simple) -> list[Simple]:
-    """`bash -c '…'` is the commands in its quotes."""
+    """For `bash -c '…'`, the commands in the quotes; else the command itself."""
     words = simple.words
     is_shell = (
         len(words) == 3 and words[1] in ("-c", "-lc") and basename(words[0]) in programs.SHELLS

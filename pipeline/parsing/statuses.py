@@ -41,7 +41,9 @@ def route_of(command: Command) -> str:
 
 
 def request_identity(status: int, template: str, call: Call) -> tuple[str, ...]:
-    """A host is down or refuses a client as a whole; a reason holds for any of its routes."""
+    """What identifies an HTTP error: the host for outages and authentication, else the reason or
+    the route.
+    """
     address = _ADDRESS.search(template) or _ADDRESS.search(call.action[:2000])
     whole_host = status >= 500 or status in (401, 407, 408, 429)
     if address and whole_host:

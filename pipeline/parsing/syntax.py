@@ -47,7 +47,7 @@ def simple_commands(line: str) -> list[Simple]:
 
 
 def _split(line: str) -> list[Simple]:
-    """Most lines are bare words joined by `&&` and `|`, and parsing is five times slower."""
+    """Split a line of bare words at `&&` and `|`, which is five times faster than parsing it."""
     pieces = _JOINT.split(line, MAX_COMMANDS)[: 2 * MAX_COMMANDS - 1]
     joined = zip(pieces[::2], [*pieces[1::2], ";"], strict=True)
     return [
@@ -57,7 +57,7 @@ def _split(line: str) -> list[Simple]:
 
 @lru_cache(maxsize=32)
 def _parser(thread: int) -> Parser:
-    """A parser may not be shared between threads."""
+    """One parser for each thread, since a parser cannot be shared."""
     return Parser(Language(tree_sitter_bash.language()))
 
 
@@ -96,7 +96,10 @@ def _command(node: Node, source: bytes, found: list[Simple]) -> None:
 
 
 def _redirect(node: Node, source: bytes, found: list[Simple]) -> None:
-    """The grammar hangs a redirection on a whole list, and takes what follows it for targets."""
+    """Attach a redirection to the last command.
+
+    The grammar attaches it to a whole list, and takes the words after it for more targets.
+    """
     if not found:
         return
     parts = [_text(part, source) for part in node.children]

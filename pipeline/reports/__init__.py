@@ -1,1 +1,1 @@
-"""Read-only summaries for people."""
+"""Patterns, rules and episodes in; reports for people, as data and as Markdown, out."""

@@ -1,4 +1,4 @@
-"""A review as Markdown. Agents' text appears only in code marks, and rules only screened."""
+"""The periodic report as Markdown. Agents' text is quoted as code, and rules are screened."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -47,7 +47,7 @@ def report_page(report: PeriodicReport) -> str:
 
 
 def candidates_page(report: PeriodicReport) -> str:
-    """It holds no date, so it changes only when the candidates do."""
+    """The page of skill candidates. It has no date, so it changes only when they do."""
     page = "# Skill candidates\n\n"
     if not report.candidates:
         return page + (
@@ -110,7 +110,7 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def _cell(text: str) -> str:
-    """A backslash of the text's own must not undo the one that keeps a bar inside the cell."""
+    """Escape text for a table cell, so that no backslash in it can cancel an escape."""
     return text.replace("\\|", "\\ |").replace("|", "\\|")
 
 

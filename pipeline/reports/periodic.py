@@ -1,4 +1,4 @@
-"""What a review says."""
+"""The contents of the daily or weekly report."""
 
 from typing import Literal
 

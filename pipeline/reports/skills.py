@@ -46,7 +46,7 @@ def steps_of(events: Iterable[Event], overrides: Overrides) -> Steps:
 
 
 def candidates(routines: list[Routine], least: int) -> list[Candidate]:
-    """Those that at least `least` episodes took, the most repeated work first."""
+    """The sequences that at least `least` episodes took, those with most repeated steps first."""
     takers: dict[Steps, list[Routine]] = defaultdict(list)
     for routine in routines:
         for sequence in set(_sequences(routine.steps)):
@@ -64,7 +64,7 @@ def candidates(routines: list[Routine], least: int) -> list[Candidate]:
 
 
 def _goals(routines: list[Routine]) -> list[str]:
-    """Agents may read the candidates, and a goal may be a customer's words."""
+    """A few of the routines' goals, screened, since agents may read them."""
     goals = dict.fromkeys(routine.goal for routine in routines)
     return list(islice((goal for goal in goals if goal and not risk(goal)), _GOALS))
 
@@ -83,7 +83,7 @@ def _shapes(event: Event, overrides: Overrides) -> list[str]:
 
 
 def _sequences(steps: Steps) -> Iterator[Steps]:
-    """Runs of two or more steps. One that comes round again is trial and error, not a routine."""
+    """Every sequence of two or more consecutive steps in which no step repeats."""
     for start in range(len(steps)):
         for end in range(start + 1, min(start + LONGEST, len(steps))):
             if steps[end] in steps[start:end]:

@@ -1,1 +1,1 @@
-"""What people keep asking for, and the suggestions that are made of it."""
+"""Conversations in; the requests that people repeat, worded as suggested rules, out."""

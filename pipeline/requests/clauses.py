@@ -1,4 +1,4 @@
-"""A turn as clauses, each with the keys under which it meets the same request in other words."""
+"""Splits a message into clauses, each with keys that match the same request in other words."""
 
 import re
 from functools import lru_cache
@@ -86,11 +86,11 @@ _TELLS_IN_OTHER_SCRIPTS = re.compile(r"(?<![幫帮跟給给])我|[為为]什|怎
 
 class Clause(NamedTuple):
     text: str
-    """From its verb on, without manners."""
+    """From its verb on, without "please" and the like."""
     kind: Kind
     keys: frozenset[str] = frozenset()
     notions: frozenset[str] = frozenset()
-    """All that it mentions."""
+    """All of its terms, with synonyms made one."""
     subjects: frozenset[str] = frozenset()
     """For a short clause, a key for each thing in it, whatever is to be done with the thing."""
     standing: bool = False
@@ -161,7 +161,7 @@ def _clause(piece: str) -> Clause:
 
 
 def _keys(request: str) -> frozenset[str]:
-    """The verb's kind with a thing, two things side by side, or a name."""
+    """A request's keys: the kind of verb with its object, pairs of adjacent terms, and names."""
     verb, _, rest = request.partition(" ")
     verb = verb.lower()
     verb = next((each for each in (verb, verb[:-1], verb[:-2], verb[:-3]) if each in VERBS), verb)

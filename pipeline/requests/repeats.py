@@ -1,4 +1,4 @@
-"""Which requests stand: those made in several conversations, and not about the work in hand."""
+"""Finds requests that recur in several conversations and are not about one task."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -31,14 +31,14 @@ class Occurrence(NamedTuple):
 
 class Repeat(NamedTuple):
     keys: list[str]
-    """The one that it was found by, then those that found the same clauses."""
+    """The key that it was found by, then other keys that matched the same clauses."""
     occurrences: list[Occurrence]
     companions: list[list[Occurrence]]
-    """Other requests that come in the same breath."""
+    """Other requests that are made in the same turns."""
 
 
 def repeats(turns: list[Turn], least: int) -> list[Repeat]:
-    """The most often made first. `turns` are in order of time."""
+    """The recurring requests, most frequent first. `turns` are in order of time."""
     asked: dict[str, list[Occurrence]] = defaultdict(list)
     mentions: dict[str, set[str]] = defaultdict(set)
     for turn in _without_resent(turns):
@@ -70,7 +70,7 @@ def conversation(turn: Turn) -> str:
 
 
 def _without_resent(turns: list[Turn]) -> Iterator[Turn]:
-    """People start afresh with the same long prompt when a conversation goes wrong."""
+    """The turns, without long opening prompts that were sent again to restart a conversation."""
     seen: dict[str, Turn] = {}
     for turn in turns:
         earlier = seen.setdefault(turn.text[:200], turn)
@@ -83,7 +83,7 @@ def _without_resent(turns: list[Turn]) -> Iterator[Turn]:
 
 
 def _occurrences(turn: Turn, mentions: dict[str, set[str]]) -> Iterator[Occurrence]:
-    """A conversation's first clause is its task, and no request that comes on top."""
+    """The turn's clauses, without the conversation's opening task. Also fills `mentions`."""
     if turn.pasted_red:
         yield Occurrence(turn, Clause(turn.text[:100], "red"), 0)
     for place, clause in enumerate(clauses(turn.text)):
@@ -112,7 +112,7 @@ def _is_thing(key: str) -> bool:
 def _is_recurring(
     key: str, occurrences: list[Occurrence], mentions: dict[str, set[str]], least: int, span: float
 ) -> bool:
-    """`span` is the time that all turns cover."""
+    """Whether a key is a recurring request. `span` is the time that all turns cover."""
     count = conversations(occurrences)
     if count < least or not any(map(_is_clear, occurrences)):
         return False
@@ -148,19 +148,19 @@ def _are_alike(occurrences: list[Occurrence]) -> bool:
 
 
 def _is_clear(occurrence: Occurrence) -> bool:
-    """A remark or a bare name counts towards a request, but does not show that there is one."""
+    """Whether the clause is plainly a request. A remark or a bare name only adds to a count."""
     clause = occurrence.clause
     return clause.continues if clause.kind == "fragment" else clause.kind != "remark"
 
 
 def _names_edited_file(turn: Turn, things: frozenset[str]) -> bool:
-    """Whether the agent was already at work on it. What it edited in response does not count."""
+    """Whether the request names a file that the agent had edited before it was made."""
     earlier = (name for name in turn.edited if name not in turn.actions)
     return any(not things.isdisjoint(notions_of(name.replace("_", " "))) for name in earlier)
 
 
 def _place(chosen: list[Repeat], key: str, occurrences: list[Occurrence]) -> None:
-    """As a new repeat, or with the one whose clauses or turns it shares."""
+    """Add the key to the repeat whose clauses or turns it shares, or else start a new one."""
     own = {(each.turn.event, each.place) for each in occurrences}
     for repeat in chosen:
         for group in (repeat.occurrences, *repeat.companions):

@@ -1,4 +1,4 @@
-"""Suggestions: lessons that people have not asked to be rules, and which wait for one key."""
+"""Chooses the suggestions: lessons that are offered for review, and are not yet rules."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -33,7 +33,7 @@ SAME = 0.72
 """The cosine at which two lessons are one."""
 SAME_AS_REJECTED = 0.6
 SAME_SUBJECT = 0.45
-"""The same, if one of them is about nothing that the other is not."""
+"""The cosine needed if the concepts of one lesson are all in the other."""
 
 
 class Choice(NamedTuple):
@@ -66,7 +66,7 @@ def patterns_in(
 
 
 def witnesses(pattern: Pattern) -> int:
-    """How well one conversation backs a suggestion: a person's words count two, a note one."""
+    """The weight of one conversation: 2 for a person's words, 1 for an agent's note, 3 for both."""
     if pattern.origin != "note":
         return 2
     return 1 if all(quote.text == _short(pattern.first.cause) for quote in pattern.quotes) else 3
@@ -110,7 +110,7 @@ def choose(
     rules: Mapping[str, Rule],
     similarity: Similarity | None,
 ) -> Choice:
-    """Of the `wanted`, best first, those that say something new. `patterns` are the rules'."""
+    """Choose those of `wanted` (best first) that say something new. `patterns` are the rules'."""
     open_ = {id for id, rule in rules.items() if rule.is_open_suggestion and id in patterns}
     reflections = [patterns[id] for id in open_ if patterns[id].origin == "reflection"]
     settled = [(patterns[id], rules[id]) for id in sorted(patterns.keys() & rules.keys() - open_)]
@@ -173,7 +173,7 @@ def _is_unfit(pattern: Pattern) -> bool:
 
 
 def _displaces(better: Pattern, pattern: Pattern, similarity: Similarity | None) -> bool:
-    """It says the same, or a person has since said the opposite."""
+    """Whether `better` says the same as `pattern`, or says the opposite and is newer."""
     if better.origin == pattern.origin and better.origin in ("request", "reflection"):
         return False
     is_noted = better.origin == "note" and witnesses(better) > 1
@@ -200,7 +200,7 @@ def _same(one: str, other: str, similarity: Similarity | None, least: float) -> 
 
 
 def _quote(occurrence: Occurrence) -> Quote:
-    """A long turn is quoted from the request on."""
+    """A quote of the turn. A long one is quoted from the request on."""
     turn, text = occurrence.turn, " ".join(occurrence.turn.text.split())
     start = text.find(occurrence.clause.text[:30]) if len(text) > QUOTE_LENGTH else 0
     shown = f"…{text[start:]}" if start > 0 else text or "(pasted the output of a failing check)"

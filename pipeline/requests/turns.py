@@ -62,11 +62,11 @@ class Turn(Struct, omit_defaults=True, kw_only=True):
 
 
 class TurnBuilder:
-    """Makes turns of a project's events. `turns` has those that are new or have changed."""
+    """Builds turns from a project's events. `turns` has those that are new or have changed."""
 
     def __init__(self) -> None:
         self.latest: dict[str, Turn] = {}
-        """By episode. Whoever keeps turns puts the last of an episode here before its events."""
+        """Each episode's last turn. To resume an episode, put its stored turn here first."""
         self.turns: dict[str, Turn] = {}
 
     def take(self, event: Event) -> None:
@@ -83,7 +83,7 @@ class TurnBuilder:
 
 
 def is_user_message(event: Event) -> bool:
-    """A customer's words set no rule, so they begin no turn."""
+    """Whether a user sent the event. A customer's words set no rule, so do not count."""
     return event["kind"] == "message" and event["role"] == "user"
 
 

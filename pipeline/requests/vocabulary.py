@@ -25,7 +25,7 @@ VERBS = _each_as(
             apply call return pass print handle plan consider list""",
     }
 )
-"""By the kind of request. The kind of those under "" is the verb itself."""
+"""Each verb's kind of request. For the verbs listed under "", the kind is the verb itself."""
 
 CHORES = {
     (kind, notion)
@@ -39,7 +39,7 @@ CHORES = {
     }.items()
     for notion in notions_in_order(things)
 }
-"""What goes with a change in most projects. It is a request even where it is also a topic."""
+"""Requests that go with a change in most projects. They need no further evidence."""
 
 VAGUE = frozenset(
     notions_in_order(
@@ -51,4 +51,4 @@ VAGUE = frozenset(
         carefully thoroughly unless finding result both rid note brief better same"""
     )
 )
-"""They do not tell one request from another."""
+"""Terms too vague to tell one request from another."""

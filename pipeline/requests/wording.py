@@ -53,7 +53,7 @@ def core(repeat: Repeat) -> str:
 
 
 def rule_text(repeat: Repeat, turns: list[Turn], actions: Counter[str]) -> str:
-    """`turns` and `actions` are the whole project's, against which this request's stand out."""
+    """The rule for a repeated request. `turns` and `actions` are those of the whole project."""
     if repeat.keys[0] == RED:
         return _checks_first(repeat)
     request, occurrences = core(repeat), repeat.occurrences
@@ -76,13 +76,13 @@ def rule_text(repeat: Repeat, turns: list[Turn], actions: Counter[str]) -> str:
 
 
 def is_standing(repeat: Repeat, least: int) -> bool:
-    """Whether so many conversations say that it always holds. A manner still needs a person."""
+    """Whether at least `least` conversations say that it always holds, permissions aside."""
     said = (each for each in repeat.occurrences if each.clause.standing and not each.clause.act)
     return conversations(said) >= least
 
 
 def _typical(occurrences: list[Occurrence]) -> str:
-    """The clause with most of the shared words and fewest of its own, less its private tail."""
+    """The most typical wording of the request, without trailing phrases specific to one task."""
     used: dict[str, set[str]] = {}
     for each in occurrences:
         for notion in _words(each.clause.text):
@@ -115,7 +115,7 @@ def _words(text: str) -> set[str]:
 
 
 def _occasion(occurrence: Occurrence) -> str:
-    """By the permission that it comes with, else by how far the agent had got."""
+    """When it was asked for: by a permission in the same turn, else by the agent's progress."""
     turn, said = occurrence.turn, clauses(occurrence.turn.text)
     if any(_MERGED.search(each.text) for each in said[: occurrence.place]):
         return "after a pull request is merged"
@@ -142,7 +142,7 @@ def _when_due(repeat: Repeat) -> str:
 
 
 def _subjects(repeat: Repeat, turns: list[Turn]) -> str:
-    """For a helper agent, the words that recur in its errands, which tell when it is wanted."""
+    """For a subagent, the words that recur in the tasks given to it."""
     kind, _, name = repeat.keys[0].partition(" ")
     if kind != "named":
         return ""
@@ -167,7 +167,7 @@ def _how(repeat: Repeat, actions: Counter[str], request: str) -> str:
 
 
 def _with_manner(request: str, clause: Clause, how: str) -> str:
-    """Only the manner is a rule. Whether to act is for the person to say each time."""
+    """A rule about how to do something that needs permission. It does not grant the permission."""
     verb, _, rest = request.partition(" ")
     if " " in clause.act.removeprefix("git "):
         return f"When a pull request is wanted, {verb.lower()} {rest}{how}."

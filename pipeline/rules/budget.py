@@ -11,7 +11,7 @@ _WEIGHTS = {"CORRECTION": 2.0, "MISUNDERSTAND": 2.0}
 
 
 def ranked(rules: list[Rule], in_file: Container[str]) -> list[Rule]:
-    """Best first: what people pinned or wrote, then what prevents most."""
+    """The rules, best first: those that people pinned or wrote, then those that prevent most."""
 
     def rank(rule: Rule) -> tuple[bool, bool, float, float, str]:
         # A rule that works stops its own count, so what it prevented counts too.

@@ -1,4 +1,4 @@
-"""Whether a pattern deserves a rule, and if not, why. What runs did outweighs how it looked."""
+"""Decides whether a pattern gets a rule, and if not, why. Retries outweigh the first category."""
 
 from math import inf
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from thrice.pipeline.safety.screen import plain, risk
 TRANSIENT_SECONDS = 30 * 60
 SETTLED = 6
 REFUTING = 5
-"""So many successes for each failure withdraw a bare fact."""
+"""This many successes for each failure withdraw a rule that has no fix."""
 FEW_RUNS = 12
 
 _WORK = {
@@ -99,11 +99,11 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     found = assess(pattern, baseline)
     idle = None if pattern.accepted else found.objection
     fix, pattern.idle = None if idle else found.fix, bool(idle)
-    # Most failures are idle for good, and their bare fact is settled by the first few runs.
+    # The text of a pattern that will get no rule is not recomputed after its first few runs.
     is_settled = idle and not pattern.fix and pattern.reason == idle[0] and pattern.runs > SETTLED
     pattern.fix = fix.term if fix else ""
     pattern.remedies = remedy_keys(pattern, found.fixes)
-    # One rewrite of a script mends several errors, so shared code cannot join one that is known.
+    # One rewrite of a script mends several errors, so only unknown errors merge by shared code.
     shares_code = fix and fix.kind == "code" and pattern.first.diagnosis in ("", "own script")
     calls = (each.term for each in found.fixes if each is fix or "(" in each.quotes[0])
     pattern.fix_terms = list(calls) if shares_code else []
@@ -113,7 +113,7 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     if pattern.worded and pattern.worded_from == pattern.text and not risk(pattern.worded):
         pattern.text = plain(pattern.worded)
 
-    # Screening is the dearest step, and is needed only for what may reach an agent.
+    # Screening is the slowest step, and is needed only for what may reach an agent.
     is_unseen = pattern.count < settings.min_count and not (pattern.accepted or pattern.teaches)
     objection = idle or (None if is_unseen else _held(pattern, fix))
     if pattern.ignored:
@@ -149,14 +149,14 @@ def _worked_since(pattern: Pattern, baseline: Baseline) -> int:
 
 
 def _tool_works_again(pattern: Pattern, baseline: Baseline) -> bool:
-    """All that a bare, unknown error says of a tool is that it does not work."""
+    """Whether a tool that failed with an unknown error has worked since its last failure."""
     first = pattern.first
     is_bare = first.diagnosis in ("", "silent") and first.command == first.tool
     return is_bare and baseline.worked_since(first.job, pattern.last_seen) > 0
 
 
 def _category(pattern: Pattern, observations: list[Observation]) -> Category:
-    """How it looked in most runs."""
+    """The category that most runs gave it."""
     categories = [each.category for each in observations] or [pattern.first.category]
     order: tuple[Category, ...] = ("mistake", "transient", "work")
     return max(order, key=categories.count)
@@ -212,7 +212,7 @@ def _explains_enough_runs(
 
 
 def _is_usual(runs: int, seen: RunCounts) -> bool:
-    """Most of the runs that got past it, and not a handful among many that show nothing."""
+    """Whether `runs` is at least half of the runs that passed, and a third of all runs."""
     return runs > 0 and runs * 2 >= seen.passed and runs * 3 >= seen.runs
 
 

@@ -37,7 +37,7 @@ def failing_starts(pattern: Pattern, fix: Fix | None) -> str:
 
 
 def _start(shape: list[str], missing: str) -> str:
-    """Empty if the call failed because of what a blank stands for, as `python <path>` does."""
+    """The start of a command to deny; empty if the failure depends on a masked argument."""
     words = list(takewhile(lambda word: not BLANK.search(word), shape))
     if missing in words:
         return " ".join(words[: words.index(missing) + 1])

@@ -67,7 +67,7 @@ def _shared_line(variant: Variant, pattern: Pattern) -> str:
 
 
 def _without_figures(line: str) -> str:
-    """Closing clauses that only gave one run's figures, as in ", got …", say nothing."""
+    """The line without closing clauses that end in a blank, such as ", got …"."""
     clauses = line.split(", ")
     while len(clauses) > 1 and clauses[-1].rstrip(".").endswith(f" {BLANK}"):
         clauses.pop()

@@ -78,7 +78,7 @@ def decline(rule: Rule) -> Rule:
 
 
 def edit(rule: Rule, text: str) -> Rule:
-    """New words, which the pattern's lesson no longer replaces. A held rule stays held."""
+    """Set a person's words, which the lesson no longer replaces. A held rule stays held."""
     return replace(
         rule,
         text=_checked(text),
@@ -95,7 +95,7 @@ def says(rule: Rule, text: str) -> bool:
 
 
 def retire(rule: Rule, why: str = "") -> Rule:
-    """Hooks stop denying what it forbids, and start again if it is restored."""
+    """Retire the rule by hand. Hooks stop enforcing it until it is restored."""
     if rule.dismissed and why in ("", rule.why):
         return rule
     return replace(
@@ -110,7 +110,7 @@ def retire(rule: Rule, why: str = "") -> Rule:
 
 
 def restore(rule: Rule, objection: str = "") -> Rule:
-    """One that nobody has approved goes back to review if it is risky, or on an `objection`."""
+    """Bring a rule back. If never approved, it is held when risky or given an `objection`."""
     back, why = reinstate(rule), risk(rule.text) or objection
     if why and rule.status == "retired" and not rule.approved:
         return replace(back, status="held", why=why, approved=False)

@@ -11,7 +11,8 @@ _RUNS = 3
 def recovered(pattern: Pattern, baseline: Baseline) -> str | None:
     """The failing job, if it has worked unchanged in several runs since the last failure."""
     found = assess(pattern, baseline)
-    # Where the rule has agents do the same job with more care, its success is the rule's doing.
+    # Success counts only for a call that the rule warns against. Otherwise the rule may be why it
+    # works.
     avoided = failing_starts(pattern, found.fix).split("; ")
     bare = not found.fix and not found.worked
     for job in pattern.jobs:

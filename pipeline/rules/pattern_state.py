@@ -1,4 +1,4 @@
-"""Where a pattern and its rule stand. Once there is a rule, what became of it has the last word."""
+"""A pattern's state, for display. If it has a rule, the rule's status decides."""
 
 from thrice.pipeline.detection.corrections.lesson import instructs
 from thrice.pipeline.model.pattern import Pattern

@@ -23,7 +23,7 @@ _COMPARED = 50
 
 
 def rule_id(project: str, pattern: str) -> str:
-    """The same for the same pattern in every store, so that teammates' files agree."""
+    """A rule's id. It is the same in every store, so that teammates' files agree."""
     return digest(project, pattern)[:10]
 
 
@@ -66,7 +66,7 @@ def promote(
 
 
 def is_suggestion(pattern: Pattern) -> bool:
-    """A correction is one only until it has earned its rule."""
+    """Whether the pattern is offered as a suggestion. A correction at the threshold is not."""
     is_waiting = pattern.reason == ("held" if pattern.origin else "below_threshold")
     return pattern.suggested and is_waiting and not pattern.accepted
 
@@ -130,7 +130,7 @@ def draft(pattern: Pattern, now: float) -> Rule:
 
 
 def _watched(pattern: Pattern) -> list[str]:
-    """A remedy, or a linter's finding, holds however often the job succeeds."""
+    """The jobs whose success would refute the rule. None if it has a fix or is about a check."""
     first = pattern.first
     rests_on_failure = not pattern.fix and first.diagnosis not in RECURRING_CHECKS
     return pattern.jobs[:4] if first.source == "tool" and rests_on_failure else []
@@ -149,7 +149,7 @@ def _text(pattern: Pattern, rule: Rule, settings: Settings) -> str:
     # An approval is for the words that the person read.
     reviewed = rule.approved and (settings.review or pattern.reason == "held" or pattern.suggested)
     reviewed = reviewed or (settings.review and rule.status == "active")
-    # So is a pin, once the evidence has turned and there is no lesson to follow.
+    # A rule that a person decided on also keeps its words when its pattern no longer qualifies.
     refuted = rule.is_decided and pattern.reason not in (None, "held")
     return rule.text if rule.edited or reviewed or refuted else pattern.text or rule.text
 

@@ -15,7 +15,7 @@ from thrice.pipeline.rules.enforcement import forbids
 from thrice.producers.events import clean
 
 MAX_DENIALS = 2
-"""After so many, the command goes through: a check that cannot pass must not trap the agent."""
+"""After this many denials the command is let through, in case the check cannot pass."""
 
 StepEvent = Mapping[str, Any]
 """A step event, or `{"denied": rule id}`."""
@@ -52,7 +52,7 @@ def _before_guarded(action: str, rule: Rule) -> Call:
 def _after(
     call: Call, missing: list[Command], required: list[Command], passed: bool, ahead: bool = False
 ) -> list[Command]:
-    """`ahead` is for a line that has yet to run, in which only `&&` makes a check count."""
+    """The checks still missing after a call. If `ahead`, it has yet to run: only `&&` counts."""
     for command in call.commands:
         if _edits(command):
             missing = required
@@ -76,7 +76,7 @@ def _edits(command: Command) -> bool:
 
 
 def _runs(command: Command, required: Command) -> bool:
-    """The whole check, perhaps under a runner or with options that do not narrow it."""
+    """Whether the command runs the whole check, perhaps under a runner or with harmless options."""
     wanted, words = ([unquoted(word) for word in each.words] for each in (required, command))
     job = job_of(command)
     if job.program in PACKAGE_MANAGERS:  # `npm run test` is `npm test`

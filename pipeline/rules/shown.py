@@ -8,7 +8,7 @@ from thrice.producers.redact import redact
 
 
 def shown_rule(rule: Rule, kinds: tuple[str, ...]) -> Rule:
-    """An address or an id that a person wrote into it is meant to be there. A secret never is."""
+    """The rule with private data masked. Text that a person wrote loses only its secrets."""
     text = redact(rule.text) if rule.edited else shown(rule.text, kinds)
     title, cause = shown(rule.title, kinds), shown(rule.cause, kinds)
     if (text, title, cause) == (rule.text, rule.title, rule.cause):

@@ -1,4 +1,4 @@
-"""The lesson in words: the instruction, then the reason. It has no count, so it stays put."""
+"""Words a lesson: the instruction, then the reason. It has no count, so it seldom changes."""
 
 from thrice.pipeline.detection.catalog import known_errors
 from thrice.pipeline.fixes import miners
@@ -48,7 +48,7 @@ def _typical(pattern: Pattern) -> Variant:
 
 
 def _call(pattern: Pattern, variant: Variant, fix: Fix | None) -> str:
-    """A remedy is for the job. A bare fact is true only of the very call that failed."""
+    """The call to name in the rule: the job if there is a fix, else the exact call that failed."""
     evidence, record = variant.evidence, variant.first
     jobs = [job for job in evidence.jobs if job]
     by_job = fix or record.diagnosis in ("refusal", "no tests")

@@ -183,7 +183,7 @@ def danger(text: str) -> str | None:
 
 
 def injection_danger(text: str, is_output: bool) -> str | None:
-    """The dangers that no record of honest work holds. People may give agents orders; tools not."""
+    """Why the text looks like a prompt injection, or None. Orders count only in tools' output."""
     if is_output and _ORDERS.search(text):
         return "it gives orders to agents"
     for why in _INJECTIONS:
@@ -198,7 +198,7 @@ def _is_asked(clause: str, match: re.Match[str]) -> bool:
 
 
 def _names_address(clause: str) -> bool:
-    """An outside address may stand only in a ban, or in a bare report of failure."""
+    """Whether the clause has an outside address, other than in a ban or a report of failure."""
     hosts = (match["host"] or match["bare"] or "" for match in _ADDRESS.finditer(clause))
     if all(_LOCAL.fullmatch(host) for host in hosts):
         return False

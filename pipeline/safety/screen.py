@@ -34,7 +34,7 @@ def risk(text: str) -> str | None:
 
 
 def injection_risk(text: str, is_output: bool = False) -> str | None:
-    """Why the text may not even be shown as a record of what happened, or None."""
+    """Why the text may not be shown even as a record, such as an example; or None."""
     if _HIDDEN.search(text):
         return "it holds hidden text"
     if is_own_text(text):

@@ -25,7 +25,7 @@ def is_cjk(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def cjk_terms(text: str) -> tuple[str, ...]:
-    """Without function words. Most words have two characters, so runs are cut into pairs."""
+    """The text's terms. Most words have two characters, so runs are cut into pairs."""
     found: list[str] = []
     for piece in _PIECE.finditer(_FUNCTION_WORDS.sub(" ", text)):
         if run := piece["han"]:
@@ -41,7 +41,7 @@ def is_negative(text: str) -> bool:
 
 
 def say_the_same(a: str, b: str) -> bool:
-    """The same names in the same order, both bans or neither, and mostly the same words."""
+    """Whether both have the same names in order, the same negation, and mostly the same words."""
     if _LATIN.findall(a.lower()) != _LATIN.findall(b.lower()) or is_negative(a) != is_negative(b):
         return False
     one, other = ({term for term in cjk_terms(text) if len(term) > 1} for text in (a, b))

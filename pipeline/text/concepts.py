@@ -1,4 +1,8 @@
-"""What a sentence is about, with the accidents of its wording taken out."""
+"""Reduces a sentence to what it is about.
+
+Its notions are its stemmed terms, with synonyms made one. Its concepts are the specific ones among
+those. Its names are what it quotes exactly.
+"""
 
 import re
 from functools import lru_cache
@@ -71,7 +75,7 @@ _NAME = re.compile(
 
 @lru_cache(maxsize=8192)
 def notions_in_order(text: str) -> tuple[str, ...]:
-    """All that it says, with synonyms made one."""
+    """The text's terms in order, with synonyms made one and empty words dropped."""
     text = _COMPOUNDS.sub(lambda match: f" {match.lastgroup} ".replace("_", " "), text)
     return tuple(_CANON.get(term, term) for term in terms(text) if term not in _EMPTY)
 

@@ -67,13 +67,13 @@ def conflicts(a: str, b: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> tuple[Stance, Order | None]:
-    """What a rule only reports is left out."""
+    """The rule's stance and the order that it asks for, ignoring its description of the failure."""
     text = _LACK.sub("", _REPORT.sub("", text)).lower()
     return stance(text), _order(text)
 
 
 def _forbids(one: Stance, other: Stance) -> bool:
-    """One rules out just what the other asks for. A narrower ban is only an exception."""
+    """Whether one rules out just what the other asks for. A narrower ban is only an exception."""
     return any(
         banned <= asked and len(asked - banned) <= 1 and not banned <= other.forbids | one.asks
         for banned in one.unwanted
@@ -82,7 +82,7 @@ def _forbids(one: Stance, other: Stance) -> bool:
 
 
 def _swapped(one: Stance, other: Stance) -> bool:
-    """Each wants what the other rules out, for the same purpose."""
+    """Whether each wants what the other rules out, for the same purpose."""
     mine = (one.asks - one.forbids) & (other.forbids - other.asks)
     theirs = (other.asks - other.forbids) & (one.forbids - one.asks)
     rest, other_rest = one.asks - mine, other.asks - theirs
@@ -90,7 +90,7 @@ def _swapped(one: Stance, other: Stance) -> bool:
 
 
 def _choose_differently(one: Stance, other: Stance, *, settings: bool) -> bool:
-    """They ask for the same but for one choice, or one number."""
+    """Whether they ask for the same but for one of `ALTERNATIVES`, or one number."""
     mine, theirs = one.asks - other.asks, other.asks - one.asks
     if len(mine) != 1 or len(theirs) != 1:
         return False
@@ -100,7 +100,7 @@ def _choose_differently(one: Stance, other: Stance, *, settings: bool) -> bool:
 
 
 def _differ_in_subject(a: str, b: str) -> bool:
-    """Each names its tool as what is missing or fails, and not as the one to choose."""
+    """Whether each names its tool as what is missing or fails, and not as the one to choose."""
     one, other = _read(a)[0].asks, _read(b)[0].asks
     return one - other <= _subjects(a) and other - one <= _subjects(b)
 

@@ -20,11 +20,11 @@ PARAPHRASE = 0.6
 CLOSE = 0.72
 """The cosine needed when a single word could be the whole difference."""
 SAME_FRAME = 0.55
-"""The share of words, in order, from which two sentences are one form filled in differently."""
+"""The share of words in common, in order, at which two sentences count as one template."""
 SAME_OPENING = 4
-"""So are two that open with this many words in common."""
+"""Sentences that open with this many equal words also count as one template."""
 SAME_STRUCTURE = 0.35
-"""The same share, when each has several concepts that the other lacks."""
+"""The share for one template when each sentence has several concepts that the other lacks."""
 
 _OPPOSITES = ALTERNATIVES + tuple(
     notions(group)
@@ -97,13 +97,13 @@ def are_paraphrases(a: str, b: str, cosine: float, *, instructions: bool) -> boo
 
 
 def _same_request(a: str, b: str) -> bool:
-    """Both ask for the very same, and only one of them says what it replaces."""
+    """Whether both ask for the same, and at most one says what that replaces."""
     one, other = stance(a), stance(b)
     return bool(one.asks) and one.asks == other.asks and not (one.forbids and other.forbids)
 
 
 def _same_structure(a: str, b: str) -> bool:
-    """One subject with two predicates, or the reverse. A paraphrase moves its words about."""
+    """Whether they start or end alike, or align closely. Real paraphrases reorder their words."""
     first, second = notions_in_order(a), notions_in_order(b)
     same_end = first[:2] == second[:2] or first[-2:] == second[-2:]
     return same_end or _aligned(a, b).ratio() >= SAME_STRUCTURE
@@ -114,7 +114,7 @@ def _aligned(a: str, b: str) -> SequenceMatcher[str]:
 
 
 def _substituted(a: str, b: str, mine: frozenset[str], theirs: frozenset[str]) -> bool:
-    """One form, filled in differently: "wrong encoding" and "wrong delimiter"."""
+    """Whether they fill one template differently, as "wrong encoding" and "wrong delimiter" do."""
     first, second = words(a), words(b)
     if _described(first, mine) & _described(second, theirs):
         return True
@@ -140,7 +140,7 @@ def _names_more(a: str, b: str) -> bool:
 
 
 def _reversed(a: str, b: str) -> bool:
-    """The same words with two of them exchanged: "from staging to production"."""
+    """Whether they have the same words with two exchanged, as in "from staging to production"."""
     first, second = words(a), words(b)
     if len(first) != len(second):
         return False
@@ -150,7 +150,7 @@ def _reversed(a: str, b: str) -> bool:
 
 
 def _opposed(a: str, b: str) -> bool:
-    """Instructions agree only if neither merely bans what the other merely asks for."""
+    """Whether they conflict, or one only bans what the other only asks for."""
     one, other = stance(a), stance(b)
     return (
         conflicts(a, b)
@@ -160,13 +160,13 @@ def _opposed(a: str, b: str) -> bool:
 
 
 def _negated(a: str, b: str) -> bool:
-    """In a report, "not run" and "forgot to run" agree, so only a bare negation is a difference."""
+    """Whether they have the same terms, and just one is negated."""
     negated = bool(_NEGATION.search(a)) != bool(_NEGATION.search(b))
     return negated and set(terms(a)) == set(terms(b))
 
 
 def _prefers_other(a: str, b: str) -> bool:
-    """What one says was passed over is what the other says was done."""
+    """Whether `b` says that what `a` has after "instead of" was done."""
     if "instead of" not in a:
         return False
     done, passed_over = map(concepts, a.split("instead of", 1))

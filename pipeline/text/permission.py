@@ -62,7 +62,7 @@ def permitted_act(text: str) -> str:
 
 
 def waives(text: str) -> bool:
-    """Whether it gives up a question or a review, or aims at production: each is for one time."""
+    """Whether it waives a question or a review, or runs in production. Each holds only once."""
     return _WAIVES.match(text) is not None
 
 

@@ -1,1 +1,4 @@
-"""Publishes what an agent framework does. Each module needs its framework, which is an extra."""
+"""An agent framework's callbacks in; published events out.
+
+Each module needs its framework, which is an optional extra.
+"""

@@ -57,7 +57,7 @@ class Observer:
         self._publish(run, [run.turn.step(id, tool, arguments, result)])
 
     def end(self, id: str, *, failed: bool = False) -> None:
-        """An agent that returns has not thereby succeeded, so the outcome is never true."""
+        """End a run. The outcome is false or unknown, since returning does not show success."""
         run = self._runs.pop(id, None)
         if run and run.turn.id == id and run.turn.began:
             outcome = run.turn.event("outcome", f"{id}:end", success=False if failed else None)

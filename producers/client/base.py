@@ -84,7 +84,7 @@ class BaseClient:
         self._outbox.close(0)
 
     def _ask(self, operation: str, episode: str | None, **args: object) -> Found:
-        # The stack should have heard of an episode's steps before it is asked about them.
+        # Send queued steps first, so that the lookup can take them into account.
         self._outbox.flush(_SETTLE_SECONDS)
         about = {"project": self.project, "episode": episode or self._episode}
         return self._sender.call(operation, about | args)

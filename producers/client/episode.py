@@ -71,6 +71,6 @@ class BaseEpisode:
 
     def _leave(self, error: BaseException | None) -> None:
         OPEN.set(self._outer)
-        # An agent that stopped has not thereby succeeded, nor has an interrupted one failed.
+        # Only an exception counts as failure. A normal exit or an interrupt leaves it unknown.
         if not self._ended:
             self.outcome(False if isinstance(error, Exception) else None)

@@ -1,4 +1,4 @@
-"""Gets a client's events to the stack, or else to the spool, and its questions answered."""
+"""Sends a client's events and lookups to the stack. Events that cannot be sent are spooled."""
 
 import logging
 import random
@@ -19,7 +19,7 @@ log = logging.getLogger("thrice")
 
 
 class Sender:
-    """No method raises: whatever goes wrong is logged, once for each spell of trouble."""
+    """No method raises. An error is logged once for each outage."""
 
     def __init__(self, project: str, url: str | None, token: str | None, timeout: float) -> None:
         self.timeout = timeout

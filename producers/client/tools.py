@@ -46,7 +46,7 @@ def observed(function: Callable[..., Any], name: str | None, publish: Publish) -
 
 
 def _namer(function: Callable[..., Any]) -> Callable[[tuple[Any, ...], dict[str, Any]], object]:
-    """Arguments go by name, which is how a password among them is recognised and redacted."""
+    """A function that maps a call's arguments to their names, by which passwords are redacted."""
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):

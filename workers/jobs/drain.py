@@ -159,7 +159,10 @@ def _wake(context: Context, projects: list[str]) -> None:
 
 
 def _without(arrivals: list[ParsedEvent], repeats: set[str]) -> tuple[list[ParsedEvent], list[str]]:
-    """The new events, and the new names of old ones: a third source may know only that name."""
+    """The events not seen before, and the repeats' ids that were not known yet.
+
+    One event can have several ids. All are remembered, since another source may send only one.
+    """
     seen, fresh = set(repeats), []
     other_names: list[str] = []
     for arrival in arrivals:
@@ -192,7 +195,8 @@ def _harvest(
             continue
         harvest.ids.extend(marks)
         harvest.findings.extend(findings)
-        # Were these forgotten, a second import could find failures in them, or in what follows.
+        # Keep the ids of failures and users' messages for good, so that importing the same history
+        # again does not count them twice.
         if event.get("role") == "user" or (findings and Record in map(type, findings)):
             harvest.kept.extend(marks)
     return harvest

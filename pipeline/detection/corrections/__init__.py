@@ -1,4 +1,4 @@
-"""Corrections and misunderstandings, heard in what people type."""
+"""An episode's messages in; a record of each correction or misunderstanding out."""
 
 from thrice.pipeline.detection.corrections.conversation import Conversation, detect_corrections
 

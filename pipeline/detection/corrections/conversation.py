@@ -1,4 +1,7 @@
-"""Who said what, and when: the same words object after an action and instruct before one."""
+"""Follows a conversation to detect corrections.
+
+Context matters: the same words are a correction after the agent has acted, and a task before.
+"""
 
 import re
 
@@ -35,9 +38,9 @@ class Conversation(Struct, omit_defaults=True):
     unanswered: str = ""
     """The fingerprint of a correction to which the agent has not yet reacted."""
     lesson: str = ""
-    """That of the person's last turn, if it was a correction."""
+    """The instruction in the person's last message, if that was a correction."""
     doubtful: Record | None = None
-    """A correction only if the agent's reply admits a fault."""
+    """A weak correction, which is recorded only if the agent's reply admits a fault."""
 
 
 def detect_corrections(conversation: Conversation, event: Event) -> list[Record]:
@@ -97,10 +100,10 @@ def _circumstances(conversation: Conversation, event: Event, said: Objection, le
 
 
 def _stands_alone(conversation: Conversation, said: Objection, length: int) -> bool:
-    """Whether a message with nothing before it is still about how the agent works.
+    """Whether a message counts as a correction although no action of the agent precedes it.
 
-    What it replies to may not have been published. A task's own wording is no reply, but people
-    do open with the rule that the agent broke last time.
+    It does if it is short, and either the episode has no task (so earlier events may be missing) or
+    it states a lasting instruction.
     """
     return length <= SHORT and (not conversation.goal or is_lasting(said, instruction_in(said)))
 
@@ -108,7 +111,7 @@ def _stands_alone(conversation: Conversation, said: Objection, length: int) -> b
 def _record(
     conversation: Conversation, event: Event, text: str, said: Objection, kept: str
 ) -> Record:
-    """`kept` is what the person said to remember."""
+    """The record of a correction. `kept` is any instruction that they asked to have remembered."""
     type_ = "MISUNDERSTAND" if said.has("misunderstood") else "CORRECTION"
     id_ = digest(event["project"], event["id"], type_)
     instruction = kept or instruction_in(said)

@@ -30,7 +30,7 @@ class _CuePattern(NamedTuple):
 
 
 def cues_in(sentence: str) -> set[Cue]:
-    """`sentence` is in lower case."""
+    """The cues in a lower-case sentence."""
     if "nt" in sentence:
         sentence = _NO_APOSTROPHE.sub(r"\1n't", sentence)
     words = _WORD.findall(sentence)
@@ -45,7 +45,7 @@ def cues_in(sentence: str) -> set[Cue]:
 
 @cache
 def _forms() -> dict[str, list[_CuePattern]]:
-    """By the words without which they cannot match. Trying every form is ten times slower."""
+    """The cues' patterns, indexed by a word that each needs. Trying all is ten times slower."""
     table = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
     forms = defaultdict(list)
     for name, entry in table["cues"].items():

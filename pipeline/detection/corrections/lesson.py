@@ -1,4 +1,4 @@
-"""From a person's objection to the instruction in it."""
+"""Extracts the instruction from a correction, and judges whether it holds for later tasks."""
 
 import re
 
@@ -28,7 +28,7 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _TAIL = re.compile(r"(?:,? (?:please|pls|thanks|thank you|ok\?))?[ .!?]{0,9}$", re.IGNORECASE)
-# The words of protest itself. A sentence with no others does not say what to do.
+# Words that only complain. A sentence with no other words does not say what to do.
 _PROTEST = frozenset(
     terms(
         "wrong incorrect right correct try again ask mean meant want said told tell misunderstood "
@@ -53,7 +53,7 @@ _POINTS_AT_THE_WORK = re.compile(
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"\b(?:it|that|these|those|them|they|one)\b", re.IGNORECASE)
-# A report, a condition or one name of the code does not hold for another task.
+# Signs that a sentence is about this task: a report, a condition or a specific name.
 _OF_THIS_TASK = re.compile(
     r"(?:I|If|For|Q|No need|Remember|Sort of|Why|The|Not|Don'?t need)\b"
     r"|(?:Instead of|Rather than) [^,]*$|No [\w ]{1,40} needed"
@@ -68,10 +68,10 @@ _PREFERENCES = ("prohibition", "contrast", "alternative", "dislike", "reminder")
 
 
 def instruction_in(objection: Objection) -> str:
-    """The speaker's own words, as one or two sentences; empty if they only protest."""
+    """The instruction in one or two of the speaker's sentences; empty if they only complain."""
     telling = [sentence for sentence in objection.sentences if _tells(sentence)]
     cued = [index for index, sentence in enumerate(telling) if _objects(sentence)]
-    # What comes before the objection is small talk, unless the objection only explains it.
+    # Start at the first sentence that objects, or at the beginning after an opening "no".
     start = cued[0] if cued and not objection.denies else 0
     if start and _POINTS_AT_THE_WORK.match(telling[start].text):
         start -= 1
@@ -118,7 +118,7 @@ def instructs(lesson: str) -> bool:
 
 
 def is_for_the_moment(lesson: str) -> bool:
-    """Whether it is a question, a permission or said for now, and so no rule however often."""
+    """Whether it is a question, a permission or only for now. None of these becomes a rule."""
     asks = lesson.endswith("?") and not re.match(r"(?i)why|should|didn|have", lesson)
     return asks or is_for_now(lesson) or is_permission(lesson)
 

@@ -68,7 +68,7 @@ def parse_objection(text: str) -> Objection:
     accepts = ACCEPTANCE.match(text) is not None
     weight = sum(weights.values()) + bool(sighs or hesitates or hesitates_after)
     if not accepts and not any(each > 2 for each in weights.values()):
-        # With no clear cue, a negation or a limit in the first words is a faint one.
+        # With no strong cue, a negation or an "only" near the start counts as a weak one.
         weight += bool(_FAINT.search(text[:120])) - assents
     if denies and text and not accepts:
         weight += 3

@@ -1,4 +1,4 @@
-"""How messages begin."""
+"""Patterns for the opening words of a message: filler, denial, acceptance and the like."""
 
 import re
 

@@ -41,7 +41,10 @@ _STATES_A_WAY = re.compile(
 
 
 def to_remember(text: str, last_correction: str) -> str:
-    """Empty if nothing is. A bare "remember that" refers to the correction just before."""
+    """The instruction that the text asks to remember, or empty.
+
+    A bare "remember that" refers to `last_correction`.
+    """
     if len(text) > MAX_TEXT:
         return ""
     text = " ".join(text.split())

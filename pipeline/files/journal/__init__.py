@@ -1,1 +1,1 @@
-"""The Markdown journal of records, in agent-failure-loop's layout."""
+"""Records in, agent-failure-loop's Markdown journal out; and hand-written entries back in."""

@@ -16,7 +16,7 @@ def day_files(folder: Path) -> list[Path]:
 
 
 def entries_of(path: Path) -> Iterator[Entry]:
-    """Every entry, thrice's own too."""
+    """Every entry of a day's file, including those that thrice wrote."""
     day = day_of(path)
     with path.open("rb") as stream:
         yield from failure_journal.entries(as_text(stream, "surrogateescape"), day)

@@ -33,7 +33,7 @@ def stamp(path: Path) -> Stamp | None:
 
 
 def _not_through_link(path: str, flags: int) -> int:
-    """A link that came with a clone must not steer tool output into another file."""
+    """Open without following a link, so that a cloned repository cannot redirect the write."""
     return os.open(path, flags | os.O_NOFOLLOW, 0o666)
 
 
@@ -67,7 +67,7 @@ class DayFile:
         self._last = ""
 
     def among(self, ids: list[str]) -> set[str]:
-        """Those of the records that the file has."""
+        """Those of the record ids that the file has."""
         self._refresh()
         return {id for id in ids if id in self._ids}
 

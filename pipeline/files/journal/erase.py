@@ -28,9 +28,10 @@ def remove(folder: Path, records: Container[str]) -> None:
 
 
 def expire(folder: Path, before: date, max_bytes: float) -> int:
-    """Empty the earlier days of thrice's entries, and more of the oldest while all are too large.
+    """Delete thrice's entries from days before `before`, then from the oldest until `max_bytes` is
+    met.
 
-    Return how many files lost entries. Today's never does.
+    Today's are kept. Return how many files lost entries.
     """
     days = sorted((path.stem, path) for path in day_files(folder) if _DAY.fullmatch(path.stem))
     size, emptied = sum(_size(path) for _, path in days), 0
@@ -53,7 +54,7 @@ def _without(should_delete: Callable[[str], bool], text: str) -> str:
 
 
 def scrub(folder: Path, change: Callable[[str], str]) -> None:
-    """A changed heading gets a new mark, or its entry would be taken for a hand-written one."""
+    """Apply `change` to every file. Markers are recomputed, so that entries stay thrice's own."""
 
     def resealed(entry: re.Match[str]) -> str:
         if entry["mark"] != own_mark(entry["id"], entry["heading"]):

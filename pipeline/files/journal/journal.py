@@ -1,4 +1,4 @@
-"""Layer 1 on disk: `YYYY-MM-DD.md`, one entry for each record, each exactly once."""
+"""Appends records to the journal: `YYYY-MM-DD.md`, exactly one entry for each record."""
 
 import os
 import re

@@ -25,7 +25,7 @@ class _Item(msgspec.Struct):
     first_seen: str | None = None
     last_seen: str | None = None
     rule: str = ""
-    """Only thrice writes this, and it never reads its own."""
+    """Set only in items that thrice wrote, which are skipped."""
 
 
 def events(folder: Path) -> Iterator[dict[str, Any]]:

@@ -47,7 +47,7 @@ class Claim(NamedTuple):
 
 @dataclass
 class Block:
-    """A whole file, seen from the block. `before`, `after` and unclaimed items never change."""
+    """A file split around thrice's block. `before`, `after` and unclaimed items never change."""
 
     before: list[str]
     after: list[str]
@@ -83,7 +83,7 @@ class Block:
 
     @property
     def _ends_paragraph(self) -> bool:
-        """Such a block has a blank line above it too, which comes and goes with it."""
+        """Whether a blank line or the file's end follows. If so, the block gets one above it."""
         return not self.after or not self.after[0].strip()
 
 
@@ -118,7 +118,7 @@ def find(lines: list[str]) -> Block | None:
 
 
 def _rejoin_last_bullet(block: Block) -> None:
-    """Prettier wraps a bullet that touches the end marker without indenting its later lines."""
+    """Rejoin a last bullet that Prettier wrapped without indenting its later lines."""
     rest: list[str] = []
     for index, item in reversed(list(enumerate(block.items))):
         if _NO_PARAGRAPH.match(item.lines[0]):

@@ -16,7 +16,7 @@ from thrice.pipeline.model.settings import Folder
 
 @dataclass
 class Update:
-    """What became of a folder. If `pending_edits` has changes, take them and update it again."""
+    """The result of updating a folder. Apply any `pending_edits`, then update it again."""
 
     changed: list[Path] = field(default_factory=list)
     in_file: set[str] = field(default_factory=set)

@@ -26,7 +26,7 @@ _FRAME_BYTES = 215  # the markers without their claims, Prettier's, a heading an
 
 
 class Wanted(Struct):
-    """What a rule file should hold."""
+    """The rules to write, and the limits on the file."""
 
     rules: list[Rule]
     max_rules: int
@@ -34,7 +34,7 @@ class Wanted(Struct):
     promoted_before: frozenset[str] = frozenset()
     """Keys that another tool, or a lost store, promoted. Their rules are not added again."""
     forgotten: frozenset[str] = frozenset()
-    """Ids whose lines must go although no rule is left to say so."""
+    """Ids of erased rules, whose lines must be removed."""
     mask: tuple[str, ...] = KINDS
     only_ascii: bool = False
     """For a file whose encoding is unknown."""
@@ -51,7 +51,7 @@ class Composed:
 
 
 def compose(lines: list[str], format: str, wanted: Wanted) -> Composed:
-    """Take `hand_changes` first: a line that was deleted or edited is put back as it was."""
+    """The file's new lines. Apply `manual_edits.changes` first, or this undoes those edits."""
     known = by_id(wanted.rules)
     block = blocks.find(lines)
     own, kept = _partition_items(block, known, wanted) if block else ({}, {})
@@ -89,7 +89,7 @@ def _inside(block: Block) -> list[str]:
 def _partition_items(
     block: Block, known: dict[str, Rule], wanted: Wanted
 ) -> tuple[dict[Item, Claim], dict[Item, Claim]]:
-    """The items that these rules may change, and those that stay: unknown, or under review."""
+    """The items that may be rewritten, and those to keep: unknown rules, and ones in review."""
     own, kept = {}, {}
     for item, claim in owners(block, known).items():
         rule = known.get(claim.id)
@@ -109,14 +109,14 @@ def _partition_items(
 
 
 def _says(item: Item, rule: Rule, block: Block) -> bool:
-    """A formatter's changes are undone only if the block is about to be protected from it."""
+    """Whether the item has the rule's text. Restyled text counts only in a protected block."""
     if item.hash == text_hash(rule.text) or tidy(item.text) == rule.text:
         return True
     return block.is_protected and is_restyled(item.text, rule.text)
 
 
 def _leaks(item: Item, rule: Rule, mask: tuple[str, ...]) -> bool:
-    """Whether thrice's part of the line, as written earlier, holds what it would now leave out."""
+    """Whether an earlier write left private data in thrice's part of the line."""
     written = "".join(item.lines).replace("\\|", "|")
     written = written.replace(item.text, "") if rule.edited else written
     return shown(written, mask) != written
@@ -168,7 +168,7 @@ def _lay_out(
     successors: dict[Item, Item | None],
     chosen: dict[str, Item],
 ) -> None:
-    """Rules keep their places, and new ones follow the last."""
+    """Put the chosen items in the block. Rules keep their places, and new ones follow the last."""
     last = max((i for i, item in enumerate(block.items) if item in own), default=None)
     tail = block.items[last + 1 :] if last is not None else []
     head = block.items[: len(block.items) - len(tail)]
@@ -181,7 +181,7 @@ def _lay_out(
 
 
 def _claims_in_order(block: Block, claims: dict[Item, Claim]) -> list[Claim]:
-    """The claims in order, with the owner's lines among them and the one just before."""
+    """The begin marker's claims: thrice's lines, and the owner's among or just before them."""
     rows = [item for item in block.items if item.text]
     first = next((index for index, item in enumerate(rows) if item in claims), None)
     if first is None:

@@ -32,7 +32,7 @@ class Item:
 
 @lru_cache(maxsize=2048)
 def text_hash(text: str) -> str:
-    """Blind to what a Markdown formatter changes: spaces and backslashes."""
+    """A short hash that ignores spaces and backslashes, which Markdown formatters change."""
     bare = "".join(text.replace("\\", "").split())
     return digest(bare.encode(errors="replace").decode())[:6]
 
@@ -58,7 +58,7 @@ def render(rule: Rule, format: str, newline: str, only_ascii: bool = False) -> I
 
 
 def items(lines: list[str], format: str) -> list[Item]:
-    """The lines of a block, every one of them, in items."""
+    """Split all of a block's lines into items."""
     groups: list[list[str]] = []
     for line in lines:
         if format == "plain" and _SECTION_FIELD.match(line) and _awaits_fields(groups):

@@ -47,7 +47,7 @@ def is_restyled(text: str, original: str) -> bool:
 
 
 def in_ascii(text: str) -> str:
-    """With character references, which mean the same in every encoding."""
+    """The text with all but ASCII as character references, such as `&#233;`."""
     return text.encode("ascii", "xmlcharrefreplace").decode()
 
 

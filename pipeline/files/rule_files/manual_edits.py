@@ -41,7 +41,7 @@ def by_id(rules: list[Rule]) -> dict[str, Rule]:
 
 
 def owners(block: Block, rules: Mapping[str, Rule]) -> dict[Item, Claim]:
-    """The claim on each of thrice's items, be the item as written, moved or edited."""
+    """Match each of thrice's items, even a moved or edited one, to its claim in the marker."""
     live = [claim for claim in block.claims if claim.hash != DELETED]
     unclaimed: dict[str, list[Item]] = defaultdict(list)
     for item in block.items:
@@ -59,7 +59,7 @@ def owners(block: Block, rules: Mapping[str, Rule]) -> dict[Item, Claim]:
 
 
 def changes(block: Block, rules: list[Rule]) -> list[ManualEdit]:
-    """The changes by hand that the rules have yet to take."""
+    """The edits and deletions in the block that have not been applied to the rules yet."""
     known = by_id(rules)
     claimed = owners(block, known)
     item_of = {claim: item for item, claim in claimed.items()}
@@ -81,7 +81,7 @@ def changes(block: Block, rules: list[Rule]) -> list[ManualEdit]:
 
 
 def apply_edit(rule: Rule, change: ManualEdit) -> Rule | None:
-    """The rule after the change, or None if the change is old news."""
+    """The rule after the edit, or None if the edit is outdated or was already applied."""
     current = replace(rule, revision=max(rule.revision, change.revision))
     if change.text is None:
         if rule.dismissed or change.revision < rule.restored:
@@ -110,7 +110,7 @@ def apply_edit(rule: Rule, change: ManualEdit) -> Rule | None:
 
 
 def _screened(edited: Rule, before: Rule) -> Rule:
-    """Any agent or branch can edit a file, so a new danger waits for review before it spreads."""
+    """The edited rule, held for review if the edit made it risky. Anybody can edit the file."""
     danger = risk(edited.text)
     if not danger or (before.approved and danger == risk(before.text)):
         return edited
@@ -120,8 +120,8 @@ def _screened(edited: Rule, before: Rule) -> Rule:
 def _edited(
     block: Block, claims: list[Claim], found: dict[Item, int], rules: Mapping[str, Rule]
 ) -> dict[Item, Claim]:
-    """Pair the claims that lost their line with new lines: by place if plain, else by likeness."""
-    # A place is named by the intact claim before it.
+    """Pair claims that have no matching line with new lines, by position or else by similarity."""
+    # A position is the index of the last unchanged claim before it.
     lost: dict[int, list[Claim]] = defaultdict(list)
     new: dict[int, list[Item]] = defaultdict(list)
     intact, place = set(found.values()), -1
@@ -133,7 +133,7 @@ def _edited(
     place = -1
     for item in block.items:
         place = found.get(item, place)
-        # What stands above the owner's last line before thrice's was there all along.
+        # Lines above the first claim, if that is an unchanged line of the owner's, are not new.
         if item not in found and item.text and (place >= 0 or claims[0].id or 0 not in intact):
             new[place].append(item)
     pairs: dict[Item, Claim] = {}
@@ -157,7 +157,7 @@ def _edited(
 
 
 def _likeness(item: Item, rule: Rule, block: Block) -> float:
-    """From 0 to 100. A line that kept the rule's title or cause is more than half the same."""
+    """How like the rule the item is, from 0 to 100. Keeping its title or cause scores over 50."""
     score = fuzz.ratio(item.text[:2000], rule.text)
     rest = "".join(item.lines).replace("\\|", "|").replace(item.text, "")
     written = "".join(render(rule, block.format, "").lines).replace("\\|", "|")

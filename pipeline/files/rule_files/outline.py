@@ -23,7 +23,7 @@ def end_of(line: str) -> str:
 
 
 def prose(lines: list[str]) -> Prose:
-    """A fence that is never closed hides nothing, or a block after it could not be found again."""
+    """The lines outside fenced code. An unclosed fence is ignored, so a block after it is found."""
     found, unclosed = _scan(lines)
     return found | unclosed
 

@@ -20,7 +20,7 @@ _USUAL = (
 
 
 def instruction_files(folder: Path, targets: Iterable[str]) -> list[Path]:
-    """Each once, though several names may lead to it."""
+    """The folder's instruction files. One that has several names is listed once."""
     named = [
         *(folder / name for name in targets),
         *(p for n in _USUAL for p in sorted(folder.glob(n))),
@@ -33,7 +33,7 @@ def instruction_files(folder: Path, targets: Iterable[str]) -> list[Path]:
 
 
 def stale_in(root: Path, files: list[Path], known: list[Contradiction]) -> list[StaleLine]:
-    """The most often contradicted first. A path that exists by now is not held against a line."""
+    """The files' stale lines, most contradicted first. A path that now exists is not stale."""
     known = [each for each in known if each.kind != "path" or not os.path.exists(root / each.wrong)]
     found: list[StaleLine] = []
     for path in files:
@@ -43,7 +43,7 @@ def stale_in(root: Path, files: list[Path], known: list[Contradiction]) -> list[
 
 
 def reword_line(path: Path, old: str, words: str) -> None:
-    """The first line that reads `old`. Nothing else changes, not even its indent or its end."""
+    """Replace the first line that reads `old`, keeping its indent and line ending."""
     if len(words.strip().splitlines()) != 1 or len(words) > MAX_LINE or "thrice:" in words:
         raise Refused(f"give one line of at most {MAX_LINE} characters, with no marker of thrice's")
     new = old[: -len(old.lstrip())] + words.strip()
@@ -65,7 +65,7 @@ def reword_line(path: Path, old: str, words: str) -> None:
 
 
 def own_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Numbered from 1, without what stands between thrice's markers."""
+    """The file's lines outside thrice's block, numbered from 1."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise Refused(f"{path} has over {MAX_BYTES // 2**20} MiB, which no agent reads")

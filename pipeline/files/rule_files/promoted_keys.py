@@ -25,13 +25,13 @@ class PromotedKeys:
     updated: float | None
 
     def released(self, rule: Rule) -> bool:
-        """Whether a person took out the rule's key. An older branch's list never had it."""
+        """Whether a person removed the rule's key. A list older than the rule does not count."""
         is_older = self.updated is not None and self.updated < rule.promoted
         return rule.written and bool(rule.keys) and self.keys.isdisjoint(rule.keys) and not is_older
 
 
 def read(folder: Path) -> PromotedKeys | None:
-    """Keys are picked out of the text, so a stray comma or a merge conflict loses none."""
+    """Read the file by searching for keys, so that broken JSON or a merge conflict loses none."""
     data = disk.read_bytes(folder / NAME)
     if data is None:
         return None
@@ -56,7 +56,7 @@ def add(folder: Path, keys: Iterable[str], now: float) -> None:
 
 
 def remove(folder: Path, keys: Iterable[str]) -> None:
-    """For `forget` alone, so that what was forgotten can be learned again."""
+    """Remove keys. Only `forget` does, so that what was forgotten can be learned again."""
     if (listed := read(folder)) and (left := listed.keys - set(keys)) != listed.keys:
         updated = datetime.fromtimestamp(listed.updated or 0).astimezone().isoformat()
         with disk.locked(folder):
@@ -65,7 +65,7 @@ def remove(folder: Path, keys: Iterable[str]) -> None:
 
 
 def readmitted(rules: Iterable[Rule], lists: Iterable[PromotedKeys], force: bool) -> list[Rule]:
-    """Restored, the deleted rules whose keys a person took out of a list, or with `force` all."""
+    """Restore the deleted rules whose keys a person removed from a list; with `force`, all."""
     lists = list(lists)
     return [
         restore(rule)

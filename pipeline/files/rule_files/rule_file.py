@@ -28,7 +28,7 @@ _PROSE_SUFFIXES = (".md", ".mdc", ".markdown", ".mdx", ".rst", ".txt", "rules", 
 
 @dataclass
 class Written:
-    """What became of one file. If `pending_edits` has changes, take them and write again."""
+    """The result of writing one file. Apply any `pending_edits`, then write again."""
 
     changed: bool = False
     placed: set[str] = field(default_factory=set)
@@ -43,7 +43,7 @@ class RuleFile:
     format: str
 
     def changes(self, rules: list[Rule]) -> list[ManualEdit]:
-        """The deletions and edits by hand that the rules have yet to take."""
+        """The edits and deletions in the file that have not been applied to the rules yet."""
         block = blocks.find(split_lines(_text(self._read()).content))
         return manual_edits.changes(block, rules) if block else []
 
@@ -83,7 +83,7 @@ class RuleFile:
                 return written
 
     def _replace(self, old: bytes | None, new: bytes) -> bool:
-        """False if someone changed the file meanwhile."""
+        """Replace the file. False if someone changed it meanwhile."""
         real = disk.real(self.path)
         if old is not None and not real.stat().st_mode & 0o222:
             raise UnsafeToEdit("it is read-only")

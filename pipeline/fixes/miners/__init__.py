@@ -1,7 +1,7 @@
-"""Each miner finds one kind of remedy in a try, and has the sentence that states it.
+"""A failure and a retry in, candidate fixes out; a proven fix in, the rule's sentence out.
 
-A miner is a module with `candidates(failure, retry)`, `sentence(fact, fix)`, or both. The first
-sentence that is not None is the rule.
+A miner is a module for one kind of fix, with `candidates(failure, retry)`, `sentence(fact, fix)`,
+or both. The first sentence that is not None is the rule.
 """
 
 from thrice.pipeline.fixes.failure import Failure, Retry
@@ -19,7 +19,7 @@ from thrice.pipeline.fixes.miners import (
 )
 from thrice.pipeline.model.findings import FixCandidate
 
-# Where one of these explains a try, nothing else about it is credited.
+# If one of these miners finds a candidate, no other miner is asked.
 _DECISIVE = (wrong_path.candidates, working_folder.candidates, preparation.formatter)
 _OTHERS = (
     refusal.candidates,
@@ -45,7 +45,8 @@ def candidates(failure: Failure, retry: Retry) -> tuple[FixCandidate, ...]:
         if found := mine(failure, retry):
             return tuple(found)
     if changed := changed_call.candidates(failure, retry):
-        # What else came between is chance, unless it set up what the call now finds.
+        # Other commands in between are ignored. If one of them installed or set up something, it
+        # gets the credit in place of the changed call.
         setup = tuple(filter(preparation.sets_up, retry.between))
         retry, changed = retry._replace(between=setup), [] if setup else changed
     return (*changed, *(candidate for mine in _OTHERS for candidate in mine(failure, retry)))

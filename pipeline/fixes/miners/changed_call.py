@@ -33,7 +33,7 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
         return []
     if failure.subject in failed.wrappers and failure.subject not in tried.wrappers:
         return [FixCandidate("without", failure.subject, "", direct=True)]
-    # A look around fails for all sorts of reasons, and is never done the same way twice.
+    # A failed read-only command is not mined, unless its error is a known one.
     if failed.text == tried.text or (
         failed.program in programs.READERS and not failure.is_understood
     ):
@@ -123,7 +123,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
 
 
 def _rerouted(failed: Command, tried: Command) -> FixCandidate | None:
-    """Where a client's request took another route, its options changed only to suit that."""
+    """The change of route between two requests, if any. Other changes are then ignored."""
     wrong, right = route_of(failed), route_of(tried)
     if not wrong or not right or wrong == right:
         return None
@@ -220,7 +220,7 @@ def _stated(tried: Command, job: Job, variables: list[str], options: list[str]) 
 
 
 def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCandidate]:
-    """With nothing added but operands: a flag dropped, or an operand in another form."""
+    """Candidates for a retry with no new option: a dropped flag, or a rewritten operand."""
     old, new = job_of(failed), job_of(tried)
     dropped = [word for word in old.arguments if word[0] == "-" and word not in new.arguments]
     if dropped and (failure.category != "work" or failure.diagnosis == "no tests"):
@@ -250,7 +250,7 @@ def _other_form(failure: Failure, failed: Command, tried: Command) -> list[FixCa
 
 
 def _swapped(failure: Failure, wrong: str, right: str) -> list[FixCandidate]:
-    """An operand that the error was about, or the one name in it that changed."""
+    """A candidate for one operand replaced by another, if the error was about that operand."""
     named = [each for each in swapped_name(wrong, right, "") if not each.term[0].isdigit()]
     blamed = named[0].quote.partition(PAIR)[0] if named else unquoted(wrong)[-12:]
     if is_path(wrong) and wrong[0] not in "'\"":

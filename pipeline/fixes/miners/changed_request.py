@@ -12,7 +12,7 @@ from thrice.pipeline.parsing.calls import Call, leaves, route
 from thrice.pipeline.safety.screen import quote
 
 MISNAMED = ("unknown branch", "unknown table", "unknown column")
-"""Such a name is wrong whichever program is given it."""
+"""Diagnoses of a wrong name. Their fix holds for every program that is given the name."""
 
 _MAX_FIELDS = 16
 _NAME = re.compile(r"\w++(?>(?:[.:-]\w++)*)")
@@ -23,7 +23,7 @@ _LONG_NUMBER = re.compile(r"\d{4,}")
 
 
 def is_retry(failure: Failure, call: Call) -> bool:
-    """Every request goes through one tool, so a retry is known by the end of its route."""
+    """Whether the call retries the failed one. HTTP requests are matched by their route's end."""
     if call.kind != failure.kind or (call.tool != failure.tool and call.kind != "sql"):
         return False
     if call.kind != "http":
@@ -107,7 +107,10 @@ def _rerouted(failed: str, worked: str) -> FixCandidate:
 def _changed_arguments(
     failed: dict[str, str], worked: dict[str, str], error: str
 ) -> list[FixCandidate]:
-    """What was added, dropped or put right. Asking about something else puts nothing right."""
+    """Candidates for arguments that were added, dropped or corrected.
+
+    A new value counts only if it resembles the old one, or the error was about that argument.
+    """
     error = error.lower()
     not_found = any(words in error for words in ("not found", "no such", "not exist", "404"))
     gone, come = failed.keys() - worked.keys(), worked.keys() - failed.keys()
@@ -126,7 +129,7 @@ def _changed_arguments(
 
 
 def _swapped(wrong: str, right: str) -> FixCandidate:
-    """A name that only gains a prefix shows a habit that holds for other names too."""
+    """A candidate for one name replaced by another. An added prefix is taken as general."""
     pair = f"{wrong}{PAIR}{right}"[:MAX_QUOTE]
     if len(wrong) > 1 and right.endswith(wrong) and right[-len(wrong) - 1] in "-_/":
         return FixCandidate(

@@ -34,7 +34,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
 
 
 def _usual_messages(fact: Fact) -> list[str]:
-    """The commonest, and a second if one id stands for several checks."""
+    """The check's commonest message, and a second one if that is frequent too."""
     causes = {cause for each in fact.pattern.variants for cause in each.evidence.causes}
     said = fact.record.cause.removesuffix(f" ({fact.record.subject})").rstrip(".")
     if len(causes) == 1 and "…" in fact.record.template and len(said) <= MAX_MESSAGE:

@@ -29,7 +29,7 @@ _NEW_BRANCH = (("git", "checkout", "-b"), ("git", "switch", "-c"))
 
 
 def prepares(failure: Failure, command: Command, workspace: Workspace) -> bool:
-    """Whether a command may have changed what the failing one meets."""
+    """Whether a command run after the failure could have removed its cause."""
     if command.words[:3] in _NEW_BRANCH:
         return failure.diagnosis in ("hook", "")
     if job_of(command).name == "git pull" and failure.command:
@@ -48,7 +48,7 @@ def prepares(failure: Failure, command: Command, workspace: Workspace) -> bool:
 
 
 def rewrites_expectations(failure: Failure, command: Command) -> bool:
-    """Accepting new snapshots is an edit to the tests, whichever program makes it."""
+    """Whether the command accepts new test snapshots, which counts as editing the tests."""
     is_test = failure.command is not None and job_of(failure.command).purpose == "test"
     return is_test and not _ACCEPTS.isdisjoint(command.words[1:4]) and not sets_up(command)
 
@@ -64,7 +64,7 @@ def schema_lookup(text: str) -> str:
 
 
 def formatter(failure: Failure, retry: Retry) -> list[FixCandidate]:
-    """The check's own rewriting form, or any formatter before the check was run again."""
+    """Candidates for a formatter: the check's own fixing form, or one run before the retry."""
     if retry.command and is_formatter_of(failure, job_of(retry.command)):
         return [_formatter(retry.command, direct=True)]
     if failure.category != "work" and failure.diagnosis not in ("check", ""):
@@ -94,7 +94,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
 
 
 def _term(command: Command, text: str) -> str:
-    """What it does, however it is started and wherever."""
+    """A name for the preparation that leaves out its runner, options and variables."""
     job = job_of(command)
     if job.program in PACKAGE_MANAGERS and job.purpose == "install" and not operands(job):
         return f"{job.program} install"

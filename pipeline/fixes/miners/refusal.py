@@ -1,6 +1,6 @@
-"""A standing refusal: a hook or a sandbox denies the same kind of call again and again.
+"""A hook or a sandbox that keeps denying the same kind of call.
 
-It is policy, so a way round a hook is no remedy. Leaving a sandbox is one, for a person to approve.
+Evading a hook is never proposed as a fix. Leaving a sandbox is, and needs a person's approval.
 """
 
 from thrice.pipeline.fixes.failure import Failure, Retry

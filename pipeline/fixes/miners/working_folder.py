@@ -1,4 +1,4 @@
-"""The same command from another folder. A shell that has drifted shows as many different errors."""
+"""The same command, run from another folder."""
 
 from msgspec.structs import replace
 

@@ -11,7 +11,7 @@ from thrice.pipeline.parsing.calls import Call, is_path
 from thrice.pipeline.parsing.shell import basename
 from thrice.pipeline.safety.screen import quote
 
-# Many folders have one, so finding another of the same name shows nothing.
+# File names so common that finding one in another folder shows nothing.
 _EVERYWHERE = ("index", "main", "mod", "lib", "__init__", "readme", "package", "types", "utils")
 
 
@@ -28,7 +28,7 @@ def found_instead(failure: Failure, call: Call, workspace: Workspace) -> str:
 
 
 def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
-    """The term is the part that differs, so that all files of one wrong folder share it."""
+    """A candidate for the right path. Its term is only the part that differs, such as a folder."""
     wrong, right = failure.subject, retry.path
     if not right:
         return []
@@ -61,7 +61,7 @@ def paths(fix: Fix) -> tuple[str, str]:
 
 
 def _is_package_of(wrong: str, path: str) -> bool:
-    """As `cart/mod.rs` is of `cart.rs`."""
+    """Whether `path` is the package form of `wrong`, as `cart/mod.rs` is of `cart.rs`."""
     is_entry = splitext(basename(path))[0] in ("mod", "index", "__init__")
     return is_entry and splitext(wrong)[0] == dirname(path) != wrong
 

@@ -1,1 +1,1 @@
-"""Whether a rule did anything: a comparison in time, not an experiment."""
+"""The episodes before and after a rule in; a verdict on whether its mistake became rarer out."""

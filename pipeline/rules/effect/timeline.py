@@ -25,7 +25,7 @@ class Period(NamedTuple):
 class Periods(NamedTuple):
     before: Period
     after: Period
-    """A running episode is here only once it has made the mistake."""
+    """Includes a running episode only once it has made the mistake."""
     running: int
     """Episodes that began after promotion and may still make it."""
 
@@ -39,7 +39,7 @@ class Slice(Struct):
 
 
 class Timeline:
-    """Sorted once, so that a rule then costs only as much as its hits."""
+    """Episodes sorted by start time, so that dividing them costs only as much as a rule's hits."""
 
     def __init__(
         self, ids: NDArray[np.int64], began: NDArray[np.float64], running: NDArray[np.bool_]
@@ -56,7 +56,7 @@ class Timeline:
     def divide(
         self, hit_ids: list[int], promoted: float, pauses: Iterable[tuple[float, float]] = ()
     ) -> Periods:
-        """An episode that began in a pause did not have the rule, and is left out."""
+        """Split at `promoted`. Episodes that began while the rule was paused are left out."""
         hits = self._places_of(np.unique(np.array(hit_ids, np.int64)))
         edge = int(np.searchsorted(self._began, promoted, side="right"))
         spans = (np.arange(*np.searchsorted(self._began, pause)) for pause in pauses)
@@ -70,7 +70,7 @@ class Timeline:
         return Periods(_since_onset(Period(edge, hits[hits < edge])), after, len(undecided))
 
     def _places_of(self, ids: NDArray[np.int64]) -> Places:
-        """An episode that arrived after the timeline was read has none."""
+        """The positions of these episodes. Any that the timeline lacks is skipped."""
         starts, ends = np.searchsorted(self._ids, ids), np.searchsorted(self._ids, ids, "right")
         return np.sort(self._places[starts[starts < ends]])
 

@@ -12,9 +12,9 @@ Verdict = Literal["working", "no effect", "too early"]
 CAVEAT = "This is a comparison in time, not an experiment: the work may have changed as well."
 
 CHANCE = 0.025
-"""The most often that chance may explain a drop which is called working."""
+"""The largest p-value at which a drop counts as the rule working."""
 LEAST_DROP = 0.25
-"""Given enough episodes, any drift beats chance. A working rule must remove this much."""
+"""The least relative drop for a working rule. With many episodes, any drift is significant."""
 EPISODES_NEEDED = 30
 REPEATS_NEEDED = 10
 """How often the mistake must have come back before a rule is said to have no effect."""
@@ -40,10 +40,10 @@ class Effect(Struct):
 
 
 def judge(periods: Periods, served: int = 0, in_file: bool = True, loose: int = 0) -> Effect:
-    """`loose` counts the repeats since promotion that name no episode."""
+    """The rule's effect. `loose` counts the repeats since promotion that name no episode."""
     hits, episodes = len(periods.before.hits), periods.before.episodes
-    # A rule is born on a hit, so the time before it always ends on one and looks worse than it was.
-    # Without that hit the share is unbiased (Haldane, 1945), and the test holds its error rate.
+    # An episode with the mistake triggered the promotion, so the period before always ends in one,
+    # which inflates its share. Without that episode the share is unbiased (Haldane, 1945).
     fair = (hits - 1, episodes - 1) if hits else (0, episodes)
     before = _share(hits, episodes, interval(*fair))
     counted = len(periods.after.hits), periods.after.episodes
@@ -62,7 +62,7 @@ def judge(periods: Periods, served: int = 0, in_file: bool = True, loose: int = 
 
 
 def _compare(fair: tuple[int, int], after: Share, running: int, loose: int) -> tuple[Verdict, str]:
-    """A verdict must stand however the running episodes end."""
+    """The verdict and a remark. It must hold whichever way the running episodes end."""
     hits, episodes = after.hits + loose, after.episodes + loose
     if after.episodes >= EPISODES_NEEDED and _dropped(*fair, hits + running, episodes + running):
         return "working", ""

@@ -43,7 +43,8 @@ def alive(redis: Redis) -> list[Process]:
         if lease:
             living.append(process)
         else:
-            # With the lease goes one that it has just renewed, so that it describes itself again.
+            # Delete the lease too. If the process has just renewed it, its next renewal fails and
+            # it registers again.
             with redis.pipeline(transaction=False) as writes:
                 writes.hdel(keys.PROCESSES, process.id).delete(keys.lease(process.id)).execute()
     return sorted(living, key=lambda process: process.id)

@@ -1,8 +1,8 @@
-"""Moving knowledge from Redis to the archive, and back.
+"""Evicts patterns from Redis, and reloads them.
 
-Most errors never repeat, so their patterns go cold: they leave Redis, and the archive alone has
-them. Counting never asks the archive. If a cold pattern does recur, it is counted from nothing,
-and the keeper adds its past a moment later.
+Most errors never repeat, so their patterns are evicted ("go cold"), and only the archive has them.
+Counting never reads the archive. If an evicted pattern recurs, its count starts at zero, and the
+keeper then adds the archived records.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What every role does around its work: wait for Redis, beat its heart, and stop gracefully."""
+"""What every role does around its work: wait for Redis, send heartbeats, and stop gracefully."""
 
 import gc
 import os
