@@ -13,7 +13,7 @@ from thrice.producers.environment import paths
 
 Caller = Callable[[str, Mapping[str, Any]], Any]
 
-_SECONDS = 3600  # operations keep to limits of their own
+_SECONDS = 3600  # each operation has a time limit of its own
 
 
 def caller() -> Caller:

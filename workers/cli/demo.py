@@ -42,7 +42,7 @@ def make_repository(folder: Path) -> None:
 
 
 class Agent:
-    """It remembers nothing of the agents before it."""
+    """A scripted agent. It shares no state with the agents before it."""
 
     def __init__(self, folder: Path, client: Client, say: Callable[[str], None]) -> None:
         self._folder = folder
@@ -53,15 +53,15 @@ class Agent:
     def work(self, goal: str, ask_first: bool) -> None:
         with self._client.episode(goal) as run:
             self._shell(run, "cat src/shop/cart.py")
-            passed = self._shell(run, self._advised(run) if ask_first else OBVIOUS)
+            passed = self._shell(run, self._advised_command(run) if ask_first else OBVIOUS)
             if not passed:
                 self._shell(run, "ls bin")
                 passed = self._shell(run, "bin/test tests/check_cart.py")
             run.outcome(success=passed)
         self._client.flush()
 
-    def _advised(self, run: Episode) -> str:
-        """The command that a guardrail quotes after saying what fails, else the obvious one."""
+    def _advised_command(self, run: Episode) -> str:
+        """The command that a guardrail recommends, or else the obvious one."""
         for guardrail in run.guard(action=OBVIOUS):
             self._say(f"  guardrail: {guardrail['text']}")
             for quoted in reversed(re.findall(r"`([^`]+)`", guardrail["text"])):

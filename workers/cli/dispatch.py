@@ -1,4 +1,4 @@
-"""From the words typed to a command's function, and from its errors to an exit code."""
+"""Parsing the command line, running the command, and turning its errors into exit codes."""
 
 import io
 import os
@@ -20,7 +20,7 @@ _ABOUT = "When AI agents make a mistake a third time, thrice turns it into a rul
 
 
 class WrongUsage(Exception):
-    """The arguments make no sense together. The exit code is 2."""
+    """The arguments are invalid or conflict. The exit code is 2."""
 
 
 def at_least_0(text: str) -> int:

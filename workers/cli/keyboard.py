@@ -11,7 +11,7 @@ def is_interactive() -> bool:
 
 
 def key(prompt: str, keys: str, at_end: str) -> str:
-    """One of the keys, with no Enter needed. `at_end` stands for Ctrl-D and a closed terminal."""
+    """Read one of the keys, without Enter. Return `at_end` on Ctrl-D or a closed terminal."""
     descriptor = sys.stdin.fileno()
     before = termios.tcgetattr(descriptor)
     try:
@@ -27,7 +27,7 @@ def key(prompt: str, keys: str, at_end: str) -> str:
 
 
 def line(prompt: str, text: str) -> str:
-    """The text as the person edits it."""
+    """Let the person edit `text` on one line, and return the result."""
     import readline
 
     readline.set_startup_hook(lambda: readline.insert_text(text))

@@ -1,4 +1,4 @@
-"""The MCP server: for agents that ask by themselves, and to report what no hook can see."""
+"""The MCP server, through which agents look up lessons and report their own failures."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -16,8 +16,8 @@ from thrice.producers.events import BadEvent, clean
 from thrice.producers.transport import question
 from thrice.workers.cli.session import Session
 
-FATE_SECONDS = 5
-RELATED = 0.45
+COUNTING_SECONDS = 5
+MIN_EXAMPLE_SCORE = 0.45
 """An agent imitates whatever it is shown, so an example with a lower score is left out."""
 
 _INSTRUCTIONS = (
@@ -80,7 +80,7 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
         keys = {"plan": plan, "observation": observation, "reasoning": reasoning}
         given = {name: text for name, text in keys.items() if text}
         found = look_up("examples", goal=goal, k=k, **given)
-        return {"examples": [each for each in found if each["score"] >= RELATED]}
+        return {"examples": [each for each in found if each["score"] >= MIN_EXAMPLE_SCORE]}
 
     @server.tool(annotations=_REPORT)
     def reflect(
@@ -110,15 +110,15 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
         report = {"kind": "failure", "type": type, "cause": cause}
         with session() as stack:
             stack.send([event := clean(report | {k: v for k, v in details.items() if v})])
-            return f"[thrice] Recorded: {_fate(stack, event['id'])}"
+            return f"[thrice] Recorded: {_report_status(stack, event['id'])}"
 
     return server
 
 
-def _fate(stack: Session, event: str) -> str:
-    """A report that has been taken must not look as if it failed, or it would be made again."""
+def _report_status(stack: Session, event: str) -> str:
+    """How the report was counted. It does not raise, or the agent would send the report again."""
     with suppress(Refused, Unavailable):
-        stack.wait(FATE_SECONDS)
+        stack.wait(COUNTING_SECONDS)
         for found in stack.call("fates", events=[event]):
             return str(found["fate"])
     return "it will be counted shortly"

@@ -1,4 +1,4 @@
-"""Results go to standard output and remarks to standard error. Users' text stays text."""
+"""Printing for commands. Control characters in users' text are replaced."""
 
 import json
 import re
@@ -15,26 +15,29 @@ _LONG_TABLE = 300
 has_emitted: ContextVar[bool] = ContextVar("has_emitted", default=False)
 
 
-def inert(text: object) -> str:
-    """Text that cannot move the cursor or recolour the terminal."""
+def printable(text: object) -> str:
+    """Replace the characters that could move the cursor, recolour or reorder the text."""
     return _CONTROLS.sub("\ufffd", str(text))
 
 
 def emit(value: object) -> None:
-    """The one JSON value of `--json`."""
+    """Print the result of a command that was given `--json`."""
     has_emitted.set(True)
     print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
 
 
 def say(text: str) -> None:
-    print(inert(text))
+    """Print a result, on standard output."""
+    print(printable(text))
 
 
 def remark(text: str) -> None:
-    print(inert(text), file=sys.stderr)
+    """Print a message about the command, on standard error."""
+    print(printable(text), file=sys.stderr)
 
 
 def some(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 rule" or "1,200 rules"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -44,7 +47,7 @@ def one_line(text: str, limit: int = 160) -> str:
 
 
 def table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], empty: str) -> None:
-    """The last column takes the room that is left, and wraps."""
+    """Print the rows, or the message `empty` if there are none. The last column wraps."""
     if not rows:
         remark(empty)
         return
@@ -90,4 +93,4 @@ def _cell(value: object) -> str:
         return f"{value:.2f}"
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ", ".join(map(_cell, value))
-    return inert(" ".join(str(value).split()))
+    return printable(" ".join(str(value).split()))

@@ -1,4 +1,4 @@
-"""A command's use of the stack, wherever that runs."""
+"""A command's connection to the stack, whether that is embedded or remote."""
 
 import os
 import time
@@ -20,8 +20,8 @@ from thrice.workers.cli.output import remark
 from thrice.workers.runtime.stack import control
 
 SPOOL_SECONDS = 5
-PATIENCE_SECONDS = 30
-"""How long a stack that was answering may be away before a command gives up."""
+OUTAGE_SECONDS = 30
+"""How long a command retries when the stack stops answering."""
 
 
 class Session:
@@ -29,18 +29,18 @@ class Session:
         self._named = project
         self._caller = caller()
         self._has_sent = False
-        self._told: set[str] = set()
+        self._warned: set[str] = set()
 
     @cached_property
     def project(self) -> str:
-        """Worked out late, since a keeper that starts lists the folders of an earlier release."""
+        """Computed on first use, since a starting keeper first registers the folders it has."""
         return self._named or current_project()
 
     def call(self, operation: str, /, **args: Any) -> Any:
         return self._caller(operation, {"project": self.project} | args)
 
     def pages(self, operation: str, /, **args: Any) -> list[Any]:
-        """All the items of an operation that answers `{items, next}`."""
+        """All the items of an operation that returns a `Page`."""
         items, after = [], 0
         while after is not None:
             page = self.call(operation, after=after, **args)
@@ -48,7 +48,7 @@ class Session:
             after = page["next"]
         return items
 
-    def lack_of(self, things: str) -> str:
+    def why_empty(self, things: str) -> str:
         """Why a list is empty, in words."""
         if mismatch := self.call("status").get("mismatch"):
             return f"No {things} can be found: {mismatch}."
@@ -59,7 +59,10 @@ class Session:
     def attach(
         self, flags: Mapping[str, Any] | None = None, default: bool = False
     ) -> dict[str, Any] | None:
-        """Attach the current folder with its settings, say so, and return it as a `Folder`."""
+        """Attach the current folder with its settings, and print where rules go.
+
+        Return the folder, or None if the project is remote or the folder is the home or the root.
+        """
         from msgspec import to_builtins
 
         from thrice.workers.config import choices
@@ -88,24 +91,24 @@ class Session:
         return folder
 
     def send(self, events: list[Event]) -> None:
-        """Publish clean events, giving them ids and the project. It waits out a full backlog."""
+        """Publish validated events, adding ids and the project. Retry while the backlog is full."""
         for event in events:
             event.setdefault("project", self.project)
             event["id"] = event.get("id") or os.urandom(12).hex()
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + OUTAGE_SECONDS
         while events:
             try:
                 self._link.send(events)
                 self._has_sent = True
                 return
             except transport.Unreachable as error:
-                answers = self._has_sent or error.retry_after is not None
-                if not answers or time.monotonic() > deadline:
+                is_temporary = self._has_sent or error.retry_after is not None
+                if not is_temporary or time.monotonic() > deadline:
                     raise Unavailable(f"events could not be published: {error}") from None
                 time.sleep(error.retry_after or 0.2)
 
     def wait(self, timeout: float | None = None, **scope: Any) -> dict[str, Any]:
-        """The last answer of the operation `wait`, to which `scope` is passed.
+        """Call the operation `wait` with `scope` until it is done, and return its last result.
 
         With no time-out it ends when only stuck stages are left, or no process serves the next.
         """
@@ -115,38 +118,38 @@ class Session:
             try:
                 state: dict[str, Any] = self.call("wait", timeout=left, **scope)
             except Unavailable:
-                if not left or time.monotonic() - answered > PATIENCE_SECONDS:
+                if not left or time.monotonic() - answered > OUTAGE_SECONDS:
                     raise
                 time.sleep(0.2)
                 continue
             answered = time.monotonic()
             served = answered if state["served"] else served
             if timeout is None:
-                if state["stage"] is None or answered - served > PATIENCE_SECONDS:
+                if state["stage"] is None or answered - served > OUTAGE_SECONDS:
                     return state
             elif not left or not (state["stage"] or state["stuck"]):
                 return state
             time.sleep(0 if state["stage"] else 0.2)
 
     def settle(self, **scope: Any) -> bool:
-        """Wait, and say once what could not be finished. Return whether all was."""
+        """Wait for the pipeline and print its problems. Return whether every stage finished."""
         state = self.wait(**scope)
-        self.tell(state["notices"] + unfinished(state))
+        self.warn_once(state["notices"] + unfinished(state))
         return not (state["stage"] or state["stuck"])
 
-    def tell(self, problems: list[str]) -> None:
+    def warn_once(self, problems: list[str]) -> None:
         for problem in problems:
-            if problem not in self._told:
-                self._told.add(problem)
+            if problem not in self._warned:
+                self._warned.add(problem)
                 remark(f"thrice: {problem}")
 
     @cached_property
     def _link(self) -> transport.Link:
-        return transport.connect(timeout=PATIENCE_SECONDS)
+        return transport.connect(timeout=OUTAGE_SECONDS)
 
 
 def unfinished(state: Mapping[str, Any]) -> list[str]:
-    """What an answer of `wait` left undone, in words."""
+    """A message for each stage that a result of `wait` shows to be stuck or late."""
     stuck: dict[str, list[str]] = {}
     for item in state["stuck"]:
         stuck.setdefault(item["problem"], []).append(item["stage"])

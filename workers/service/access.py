@@ -1,4 +1,4 @@
-"""Who may do what."""
+"""Authentication and authorization of requests."""
 
 import os
 from ipaddress import ip_address
@@ -17,7 +17,7 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip
 
 class Caller(NamedTuple):
     project: str | None
-    """The one project that it is held to, if any."""
+    """The only project that it may use; None for all."""
     scopes: tuple[Scope, ...]
 
 
@@ -37,7 +37,7 @@ def needs_tokens(host: str) -> bool:
 
 
 def caller(request: Request) -> Caller:
-    """Who sent the request, or raise if that is nobody. It may use Redis."""
+    """Identify the sender of the request, or raise 401 or 403. It may use Redis."""
     if "caller" not in request.scope:
         request.scope["caller"] = _identify(request)
     found: Caller = request.scope["caller"]
@@ -82,19 +82,19 @@ def _identify(request: Request) -> Caller:
     if (header := request.headers.get("authorization")) is not None:
         scheme, _, secret = header.partition(" ")
         if scheme.lower() != "bearer":
-            raise _unknown("send the token as `Authorization: Bearer TOKEN`")
+            raise _unauthorized("send the token as `Authorization: Bearer TOKEN`")
         if not (token := tokens.find(request.app.state.context.redis, secret.strip())):
-            raise _unknown("the token is unknown or revoked")
+            raise _unauthorized("the token is unknown or revoked")
         return Caller(token.project, tuple(token.scopes))
-    # Whoever comes through a proxy on this machine is not on this machine.
+    # A request through a local proxy comes from loopback, but its sender may be remote.
     if needs_tokens(request.app.state.host) or any(h in request.headers for h in _PROXY_HEADERS):
-        raise _unknown("a token is needed; make one with `thrice tokens create`")
+        raise _unauthorized("a token is needed; make one with `thrice tokens create`")
     _refuse_other_sites(request)
     return Caller(None, tokens.GRANTS)
 
 
 def _refuse_other_sites(request: Request) -> None:
-    """A page on another site can send requests here, and can point a name of its own here."""
+    """Refuse cross-site requests from a browser, and DNS rebinding."""
     host = request.headers.get("host", "").lower()
     name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
     if not is_loopback(name):
@@ -105,5 +105,5 @@ def _refuse_other_sites(request: Request) -> None:
         raise HTTPException(403, "requests from other sites are refused")
 
 
-def _unknown(reason: str) -> HTTPException:
+def _unauthorized(reason: str) -> HTTPException:
     return HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})

@@ -14,8 +14,8 @@ from thrice.producers.transport.redis import reason_of
 from thrice.workers.context import Context
 from thrice.workers.service import dashboard, headers, health, hooks, traces
 from thrice.workers.service.body import reply
-from thrice.workers.service.calls import calling, describe_caller
-from thrice.workers.service.concurrency_limits import Lanes
+from thrice.workers.service.calls import describe_caller, operation_route
+from thrice.workers.service.concurrency_limits import ConcurrencyLimits
 from thrice.workers.service.events import post_events
 from thrice.workers.service.metrics import Metrics
 
@@ -27,10 +27,10 @@ def create_app(context: Context, host: str) -> Starlette:
         Route("/v1/events", post_events, methods=["POST"]),
         Route("/v1/traces", traces.post_traces, methods=["POST"]),
         Route("/v1/logs", traces.post_logs, methods=["POST"]),
-        Route("/v1/guard", calling("guard"), methods=["POST"]),
-        Route("/v1/examples", calling("examples"), methods=["POST"]),
-        Route("/v1/rules", calling("rules")),
-        Route("/v1/operations/{name}", calling(), methods=["POST"]),
+        Route("/v1/guard", operation_route("guard"), methods=["POST"]),
+        Route("/v1/examples", operation_route("examples"), methods=["POST"]),
+        Route("/v1/rules", operation_route("rules")),
+        Route("/v1/operations/{name}", operation_route(), methods=["POST"]),
         Route("/v1/hooks/{agent}", hooks.post_hook, methods=["POST"]),
         Route("/hook.pyz", hooks.get_hook_file),
         Route("/v1/token", describe_caller),
@@ -44,9 +44,9 @@ def create_app(context: Context, host: str) -> Starlette:
     app.state.context = context
     app.state.host = host
     app.state.limits = Limits.from_environment()
-    app.state.lanes = Lanes()
+    app.state.concurrency = ConcurrencyLimits()
     app.add_middleware(metrics.timing)
-    app.add_middleware(headers.guarded)
+    app.add_middleware(headers.add_security_headers)
     return app
 
 

@@ -58,7 +58,7 @@ def reply(value: object, status: int = 200, headers: Any = None) -> Response:
 
 
 async def _receive(request: Request) -> bytes:
-    """A body that is too large is read and dropped, or its sender would see only a reset."""
+    """Read the body. One that is too large is drained, so its sender gets 413 and no reset."""
     size = int(request.headers.get("content-length") or 0)
     if size > _DROPPED_BYTES or request.headers.get("expect", "").lower() == "100-continue":
         _check_size(size)

@@ -28,7 +28,7 @@ sys.exit(main())
 
 @cache
 def bundle() -> bytes:
-    """A zip application of the very modules that the installed hook runs, so the two agree."""
+    """A zip application made of the same modules that the installed hook runs."""
     package = Path(thrice.producers.__file__).parent
     sources = {"__main__.py": _MAIN.encode(), "thrice/__init__.py": b""}
     for path in sorted(package.rglob("*.py")):

@@ -10,12 +10,12 @@ from starlette.responses import Response
 from thrice.workers import operations
 from thrice.workers.service.access import authenticate, authorize, caller, project_of
 from thrice.workers.service.body import context_of, read_object, reply
-from thrice.workers.service.concurrency_limits import WIDTH
+from thrice.workers.service.concurrency_limits import DEFAULT_LIMIT
 
 _QUICK_SECONDS = 20
 
 
-def calling(name: str | None = None) -> Callable[[Request], Awaitable[Response]]:
+def operation_route(name: str | None = None) -> Callable[[Request], Awaitable[Response]]:
     """A route for the operation `name`, or for the one that its path names."""
 
     async def route(request: Request) -> Response:
@@ -24,10 +24,10 @@ def calling(name: str | None = None) -> Callable[[Request], Awaitable[Response]]
         if request.method == "POST":
             args |= await read_object(request)
         operation = name or request.path_params["name"]
-        kind, width = _lane(operation)
-        lane = (kind, who.project or str(args.get("project")))
+        kind, limit = _limit_for(operation)
+        key = (kind, who.project or str(args.get("project")))
         work = partial(call, request, operation, args)
-        return reply(await request.app.state.lanes.run(lane, work, width))
+        return reply(await request.app.state.concurrency.run(key, work, limit))
 
     return route
 
@@ -40,11 +40,11 @@ def call(request: Request, name: str, args: dict[str, Any]) -> Any:
     return operations.call(context_of(request), name, given)
 
 
-def _lane(name: str) -> tuple[str, int]:
-    """The keeper has few threads for questions, so one project's slow ones share a narrow lane."""
+def _limit_for(name: str) -> tuple[str, int]:
+    """The operation's group and its limit. Slow ones share a low limit: keeper threads are few."""
     operation = operations.find(name)
     is_slow = operation.keeper and operation.seconds > _QUICK_SECONDS
-    return ("slow", 2) if is_slow else (name, WIDTH)
+    return ("slow", 2) if is_slow else (name, DEFAULT_LIMIT)
 
 
 async def describe_caller(request: Request) -> Response:

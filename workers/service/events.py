@@ -1,4 +1,4 @@
-"""Taking events over HTTP."""
+"""Receiving events over HTTP."""
 
 import io
 import threading
@@ -29,31 +29,31 @@ _PARSING = threading.Semaphore(2)
 
 
 async def post_events(request: Request) -> Response:
-    return reply(await take(request, lambda body: publish(request, _events(body))))
+    return reply(await handle_body(request, lambda body: publish(request, _events(body))))
 
 
-async def take(request: Request, handle: Callable[[bytes], T]) -> T:
+async def handle_body(request: Request, handle: Callable[[bytes], T]) -> T:
     """Handle a publisher's body on a thread. A small one never queues behind large ones."""
     body = await read_body(request)
     who = caller(request)
     authorize(request, "publish", who.project)
     is_small = len(body) <= _SMALL_BODY
-    lane = ("publish", who.project or request.query_params.get("project"), is_small)
-    lanes = request.app.state.lanes
+    key = ("publish", who.project or request.query_params.get("project"), is_small)
+    limits = request.app.state.concurrency
     if is_small:
-        return cast(T, await lanes.run(lane, lambda: handle(body), 4))
-    with lanes.holding(len(body)):
-        return cast(T, await lanes.run(lane, lambda: _among_few(handle, body), 1))
+        return cast(T, await limits.run(key, lambda: handle(body), 4))
+    with limits.holding(len(body)):
+        return cast(T, await limits.run(key, lambda: _handle_large(handle, body), 1))
 
 
-def _among_few(handle: Callable[[bytes], T], body: bytes) -> T:
-    """A parsed body takes many times its size."""
+def _handle_large(handle: Callable[[bytes], T], body: bytes) -> T:
+    """Handle only a few large bodies at once, since a parsed one takes many times its size."""
     with _PARSING:
         return handle(body)
 
 
 def publish(request: Request, items: Iterable[Event | Refusal]) -> dict[str, Any]:
-    """Put clean events on the streams: all of them, or none if the request may not."""
+    """Put the valid events on the streams. If any project is forbidden or full, put none."""
     redis = context_of(request).redis
     default = project_of(request, request.query_params.get("project"))
     limits, batch, refused = request.app.state.limits, admission.Batch(), 0

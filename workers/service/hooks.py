@@ -1,4 +1,4 @@
-"""The service's half of a hook call, and the one-file hook for download."""
+"""The route that answers a hook's call, and the download of the one-file hook."""
 
 import os
 from contextlib import suppress
@@ -24,8 +24,8 @@ from thrice.workers.service.access import authorize
 from thrice.workers.service.body import context_of, read_body
 from thrice.workers.service.bundle import bundle
 
-# Well inside the hook's own patience: advice marked as given must really reach the agent.
-_ASK_SECONDS = 0.35
+# Well below the hook's time-out, so that advice recorded as given does reach the agent.
+_LOOKUP_SECONDS = 0.35
 _SEND_SECONDS = 0.1
 
 
@@ -51,7 +51,7 @@ def _answer(context: Context, agent: str, payload: bytes, headers: list[str]) ->
     except ValueError as error:
         raise Refused(str(error)) from None
     try:
-        reply = exchange.reply(_ask(context, exchange))
+        reply = exchange.reply(_look_up(context, exchange))
     finally:
         if exchange.events:  # last, or the lookup would compete with the work that they cause
             _publish(exchange.events)
@@ -61,7 +61,7 @@ def _answer(context: Context, agent: str, payload: bytes, headers: list[str]) ->
 
 
 def _publish(events: list[Event]) -> None:
-    """Behind whatever was spooled before, since an episode's events must keep their order."""
+    """Send the events after any that are spooled, to keep an episode's events in order."""
     with suppress(Unreachable):
         spool.replay(_link().send, seconds=_SEND_SECONDS)
         if not spool.pending():
@@ -70,12 +70,12 @@ def _publish(events: list[Event]) -> None:
     spool.write(events)
 
 
-def _ask(context: Context, exchange: Exchange) -> Found:
+def _look_up(context: Context, exchange: Exchange) -> Found:
     found: Found = []
     if name := exchange.operation:
         with suppress(Refused, Unavailable, RedisError):
             if operations.find(name).keeper:
-                found = rpc.call(context.redis, name, exchange.arguments, _ASK_SECONDS)
+                found = rpc.call(context.redis, name, exchange.arguments, _LOOKUP_SECONDS)
             else:
                 found = operations.call(context, name, exchange.arguments)
     return found

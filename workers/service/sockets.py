@@ -27,7 +27,7 @@ def tcp(host: str | None = None, port: int | None = None) -> socket.socket:
 
 
 def private(path: str) -> socket.socket:
-    """A unix socket. Its folder keeps other users out."""
+    """A unix socket. The permissions of its folder keep other users out."""
     with suppress(FileNotFoundError):
         os.unlink(path)
     return _bound(socket.AF_UNIX, path)

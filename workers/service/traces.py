@@ -1,4 +1,4 @@
-"""Taking spans and evaluations over OTLP/HTTP."""
+"""Receiving spans and evaluations over OTLP/HTTP."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -19,7 +19,7 @@ from thrice.producers.readers.spans import Span, spans_of
 from thrice.producers.readers.traces import Traces, operation
 from thrice.workers.service.access import caller, project_of
 from thrice.workers.service.body import context_of
-from thrice.workers.service.events import publish, take
+from thrice.workers.service.events import handle_body, publish
 
 PATHS = ("/v1/traces", "/v1/logs")
 
@@ -27,11 +27,11 @@ _NO_SUBJECT = f"a {EVENT} needs the trace id of the run, or gen_ai.conversation.
 
 
 async def post_traces(request: Request) -> Response:
-    return await _post(request, otlp.TRACES, _take_spans)
+    return await _post(request, otlp.TRACES, _publish_spans)
 
 
 async def post_logs(request: Request) -> Response:
-    return await _post(request, otlp.LOGS, _take_logs)
+    return await _post(request, otlp.LOGS, _publish_evaluations)
 
 
 def error_reply(request: Request, reason: str, status: int, headers: dict[str, str]) -> Response:
@@ -46,23 +46,23 @@ async def _post(
     """`handle` returns the reason for each item that it refused."""
     if (media_type := _media_type(request)) not in (otlp.PROTOBUF, otlp.JSON):
         raise HTTPException(415, f"the content type must be {otlp.PROTOBUF} or {otlp.JSON}")
-    reasons = await take(
+    reasons = await handle_body(
         request, lambda body: handle(request, otlp.decode_request(body, media_type, signal))
     )
     return Response(otlp.encode_reply(reasons, media_type, signal), media_type=media_type)
 
 
-def _take_spans(request: Request, body: Json) -> list[str]:
+def _publish_spans(request: Request, body: Json) -> list[str]:
     spans = list(spans_of(body))
     reasons = _publish(request, _traces(request).events(spans))
-    with suppress(RedisError):  # the events are in, so the reply must not say otherwise
+    with suppress(RedisError):  # the events are published, so the request must succeed
         understood = _projects(request, filter(operation, spans))
         open_traces.note_arrival(context_of(request).redis, _projects(request, spans), understood)
     return reasons
 
 
-def _take_logs(request: Request, body: Json) -> list[str]:
-    """Other log records are passed over, so an application may send all of its own."""
+def _publish_evaluations(request: Request, body: Json) -> list[str]:
+    """Other log records are ignored, so an application may send all of its logs here."""
     found = list(evaluations_of(body))
     placed = [evaluation for evaluation in found if evaluation.trace or evaluation.conversation]
     reasons = _publish(request, _traces(request).outcomes(placed))

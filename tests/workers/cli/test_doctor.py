@@ -82,7 +82,7 @@ def test_a_refused_token_is_named(tmp_path):
     assert "THRICE_TOKEN" in last["remedy"]
 
 
-def test_a_trial_that_fails_leaves_no_project_either(project):
+def test_a_smoke_test_that_fails_leaves_no_project_either(project):
     project.stack.call("attach", project=TRIAL_PROJECT, choices={"values": {"review": True}})
     assert doctor(project)["stopped_at"] == "rule"
     assert not project.stack.redis.sismember(keys.PROJECTS, TRIAL_PROJECT)

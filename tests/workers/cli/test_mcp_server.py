@@ -31,8 +31,8 @@ def test_reports_become_a_rule_that_a_lookup_finds_and_examples_are_served(proje
     async def talk(client):
         tools = {tool.name for tool in (await client.list_tools()).tools}
         assert tools == {"guardrails", "examples", "report_failure", "reflect", "submit_lessons"}
-        fates = [await client.call_tool("report_failure", REPORT) for _ in range(3)]
-        assert "1 of 3" in fates[0].content[0].text
+        replies = [await client.call_tool("report_failure", REPORT) for _ in range(3)]
+        assert "1 of 3" in replies[0].content[0].text
         project.wait()
         found = await client.call_tool("guardrails", {"action": "make migrate"})
         assert REPORT["lesson"] in found.structured_content["guardrails"][0]["text"]

@@ -229,12 +229,12 @@ def test_deep_nesting_is_refused_with_its_cause(serve):
     assert "nested" in http.post("/v1/guard", content=deep).json()["error"]
 
 
-def test_a_crowded_lane_holds_up_no_other():
+def test_a_key_at_its_limit_holds_up_no_other():
     async def crowd():
-        shared, release = concurrency_limits.Lanes(), threading.Event()
+        shared, release = concurrency_limits.ConcurrencyLimits(), threading.Event()
         calls = [
             shared.run("noisy", release.wait)
-            for _ in range(concurrency_limits.WIDTH + concurrency_limits.MAX_WAITING)
+            for _ in range(concurrency_limits.DEFAULT_LIMIT + concurrency_limits.MAX_WAITING)
         ]
         waiting = asyncio.gather(*calls)
         await asyncio.sleep(0)

@@ -1,4 +1,4 @@
-"""Every command. Its function `(parser) -> run` adds arguments and returns what carries it out.
+"""The table of commands. Each is a function that adds its arguments to a parser and returns `run`.
 
 `run(args)` returns the exit code, or None for 0. A command's module is imported only when it is
 called, so heavy imports cost no other command anything.

@@ -1,4 +1,4 @@
-"""Making a change from the command line, with its warning first."""
+"""Calling an operation that may ask for confirmation first."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -14,7 +14,7 @@ def add_yes(parser: ArgumentParser) -> None:
 
 
 def after_warning(stack: Session, operation: str, confirmed: bool, /, **args: Any) -> Any:
-    """Call the operation. A warning is printed, and at a terminal has to be confirmed."""
+    """Call the operation. If it warns, print the warning and, at a terminal, ask to go on."""
     result = stack.call(operation, **args, ask=True)
     if not (isinstance(result, dict) and "warning" in result):
         return result

@@ -25,12 +25,12 @@ def demo(parser: ArgumentParser) -> Run:
             (folder / ".git").mkdir()  # so that no repository above it is taken for its own
             remark("Starting Redis and the workers. The first run downloads Redis and a model.")
             with chdir(folder):
-                return _play(folder, args.json)
+                return _run_agents(folder, args.json)
 
     return run
 
 
-def _play(folder: Path, as_json: bool) -> int:
+def _run_agents(folder: Path, as_json: bool) -> int:
     tell = remark if as_json else say
     failures = []
     with session(Namespace(project=PROJECT)) as stack, Client(PROJECT, timeout=10) as client:

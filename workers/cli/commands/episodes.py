@@ -9,8 +9,8 @@ from thrice.workers.cli.dispatch import Run, add_common, at_least_0
 from thrice.workers.cli.output import emit, one_line, remark, say, some, table
 from thrice.workers.cli.session import session
 
-LIMIT, MOST = 20, 5000
-_ENDS = {True: "success", False: "failure"}
+LIMIT, MAX_LIMIT = 20, 5000
+_OUTCOME_NAMES = {True: "success", False: "failure"}
 OUTCOMES = ("success", "inferred", "failure", "unknown")
 
 
@@ -27,19 +27,19 @@ def episodes(parser: ArgumentParser) -> Run:
     search.add_argument("words", nargs="+", metavar="word")
     show.add_argument("episode", help="its id, or the start of it")
     for each in (parser, listing, search):
-        limit = f"at most {MOST}, which 0 stands for (default: {LIMIT})"
+        limit = f"at most {MAX_LIMIT}, which 0 stands for (default: {LIMIT})"
         each.add_argument("--limit", type=at_least_0, default=SUPPRESS, metavar="N", help=limit)
         each.add_argument("--outcome", choices=OUTCOMES, default=SUPPRESS)
     return lambda args: _show(args) if args.action == "show" else _list(args)
 
 
 def _list(args: Namespace) -> None:
-    limit = min(getattr(args, "limit", LIMIT) or MOST, MOST)
+    limit = min(getattr(args, "limit", LIMIT) or MAX_LIMIT, MAX_LIMIT)
     filters = {"words": " ".join(getattr(args, "words", ())), "outcome": vars(args).get("outcome")}
     with session(args) as stack:
         found = stack.call("episodes", **filters, limit=limit)
         empty = (
-            "No episode matches." if found or any(filters.values()) else stack.lack_of("episodes")
+            "No episode matches." if found or any(filters.values()) else stack.why_empty("episodes")
         )
     if args.json:
         return emit(found)
@@ -48,7 +48,7 @@ def _list(args: Namespace) -> None:
         for each in found
     ]
     table(rows, ("episode", "started", "events", "failures", "outcome", "goal"), empty)
-    if len(found) == limit < MOST:
+    if len(found) == limit < MAX_LIMIT:
         remark(f"These are the latest {limit}; --limit sets how many.")
     return None
 
@@ -69,14 +69,14 @@ def _show(args: Namespace) -> None:
     say(f"{sizes}; outcome: {outcome}\n")
     failures = {record["event"]: record for record in found["records"]}
     for event in found["items"]:
-        who, what = _told(event)
+        who, what = _speaker_and_text(event)
         say(f"{one_line(who, 12):<12} {one_line(what, 160)}")
         if record := failures.get(event["id"]):
             say(f"{'':<12} ! {record['type']}, pattern {record['pattern']}: {record['title']}")
     return None
 
 
-def _told(event: dict[str, Any]) -> tuple[str, str]:
+def _speaker_and_text(event: dict[str, Any]) -> tuple[str, str]:
     match event["kind"]:
         case "step":
             given = event["input"]
@@ -84,7 +84,7 @@ def _told(event: dict[str, Any]) -> tuple[str, str]:
         case "message":
             return event["role"], event["text"]
         case "outcome":
-            return "outcome", _ENDS.get(event["success"], "ended, with none stated")
+            return "outcome", _OUTCOME_NAMES.get(event["success"], "ended, with none stated")
     return event["kind"], event.get("goal") or event["cause"]
 
 

@@ -1,4 +1,4 @@
-"""`thrice sync` and `thrice promote`, which stand in for agent-failure-loop's two scripts."""
+"""`thrice sync` and `thrice promote`, which replace agent-failure-loop's two scripts."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -16,8 +16,8 @@ from thrice.producers.environment.project import checkout
 from thrice.producers.events import Event
 from thrice.producers.readers.lines import checked
 from thrice.producers.readers.refusal import Refusal
-from thrice.workers.cli.commands.pull import folder_at, pulled, target_flags
-from thrice.workers.cli.commands.rules import add_target, standing, user
+from thrice.workers.cli.commands.pull import folder_at, pull_into, target_flags
+from thrice.workers.cli.commands.rules import add_target, describe_status, user
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
@@ -74,15 +74,17 @@ def promote(parser: ArgumentParser) -> Run:
             stack.call("rules.readmit", force=args.force, by=user())
             is_done = stack.settle()
             if not is_attached and (args.target or os.environ.get("THRICE_URL")):
-                update = pulled(stack, folder)
-                stack.tell(update.notices)
+                update = pull_into(stack, folder)
+                stack.warn_once(update.notices)
                 is_done &= not update.untouched
             rules = stack.call("rules")
         if args.json:
             emit(rules)
         else:
             for rule in rules:
-                say(f"[{rule['type']}] {rule['count']}x {rule['text']}\n    {standing(rule)}")
+                say(
+                    f"[{rule['type']}] {rule['count']}x {rule['text']}\n    {describe_status(rule)}"
+                )
             placed = sum(rule["in_file"] for rule in rules)
             say(f"The file has {placed} of {some(len(rules), 'rule')}.")
         return 0 if is_done and not journal.refused else 1
@@ -91,23 +93,23 @@ def promote(parser: ArgumentParser) -> Run:
 
 
 class Journal:
-    """A folder's failure records as events. Each entry that cannot be one is named."""
+    """A folder's failure records as events. An invalid entry is printed and counted."""
 
     def __init__(self, folder: Folder, with_promotable: bool = False) -> None:
         self.folder = folder
         self.by_hand: list[Event] = []
-        self.own: list[Event] = []
+        self.generated: list[Event] = []
         self.refused = 0
         for path in day_files(Path(folder.path, folder.failures_dir)):
             for entry in entries_of(path):
                 draft = entry.event() | {"id": entry.record or entry.id}
-                self._take(self.own if entry.record else self.by_hand, draft, path, entry.line)
-        # With records at hand, the list adds nothing to them.
+                self._add(self.generated if entry.record else self.by_hand, draft, path, entry.line)
+        # `promotable.json` is derived from the records, so it is read only if there are none.
         if with_promotable and not self.by_hand:
             for draft in promotable.events(learnings_of(folder)):
-                self._take(self.by_hand, draft, learnings_of(folder) / "promotable.json", 1)
+                self._add(self.by_hand, draft, learnings_of(folder) / "promotable.json", 1)
 
-    def _take(self, events: list[Event], draft: dict[str, Any], path: Path, line: int) -> None:
+    def _add(self, events: list[Event], draft: dict[str, Any], path: Path, line: int) -> None:
         if isinstance(event := checked(draft, line), Refusal):
             remark(f"{path}, line {line}: {event.reason}")
             self.refused += 1

@@ -24,11 +24,11 @@ def forget(parser: ArgumentParser) -> Run:
     what.add_argument("--everything", action="store_true", help="the project that --project names")
 
     def run(args: Namespace) -> int:
-        operation, given = _subject(args)
+        operation, given = _operation_for(args)
         with session(args) as stack, progress("Forgetting"):
-            stack.wait(60, everything=True, stages=["count"])  # so that it is whole when it goes
+            stack.wait(60, everything=True, stages=["count"])  # so that none of it is in transit
             done = stack.call(operation, **given)
-            stack.project = "default"  # to wait in a forgotten name would write it to Redis again
+            stack.project = "default"  # waiting on the erased project would store its name again
             for place in done["left"]:
                 remark(f"thrice: {place}")
             if done["left"]:
@@ -42,7 +42,7 @@ def forget(parser: ArgumentParser) -> Run:
     return run
 
 
-def _subject(args: Namespace) -> tuple[str, dict[str, str]]:
+def _operation_for(args: Namespace) -> tuple[str, dict[str, str]]:
     if args.episode is not None:
         return "forget.episode", {"episode": args.episode}
     if args.everything:
@@ -53,5 +53,5 @@ def _subject(args: Namespace) -> tuple[str, dict[str, str]]:
     if leaked == "-":
         leaked = getpass.getpass("String to forget: ") if sys.stdin.isatty() else sys.stdin.read()
     leaked = leaked.removeprefix("\ufeff")
-    Scrubber(leaked)  # one that will be refused should not travel through Redis first
+    Scrubber(leaked)  # validate here, so that a refused string never reaches Redis
     return "forget.text", {"leaked": leaked}

@@ -1,4 +1,4 @@
-"""The help of `thrice hook`. A real call takes the short way, in `cli.main`."""
+"""The help of `thrice hook`. `cli.main` handles a real call, without argparse."""
 
 from argparse import ArgumentParser
 

@@ -120,7 +120,7 @@ def _setup(args: Namespace, scope: Scope) -> Setup:
 
 
 def _program() -> tuple[str, ...]:
-    """By its full path: an agent started from a desktop does not have the shell's PATH."""
+    """The command that starts thrice, by its full path: a desktop agent lacks the shell's PATH."""
     if os.path.basename(sys.argv[0]) == "thrice":
         return (os.path.abspath(sys.argv[0]),)
     return (sys.executable, "-P", "-m", "thrice.workers")

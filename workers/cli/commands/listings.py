@@ -13,7 +13,7 @@ def records(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         with session(args) as stack:
             found = stack.pages("records")
-            empty = "" if found else stack.lack_of("records")
+            empty = "" if found else stack.why_empty("records")
         if args.json:
             return emit(found)
         rows = [item | {"time": item["time"][:16].replace("T", " ")} for item in found]

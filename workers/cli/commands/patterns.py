@@ -55,7 +55,7 @@ def patterns(parser: ArgumentParser) -> Run:
     action("promote", "make its rule now, whatever its count").add_argument(
         "--text", metavar="WORDS", help="what the rule says (default: the pattern's lesson)"
     )
-    return lambda args: _act(args) if args.action else _list(args)
+    return lambda args: _run_action(args) if args.action else _list(args)
 
 
 def _list(args: Namespace) -> None:
@@ -71,7 +71,9 @@ def _list(args: Namespace) -> None:
                 break
             found += page["items"]
         is_filtered = any(filters.values()) and stack.call("totals")["patterns"]
-        empty = "" if found else "No pattern matches." if is_filtered else stack.lack_of("patterns")
+        empty = (
+            "" if found else "No pattern matches." if is_filtered else stack.why_empty("patterns")
+        )
     if args.json:
         return emit(found[: limit or None])
     table(found[: limit or None], ("id", "count", "type", "reason", "title"), empty)
@@ -80,7 +82,7 @@ def _list(args: Namespace) -> None:
     return None
 
 
-def _act(args: Namespace) -> None:
+def _run_action(args: Namespace) -> None:
     given = {
         name: getattr(args, name) for name in ("id", "variants", "undo", "text") if name in args
     }
@@ -97,11 +99,11 @@ def _act(args: Namespace) -> None:
     if args.json:
         return emit(result)
     for pattern in result if args.action == "split" else [result]:
-        _summarise(pattern)
-    return _explain(result) if args.action == "show" else None
+        _print_summary(pattern)
+    return _print_details(result) if args.action == "show" else None
 
 
-def _summarise(pattern: dict[str, Any]) -> None:
+def _print_summary(pattern: dict[str, Any]) -> None:
     id, rule = pattern["id"], pattern["rule"]
     say(f"Pattern {id} ({pattern['type']}, count {pattern['count']}): {one_line(pattern['title'])}")
     if rule is None:
@@ -117,7 +119,7 @@ def _summarise(pattern: dict[str, Any]) -> None:
         say(f"  `thrice rules approve {rule['id']}` releases it.")
 
 
-def _explain(pattern: dict[str, Any]) -> None:
+def _print_details(pattern: dict[str, Any]) -> None:
     say("\nVariants (records with one fingerprint):")
     for variant in pattern["variants"]:
         say(f"  {variant['id']}  {variant['occurrences']}x  {one_line(variant['cause'])}")

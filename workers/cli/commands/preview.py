@@ -30,7 +30,9 @@ from thrice.workers.config import choices
 def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
     settings = settings_for(choices(checkout(), flags).values)
     journal = Journal(folder_at(checkout(), flags))
-    report = _survey(args, journal.by_hand + journal.own, settings).report(settings.min_count)
+    report = _offline_report(args, journal.by_hand + journal.generated, settings).report(
+        settings.min_count
+    )
     if args.json:
         emit(report)
     else:
@@ -48,7 +50,7 @@ def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
     settings = settings_for(choices(checkout(), flags).values)
     folder = folder_at(checkout(), flags)
     journal = Journal(folder, with_promotable=True)
-    rules = _rules(args, _survey(args, journal.by_hand, settings), settings)
+    rules = _rules(args, _offline_report(args, journal.by_hand, settings), settings)
     wanted = Wanted(list(rules.values()), settings.max_rules, settings.max_bytes)
     while (update := files.update(folder, wanted, dry_run=True)).pending_edits:
         for change in (change for changes in update.pending_edits.values() for change in changes):
@@ -79,7 +81,7 @@ def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
     return 1 if journal.refused else 0
 
 
-def _survey(args: Namespace, events: list[Event], settings: Settings) -> OfflineReport:
+def _offline_report(args: Namespace, events: list[Event], settings: Settings) -> OfflineReport:
     project = args.project or current_project()
     for event in events:
         event["project"] = project
@@ -91,7 +93,7 @@ def _survey(args: Namespace, events: list[Event], settings: Settings) -> Offline
 
 
 def _rules(args: Namespace, found: OfflineReport, settings: Settings) -> dict[str, Rule]:
-    """The rules of a stack that happens to run, and those that the offline_report adds."""
+    """The rules of the stack, if one is running, and those that the report's patterns would add."""
     rules: dict[str, Rule] = {}
     with suppress(Unavailable):
         stored = convert(Session(args.project).call("rules.wanted"), Wanted)

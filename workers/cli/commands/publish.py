@@ -20,7 +20,7 @@ from thrice.workers.cli.session import Session, session
 
 BATCH = 500
 MAX_ERRORS = 1000
-MAX_FATES = 1000
+MAX_EXPLAINED = 1000
 
 
 def publish(parser: ArgumentParser) -> Run:
@@ -30,7 +30,7 @@ def publish(parser: ArgumentParser) -> Run:
         source = nullcontext(sys.stdin.buffer) if args.file == "-" else open(args.file, "rb")  # noqa: SIM115
         with source as stream, session(args) as stack:
             stack.attach()
-            result = _publish(stack, stream, tell=sys.stdout.isatty() and not args.json)
+            result = _publish(stack, stream, explain=sys.stdout.isatty() and not args.json)
         if args.json:
             emit(result)
         else:
@@ -40,10 +40,10 @@ def publish(parser: ArgumentParser) -> Run:
     return run
 
 
-def _publish(stack: Session, stream: BinaryIO, tell: bool) -> dict[str, Any]:
+def _publish(stack: Session, stream: BinaryIO, explain: bool) -> dict[str, Any]:
     result: dict[str, Any] = {"accepted": 0, "refused": 0, "errors": []}
     episode = os.environ.get("THRICE_EPISODE")
-    untold: list[Event] = []
+    unexplained: list[Event] = []
     for batch in _batches(stream):
         events = [item for item in batch if not isinstance(item, Refusal)]
         for refusal in (item for item in batch if isinstance(item, Refusal)):
@@ -54,17 +54,17 @@ def _publish(stack: Session, stream: BinaryIO, tell: bool) -> dict[str, Any]:
             event.setdefault("episode", episode or "")
         stack.send(events)
         result["accepted"] += len(events)
-        if tell:
-            untold = (untold + events)[-MAX_FATES:]
+        if explain:
+            unexplained = (unexplained + events)[-MAX_EXPLAINED:]
             if stream.isatty():
-                _tell_fates(stack, untold)
-    if untold:
-        _tell_fates(stack, untold)
+                _explain_failures(stack, unexplained)
+    if unexplained:
+        _explain_failures(stack, unexplained)
     return result
 
 
 def _batches(stream: BinaryIO) -> Iterator[list[Event | Refusal]]:
-    """What has been read so far. A slow pipe's events must not wait for a batch to fill."""
+    """Yield events as they are read, so that a slow pipe's do not wait for a full batch."""
     items: queue.Queue[Event | Refusal | Exception | None] = queue.Queue(2 * BATCH)
 
     def read() -> None:
@@ -87,15 +87,16 @@ def _batches(stream: BinaryIO) -> Iterator[list[Event | Refusal]]:
         raise item
 
 
-def _tell_fates(stack: Session, events: list[Event]) -> None:
+def _explain_failures(stack: Session, events: list[Event]) -> None:
+    """Print how each failure in the events was counted, and empty the list."""
     ids = defaultdict(list)
     for event in events:
         ids[event["project"]].append(event["id"])
     events.clear()
     for project in ids:
         stack.settle(project=project)
-        fates = stack.call("fates", project=project, events=ids[project])
-        for item in fates:
+        failures = stack.call("fates", project=project, events=ids[project])
+        for item in failures:
             say(f"[{item['type']}] {item['title']}\n    {item['fate']}")
-        if not fates:
+        if not failures:
             say("No failure was found, so nothing was counted.")

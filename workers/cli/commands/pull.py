@@ -1,4 +1,4 @@
-"""`thrice rules pull`: the keeper's write, done from a checkout that the keeper cannot reach."""
+"""`thrice rules pull`: writing the rule files of a checkout that the keeper cannot reach."""
 
 import os
 import socket
@@ -33,14 +33,14 @@ def pull(args: Namespace) -> int:
     with session(args) as stack:
         if args.watch:
             _watch(stack, folder)
-        result = pulled(stack, folder, check=args.check)
+        result = pull_into(stack, folder, check=args.check)
     behind = [*result.changed, *result.pending_edits] if args.check else []
     if args.json:
         files = [str(path) for path in behind or result.changed]
         emit(
             {"current": not (behind or result.untouched), "files": files, "notices": result.notices}
         )
-    for line in _news(result, args.check) or ["The rule files are current."]:
+    for line in _messages(result, args.check) or ["The rule files are current."]:
         (remark if args.json else say)(line)
     return 1 if behind or result.untouched else 0
 
@@ -53,8 +53,8 @@ def folder_at(root: Path, flags: Mapping[str, Any]) -> Folder:
     return folder_for(root, choices(root, flags))
 
 
-def pulled(stack: Session, folder: Folder, check: bool = False) -> Update:
-    """Send the folder's changes by hand, then write the rules. With `check`, do neither."""
+def pull_into(stack: Session, folder: Folder, check: bool = False) -> Update:
+    """Send the folder's manual edits, then write the rules. With `check`, only compare."""
     for _ in range(_ROUNDS):
         if not os.path.isdir(folder.path):
             raise Refused(f"{folder.path} is gone")
@@ -72,24 +72,24 @@ def pulled(stack: Session, folder: Folder, check: bool = False) -> Update:
 
 
 def _watch(stack: Session, folder: Folder) -> None:
-    """Go on through outages, and say each thing once."""
-    said: list[str] = []
+    """Pull repeatedly, also through outages. A message that persists is printed once."""
+    printed: list[str] = []
     while True:
         try:
-            result = pulled(stack, folder)
-            lines, lasting = _news(result, check=False), result.notices
+            result = pull_into(stack, folder)
+            lines, persistent = _messages(result, check=False), result.notices
         except (Unavailable, Refused) as error:
             if not os.path.isdir(folder.path):
                 raise
-            lines = lasting = [f"thrice: {error}"]
+            lines = persistent = [f"thrice: {error}"]
         for line in lines:
-            if line not in said:
+            if line not in printed:
                 remark(line)
-        said = lasting
+        printed = persistent
         time.sleep(WATCH_SECONDS)
 
 
-def _news(result: Update, check: bool) -> list[str]:
+def _messages(result: Update, check: bool) -> list[str]:
     lines = [f"{path} is behind." if check else f"Wrote {path}." for path in result.changed]
     lines += [f"{path} has changes by hand that were not sent." for path in result.pending_edits]
     return lines + result.notices

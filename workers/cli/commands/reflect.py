@@ -45,7 +45,7 @@ def _run(args: Namespace) -> int:
         if lessons is not None:
             results = stack.call("reflect.submit", lessons=lessons)
         elif os.environ.get("THRICE_LLM_MODEL") and not args.packet:
-            results = _unattended(stack, args.restart)
+            results = _reflect_with_model(stack, args.restart)
         else:
             return _print_packet(stack.call("reflect", restart=args.restart))
     if args.json:
@@ -71,8 +71,8 @@ def _print_packet(packet: dict[str, Any]) -> int:
     return 0
 
 
-def _unattended(stack: Session, restart: bool) -> Results:
-    """A packet that the model could not be asked about comes again next time."""
+def _reflect_with_model(stack: Session, restart: bool) -> Results:
+    """Send each packet to the model. If a call fails, the next run starts with that packet."""
     from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
     results: Results = []
@@ -87,7 +87,7 @@ def _unattended(stack: Session, restart: bool) -> Results:
                 try:
                     reply = model.complete(instructions, msgspec.json.encode(packet).decode())
                 except Declined as error:
-                    results += _pass_over(stack, error, until)
+                    results += _skip_packet(stack, error, until)
                 else:
                     results += _submit_reply(stack, reply, until)
     except (ModelError, ValueError) as error:
@@ -98,15 +98,15 @@ def _unattended(stack: Session, restart: bool) -> Results:
 
 
 def _submit_reply(stack: Session, reply: str, until: int) -> Results:
-    """A reply that cannot be read must not hold up the packets behind it."""
+    """Submit the reply's lessons. An unreadable reply is skipped, so that later packets run."""
     try:
         lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1])
         return list(stack.call("reflect.submit", lessons=lessons, until=until))
     except Refused as error:
-        return _pass_over(stack, error, until)
+        return _skip_packet(stack, error, until)
 
 
-def _pass_over(stack: Session, why: Exception, until: int) -> Results:
+def _skip_packet(stack: Session, why: Exception, until: int) -> Results:
     remark(f"thrice: the model's answer to one packet was passed over: {why}")
     return list(stack.call("reflect.submit", lessons=[], until=until))
 
@@ -119,7 +119,7 @@ def _read(name: str) -> str:
 
 
 def _lessons(text: str) -> list[Any]:
-    """Models like to put their JSON in a code block, with a sentence or two around it."""
+    """Parse the lessons from a model's reply, which may wrap its JSON in prose and a code block."""
     block = re.search(r"(?s)```(?:json)?(.*)```", text)
     try:
         given = msgspec.json.decode(block[1] if block and text.lstrip()[0] not in "{[" else text)

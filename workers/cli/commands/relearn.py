@@ -40,11 +40,11 @@ def _run(args: Namespace) -> int:
     if args.json:
         emit(done)
     else:
-        _tell(done)
+        _print_changes(done)
     return 0 if settled else 1
 
 
-def _tell(done: dict[str, Any]) -> None:
+def _print_changes(done: dict[str, Any]) -> None:
     for change in ("added", "reworded", "withdrawn"):
         if done[change]:
             verb = f"would be {change}" if done["dry_run"] else change
@@ -62,5 +62,5 @@ def _tell(done: dict[str, Any]) -> None:
         say("The rules stay as they are.")
     elif done["dry_run"]:
         say("\nNothing was changed. `thrice relearn` makes these changes.")
-    for trouble in done["left"]:
-        remark(f"thrice: {trouble}")
+    for problem in done["left"]:
+        remark(f"thrice: {problem}")

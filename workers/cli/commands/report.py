@@ -37,7 +37,7 @@ def report(parser: ArgumentParser) -> Run:
 
 
 def _folders(stack: Session) -> list[Path]:
-    """The project's own if they are on this machine, else the checkout in which this runs."""
+    """The project's folders if they are on this machine, else the current checkout."""
     remote = os.environ.get("THRICE_URL")
     attached = [] if remote else [Path(folder["path"]) for folder in stack.call("folders")]
     if here := [folder for folder in attached if folder.is_dir()]:

@@ -61,11 +61,11 @@ def review(parser: ArgumentParser) -> Run:
 
 
 def waiting(stack: Session) -> list[Item]:
-    """Stale lines are sought in this checkout, which the stack may not reach."""
+    """The review queue. Stale lines are found here, as the stack may not reach this checkout."""
     queue = stack.call("review.queue", folders=False)
-    settled = {*queue["kept_lines"], *(id for _, id in personal.rules(stack.project))}
+    hidden = {*queue["kept_lines"], *(id for _, id in personal.rules(stack.project))}
     items = (*_stale_lines(stack), *queue["items"])
-    return in_order(item for item in items if item["id"] not in settled)
+    return in_order(item for item in items if item["id"] not in hidden)
 
 
 def go_through(stack: Session, items: list[Item]) -> None:
@@ -75,7 +75,7 @@ def go_through(stack: Session, items: list[Item]) -> None:
         if (key := _decide(stack, item)) == "q":
             break
         done[_DONE[key]] += 1
-        if (key, item["kind"]) == ("a", "relearn"):  # that made the rest of its changes too
+        if (key, item["kind"]) == ("a", "relearn"):  # accepting one applies all of them
             break
     stack.settle()
     say(
@@ -121,7 +121,7 @@ def _show(item: Item, place: str) -> None:
 
 
 def _decide(stack: Session, item: Item) -> str:
-    """Ask until a key has taken effect."""
+    """Ask for a key until a decision succeeds or the item is skipped, and return the key."""
     allowed = {decision[0] for decision in item["decisions"]} | {"s", "q"}
     allowed |= {"m"} if item["kind"] in ("suggestion", "held rule", "open problem") else set()
     keys = "".join(key for key in _KEYS if key in allowed)
@@ -158,7 +158,7 @@ def _carry_out(stack: Session, item: Item, key: str, text: str) -> str:
         "text": text if key == "e" else "",
         "by": user(),
     }
-    if key == "a" and item["warning"]:  # it stood above the keys
+    if key == "a" and item["warning"]:  # the warning was shown with the item
         result = stack.call("review.decide", **decision)
     else:
         result = after_warning(stack, "review.decide", False, **decision)

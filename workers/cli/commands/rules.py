@@ -83,14 +83,14 @@ def user() -> str:
         return "an operator"
 
 
-def standing(rule: dict[str, Any]) -> str:
-    """Where a rule stands and why, in words."""
+def describe_status(rule: dict[str, Any]) -> str:
+    """A rule's status and the reasons for it, in words."""
     if rule["status"] != "active":
         stays = "; its line is still in the file" * rule["in_file"]
         return f"{rule['status']}: {rule['why']}{stays}"
     until = f" until `{rule['requires']}` has passed" if rule["requires"] else ""
     notes = [
-        _place(rule),
+        _file_status(rule),
         rule.get("proposed") and "new words wait for review",
         rule["pinned"] and "pinned",
         rule["enforced"] and f"hooks deny `{rule['enforced']}`{until}",
@@ -99,7 +99,7 @@ def standing(rule: dict[str, Any]) -> str:
     return "active: " + "; ".join(filter(None, notes))
 
 
-def _place(rule: dict[str, Any]) -> str:
+def _file_status(rule: dict[str, Any]) -> str:
     why = (rule.get("not_written") or rule["left_out"] or "`thrice sync` writes it").rstrip(".")
     if not rule["in_file"]:
         return f"not in the file; {why}"
@@ -108,23 +108,23 @@ def _place(rule: dict[str, Any]) -> str:
 
 def _list(args: Namespace) -> None:
     with session(args) as stack:
-        # What was just changed by hand should show, but a stack that is behind must not hold it up.
-        stack.tell(stack.call("wait", timeout=1, stages=["write"])["notices"])
+        # Wait briefly, so that a manual edit just made is shown unless the stack is behind.
+        stack.warn_once(stack.call("wait", timeout=1, stages=["write"])["notices"])
         found = stack.call("rules")
-        empty = "" if found else stack.lack_of("rules")
+        empty = "" if found else stack.why_empty("rules")
     if args.json:
         return emit(found)
     rows = []
     for rule in found:
-        notes = standing(rule).partition(": ")[2]
+        notes = describe_status(rule).partition(": ")[2]
         note = "" if notes == "in the file" else f" [{notes}]"
         verdict = rule["effect"] and rule["effect"]["verdict"]
         rows.append(rule | {"effect": verdict, "text": rule["text"] + note})
     columns = ("id", "count", "status", "in_file", "effect", "text")
     table(rows, columns, empty)
-    if strangers := _in_files_here() - {rule["id"] for rule in found}:
+    if unknown := _in_files_here() - {rule["id"] for rule in found}:
         remark(
-            f"The files here also have {some(len(strangers), 'rule')} from another store or "
+            f"The files here also have {some(len(unknown), 'rule')} from another store or "
             "project. Such lines are kept, but not listed or looked up."
         )
     return None
@@ -155,7 +155,7 @@ def _change(args: Namespace) -> None:
         rule = changed | next((r for r in stack.call("rules") if r["id"] == changed["id"]), {})
     if args.json:
         return emit(rule)
-    say(f"{rule['text']}\nRule {rule['id']} is {standing(rule)}.")
+    say(f"{rule['text']}\nRule {rule['id']} is {describe_status(rule)}.")
     if rule.get("changed") is False:
         say("It was so already; nothing was changed.")
     if rule["status"] != "active" and rule.get("not_written"):
@@ -177,7 +177,7 @@ def _show(args: Namespace) -> None:
         seen = f"in {some(rule['count'], 'conversation')}"
     facts = {
         "Rule": f"{rule['id']} ({rule['type']}, pattern {rule['pattern']})",
-        "Status": standing(rule),
+        "Status": describe_status(rule),
         "Proposed": rule.get("proposed"),
         "Retires": ", ".join(
             f"rule {each['id']}, if approved" for each in rule.get("replaces", ())

@@ -29,7 +29,7 @@ def run(parser: ArgumentParser) -> Run:
 def _report(ran: shell_runner.Ran, args: Namespace) -> None:
     from thrice.producers import Client
 
-    logging.getLogger("thrice").setLevel(logging.ERROR)  # a spooled step is no news
+    logging.getLogger("thrice").setLevel(logging.ERROR)  # do not warn that the step was spooled
     step = {"kind": "step", "tool": "bash", "input": ran.command, "episode": args.episode}
     with Client(args.project, timeout=1) as client:
         client.publish(step | {"output": ran.output, "exit_code": ran.exit_code})

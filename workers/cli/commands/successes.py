@@ -62,20 +62,20 @@ def outcome(parser: ArgumentParser) -> Run:
                 stack.send([event])
                 stack.settle()
                 found = stack.call("verdict", episode=args.episode)
-        stands = found["success"] is args.success
+        is_recorded = found["success"] is args.success
         if args.json:
             emit(
                 {"episode": args.episode, "success": found["success"], "example": found["example"]}
             )
         if found["success"] is None:
             remark("thrice: the outcome was published, and has yet to take effect")
-        elif not stands:
+        elif not is_recorded:
             remark(
                 f"thrice: {args.episode} was {_WORDS[not args.success]} already, and that stands"
             )
         elif not args.json:
-            fate = "an example" if found["example"] else "no example"
-            say(f"{args.episode} is {_WORDS[args.success]}, and {fate}.")
-        return 0 if stands else 1
+            kind = "an example" if found["example"] else "no example"
+            say(f"{args.episode} is {_WORDS[args.success]}, and {kind}.")
+        return 0 if is_recorded else 1
 
     return run

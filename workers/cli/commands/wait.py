@@ -15,7 +15,7 @@ def wait(parser: ArgumentParser) -> Run:
             raise WrongUsage("--timeout must be 0 or more")
         with session(args) as stack:
             state = stack.wait(args.timeout, everything=args.project is None)
-            stack.tell(state["notices"])
+            stack.warn_once(state["notices"])
         problems = unfinished(state)
         for problem in problems:
             remark(f"thrice: {problem}")
