@@ -5,6 +5,8 @@ import { here } from "./route.js";
 /** Seconds to wait for an answer: from Redis alone, from the keeper, and from a long job. */
 export const PATIENCE = { brief: 5, usual: 25, long: 3600 };
 
+export const BAD_REQUEST = 400;
+
 /** `status` is the HTTP status, or 0 if no answer came. */
 export class Refusal extends Error {
   constructor(status, message) {

@@ -2,8 +2,9 @@
 //
 // They are asked for apart, so that a slow view never delays the news that the stack is down.
 
+import { closeDialogs } from "./actions/dialogs.js";
 import { forgetDrafts } from "./actions/drafts.js";
-import { call, token } from "./api.js";
+import { BAD_REQUEST, call, token } from "./api.js";
 import { byId, setText } from "./dom.js";
 import { capital, refreshAges, sentence } from "./format.js";
 import { loadFrame } from "./frame/access.js";
@@ -17,10 +18,11 @@ import { go, here, previousPage, reload, to } from "./route.js";
 import { session } from "./session.js";
 import { troubles } from "./views/health.js";
 import { loadView, MENU, viewAt } from "./views/index.js";
-import { obstacle, signIn } from "./views/obstacles.js";
-import { review } from "./views/review.js";
+import { forgetLookups, lookUp, textOf } from "./views/lookup.js";
+import { missing, obstacle, signIn } from "./views/obstacles.js";
+import { review, waitingIn } from "./views/review.js";
 
-/** The latest answers, each `{value}` or `{error}`. */
+/** The latest answers, each `{value}` or `{error}`; the view's may be `{refusal}`. */
 const latest = { frame: {}, view: {} };
 let project = here().project;
 let toReview = 0;
@@ -37,14 +39,16 @@ const askFrame = poller(
 const askView = poller(
   whenOpen(() => loadView(here(), screen.shownData(viewAt(here())))),
   (answer, asked) => {
-    latest.view = { ...answer, asked, unseen: true };
+    // The stack is well if it refuses what the address names, such as a rule that is not there.
+    const refusal = answer.error?.status === BAD_REQUEST && answer.error.message;
+    latest.view = refusal ? { refusal } : { ...answer, asked, unseen: true };
     draw();
   },
 );
 const askReview = poller(
   whenOpen(async () => (viewAt(here()) === review ? null : call("review.queue"))),
   ({ value }) => {
-    toReview = value?.items.length ?? toReview;
+    if (value) toReview = waitingIn(value);
     draw();
   },
   { pause: 5000, rest: 30 },
@@ -73,13 +77,14 @@ function draw() {
 }
 
 function drawView(view, { caller, standing }) {
-  const { value, asked, unseen } = latest.view;
+  const { value, asked, unseen, refusal } = latest.view;
   Object.assign(session, { caller, standing });
+  if (refusal) return screen.offer(missing, { refusal }, false);
   if (!value || !unseen) return;
   latest.view.unseen = false;
   if (here().after && value.items?.length === 0) return location.replace(previousPage(here()));
   screen.offer(view, value, asked);
-  if (view === review) toReview = screen.shownData(review).items.length;
+  if (view === review) toReview = waitingIn(screen.shownData(review));
 }
 
 function drawFrame(view, { standing, health, projects }) {
@@ -98,6 +103,7 @@ function drawTrouble(view, error) {
 }
 
 function drawObstacle(found) {
+  closeDialogs();
   clearMenu();
   document.title = "thrice";
   if (found.title) return screen.offer(obstacle, found, false);
@@ -116,7 +122,8 @@ function openSomeProject({ standing, projects }) {
 
 function onMove() {
   byId("main").ariaBusy = true;
-  byId("query").value = here().view === "lookup" ? (here().text ?? "") : "";
+  byId("query").value = here().view === "lookup" ? textOf(here()) : "";
+  closeDialogs();
   clearToast();
   latest.view = {};
   if (project !== here().project) {
@@ -139,6 +146,7 @@ async function onReload({ detail: done }) {
 function signOut() {
   token.forget();
   forgetDrafts();
+  forgetLookups();
   clearToast();
   screen.clear({ all: true });
   byId("query").value = "";
@@ -160,7 +168,8 @@ byId("project").onchange = ({ target }) =>
 byId("query").onkeydown = submitOnEnter;
 byId("lookup").onsubmit = (event) => {
   event.preventDefault();
-  go(to("lookup", { text: byId("query").value.trim() }));
+  lookUp(byId("query").value.trim());
+  byId("main").focus({ preventScroll: true });
 };
 addEventListener("keydown", onKey);
 addEventListener("hashchange", onMove);

@@ -1,4 +1,4 @@
-// Where the reader is. All of it is in the address, so every page can be linked to and gone back to.
+// Where the reader is. That is in the address, so every page can be linked to and gone back to.
 
 export const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 

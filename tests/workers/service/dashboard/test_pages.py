@@ -122,11 +122,15 @@ def test_a_cut_link_gets_the_nearest_page_or_a_plain_message(page, project):
         "view=episode&id=run&step=ab": "does not hold the step",
         "view=patt": "No such page",
         "view=rule": "No such page",
-        "view=rule&id=none": "has no rule",
+        "view=review&kind=stale": "Nothing is waiting",
+        "view=rule&id=none": re.compile("No such page.*has no rule"),
+        "view=pattern&id=none": re.compile("No such page.*has no pattern"),
+        "view=episode&id=ru": re.compile("No such page.*no such episode"),
     }.items():
         page.goto("about:blank")
         page.goto(f"{project.stack.url}/#project={project.name}&{rest}")
-        expect(page.locator(".sheet")).to_contain_text(text)
+        expect(page.locator("main")).to_contain_text(text)
+        expect(button(page, "Live")).to_be_visible()
 
 
 @pytest.mark.parametrize("name", ["shopp", "not a name!"])
@@ -167,7 +171,7 @@ def test_episodes_are_searched(page, project):
     project.publish(*({"kind": "task", "episode": id, "goal": goal} for id, goal in goals.items()))
     main = visit(page, project, "episodes")
     main.get_by_role("searchbox").fill("почини")
-    page.keyboard.press("Enter")
+    button(main, "Search").click()
     expect(main.get_by_role("listitem")).to_have_text([re.compile("Почини корзину")])
     main.get_by_role("link", name="Failed").click()
     expect(main).to_contain_text("No episodes match")
@@ -197,6 +201,12 @@ def test_the_lookup_keeps_a_tracebacks_lines_and_opens_the_tab_with_the_answer(p
     page.keyboard.press("Enter")
     expect(main.locator(".tabs [aria-current]")).to_contain_text("After this error")
     expect(main.locator(".lead")).to_have_text(advice["text"].replace("`", ""))
+    assert "openpyxl" not in page.url
+    main.locator(".lead a").click()
+    expect(main).to_contain_text("History")
+    page.go_back()
+    expect(page.get_by_label("Look up guardrails")).to_have_value(error)
+    expect(main.locator(".tabs [aria-current]")).to_contain_text("After this error")
 
 
 def test_a_phone_can_read_labels_and_causes_and_reach_every_button(page, project):
@@ -223,3 +233,22 @@ def test_a_phone_can_read_labels_and_causes_and_reach_every_button(page, project
         return control.contains(document.elementFromPoint(x + 5, y + height - 3));
     }"""
     assert all(control.evaluate(is_free) for control in main.get_by_role("button").all())
+
+
+def test_a_question_does_not_follow_the_reader_to_another_page(page, project):
+    active(project)
+    main = visit(page, project)
+    page.get_by_role("link", name="All rules").click()
+    button(main, "Add a rule").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_failure_is_not_called_ordinary_work_once_it_has_a_rule(page, project):
+    red = "FAILED tests/test_cart.py::test_total - AssertionError: assert 1 == 2"
+    project.publish(missing_command("run", output=red, exit_code=1))
+    row = visit(page, project, "failures").get_by_role("listitem")
+    expect(row).to_contain_text("ordinary work")
+    project.call("patterns.promote", id=project.patterns()[0]["id"], text="Round the total.")
+    expect(row).not_to_contain_text("ordinary work")

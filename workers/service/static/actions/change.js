@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { sentence } from "../format.js";
 import { toast } from "../frame/toast.js";
 import { reload } from "../route.js";
-import { complainInDialog, confirm } from "./dialogs.js";
+import { closeDialogs, complainInDialog, confirm } from "./dialogs.js";
 
 const CHANGED_MEANWHILE = 409;
 let isBusy = false;
@@ -63,7 +63,7 @@ export const notWritten = (why) => `not written, because ${why.replace(/\.?$/, "
 
 function complain({ status, message }) {
   const text = sentence(message) + (status ? "" : " The change may or may not have been made.");
-  if (status === CHANGED_MEANWHILE) document.querySelector("dialog")?.close();
+  if (status === CHANGED_MEANWHILE) closeDialogs();
   if (!complainInDialog(text)) toast(text, { failed: true });
 }
 

@@ -20,6 +20,11 @@ export function textField(name, label, { value, placeholder, required } = {}) {
   return h("label", label, h("textarea", attributes, value));
 }
 
+/** As if they were cancelled. A question must not outlast the page that asked it. */
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
 /** Answers whether a dialog was open to say it in. */
 export function complainInDialog(text) {
   const place = document.querySelector("dialog[open] [role=alert]");

@@ -1,6 +1,6 @@
 // What stands between the reader and a project: no token, the wrong one, or a wrong name.
 
-import { call, identify, PATIENCE } from "../api.js";
+import { BAD_REQUEST, call, identify, PATIENCE } from "../api.js";
 import { sentence } from "../format.js";
 
 /** Either `{obstacle}`, or who the caller is and what every page shows of the project. */
@@ -19,7 +19,8 @@ export async function loadFrame(project) {
   }
   const brief = (name) => call(name, {}, PATIENCE.brief);
   // A name that no project can have is refused as a bad request.
-  const unlessBadName = (error) => (error.status === 400 && project ? [] : Promise.reject(error));
+  const unlessBadName = (error) =>
+    error.status === BAD_REQUEST && project ? [] : Promise.reject(error);
   const [all, [standing, health]] = await Promise.all([
     call("projects", { project: null }),
     Promise.all([brief("dashboard.standing"), brief("status")]).catch(unlessBadName),

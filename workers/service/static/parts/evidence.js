@@ -6,6 +6,7 @@ import { occurrenceRow, stepLink, wording } from "./failures.js";
 import { card, facts, link, list } from "./layout.js";
 
 const LATEST = 5;
+const DETAILS = "A wording covers texts that differ only in details, such as names and numbers.";
 
 export function forAndAgainst({ for: pro = [], against: contra = [] }) {
   if (!pro.length && !contra.length) return null;
@@ -44,12 +45,14 @@ export function evidence(pattern, { variants, quotes = [] }, occurrences, action
   const shown = variants
     .filter((each) => each.occurrences)
     .sort((a, b) => b.occurrences - a.occurrences);
+  const varies = occurrences.items.some(({ cause }) => !shown.some((each) => each.cause === cause));
+  const note = h("p.note", counts(pattern, shown), varies && ` ${DETAILS}`);
   return [
     quotes.length > 0 && card("What people said", list(quotes.toReversed(), quote)),
     shown.length > 0 &&
       h(
         "div.halves",
-        card("How it shows", [list(shown, variant), h("p.note", counts(pattern, shown))]),
+        card("How it shows", [list(shown, variant), note]),
         card(
           "Latest occurrences",
           list(occurrences.items.slice(0, LATEST), occurrenceRow, "None is kept."),

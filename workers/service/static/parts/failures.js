@@ -15,9 +15,13 @@ const LONGEST_NAME = 20;
 
 /** The whole cause, since two may differ only at their ends; and the title, if that says more. */
 export function wording({ title, cause }) {
-  if (cause.includes(title.replace(/(?:…|\.{3})$/, "").trim())) return cause;
-  return title.includes(cause) ? title : `${title} · ${cause}`;
+  const holds = (text, part) => text.toLowerCase().includes(part.toLowerCase());
+  if (holds(cause, title.replace(/(?:…|\.{3})$/, "").trim())) return cause;
+  return holds(title, cause) ? title : `${title} · ${cause}`;
 }
+
+/** What looks like work in one run is a mistake once it has earned a rule. */
+export const isWork = (record) => record.nature === "work" && !record.has_rule;
 
 export function stepLink({ episode, event }) {
   if (!episode) return null;
@@ -36,7 +40,7 @@ export function failureRow(record) {
       "div",
       h("p.said", link("pattern", { id: record.pattern }, wording(record))),
       facts(
-        record.nature === "work" ? "ordinary work" : TYPES[record.type],
+        isWork(record) ? "ordinary work" : TYPES[record.type],
         when(record.time),
         stepLink(record),
       ),

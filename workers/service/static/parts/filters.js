@@ -4,6 +4,9 @@ import { h } from "../dom.js";
 import { number } from "../format.js";
 import { changed, cursor, go, here, pageAt, previousPage, trail } from "../route.js";
 
+/** A filter's value from the address. One that was cut short filters nothing. */
+export const known = (names, value) => (Object.hasOwn(names, value) ? value : undefined);
+
 /** Links that each set `key`. A choice is a value, a name and perhaps a count. */
 export function tabs(key, current, choices) {
   const tab = ([value, name, total]) =>
@@ -39,7 +42,7 @@ export function searchBox(label) {
     event.preventDefault();
     go(changed({ words: box.value }));
   }
-  return h("form.search", { onsubmit }, box);
+  return h("form.search", { onsubmit }, box, h("button", { id: "search" }, "Search"));
 }
 
 /** A page that does not name its `previous` one is reached by the way that the reader came. */

@@ -2,7 +2,7 @@ import { call } from "../api.js";
 import { h } from "../dom.js";
 import { capital, count, number } from "../format.js";
 import { episodeFacts, outcomeBadge } from "../parts/episodes.js";
-import { TYPES } from "../parts/failures.js";
+import { isWork, TYPES } from "../parts/failures.js";
 import { pager } from "../parts/filters.js";
 import { badge, card, facts, link, notice } from "../parts/layout.js";
 import { changed } from "../route.js";
@@ -50,7 +50,7 @@ function step(event, place, records, isWanted) {
   const found = (record) =>
     h(
       "p.found",
-      record.nature === "work" ? badge("ordinary work") : badge(TYPES[record.type], "bad"),
+      isWork(record) ? badge("ordinary work") : badge(TYPES[record.type], "bad"),
       link("pattern", { id: record.pattern }, record.title),
     );
   const own = h(

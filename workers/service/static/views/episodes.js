@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { episodeFacts } from "../parts/episodes.js";
-import { pager, searchBox, tabs } from "../parts/filters.js";
+import { known, pager, searchBox, tabs } from "../parts/filters.js";
 import { card, heading, link, list } from "../parts/layout.js";
 
 const OUTCOMES = {
@@ -14,7 +14,7 @@ const NOTE =
   "Runs and conversations, newest first. A search covers goals, what people typed, and failures.";
 const NONE = "No episodes yet. An event belongs to one if it names an `episode`.";
 
-const outcomeOf = ({ outcome }) => (Object.hasOwn(OUTCOMES, outcome) ? outcome : null);
+const outcomeOf = ({ outcome }) => known(OUTCOMES, outcome);
 
 export const episodes = {
   menu: "episodes",

@@ -2,7 +2,7 @@
 
 import { token } from "../api.js";
 import { h } from "../dom.js";
-import { prose } from "../format.js";
+import { prose, sentence } from "../format.js";
 import { card, heading, link, list } from "../parts/layout.js";
 import { reload } from "../route.js";
 
@@ -48,8 +48,9 @@ export const obstacle = {
 
 export const missing = {
   load: () => ({}),
-  render: () => [
+  render: ({ refusal }) => [
     heading("No such page", "The link may have been cut short."),
+    refusal && h("p", prose(sentence(refusal))),
     h("p", link("overview", {}, "Go to the overview")),
   ],
 };

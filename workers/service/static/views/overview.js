@@ -10,7 +10,7 @@ import { hasPlot, ruleRow } from "../parts/rules.js";
 import { session } from "../session.js";
 
 const FIRST_STEPS = {
-  "thrice learn": "Finds repeated mistakes in the repository's Claude Code and Codex history.",
+  "thrice learn": "Finds repeated mistakes in the history of the repository's agents.",
   "thrice init": "Connects your agents, so that their runs arrive here from now on.",
 };
 
@@ -76,7 +76,7 @@ function latest({ nearing, failures }) {
       link("patterns", {}, "All patterns"),
     ),
     card(
-      "Live failures",
+      "Latest failures",
       list(failures, failureRow, "No failures yet."),
       link("failures", {}, "All failures"),
     ),

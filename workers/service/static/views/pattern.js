@@ -28,8 +28,8 @@ export const pattern = {
         found.nearing ? pips(found) : stateBadge(found),
         TYPES[found.type],
         seen(found.count),
-        ["first ", when(found.first_seen)],
-        ["last ", when(found.last_seen)],
+        ["first seen ", when(found.first_seen)],
+        ["last seen ", when(found.last_seen)],
       ),
       patternActions(found),
     ),
@@ -61,7 +61,9 @@ function lesson(found) {
     h(
       "div.body",
       (rule || !found.needs_words) && h("p.lead", prose((rule ?? found).text)),
-      why ? h("p.quiet", prose(capital(why))) : null,
+      why && !found.against.some((point) => why.endsWith(point))
+        ? h("p.quiet", prose(capital(why)))
+        : null,
       forAndAgainst(found),
     ),
     rule && link("rule", { id: rule.id }, "Open the rule"),

@@ -1,6 +1,6 @@
 import { mergeBar, mergeBox } from "../actions/patterns.js";
 import { call } from "../api.js";
-import { countedTabs, pager, searchBox } from "../parts/filters.js";
+import { countedTabs, known, pager, searchBox } from "../parts/filters.js";
 import { card, heading, list } from "../parts/layout.js";
 import { patternRow } from "../parts/patterns.js";
 
@@ -21,9 +21,7 @@ const TYPES = {
   MISUNDERSTAND: "Misunderstandings",
 };
 
-/** A value that was cut short filters nothing. */
 function filters({ type, reason, words }) {
-  const known = (names, value) => (Object.hasOwn(names, value) ? value : undefined);
   return { type: known(TYPES, type), state: known(STATES, reason), words };
 }
 

@@ -3,7 +3,7 @@ import { call } from "../api.js";
 import { h } from "../dom.js";
 import { capital, count, prose } from "../format.js";
 import { forAndAgainst } from "../parts/evidence.js";
-import { countedTabs } from "../parts/filters.js";
+import { countedTabs, known } from "../parts/filters.js";
 import { badge, card, empty, facts, heading, link, notice } from "../parts/layout.js";
 import { mayChange } from "../session.js";
 
@@ -20,6 +20,8 @@ const KEYS = { j: "next", k: "previous", a: "accept", e: "edit", r: "reject", o:
 
 const keyOf = ({ kind, id }) => `${kind}:${id}`;
 
+export const waitingIn = ({ counts }) => Object.values(counts).reduce((sum, n) => sum + n, 0);
+
 export const review = {
   menu: "review",
   /** What is on the screen keeps its order and newcomers go last, so nothing slides under a hand. */
@@ -33,8 +35,10 @@ export const review = {
     const versions = new Map(fresh.items.map((item) => [keyOf(item), item.version]));
     return old.items.some((item) => versions.get(keyOf(item)) !== item.version);
   },
-  render({ items, counts, relearn }, { kind }) {
+  render({ items, counts, relearn }, route) {
+    const kind = known(KINDS, route.kind);
     const listed = items.filter((item) => !kind || item.kind === kind);
+    const total = kind ? counts[kind] : waitingIn({ counts });
     const isDue = relearn && !relearn.checked;
     const nothing = items.length ? "None of this kind is left." : "Nothing is waiting for review.";
     return [
@@ -47,6 +51,8 @@ export const review = {
         notice(`This project should be learned again: ${relearn.why}`, "warm", proposeButton()),
       items.length > 0 && h("div.toolbar", countedTabs("kind", kind, KINDS, counts), legend()),
       listed.length ? h("ul.queue", listed.map(entry)) : card(null, empty(nothing)),
+      total > listed.length &&
+        h("p.quiet", `These are ${listed.length} of ${total}. Others follow as you decide.`),
     ];
   },
 };
@@ -74,7 +80,8 @@ function entry(item, place) {
       more,
     ),
     words(item),
-    item.why ? h("p.quiet", prose(capital(item.why.replace(/^suggested: /, "")))) : null,
+    // Why something is suggested is just what speaks for it.
+    item.why && kind !== "suggestion" ? h("p.quiet", prose(capital(item.why))) : null,
     item.quotes.map((quote) => h("blockquote", quote)),
     forAndAgainst(item),
     notice(item.in_file && kind === "held rule" && STILL_IN_FILE, "bad"),
