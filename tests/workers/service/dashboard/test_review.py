@@ -120,10 +120,12 @@ def test_a_suggestion_shows_what_people_said_and_a_held_rule_its_evidence(page, 
     held(project)
     project.publish(*each_says(*CHANGESET), *with_fix())
     main = visit(page, project, "review")
-    expect(main.locator(".weighing")).to_contain_text(re.compile("For.*worked in 3 of 3.*Against"))
+    rule = main.get_by_role("listitem").filter(has_text="held rule")
+    expect(rule).to_contain_text(re.compile("For.*worked in 3 of 3.*Against"))
     main.get_by_role("link", name="Suggestions").click()
     expect(main.get_by_role("listitem")).to_have_count(1)
     expect(main.locator("blockquote").first).to_contain_text("changeset")
+    expect(main).to_contain_text(re.compile("For.*asked for it in 3 conversations.*Against"))
 
 
 @pytest.mark.parametrize(("key", "command"), [("a", "bin/test"), ("r", "pytest")])
