@@ -1,4 +1,4 @@
-"""Each active rule's effect, measured from the archive when somebody asks."""
+"""Measuring each active rule's effect from the archive, on demand."""
 
 import time
 from functools import partial
@@ -16,8 +16,8 @@ from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.workers.context import Keeper
 
 _FEW_EPISODES = 20_000
-_REST = 20
-"""With more episodes, a reading is reused for this many times as long as it took."""
+_REUSE_FACTOR = 20
+"""With more than `_FEW_EPISODES`, a snapshot is reused for this many times as long as it took."""
 
 
 class Measured(NamedTuple):
@@ -28,13 +28,13 @@ class Measured(NamedTuple):
         return slices(self.periods)
 
 
-class _Reading(NamedTuple):
-    good_until: float
+class _Snapshot(NamedTuple):
+    expires: float
     rules: dict[tuple[str, float], tuple[Periods, int]]
-    """By id and time of promotion: the episodes, and the repeats that name none."""
+    """By id and time of promotion: the episodes, and how many repeats had no episode."""
 
 
-_readings: dict[tuple[Keeper, str], _Reading] = {}
+_snapshots: dict[tuple[Keeper, str], _Snapshot] = {}
 
 
 def measure(keeper: Keeper, project: str) -> dict[str, Effect]:
@@ -44,26 +44,28 @@ def measure(keeper: Keeper, project: str) -> dict[str, Effect]:
 def measure_with_plots(keeper: Keeper, project: str) -> dict[str, Measured]:
     store = keeper.project(project)
     with keeper.lock(f"effects:{project}"):
-        reading = _readings.get((keeper, project))
-        if not reading or time.monotonic() > reading.good_until:
-            reading = _read(keeper, store)
+        snapshot = _snapshots.get((keeper, project))
+        if not snapshot or time.monotonic() > snapshot.expires:
+            snapshot = _read(keeper, store)
     rules = [rule for rule in store.rules().values() if rule.status == "active"]
     servings = served.counts(store, rules)
-    unwatched = _unwatched(store, rules) if store.why_relearn() else set()
+    outdated = _with_outdated_fingerprints(store, rules) if store.why_relearn() else set()
     measured = {}
     for rule in rules:
-        if found := reading.rules.get((rule.id, rule.promoted)):
-            periods, loose = found
-            effect = judge(periods, servings[rule.id], rule.in_file or rule.written, loose)
-            if rule.pattern in unwatched:
+        if found := snapshot.rules.get((rule.id, rule.promoted)):
+            periods, without_episode = found
+            effect = judge(
+                periods, servings[rule.id], rule.in_file or rule.written, without_episode
+            )
+            if rule.pattern in outdated:
                 summary = "Its repeats may be counted elsewhere until `thrice relearn` has run."
                 effect = replace(effect, verdict="too early", summary=summary, prevented=0)
             measured[rule.id] = Measured(effect, periods)
     return measured
 
 
-def _unwatched(store: ProjectStore, rules: list[Rule]) -> set[str]:
-    """The patterns whose errors now get another fingerprint. Their silence shows nothing."""
+def _with_outdated_fingerprints(store: ProjectStore, rules: list[Rule]) -> set[str]:
+    """The patterns whose errors now get another fingerprint, so that repeats would be missed."""
     overrides = store.settings().detect
     return {
         id
@@ -74,13 +76,13 @@ def _unwatched(store: ProjectStore, rules: list[Rule]) -> set[str]:
     }
 
 
-def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
+def _read(keeper: Keeper, store: ProjectStore) -> _Snapshot:
     project, history = store.name, keeper.archive.history
     started = time.monotonic()
     rules = [rule for rule in store.rules().values() if rule.status == "active"]
     if not rules:
-        return _Reading(0, {})
-    timeline = history.timeline(project, _settled(store))
+        return _Snapshot(0, {})
+    timeline = history.timeline(project, _complete_until(store))
     patterns = store.patterns(rule.pattern for rule in rules)
     found = {}
     for rule in rules:
@@ -92,18 +94,18 @@ def _read(keeper: Keeper, store: ProjectStore) -> _Reading:
             since(rule.promoted) - sum(since(start) - since(end) for start, end in rule.pauses),
         )
     cost = time.monotonic() - started
-    reading = _Reading(time.monotonic() + _REST * cost, found)
+    snapshot = _Snapshot(time.monotonic() + _REUSE_FACTOR * cost, found)
     if len(timeline) > _FEW_EPISODES:
-        _readings[keeper, project] = reading
+        _snapshots[keeper, project] = snapshot
     else:
-        _readings.pop((keeper, project), None)
-    return reading
+        _snapshots.pop((keeper, project), None)
+    return snapshot
 
 
-def _settled(store: ProjectStore) -> float:
-    """Until when every episode's failures have reached the archive too.
+def _complete_until(store: ProjectStore) -> float:
+    """The time up to which every episode's failures are in the archive.
 
-    An episode's events go there directly, and can overtake its failures, which are counted first.
+    Events are archived directly, but failures are counted first and so may arrive later.
     """
     now = time.time()
     with store.redis.pipeline() as reads:

@@ -1,7 +1,8 @@
 """Everything that a command, a route, a hook or an MCP tool can ask for.
 
-An operation is a function `(context, project, **arguments)` that returns JSON. Arguments are
-checked against its annotations. It raises `Refused` or `Unavailable` to say what is wrong.
+An operation is a function `(context, project, **arguments)` that returns a typed result,
+which its caller gets as JSON. Arguments are checked against its annotations. It raises
+`Refused` or `Unavailable` to say what is wrong.
 """
 
 import inspect
@@ -27,25 +28,25 @@ class Operation(NamedTuple):
     function: str
     scope: Scope
     keeper: bool = False
-    """Whether it needs the keeper, to which other roles then pass it."""
+    """Whether it must run in the keeper. Other roles then forward the call."""
     seconds: float = 60
-    """How long the keeper's answer is waited for."""
+    """How long a forwarded call waits for the keeper's reply."""
     shared: bool = False
-    """Whether it reaches into every project, so that a token for one project will not do.
+    """Whether it affects every project, so that it needs a token for all of them.
 
-    An operation that can hold itself to one project takes the argument `confined` instead.
+    An operation that can limit itself to one project takes the argument `confined` instead.
     """
     lookup: bool = False
     """Whether any role that has a Qdrant server can answer it, in the keeper's place."""
     despite_mismatch: bool = False
-    """Whether the keeper does it while Redis and the archive disagree."""
+    """Whether the keeper runs it even while Redis and the archive disagree."""
 
 
 OPERATIONS = {
     "status": Operation("status:status", "read"),
     "wait": Operation("wait:wait", "read"),
     "projects": Operation("projects:projects", "read"),
-    "tokens": Operation("tokens:every", "owner"),
+    "tokens": Operation("tokens:list_all", "owner"),
     "tokens.create": Operation("tokens:create", "owner"),
     "tokens.revoke": Operation("tokens:revoke", "owner"),
     "backup": Operation("maintenance:backup", "owner", keeper=True, seconds=3500),
@@ -84,13 +85,13 @@ OPERATIONS = {
     "review.keep_line": Operation("queue:keep_line", "admin", keeper=True),
     "reflect": Operation("reflection:packet", "admin", keeper=True),
     "reflect.submit": Operation("reflection:submit", "admin", keeper=True),
-    "reflect.call": Operation("reflection:take_call", "admin"),
+    "reflect.call": Operation("reflection:reserve_model_call", "admin"),
     "episodes": Operation("episodes:episodes", "read", keeper=True),
     "episodes.show": Operation("episodes:show", "read", keeper=True),
     "totals": Operation("listings:totals", "read", keeper=True),
     "effects": Operation("effects:effects", "read", keeper=True, seconds=2),
     "report": Operation("report:report", "read", keeper=True),
-    "dashboard.standing": Operation("dashboard:standing", "read"),
+    "dashboard.standing": Operation("dashboard:header", "read"),
     "dashboard.stages": Operation("dashboard:stages", "read"),
     "dashboard.overview": Operation("dashboard:overview", "read", keeper=True, seconds=20),
     "dashboard.rules": Operation("dashboard:rules", "read", keeper=True, seconds=20),
@@ -99,7 +100,7 @@ OPERATIONS = {
     "dashboard.failures": Operation("dashboard:failures", "read", keeper=True, seconds=20),
     "dashboard.episodes": Operation("dashboard:episodes", "read", keeper=True, seconds=20),
     "dashboard.episode": Operation("dashboard:episode", "read", keeper=True, seconds=20),
-    "fates": Operation("event_outcomes:fates", "read", keeper=True),
+    "fates": Operation("event_outcomes:event_outcomes", "read", keeper=True),
     "rules": Operation("rules:rules", "read"),
     "rules.show": Operation("rules:show", "read", keeper=True),
     "rules.files": Operation("rule_files:files", "read"),
@@ -113,22 +114,24 @@ OPERATIONS = {
     "rules.enforce": Operation("rule_actions:enforce", "admin"),
     "rules.add": Operation("rule_actions:add", "admin", keeper=True),
     "rules.wanted": Operation("checkouts:wanted", "read"),
-    "rules.hear": Operation("checkouts:hear", "admin"),
+    "rules.hear": Operation("checkouts:apply_manual_edits", "admin"),
     "rules.readmit": Operation("checkouts:readmit", "admin", keeper=True),
-    "look": Operation("checkouts:look", "read", keeper=True, seconds=2),
+    "look": Operation("checkouts:check_folders", "read", keeper=True, seconds=2),
     "guard": Operation("guard:guard", "read", True, 10, lookup=True, despite_mismatch=True),
     "guard.preview": Operation(
         "guard:preview", "read", True, 20, lookup=True, despite_mismatch=True
     ),
     "examples": Operation("examples:examples", "read", keeper=True, seconds=20, lookup=True),
     "all_examples": Operation("curation:all_examples", "read", keeper=True),
-    "verdict": Operation("curation:verdict", "read", keeper=True),
+    "verdict": Operation("curation:episode_outcome", "read", keeper=True),
     "curation": Operation("curation:curation", "read", keeper=True),
     "curate": Operation("curation:curate", "admin", keeper=True),
     "predict": Operation("prediction:predict", "read", keeper=True, seconds=300),
 }
 
-_NAMES = frozenset({"leaked", "project", "episode", "path", "event", "events", "given", "backup"})
+_UNREDACTED_ARGUMENTS = frozenset(
+    {"leaked", "project", "episode", "path", "event", "events", "given", "backup"}
+)
 
 
 def find(name: str) -> Operation:
@@ -142,7 +145,7 @@ def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
     operation = find(name)
     try:
         if operation.keeper and not isinstance(context, Searcher if operation.lookup else Keeper):
-            # A question waits in Redis, so it is redacted as an event is.
+            # A forwarded call is stored in Redis, so it is redacted like an event.
             return rpc.call(context.redis, name, _redacted(args), operation.seconds)
         return run(context, name, args)
     except UnicodeEncodeError:
@@ -150,6 +153,7 @@ def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
 
 
 def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
+    """Check the arguments, run the operation in this process, and mask its result."""
     function, arguments = _load(name)
     given = {key: value for key, value in args.items() if value is not None}
     try:
@@ -168,7 +172,10 @@ def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
 
 
 def _redacted(args: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value if key in _NAMES else _without_secrets(value) for key, value in args.items()}
+    return {
+        key: value if key in _UNREDACTED_ARGUMENTS else _without_secrets(value)
+        for key, value in args.items()
+    }
 
 
 def _without_secrets(value: object) -> object:

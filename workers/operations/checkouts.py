@@ -1,4 +1,4 @@
-"""Changes by hand: in the folders that the keeper reaches, and in those that pull their rules."""
+"""Manual edits of rule files, in attached folders and in checkouts that pull their rules."""
 
 import time
 
@@ -14,8 +14,8 @@ from thrice.workers.jobs import write
 from thrice.workers.operations import settings_watcher
 
 
-def look(keeper: Keeper, project: str, everything: bool = False) -> None:
-    """Notice now, and not at the watcher's next round, what was changed by hand."""
+def check_folders(keeper: Keeper, project: str, everything: bool = False) -> None:
+    """Look for edited rule files and settings now, without waiting for the watcher."""
     for name in project_names(keeper.redis) if everything else [project]:
         for folder in (attached := keeper.project(name).folders()):
             settings_watcher.refresh(keeper, name, folder.path)
@@ -31,21 +31,23 @@ def wanted(context: Context, project: str) -> Wanted:
     return replace(found, rules=[replace(rule, history=[]) for rule in found.rules])
 
 
-def hear(context: Context, project: str, changes: list[ManualEdit], source: str) -> int:
-    """Take the changes by hand that a pulling checkout found."""
+def apply_manual_edits(
+    context: Context, project: str, changes: list[ManualEdit], source: str
+) -> int:
+    """Apply the edits that `thrice rules pull` found in a checkout."""
     return write.apply_manual_edits(context, project, changes, clean_text(source, 200))
 
 
 def readmit(
     keeper: Keeper, project: str, force: bool = False, by: str = "an operator"
 ) -> list[str]:
-    """Bring back the deleted rules whose keys were taken out of `promoted.json`, or else all."""
+    """Restore deleted rules whose keys were removed from `promoted.json`; with `force`, all."""
     lists = [promoted_keys.read(checkout.learnings_of(each)) for each in keeper.folders(project)]
     with keeper.transaction(project) as transaction:
-        back = promoted_keys.readmitted(
+        restored = promoted_keys.readmitted(
             transaction.learner.rules.values(), filter(None, lists), force
         )
-        for rule in back:
+        for rule in restored:
             transaction.learner.set_rule(rule.noting("restore", clean_text(by, 100), time.time()))
         transaction.due.add("write")
-    return [rule.id for rule in back]
+    return [rule.id for rule in restored]

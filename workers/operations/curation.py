@@ -1,4 +1,4 @@
-"""Showing and driving the curation of examples."""
+"""Showing and changing how examples are curated."""
 
 from typing import TypedDict
 
@@ -57,7 +57,7 @@ class StoredExample(TypedDict):
     served: bool
 
 
-class EpisodeVerdict(TypedDict):
+class EpisodeOutcome(TypedDict):
     known: bool
     success: bool | None
     example: bool
@@ -124,29 +124,29 @@ def all_examples(
     state = curation_of(keeper.archive, project)
     page = keeper.archive.examples.page(project, after, PAGE)
     items: list[StoredExample] = []
-    for standing in page:
-        whole = keeper.archive.attempts.trajectory(project, standing.id)
+    for row in page:
+        attempt = keeper.archive.attempts.trajectory(project, row.id)
         items.append(
             {
-                "episode": standing.episode,
-                "task": whole.task or None,
-                "seed": whole.seed,
-                "inferred": whole.inferred,
-                "goal": whole.goal,
-                "plan": whole.plan or None,
-                "steps": whole.steps if steps else [],
-                "length": whole.length,
-                "cut": whole.cut,
-                "retrievals": standing.credit.uses,
-                "quality": rated(standing.credit.quality, state.success_rate),
-                "rated": standing.credit.quality is not None,
-                "served": bool(standing.serves >> state.contest.leader & 1),
+                "episode": row.episode,
+                "task": attempt.task or None,
+                "seed": attempt.seed,
+                "inferred": attempt.inferred,
+                "goal": attempt.goal,
+                "plan": attempt.plan or None,
+                "steps": attempt.steps if steps else [],
+                "length": attempt.length,
+                "cut": attempt.cut,
+                "retrievals": row.credit.uses,
+                "quality": rated(row.credit.quality, state.success_rate),
+                "rated": row.credit.quality is not None,
+                "served": bool(row.serves >> state.contest.leader & 1),
             }
         )
     return {"items": items, "next": page[-1].seq if len(page) == PAGE else None}
 
 
-def verdict(keeper: Keeper, project: str, episode: str) -> EpisodeVerdict:
+def episode_outcome(keeper: Keeper, project: str, episode: str) -> EpisodeOutcome:
     """Whether the episode is known, and the outcome of its latest trajectory."""
     catch_up(keeper, project)
     found = list(trajectories(keeper.archive.episodes.events(project, episode)))

@@ -31,7 +31,7 @@ from thrice.workers.operations.rules import RuleDetail, flags, rule_view, show
 
 PAGE = 25
 STEPS = 100
-_GLANCE = 5
+_OVERVIEW_ROWS = 5
 _CANDIDATES = 200
 
 
@@ -92,8 +92,8 @@ class Overview(TypedDict):
     caveat: str
 
 
-def standing(context: Context, project: str, confined: bool = False) -> Header:
-    """What every page shows. It needs no keeper."""
+def header(context: Context, project: str, confined: bool = False) -> Header:
+    """The facts at the top of every page. It needs no keeper."""
     store = context.project(project)
     settings = store.settings()
     return {
@@ -112,7 +112,7 @@ def stages(context: Context, project: str) -> list[str]:
 def overview(keeper: Keeper, project: str) -> Overview:
     archive, measured = keeper.archive, measure_with_plots(keeper, project)
     effects = [each.effect for each in measured.values()]
-    best = _by_worth(keeper, project, "active", measured)[:_GLANCE]
+    best = _most_useful_first(keeper, project, "active", measured)[:_OVERVIEW_ROWS]
     return {
         "episodes": archive.episodes.count(project),
         "records": archive.records.count(project),
@@ -123,13 +123,15 @@ def overview(keeper: Keeper, project: str) -> Overview:
         "rules": _views(keeper, project, best, measured),
         "files": files(keeper, project),
         "nearing": [pattern_view(pattern) for pattern in nearing(keeper, project)],
-        "failures": _failures(keeper, project, archive.browse.records(project, _GLANCE).values()),
+        "failures": _failures(
+            keeper, project, archive.browse.records(project, _OVERVIEW_ROWS).values()
+        ),
         "caveat": CAVEAT,
     }
 
 
-def nearing(keeper: Keeper, project: str, limit: int = _GLANCE) -> list[Pattern]:
-    """The patterns that are closest to a rule, without the ordinary work that will get none."""
+def nearing(keeper: Keeper, project: str, limit: int = _OVERVIEW_ROWS) -> list[Pattern]:
+    """The patterns that are closest to a rule. Ordinary work never gets one, so it is left out."""
     found = keeper.archive.browse.patterns(project, _CANDIDATES, reason="below_threshold")
     rules = keeper.project(project).rules(pattern.id for pattern in found)
     mistakes = [
@@ -140,7 +142,7 @@ def nearing(keeper: Keeper, project: str, limit: int = _GLANCE) -> list[Pattern]
 
 def rules(keeper: Keeper, project: str, status: Status = "active", after: Count = 0) -> RulesPage:
     measured = measure_with_plots(keeper, project) if status == "active" else {}
-    found = _by_worth(keeper, project, status, measured)
+    found = _most_useful_first(keeper, project, status, measured)
     return {
         "items": _views(keeper, project, found[after : after + PAGE], measured),
         "next": after + PAGE if len(found) > after + PAGE else None,
@@ -226,14 +228,14 @@ def _statuses(context: Context, project: str) -> Counter[Status]:
     return Counter(rule.status for rule in context.project(project).rules().values())
 
 
-def _by_worth(
+def _most_useful_first(
     keeper: Keeper, project: str, status: Status, measured: dict[str, Measured]
 ) -> list[Rule]:
-    def worth(rule: Rule) -> int:
+    def usefulness(rule: Rule) -> int:
         return rule.count + (measured[rule.id].effect.prevented if rule.id in measured else 0)
 
     found = [rule for rule in keeper.project(project).rules().values() if rule.status == status]
-    return sorted(found, key=worth, reverse=True)
+    return sorted(found, key=usefulness, reverse=True)
 
 
 def _views(
@@ -248,7 +250,7 @@ def _views(
 
 
 def _effect(measured: Measured | None) -> tuple[Effect | None, list[Slice]]:
-    """The figures and the plot come from one reading, so they agree."""
+    """The figures and the plot, from the same measurement so that they agree."""
     return (measured.effect, measured.plot()) if measured else (None, [])
 
 

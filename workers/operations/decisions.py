@@ -31,13 +31,13 @@ def decide(
     version: str = "",
     text: str = "",
     ask: bool = False,
-    by: str = rule_actions.SOMEONE,
+    by: str = rule_actions.DEFAULT_ACTOR,
     confined: bool = False,
 ) -> Decided | Warned:
-    """Accepting with `text` puts it in those words. `version` and `ask` are as for a rule."""
+    """Accept or reject an item. `text` replaces its words; see `rule_actions` for the rest."""
     accepts = decision == "accept"
     with keeper.lock(f"decide:{project}"):
-        item = _waiting(keeper, project, kind, id, version)
+        item = _current_item(keeper, project, kind, id, version)
         if kind == "stale line":
             return _stale_line(keeper, project, item, accepts, text)
         if kind == "open problem":
@@ -55,7 +55,7 @@ def decide(
         return _done("The old words stay." if new_words else "Rejected. It is retired.", rule)
 
 
-def _waiting(keeper: Keeper, project: str, kind: Kind, id: str, version: str) -> Item:
+def _current_item(keeper: Keeper, project: str, kind: Kind, id: str, version: str) -> Item:
     item = find_item(keeper, project, kind, id)
     if item and version in ("", item["version"]):
         return item
@@ -98,7 +98,7 @@ def _open_problem(
     rule = promoted["rule"]
     if not rule:
         raise Outdated(f"pattern {promoted['id']} lost its rule just now")
-    # The person has just reviewed it. Any other reason to hold it is news to them.
+    # A rule held only for review mode is approved now. Any other reason is shown first.
     if rule["status"] == "held" and rule["why"] != REVIEW_MODE:
         return _done(f"Rule {rule['id']} is held: {rule['why']}.", rule)
     return _approved(rule_actions.approve(keeper, project, rule["id"], by=by))
@@ -113,17 +113,17 @@ def _relearn(
         return {"warning": item["warning"]}
     done = proposals.accept(keeper, project)
     counts = ", ".join(f"{len(done[name])} {name}" for name in ("added", "reworded", "withdrawn"))
-    troubles = [*rule_files.files(keeper, project)["not_written"], *done["left"]]
-    return _done(f"Learned again: {counts}.") | {"not_written": " ".join(troubles) or None}
+    problems = [*rule_files.files(keeper, project)["not_written"], *done["left"]]
+    return _done(f"Learned again: {counts}.") | {"not_written": " ".join(problems) or None}
 
 
 def _keep_as_it_is(keeper: Keeper, project: str, item: Item, by: str) -> Decided:
-    """`relearn` leaves alone a rule that a person has worded."""
+    """Reject a proposed change. The rule is made a person's own, which `relearn` leaves alone."""
     if item["change"] == "added":
-        proposals.strike(keeper, project, item["id"], is_added=True)
+        proposals.remove(keeper, project, item["id"], is_added=True)
         return _done("It will not be added.")
     rule = rule_actions.keep(keeper, project, item["id"], by)
-    proposals.strike(keeper, project, item["id"])
+    proposals.remove(keeper, project, item["id"])
     return _done(f"Rule {rule['id']} stays as it is.", rule)
 
 

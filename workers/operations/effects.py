@@ -14,7 +14,7 @@ def effects(keeper: Keeper, project: str) -> dict[str, Effect]:
 
 
 def known_effects(context: Context, project: str) -> dict[str, Effect]:
-    """By rule id, or nothing if the keeper is away or slow."""
+    """The effects by rule id; empty if the keeper does not answer in time."""
     try:
         found = operations.call(context, "effects", {"project": project})
     except Unavailable:

@@ -44,7 +44,7 @@ def episodes(
     outcome: Outcome | None = None,
     limit: Limit = 20,
 ) -> list[EpisodeView[str]]:
-    """The last to begin first. Each word must be in its id, agent, goal, turns or failures."""
+    """Latest first. Each of the words must be in the id, agent, goal, turns or failures."""
     catch_up(keeper, project)
     found = keeper.archive.browse.episodes(project, limit, None, words, outcome or "")
     return [episode_view(keeper, project, each, iso) for each in found]
@@ -68,7 +68,7 @@ def show(
 
 
 def find(keeper: Keeper, project: str, name: str) -> EpisodeSummary:
-    """A conversation's subagents have ids that start with its own."""
+    """Find an episode by its id or a prefix. Its subagents, whose ids extend it, do not count."""
     browse = keeper.archive.browse
     ids = browse.episode_ids(project, name) if len(name) >= _SHORTEST_PREFIX else []
     ids = [id for id in ids if not id.startswith(f"{ids[0]}/")]

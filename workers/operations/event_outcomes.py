@@ -19,8 +19,8 @@ class EventOutcome(TypedDict):
     fate: str
 
 
-def fates(keeper: Keeper, project: str, events: list[str]) -> list[EventOutcome]:
-    """One entry for each pattern that the events added to, as it stands now."""
+def event_outcomes(keeper: Keeper, project: str, events: list[str]) -> list[EventOutcome]:
+    """One entry for each pattern that the events added to, with its present state."""
     catch_up(keeper, project)
     store = keeper.project(project)
     ids = [digest(project, event, kind) for event in events for kind in FAILURE_TYPES]
@@ -35,14 +35,14 @@ def fates(keeper: Keeper, project: str, events: list[str]) -> list[EventOutcome]
             "pattern": id,
             "type": item.record.type,
             "title": item.record.title,
-            "fate": _fate(item, patterns[id], rules.get(id), threshold, files),
+            "fate": _describe(item, patterns[id], rules.get(id), threshold, files),
         }
         for id, item in latest.items()
         if id in patterns
     ]
 
 
-def _fate(
+def _describe(
     item: CountedRecord, pattern: Pattern, rule: Rule | None, threshold: int, files: list[str]
 ) -> str:
     if rule and rule.status == "active":
@@ -55,5 +55,5 @@ def _fate(
         return f"no rule ({pattern.reason}): {pattern.why}"
     if pattern.idle:
         return f"seen in {pattern.count} run{'s' * (pattern.count != 1)}; {pattern.why}"
-    standing = f"{pattern.count} of {threshold}"
-    return standing if item.new_run else f"same episode, so still {standing}"
+    progress = f"{pattern.count} of {threshold}"
+    return progress if item.new_run else f"same episode, so still {progress}"

@@ -32,7 +32,7 @@ class Forgotten(TypedDict):
 
 
 def episode(keeper: Keeper, project: str, episode: str) -> Forgotten:
-    """Its events' ids stay known, so importing it again does not bring its failures back."""
+    """Erase an episode. Its event ids are remembered, so another import does not restore it."""
     left: list[str] = []
     database, rows = keeper.archive.database, 0
     with paused(keeper, needs=lambda name: name == project):
@@ -63,7 +63,7 @@ def episode(keeper: Keeper, project: str, episode: str) -> Forgotten:
 
 
 def project(keeper: Keeper, project: str) -> Forgotten:
-    """Its folders are detached and its tokens revoked."""
+    """Erase a project, detach its folders and revoke its tokens."""
     left: list[str] = []
     database, redis = keeper.archive.database, keeper.redis
     with paused(keeper):
@@ -89,7 +89,7 @@ def project(keeper: Keeper, project: str) -> Forgotten:
 
 
 def text(keeper: Keeper, project: str, leaked: str) -> Forgotten:
-    """In every project. Counts stay as they are."""
+    """Erase a string from every project. Counts stay as they are."""
     scrubber = Scrubber(leaked)
     left: list[str] = []
     with paused(keeper, needs=lambda _: True):

@@ -1,4 +1,4 @@
-"""What hooks ask for besides guardrails. Both answer in the shape of `guard`."""
+"""The operations that hooks call besides `guard`. Their results have the same shape."""
 
 from typing import Any, NotRequired, TypedDict
 
@@ -19,7 +19,7 @@ class RuleAdvice(TypedDict):
 
 
 def briefing(context: Context, project: str) -> list[RuleAdvice]:
-    """The rules that an up-to-date rule file holds, best first. The others wait for a lookup."""
+    """The rules that an up-to-date rule file holds, best first. Only lookups serve the others."""
     store = context.project(project)
     rules = [r for r in store.rules().values() if r.status == "active" and not r.left_out]
     best = ranked(rules, {rule.id for rule in rules if rule.in_file})
@@ -35,8 +35,8 @@ def denial(
 ) -> list[RuleAdvice]:
     """The enforced rules that forbid a command, or want a check to pass before it.
 
-    `steps` are the episode's latest. A hook of the first release sends none, and could never show
-    that a check has passed, so no check is asked of it.
+    `steps` are the episode's latest. A hook of the first release sends none, so it cannot show
+    that a check has passed, and required checks are skipped for it.
     """
     store = context.project(project)
     enforced = (r for r in store.rules().values() if r.status == "active" and r.enforced)

@@ -1,4 +1,4 @@
-"""Layers 1 and 2, a page at a time."""
+"""Listing records and patterns a page at a time, and the views of them that others share."""
 
 from datetime import UTC, datetime
 from typing import Annotated, TypedDict
@@ -99,7 +99,7 @@ def pattern_view(pattern: Pattern, rule: Rule | None = None) -> PatternView:
         "occurrences": pattern.occurrences,
         "text": pattern.text,
         "state": state,
-        # A correction that is only suggested has yet to earn its rule.
+        # A suggested correction keeps the reason why it has no rule of its own.
         "reason": pattern.reason if rule and rule.suggested else None if state == "rule" else state,
         "why": pattern_state.why(pattern, rule),
         "rule": _rule_summary(rule) if rule else None,

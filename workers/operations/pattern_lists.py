@@ -1,4 +1,4 @@
-"""Finding patterns by their words, type and true state, and listing one's occurrences."""
+"""Finding patterns by their words, type and state, and listing a pattern's occurrences."""
 
 from collections import Counter
 from typing import Annotated, NotRequired, cast
@@ -61,7 +61,7 @@ def browse(
     state: str = "",
     after: Cursor | None = None,
 ) -> PatternsWithCounts:
-    """The same, with how many patterns each other state and each other type would give."""
+    """A page of `search`, with how many patterns each state and each type would give."""
     found = _Search(keeper, project, words)
     states: Counter[str] = Counter()
     types: Counter[str] = Counter()
@@ -97,7 +97,7 @@ def occurrences(
 
 
 class _Search:
-    """The archive does not know what became of a rule, so patterns with one are sifted here."""
+    """The archive does not store a rule's status, so patterns with a rule are filtered here."""
 
     def __init__(self, keeper: Keeper, project: str, words: str) -> None:
         catch_up(keeper, project)
@@ -120,9 +120,9 @@ class _Search:
             pattern
             for pattern, its_state in self._with_rules
             if type in ("", pattern.type) and wanted in ("", its_state)
-            if not after or _place(pattern) > (-after[0], after[1])
+            if not after or _sort_key(pattern) > (-after[0], after[1])
         )
-        shown = sorted(found, key=_place)[:limit]
+        shown = sorted(found, key=_sort_key)[:limit]
         return {
             "items": [self._view(pattern) for pattern in shown],
             "next": (shown[-1].count, shown[-1].id) if len(found) > limit > 0 else None,
@@ -151,5 +151,5 @@ def _wordings(pattern: Pattern, rule: Rule | None) -> list[str]:
     return [*causes, *([rule.text, rule.proposed] if rule else []), pattern.text, *quotes]
 
 
-def _place(pattern: Pattern) -> tuple[int, str]:
+def _sort_key(pattern: Pattern) -> tuple[int, str]:
     return -pattern.count, pattern.id

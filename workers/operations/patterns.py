@@ -1,4 +1,4 @@
-"""What a person can ask about a pattern, and do to it. Each operation answers as `show` does."""
+"""Showing, merging, splitting, ignoring and promoting a pattern."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ from thrice.workers.operations.results import (
     VariantView,
     Warned,
 )
-from thrice.workers.operations.rule_actions import SOMEONE, give_words
+from thrice.workers.operations.rule_actions import DEFAULT_ACTOR, activate_with_text
 from thrice.workers.operations.rule_files import await_writing
 
 SHORTEST_PREFIX = 4
@@ -71,7 +71,7 @@ def merge(
     found = list(dict.fromkeys(_find(keeper, project, id) for id in ids))
     if len(found) < 2:
         raise Refused("give two or more different patterns; these are one already")
-    if ask and (warning := _merging(list(keeper.project(project).rules(found).values()))):
+    if ask and (warning := _merge_warning(list(keeper.project(project).rules(found).values()))):
         return {"warning": warning}
     survivor = found[0]
     for other in found[1:]:
@@ -80,15 +80,15 @@ def merge(
             for pattern in pair:
                 pattern.apart = sorted(set(pattern.apart) - together)
             survivor = transaction.learner.merge(pair[0], pair[1], MERGED_BY_A_PERSON).id
-    return _once_written(keeper, project, survivor)
+    return _result_after_write(keeper, project, survivor)
 
 
 def split(
     keeper: Keeper, project: str, id: str, variants: list[str] | None = None
 ) -> list[ChangedPattern]:
-    """Take variants out of a pattern for good; by default, take it wholly apart."""
+    """Take variants out of a pattern permanently; by default, separate all of them."""
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
-        parts = splitting.split(pattern, _leaving(pattern, variants))
+        parts = splitting.split(pattern, _variants_to_split(pattern, variants))
         rule = transaction.learner.rules.get(pattern.id)
         transaction.learner.remove(pattern)
         for part in parts:
@@ -97,7 +97,7 @@ def split(
         if rule:
             _transfer_rule(transaction, rule, pattern, parts)
         transaction.learner.update(*parts)
-    return [_once_written(keeper, project, part.id) for part in parts]
+    return [_result_after_write(keeper, project, part.id) for part in parts]
 
 
 def ignore(
@@ -107,25 +107,30 @@ def ignore(
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         rule = transaction.learner.rules.get(pattern.id)
         if ask and not undo and rule and rule.status == "active":
-            return {"warning": _leaves(rule)}
+            return {"warning": _removal_warning(rule)}
         pattern.ignored = not undo
         transaction.learner.update(pattern)
-    return _once_written(keeper, project, pattern.id)
+    return _result_after_write(keeper, project, pattern.id)
 
 
 def promote(
-    keeper: Keeper, project: str, id: str, text: str = "", ask: bool = False, by: str = SOMEONE
+    keeper: Keeper,
+    project: str,
+    id: str,
+    text: str = "",
+    ask: bool = False,
+    by: str = DEFAULT_ACTOR,
 ) -> ChangedPattern | Warned:
     """Give a pattern its rule now, whatever its count: in the words of `text`, or else its own.
 
-    Its own are still held for review if they are risky.
+    The pattern's own words are still held for review if they are risky.
     """
     with _editing(keeper, project, _find(keeper, project, id)) as (transaction, [pattern]):
         rule = transaction.learner.rules.get(pattern.id)
         if text and ask and rule and not says(rule, text):
             return {"warning": f"This replaces {rule.status} rule {rule.id}: {rule.text}"}
         if text:
-            if warning := give_words(transaction, pattern, text, by, ask):
+            if warning := activate_with_text(transaction, pattern, text, by, ask):
                 return {"warning": warning}
         elif rule and rule.dismissed:
             raise Refused(f"its rule was retired; `thrice rules restore {rule.id}` brings it back")
@@ -137,7 +142,7 @@ def promote(
         else:
             pattern.accepted, pattern.ignored = True, False
             transaction.learner.update(pattern)
-    return _once_written(keeper, project, pattern.id)
+    return _result_after_write(keeper, project, pattern.id)
 
 
 def archived(keeper: Keeper, project: str, name: str) -> Pattern:
@@ -157,23 +162,23 @@ def variant_named(pattern: Pattern, prefix: str) -> str:
     return named[0]
 
 
-def _once_written(keeper: Keeper, project: str, id: str) -> ChangedPattern:
+def _result_after_write(keeper: Keeper, project: str, id: str) -> ChangedPattern:
     obstacle = await_writing(keeper, project)
     view = show(keeper, project, id)
     rule = view["rule"]
     return {**view, "not_written": (obstacle or rule["not_written"]) if rule else None}
 
 
-def _merging(rules: list[Rule]) -> str:
-    """Merged patterns share one rule, so some active rule's words may go."""
+def _merge_warning(rules: list[Rule]) -> str:
+    """Merged patterns share one rule. Name the active rules whose words would be lost."""
     left = merged(rules)
     kept = left.text if left and left.status == "active" else None
     return " ".join(
-        _leaves(rule) for rule in rules if rule.status == "active" and rule.text != kept
+        _removal_warning(rule) for rule in rules if rule.status == "active" and rule.text != kept
     )
 
 
-def _leaves(rule: Rule) -> str:
+def _removal_warning(rule: Rule) -> str:
     return f"This takes rule {rule.id} out of the rule files and the lookups: {rule.text}"
 
 
@@ -206,7 +211,7 @@ def _editing(
         yield transaction, list(patterns.values())
 
 
-def _leaving(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
+def _variants_to_split(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
     if len(pattern.variants) < 2:
         raise Refused(f"pattern {pattern.id} has one variant, and exact repeats cannot be split")
     return [variant_named(pattern, prefix) for prefix in prefixes or pattern.fingerprints]
@@ -215,10 +220,10 @@ def _leaving(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
 def _transfer_rule(
     transaction: ProjectTransaction, rule: Rule, pattern: Pattern, parts: list[Pattern]
 ) -> None:
-    """The rule goes to the part that it was made for. The other parts may earn theirs again."""
+    """Give the rule to the part that it was made for. The other parts may earn new ones."""
     ids = {rule_id(rule.project, v.fingerprint): part for part in parts for v in part.variants}
-    heir = ids.get(rule.id, parts[0])
-    heir.accepted = pattern.accepted
-    rule.pattern = heir.id
-    rule.absorbed = [id for id in rule.absorbed if ids.get(id, heir) is heir]
+    owner = ids.get(rule.id, parts[0])
+    owner.accepted = pattern.accepted
+    rule.pattern = owner.id
+    rule.absorbed = [id for id in rule.absorbed if ids.get(id, owner) is owner]
     transaction.learner.set_rule(rule)

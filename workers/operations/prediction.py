@@ -11,7 +11,7 @@ from thrice.workers.context import Keeper
 
 STALE = 0.05
 """A predictor is trained again once this share of the attempts is new to it."""
-KEPT = 8
+MAX_CACHED = 8
 
 
 class Prediction(TypedDict):
@@ -29,16 +29,16 @@ class _Trained(NamedTuple):
 
 _TRAINED: dict[tuple[str, str], _Trained] = {}
 """By project and agent. A predictor holds no text."""
-_QUEUE = threading.Semaphore(2)
+_TRAINING_SLOTS = threading.Semaphore(2)
 """Training takes seconds, and must leave some of the keeper's threads free for lookups."""
 
 
 def predict(
     keeper: Keeper, project: str, goal: str, observation: str = "", agent: str = ""
 ) -> Prediction:
-    """`chance` is None if there is too little data, and `why` then says so.
+    """Estimate the chance of success from the newest attempts: those of `agent`, or everyone's.
 
-    It learns from the newest attempts: those of `agent`, or everyone's.
+    `chance` is None if there is too little data, and `why` then says so.
     """
     if not goal.strip():
         raise Refused("predict: goal is empty")
@@ -55,18 +55,18 @@ def _predictor(keeper: Keeper, project: str, agent: str, attempts: list[Attempt]
     hashes = frozenset(map(hash, attempts))
     if predictor := _current(project, agent, hashes):
         return predictor
-    if not _QUEUE.acquire(blocking=False):
+    if not _TRAINING_SLOTS.acquire(blocking=False):
         raise Unavailable("the predictor is being trained; ask again in a few seconds")
     try:
         with keeper.lock("predict"):
             if not (predictor := _current(project, agent, hashes)):
                 predictor = _train(keeper, project, attempts)
                 _TRAINED[project, agent] = _Trained(predictor, hashes)
-            if len(_TRAINED) > KEPT:
+            if len(_TRAINED) > MAX_CACHED:
                 del _TRAINED[next(iter(_TRAINED))]
             return predictor
     finally:
-        _QUEUE.release()
+        _TRAINING_SLOTS.release()
 
 
 def _current(project: str, agent: str, attempts: frozenset[int]) -> Predictor | None:

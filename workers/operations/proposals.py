@@ -11,7 +11,7 @@ from thrice.pipeline.stores.redis import proposals
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.redis.proposals import Proposal, Proposals
 from thrice.workers.context import Keeper
-from thrice.workers.operations.relearn import Relearned, learn_again, rehearse
+from thrice.workers.operations.relearn import Relearned, learn_again, simulate
 
 
 class Proposed(TypedDict):
@@ -19,12 +19,12 @@ class Proposed(TypedDict):
 
 
 def propose(keeper: Keeper, project: str) -> Proposed:
-    """Do a dry run. Withdrawing a held rule changes nothing for agents, and is not listed."""
+    """Queue the changes of a dry run, except withdrawals of held rules, which no agent sees."""
     store = keeper.project(project)
     with keeper.lock("pause"):
         signature, rejected = store.learner_signature(), proposals.read(store).rejected
         live = {rule.id: rule for rule in store.rules().values()}
-        learned, difference = rehearse(keeper, project)
+        learned, difference = simulate(keeper, project)
         after = {rule.id: rule for rule in learned.rules().values()}
 
         no_evidence: dict[str, list[str]] = {}
@@ -53,7 +53,7 @@ def propose(keeper: Keeper, project: str) -> Proposed:
 
 
 def accept(keeper: Keeper, project: str) -> Relearned:
-    """Make the changes that wait. If there would be others by now, they are proposed instead."""
+    """Make the proposed changes. If there would now be others, propose them and raise."""
     store = keeper.project(project)
     waiting = still_waiting(store, list(store.rules().values()))
     try:
@@ -64,14 +64,14 @@ def accept(keeper: Keeper, project: str) -> Relearned:
 
 
 def still_waiting(store: ProjectStore, rules: list[Rule]) -> list[Proposal]:
-    """Those whose rules have not changed since."""
+    """The proposals whose rules have not changed since they were made."""
     versions = {rule.id: rule.version for rule in rules}
     waiting = proposals.read(store).waiting
     return [each for each in waiting if each.version == versions.get(each.rule, "")]
 
 
-def strike(keeper: Keeper, project: str, rule: str, is_added: bool = False) -> None:
-    """Take it out of the queue. A rule that `relearn` would add will be added as rejected."""
+def remove(keeper: Keeper, project: str, rule: str, is_added: bool = False) -> None:
+    """Take a proposal out of the queue. With `is_added`, `relearn` adds its rule as rejected."""
     store = keeper.project(project)
     with keeper.lock("pause"):
         found = proposals.read(store)

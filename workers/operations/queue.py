@@ -19,7 +19,7 @@ from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.audit import stale_in_folders
 from thrice.workers.operations.proposals import still_waiting
 from thrice.workers.operations.queue_items import Item, Kind, in_order, item, stale_item
-from thrice.workers.operations.rules import replaced_by, replacing
+from thrice.workers.operations.rules import replaced_by, replacement_warning
 
 QUOTES = 3
 OPEN_PROBLEMS = 20
@@ -57,7 +57,7 @@ def queue(keeper: Keeper, project: str, folders: bool = True) -> Queue:
     ]
     counts = Counter(each["kind"] for each in items)
     if counts["open problem"] == OPEN_PROBLEMS:
-        kinds = keeper.archive.browse.kinds(project, "", _settled(rules))
+        kinds = keeper.archive.browse.kinds(project, "", _decided_patterns(rules))
         counts["open problem"] = sum(n for (_, reason), n in kinds.items() if reason == "no_remedy")
     why = store.why_relearn()
     return {
@@ -83,6 +83,7 @@ def find_item(keeper: Keeper, project: str, kind: Kind, id: str) -> Item | None:
 
 
 def keep_line(keeper: Keeper, project: str, id: str) -> None:
+    """Remember that a person wants a stale line as it is, so that it leaves the queue."""
     with keeper.lock(f"kept lines:{project}"):
         kept = [*_kept_lines(keeper, project)[-999:], id[:40]]
         keeper.archive.set_meta(project, _KEPT_LINES, json.encode(kept))
@@ -103,13 +104,13 @@ def _problem_items(
     keeper: Keeper, project: str, rules: dict[str, Rule], id: str = ""
 ) -> list[Item]:
     problems = keeper.archive.browse.patterns(
-        project, OPEN_PROBLEMS, reason="no_remedy", words=id, without=_settled(rules)
+        project, OPEN_PROBLEMS, reason="no_remedy", words=id, without=_decided_patterns(rules)
     )
     baseline = keeper.project(project).baseline()
     return [_problem_item(keeper, pattern, baseline) for pattern in problems]
 
 
-def _settled(rules: dict[str, Rule]) -> list[str]:
+def _decided_patterns(rules: dict[str, Rule]) -> list[str]:
     """The patterns that have a rule, or whose rule a person ended."""
     return [id for id, rule in rules.items() if rule.status != "retired" or rule.dismissed]
 
@@ -144,7 +145,7 @@ def _rule_item(
         "pattern": pattern.id,
         "in_file": rule.in_file,
         "was": rule.text if rule.proposed else None,
-        "warning": replacing(rivals) or None,
+        "warning": replacement_warning(rivals) or None,
     }
 
 
@@ -160,7 +161,7 @@ def _problem_item(keeper: Keeper, pattern: Pattern, baseline: Baseline) -> Item:
 def _proposal_item(proposal: Proposal, others: int) -> Item:
     why = proposal.why or f"it is {proposal.change} when the archive is learned again"
     pro, contra = (proposal.evidence.get(side, []) for side in ("for", "against"))
-    if proposal.change == "withdrawn":  # what speaks for the rule speaks against the change
+    if proposal.change == "withdrawn":  # evidence for the rule is evidence against the change
         pro, contra = [why, *contra], pro
     more = f"{others} other change{'s' * (others != 1)}"
     warning = f"This learns the whole project again, and so makes the {more} in the queue too."
@@ -177,7 +178,7 @@ def _proposal_item(proposal: Proposal, others: int) -> Item:
 
 
 def _quotes(keeper: Keeper, pattern: Pattern) -> list[str]:
-    """From different conversations, and in different words as far as there are any."""
+    """Sample quotes from different conversations, in different words where possible."""
     texts = [each.text for each in reversed(pattern.quotes)]
     if not pattern.origin:
         records = keeper.archive.records.of(pattern.project, pattern.fingerprints, _RECORDS)

@@ -1,4 +1,4 @@
-"""The shape and order of the review queue, to which a command adds its checkout's stale lines."""
+"""The items of the review queue and their order. `thrice review` adds its own stale lines."""
 
 from collections.abc import Iterable
 from typing import Literal, NotRequired
@@ -38,7 +38,7 @@ class Item(Explanation):
 
 
 def item(kind: Kind, id: str, text: str, count: int, why: str) -> Item:
-    """With every field that all kinds have."""
+    """An item with the fields that every kind has."""
     return {
         "kind": kind,
         "id": id,

@@ -20,7 +20,7 @@ from thrice.workers.jobs.find_requests import suggest
 from thrice.workers.operations.listings import Count
 
 MAX_OPEN = 100
-"""Of a model's lessons, no more wait for review."""
+"""The most lessons from a model that may wait for review."""
 _CURSOR = "reflected"
 _TURNS = 1000
 _RELATED = 0.3
@@ -41,7 +41,7 @@ class LessonResult(TypedDict):
 
 
 def packet(keeper: Keeper, project: str, restart: bool = False, peek: bool = False) -> PacketView:
-    """The next turns. With `peek` they come again, until `submit` is given the packet's `until`."""
+    """The next turns. With `peek` the cursor moves only when `submit` is given `until`."""
     archive, store = keeper.archive, keeper.project(project)
     after = 0 if restart else archive.meta(project, _CURSOR) or 0
     rules = sorted(store.rules().values(), key=lambda rule: -rule.count)
@@ -65,14 +65,15 @@ def submit(
 ) -> list[LessonResult]:
     """Check each lesson's citations, and make a suggestion of each that passes."""
     with keeper.lock("listen"):
-        results = [_take(keeper, project, lesson) for lesson in lessons]
+        results = [_add_lesson(keeper, project, lesson) for lesson in lessons]
         suggest(keeper, project)
     if until and keeper.archive.turns.after(project, until - 1, 1):
         keeper.archive.set_meta(project, _CURSOR, until)
     return results
 
 
-def take_call(context: Context, project: str, cap: Count) -> bool:
+def reserve_model_call(context: Context, project: str, cap: Count) -> bool:
+    """Count one call of the language model. Return False if the daily cap is reached."""
     return model_calls.take(context.redis, cap)
 
 
@@ -80,7 +81,7 @@ def _is_shown(rule: Rule) -> bool:
     return rule.is_open_suggestion and not risk(rule.text)
 
 
-def _take(keeper: Keeper, project: str, lesson: Lesson) -> LessonResult:
+def _add_lesson(keeper: Keeper, project: str, lesson: Lesson) -> LessonResult:
     text = tidy(lesson.text)
 
     def refusal(why: str) -> LessonResult:
@@ -105,8 +106,8 @@ def _take(keeper: Keeper, project: str, lesson: Lesson) -> LessonResult:
     if replaced and not _rewords(keeper, text, quotes, replaced):
         return refusal(f"it is about something else than suggestion {lesson.replaces}")
     pattern = _pattern(project, text, quotes, replaced, patterns)
-    settled = [(patterns[id], rule) for id, rule in rules.items() if rule.id not in open_]
-    if rule := stated_by(pattern, settled, keeper.embedder.similarity):
+    decided = [(patterns[id], rule) for id, rule in rules.items() if rule.id not in open_]
+    if rule := stated_by(pattern, decided, keeper.embedder.similarity):
         did = "was rejected" if rule.dismissed else "is there"
         return refusal(f"rule {rule.id}, which says the same, {did} already")
     if sum(each.origin == "reflection" for each in open_.values()) >= MAX_OPEN:
@@ -138,7 +139,7 @@ def _pattern(
     replaced: Pattern | None,
     known: dict[str, Pattern],
 ) -> Pattern:
-    """With the evidence of the suggestion that it replaces, and of the same words sent earlier."""
+    """The lesson's pattern, with the quotes of the one it replaces and of the same words before."""
     pattern = quoted_pattern(project, "reflection", text, text, text, quotes)
     earlier = [each for each in (replaced, known.get(pattern.id)) if each]
     quotes = [*(quote for each in earlier for quote in each.quotes), *quotes]
@@ -158,7 +159,7 @@ def _fault_in(text: str) -> str:
 
 
 def _quotes(keeper: Keeper, project: str, lesson: Lesson) -> tuple[list[Quote], str]:
-    """The citations as thrice finds them, or why one of them is wrong."""
+    """The quotes that the citations refer to, or else why one citation is invalid."""
     quotes = []
     for citation in lesson.citations:
         turn = keeper.archive.turns.get(project, citation.event)

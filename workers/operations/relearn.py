@@ -2,7 +2,7 @@
 
 Events are read while the pipeline runs. It pauses only for counting and for the swap, whose one
 commit point is Redis: the archive's new rows are staged before it, and put in place after it by
-`cold.finish_relearning`, here or, if the keeper dies, when it next touches the project.
+`eviction.finish_relearning`, here or, if the keeper dies, when it next touches the project.
 """
 
 import time
@@ -62,18 +62,18 @@ def relearn(
     if not dry_run:
         return learn_again(keeper, project)
     with keeper.lock("pause"):
-        return _view(rehearse(keeper, project, detect)[1], dry_run, [])
+        return _view(simulate(keeper, project, detect)[1], dry_run, [])
 
 
 def learn_again(keeper: Keeper, project: str, reviewed: set[Change] | None = None) -> Relearned:
-    """With `reviewed`, nothing is done if that would make any other change."""
+    """Relearn and store the result. With `reviewed`, refuse if it makes any other change."""
     store = keeper.project(project)
     # `forget` and `restore` take the same lock, so no event that was read is erased meanwhile.
     with keeper.lock("pause"):
         signature = store.learner_signature()
-        relearning, place = _begin(keeper, project)
+        relearning, cursor = _begin(keeper, project)
         with paused(keeper, needs=lambda name: name == project):
-            _observe(keeper, project, relearning, place)
+            _observe(keeper, project, relearning, cursor)
             patterns = keeper.archive.patterns.page(project, 0, -1)
             gone = relearning.learn(_records(keeper, project), patterns, store.rules())
             with keeper.transaction(project) as transaction:
@@ -94,10 +94,10 @@ def learn_again(keeper: Keeper, project: str, reviewed: set[Change] | None = Non
     return _view(difference, False, left)
 
 
-def rehearse(
+def simulate(
     keeper: Keeper, project: str, detect: Overrides | None = None
 ) -> tuple[MemoryProject, Difference]:
-    """The project as it would be, and how its rules would differ. Hold the lock `pause`."""
+    """The project after relearning, and how its rules differ. The caller holds the lock `pause`."""
     store = keeper.project(project)
     relearning, _ = _begin(keeper, project, detect)
     rules = store.rules()
@@ -142,21 +142,21 @@ def _check_reviewed(difference: Difference, reviewed: set[Change]) -> None:
         )
 
 
-def _observe(keeper: Keeper, project: str, relearning: Relearning, place: int) -> int:
-    """Read the chunks after a place, and return the place of the last."""
-    while chunks := keeper.archive.episodes.after(project, place, _CHUNKS):
+def _observe(keeper: Keeper, project: str, relearning: Relearning, cursor: int) -> int:
+    """Read the chunks after the cursor, and return the new cursor."""
+    while chunks := keeper.archive.episodes.after(project, cursor, _CHUNKS):
         if keeper.stopping.is_set():
             raise Unavailable("the keeper is stopping; nothing was changed")
         relearning.observe(event for events in chunks.values() for event in events)
-        place = max(chunks)
-    return place
+        cursor = max(chunks)
+    return cursor
 
 
 def _records(keeper: Keeper, project: str) -> Iterator[Record]:
-    place = 0
-    while page := keeper.archive.records.after(project, place, _RECORDS):
+    cursor = 0
+    while page := keeper.archive.records.after(project, cursor, _RECORDS):
         yield from (item.record for item in page.values())
-        place = max(page)
+        cursor = max(page)
 
 
 def _swap(

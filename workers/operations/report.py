@@ -1,4 +1,4 @@
-"""The daily or weekly review."""
+"""The daily or weekly report."""
 
 import time
 from collections import Counter
@@ -16,7 +16,7 @@ from thrice.workers.jobs.archive import catch_up
 from thrice.workers.operations.dashboard import nearing
 
 SUCCESSES = 500
-"""Skill candidates come from the newest successes, so a quiet day takes none away."""
+"""Skill candidates come from this many of the newest successes, whatever the report's period."""
 _EVENTS = 1000
 _PATTERNS = 10
 

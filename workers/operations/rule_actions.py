@@ -1,7 +1,7 @@
 """What people do to rules. Each change goes into the rule's audit trail, under the name in `by`.
 
 `version` is that of the rule which the person read; if it has changed since, nothing is done. With
-`ask`, a change that calls for a warning is not made either, and the answer is `{warning}`.
+`ask`, a change that needs confirmation is not made, and the result is `Warned`.
 """
 
 import re
@@ -18,16 +18,16 @@ from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.workers.context import Context, Keeper
 from thrice.workers.operations.results import ChangedRule, Warned
 from thrice.workers.operations.rule_changes import (
-    as_read,
+    conflict_warning,
+    find_at_version,
     make_change,
-    opposition,
     outdated,
     rivals_of,
     save,
 )
-from thrice.workers.operations.rules import once_written, replacing
+from thrice.workers.operations.rules import replacement_warning, result_after_write
 
-SOMEONE = "an operator"
+DEFAULT_ACTOR = "an operator"
 _CHECK_FIRST = re.compile(
     r"(?:Always r|R)un ((?:`[^`]++`(?:, | and )?){1,4}) before (?:you )?commit"
 )
@@ -47,14 +47,14 @@ def approve(
     text: str = "",
     version: str = "",
     ask: bool = False,
-    by: str = SOMEONE,
+    by: str = DEFAULT_ACTOR,
 ) -> ApprovedRule | Warned:
     """Release a held rule, or take an active one's proposed words; with `text`, in those words.
 
     The rules that say the opposite are retired.
     """
     with context.transaction(project) as transaction:
-        before = held = as_read(transaction, rule, version)
+        before = held = find_at_version(transaction, rule, version)
         if seen and seen != (held.proposed or held.text):
             raise Refused(str(outdated(held)))  # the first release's callers expect status 400
         if ask and held.proposed and not (version or seen or text):
@@ -69,7 +69,7 @@ def approve(
         is_new = before.status == "held" or approved.text != before.text
         rivals = rivals_of(transaction, approved) if is_new else []
         if ask and rivals:
-            return {"warning": replacing(rivals)}
+            return {"warning": replacement_warning(rivals)}
         if is_edit:
             approved = lifecycle.approve(save(transaction, held, "edit", by), time.time())
         if approved != before:
@@ -77,7 +77,7 @@ def approve(
         for rival in rivals:
             why = f"rule {held.id}, which says the opposite, was approved"
             save(transaction, lifecycle.retire(rival, why), "retire", by)
-    result = once_written(context, project, approved, changed=approved != before)
+    result = result_after_write(context, project, approved, changed=approved != before)
     return {**result, "replaced": [rival.id for rival in rivals]}
 
 
@@ -87,23 +87,28 @@ def reject(
     rule: str,
     why: str = "",
     version: str = "",
-    by: str = SOMEONE,
+    by: str = DEFAULT_ACTOR,
     new_words: bool = False,
 ) -> ChangedRule:
     """End the rule, or with `new_words` turn down only the words that are proposed for it."""
     with context.transaction(project) as transaction:
-        before = as_read(transaction, rule, version)
+        before = find_at_version(transaction, rule, version)
         after = lifecycle.decline(before) if new_words else lifecycle.reject(before, why)
         if after != before:
             save(transaction, after, "keep words" if new_words else "reject", by)
-    return once_written(context, project, after, changed=after != before)
+    return result_after_write(context, project, after, changed=after != before)
 
 
 def retire(
-    context: Context, project: str, rule: str, why: str = "", version: str = "", by: str = SOMEONE
+    context: Context,
+    project: str,
+    rule: str,
+    why: str = "",
+    version: str = "",
+    by: str = DEFAULT_ACTOR,
 ) -> ChangedRule | Warned:
     def retired(transaction: ProjectTransaction) -> Rule:
-        return lifecycle.retire(as_read(transaction, rule, version), why)
+        return lifecycle.retire(find_at_version(transaction, rule, version), why)
 
     return make_change(context, project, retired, "retire", by)
 
@@ -115,13 +120,13 @@ def edit(
     text: str,
     version: str = "",
     ask: bool = False,
-    by: str = SOMEONE,
+    by: str = DEFAULT_ACTOR,
 ) -> ChangedRule | Warned:
     def edited(transaction: ProjectTransaction) -> Rule:
-        # The version comes second, since saving the same words twice undoes nobody's work.
-        if lifecycle.says(found := as_read(transaction, rule), text):
+        # Saving the same words again overwrites nothing, so the version is not checked for it.
+        if lifecycle.says(found := find_at_version(transaction, rule), text):
             return found
-        return lifecycle.edit(as_read(transaction, rule, version), text)
+        return lifecycle.edit(find_at_version(transaction, rule, version), text)
 
     return make_change(context, project, edited, "edit", by, ask)
 
@@ -129,10 +134,10 @@ def edit(
 def keep(context: Context, project: str, rule: str, by: str) -> ChangedRule:
     """Make the rule's present words a person's own, so that no evidence changes or ends it."""
     with context.transaction(project) as transaction:
-        before = as_read(transaction, rule)
+        before = find_at_version(transaction, rule)
         if (after := lifecycle.edit(before, before.text)) != before:
             save(transaction, after, "edit", by)
-    return once_written(context, project, after, changed=after != before)
+    return result_after_write(context, project, after, changed=after != before)
 
 
 def pin(
@@ -141,10 +146,10 @@ def pin(
     rule: str,
     off: bool = False,
     version: str = "",
-    by: str = SOMEONE,
+    by: str = DEFAULT_ACTOR,
 ) -> ChangedRule | Warned:
     def pinned(transaction: ProjectTransaction) -> Rule:
-        return lifecycle.pin(as_read(transaction, rule, version), not off)
+        return lifecycle.pin(find_at_version(transaction, rule, version), not off)
 
     return make_change(context, project, pinned, "unpin" if off else "pin", by)
 
@@ -155,12 +160,12 @@ def restore(
     rule: str,
     version: str = "",
     ask: bool = False,
-    by: str = SOMEONE,
+    by: str = DEFAULT_ACTOR,
 ) -> ChangedRule | Warned:
-    """A risky rule that nobody has approved comes back held."""
+    """Bring a retired rule back. A risky one that nobody has approved comes back held."""
 
     def restored(transaction: ProjectTransaction) -> Rule:
-        found = as_read(transaction, rule, version)
+        found = find_at_version(transaction, rule, version)
         pattern = transaction.store.patterns([found.pattern]).get(found.pattern)
         if pattern and pattern.ignored:
             raise Refused(f"its pattern is ignored; see `thrice patterns show {found.pattern}`")
@@ -181,14 +186,14 @@ def enforce(
     off: bool = False,
     version: str = "",
     ask: bool = False,
-    by: str = SOMEONE,
+    by: str = DEFAULT_ACTOR,
 ) -> ChangedRule | Warned:
     """Have hooks deny `command`: by default, calls that start as the failing ones did.
 
     With `require`, it is denied only until that has passed, and is by default a commit.
     """
     with context.transaction(project) as transaction:
-        before = as_read(transaction, rule, version)
+        before = find_at_version(transaction, rule, version)
         if not (command or require) and (asked := _CHECK_FIRST.match(before.text)):
             require = " && ".join(asked[1].split("`")[1::2])
         default = "git commit" if require else ""
@@ -198,27 +203,27 @@ def enforce(
                 until = f", until `{after.requires}` has passed" if after.requires else ""
                 return {"warning": f"Hooks will deny calls that start `{after.enforced}`{until}."}
             save(transaction, after, "stop enforcing" if off else "enforce", by)
-    return once_written(context, project, after, changed=after != before)
+    return result_after_write(context, project, after, changed=after != before)
 
 
 def add(
-    keeper: Keeper, project: str, text: str, ask: bool = False, by: str = SOMEONE
+    keeper: Keeper, project: str, text: str, ask: bool = False, by: str = DEFAULT_ACTOR
 ) -> ChangedRule | Warned:
-    """A person's own rule. Adding the same words again brings back the same rule."""
-    told = lifecycle.manual_pattern(project, text, time.time())
-    id = keeper.project(project).resolve([told.id])[told.id]
+    """Add a person's own rule. Adding the same words again brings back the same rule."""
+    manual = lifecycle.manual_pattern(project, text, time.time())
+    id = keeper.project(project).resolve([manual.id])[manual.id]
     with keeper.editing(project, id) as transaction:
         before = transaction.learner.rules.get(id)
-        pattern = transaction.store.patterns([id]).get(id, told)
+        pattern = transaction.store.patterns([id]).get(id, manual)
         changed = not (
             before and before.status == "active" and before.edited and lifecycle.says(before, text)
         )
-        if changed and (warning := give_words(transaction, pattern, text, by, ask)):
+        if changed and (warning := activate_with_text(transaction, pattern, text, by, ask)):
             return {"warning": warning}
-    return once_written(keeper, project, transaction.learner.rules[id], changed)
+    return result_after_write(keeper, project, transaction.learner.rules[id], changed)
 
 
-def give_words(
+def activate_with_text(
     transaction: ProjectTransaction, pattern: Pattern, text: str, by: str, ask: bool
 ) -> str | None:
     """Make the pattern's rule active in a person's words, or with `ask` return a warning."""
@@ -226,7 +231,7 @@ def give_words(
     rule = transaction.learner.rules.get(pattern.id) or promotion.draft(pattern, now)
     rule = lifecycle.reinstate(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
     rule = lifecycle.edit(rule, text)
-    if ask and (warning := opposition(transaction, rule)):
+    if ask and (warning := conflict_warning(transaction, rule)):
         return warning
     pattern.accepted, pattern.ignored = True, False
     save(transaction, rule, "add", by)

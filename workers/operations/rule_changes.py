@@ -12,7 +12,7 @@ from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
 from thrice.workers.operations.results import ChangedRule, Warned
-from thrice.workers.operations.rules import find, once_written
+from thrice.workers.operations.rules import find, result_after_write
 
 log = structlog.get_logger()
 
@@ -25,16 +25,18 @@ def make_change(
     by: str,
     ask: bool = False,
 ) -> ChangedRule | Warned:
+    """Save the rule that `change` returns, if it differs, and wait for the rule files."""
     with context.transaction(project) as transaction:
         rule = change(transaction)
         if changed := rule != transaction.learner.rules[rule.pattern]:
-            if ask and (warning := opposition(transaction, rule)):
+            if ask and (warning := conflict_warning(transaction, rule)):
                 return {"warning": warning}
             save(transaction, rule, action, by)
-    return once_written(context, project, rule, changed)
+    return result_after_write(context, project, rule, changed)
 
 
-def as_read(transaction: ProjectTransaction, name: str, version: str = "") -> Rule:
+def find_at_version(transaction: ProjectTransaction, name: str, version: str = "") -> Rule:
+    """Find the rule, and raise `Outdated` if `version` is given and is no longer its version."""
     rule = find(transaction.store, transaction.learner.rules, name)
     if version and version != rule.version:
         raise outdated(rule)
@@ -42,7 +44,7 @@ def as_read(transaction: ProjectTransaction, name: str, version: str = "") -> Ru
 
 
 def outdated(rule: Rule) -> Outdated:
-    """The refusal of a change that was made on an earlier version, saying what is new."""
+    """The error for a change to an earlier version of the rule. It says what has changed."""
     last = "".join(f" ({act.action}, {act.by})" for act in rule.history[-1:])
     state = f"{rule.status} ({rule.why})" if rule.why else rule.status
     proposed = f" New words are proposed: {rule.proposed}" if rule.proposed else ""
@@ -56,7 +58,7 @@ def rivals_of(transaction: ProjectTransaction, rule: Rule) -> list[Rule]:
     return promotion.rivals(rule, list(transaction.learner.rules.values()))
 
 
-def opposition(transaction: ProjectTransaction, rule: Rule) -> str:
+def conflict_warning(transaction: ProjectTransaction, rule: Rule) -> str:
     rivals = rivals_of(transaction, rule) if rule.status == "active" else []
     return " ".join(
         f"Rule {each.id} says the opposite, and stays active: {each.text}" for each in rivals

@@ -1,4 +1,4 @@
-"""Layer 3: listing rules, and the evidence behind each."""
+"""Listing rules, and showing the evidence behind each."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypedDict
@@ -169,8 +169,8 @@ def rule_view(rule: Rule, flag: str | None = None, effect: Effect | None = None)
     }
 
 
-def once_written(context: Context, project: str, rule: Rule, changed: bool) -> ChangedRule:
-    """The answer to a change: the rule as it is when the files have followed, or could not."""
+def result_after_write(context: Context, project: str, rule: Rule, changed: bool) -> ChangedRule:
+    """Wait for the rule files to be written, and return the rule as it then is."""
     obstacle, store = await_writing(context, project), context.project(project)
     rule = store.rules([rule.pattern]).get(rule.pattern, rule)
     view: ChangedRule = {**rule_view(rule, flags(store, [rule]).get(rule.id)), "changed": changed}
@@ -179,7 +179,7 @@ def once_written(context: Context, project: str, rule: Rule, changed: bool) -> C
 
 
 def flags(store: ProjectStore, rules: Iterable[Rule]) -> dict[str, str]:
-    """By rule id, for those of the active rules that may be obsolete."""
+    """A note, by rule id, for each of the active rules that may be obsolete."""
     active = {rule.pattern: rule.id for rule in rules if rule.status == "active"}
     patterns, baseline = store.patterns(active), store.baseline()
     return {
@@ -196,7 +196,7 @@ def replaced_by(rule: Rule, rules: Mapping[str, Rule]) -> list[Rule]:
     return rivals(structs.replace(rule, text=rule.proposed or rule.text), list(rules.values()))
 
 
-def replacing(rivals: list[Rule]) -> str:
+def replacement_warning(rivals: list[Rule]) -> str:
     return " ".join(
         f"This retires rule {each.id}, which says the opposite: {each.text}" for each in rivals
     )
@@ -219,7 +219,7 @@ def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
 
 
 def _in_order(rules: Collection[Rule], patterns: Mapping[str, Pattern]) -> list[Rule]:
-    """Oldest first, but held rules take their places best first, and of equals the latest."""
+    """Oldest first, except that held rules are sorted among themselves: best, then latest."""
 
     def rank(rule: Rule) -> tuple[int, int, float]:
         if not (pattern := patterns.get(rule.pattern)):

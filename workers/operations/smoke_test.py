@@ -1,4 +1,4 @@
-"""Clearing away the project to which `thrice doctor` sends its sample."""
+"""Deleting the project to which `thrice doctor` sends its sample."""
 
 import shutil
 
@@ -15,7 +15,7 @@ from thrice.workers.maintenance.pause import paused
 
 
 def discard(keeper: Keeper, project: str) -> None:
-    """Far lighter than `forget`, which rebuilds every index and file: the sample is no secret."""
+    """Delete the project without rebuilding indexes as `forget` does: its data is not secret."""
     if TRIAL_PROJECT not in project_names(keeper.redis):
         return
     collections = [causes(keeper), guardrails(keeper)]

@@ -1,4 +1,4 @@
-"""Making and revoking access tokens."""
+"""Creating, listing and revoking access tokens."""
 
 from typing import Annotated, TypedDict
 
@@ -41,12 +41,12 @@ def create(
     return {**_view(token), "token": secret}
 
 
-def every(context: Context, project: str) -> list[TokenView]:
+def list_all(context: Context, project: str) -> list[TokenView]:
     return [_view(token) for token in tokens.every(context.redis)]
 
 
 def revoke(context: Context, project: str, id: str) -> Revoked:
-    """`id` may also be the token itself, which is what one has after finding it in a log."""
+    """`id` may also be the secret itself, such as one that was found in a log."""
     if token := tokens.find(context.redis, id):
         id = token.id
     if not tokens.revoke(context.redis, id):
