@@ -46,6 +46,7 @@ class _FolderChoices(Struct):
 
 def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices, Settings]:
     """The folder's choices and the project's settings as they now are."""
+    given = across_branches(earlier, given)
     dropped = set(earlier.from_file) - set(given.values)
 
     def updated(values: dict[str, Any]) -> dict[str, Any]:
@@ -57,19 +58,22 @@ def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices
     )
 
 
-def reread(earlier: Choices, found: Choices) -> Choices:
-    """What to give a folder whose settings files now hold `found`, with no command to say more.
+def across_branches(earlier: Choices, given: Choices) -> Choices:
+    """What is given, with the settings that the branch now checked out merely lacks.
 
-    A setting that another branch merely lacks stays, or a look at old code would end review mode
-    and let every held rule through.
+    Otherwise a look at old code would end review mode and let every held rule through.
     """
-    values = dict(found.values)
-    lacking = {name: earlier.values[name] for name in earlier.from_file if name not in values}
-    if found.branch != earlier.branch and (lacking or (earlier.project and not found.project)):
-        values |= lacking
-        project = found.project or earlier.project
-        found = structs.replace(found, branch=earlier.branch, project=project)
-    return structs.replace(found, values=values, from_file=sorted(values))
+    lacking = {name: earlier.values[name] for name in earlier.from_file if name not in given.values}
+    is_other_branch = earlier.branch and given.branch != earlier.branch
+    if not (is_other_branch and (lacking or (earlier.project and not given.project))):
+        return given
+    return structs.replace(
+        given,
+        values=given.values | lacking,
+        from_file=sorted([*given.from_file, *lacking]),
+        project=given.project or earlier.project,
+        branch=earlier.branch,
+    )
 
 
 def settings_for(values: dict[str, Any]) -> Settings:

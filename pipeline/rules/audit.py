@@ -15,7 +15,9 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.enforcement import BLANK, failing_starts, forbids
 from thrice.pipeline.safety.portable import portable
+from thrice.pipeline.safety.private import shown
 from thrice.pipeline.safety.screen import quote, risk
+from thrice.producers.redact.personal import KINDS
 
 MIN_RUNS = 2
 MAX_LINE = 2000
@@ -56,17 +58,29 @@ class StaleLine(Struct):
         return digest(self.file, self.text)[:10]
 
 
-def contradictions(patterns: Iterable[Pattern], baseline: Baseline) -> list[Contradiction]:
+def contradictions(
+    patterns: Iterable[Pattern], baseline: Baseline, mask: tuple[str, ...] = KINDS
+) -> list[Contradiction]:
+    """`mask` has the kinds of personal data that the project masks."""
     trusted = (
         p for p in patterns if p.first.source == "tool" and not (p.ignored or p.first.forged)
     )
     found = [
-        replace(each, quotes=[a for v in p.variants for a in v.evidence.actions][:MAX_QUOTES])
+        _without_private(each, [a for v in p.variants for a in v.evidence.actions], mask)
         for p in trusted
         if p.count >= MIN_RUNS
         for each in _shown_by(p, baseline)
     ]
     return sorted(found, key=lambda each: -each.count)
+
+
+def _without_private(
+    found: Contradiction, actions: list[str], mask: tuple[str, ...]
+) -> Contradiction:
+    """`right` goes into the team's file as it is, so it is offered whole or not at all."""
+    right = found.right if shown(found.right, mask) == found.right else ""
+    quotes = [shown(action, mask) for action in actions[:MAX_QUOTES]]
+    return replace(found, right=right, why=shown(found.why, mask), quotes=quotes)
 
 
 def stale_lines(

@@ -4,7 +4,7 @@ Unlike redaction it depends on the project, so it is done wherever an event is a
 """
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar, cast
 
 from thrice.producers.redact.personal import KINDS, mask_value
@@ -26,6 +26,15 @@ def masked(event: E, kinds: Collection[str], fields: Collection[str] = TEXT_FIEL
     return cast(E, {k: mask_value(v, kinds) if k in fields else v for k, v in event.items()})
 
 
+def masked_as_set(
+    event: E, setting: Callable[[], Collection[str]], fields: Collection[str] = TEXT_FIELDS
+) -> E:
+    """Few events hold personal data, so the project's setting is read only for those."""
+    if (without_any := masked(event, KINDS, fields)) == event:
+        return event
+    return without_any if tuple(kinds := setting()) == KINDS else masked(event, kinds, fields)
+
+
 def kinds_in(setting: object) -> tuple[str, ...]:
     """The kinds that a value of `mask` names. Raises `ValueError` if it is wrong."""
     if isinstance(setting, str):
@@ -41,12 +50,14 @@ def kinds_in(setting: object) -> tuple[str, ...]:
 
 def local_kinds(folder: str = ".") -> tuple[str, ...]:
     """The setting as far as it is known without a stack. In any doubt, all is masked."""
+    from thrice.producers.environment.git_files import read_text
     from thrice.producers.environment.project import checkout
 
     try:
         if chosen := os.environ.get("THRICE_MASK"):
             return kinds_in(chosen)
-        text = (checkout(folder) / "thrice.toml").read_text(encoding="utf-8-sig")
+        if not (text := read_text(checkout(folder) / "thrice.toml")):
+            return KINDS
         import tomllib  # few folders have the file
 
         return kinds_in(tomllib.loads(text).get("mask", True))

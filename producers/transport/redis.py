@@ -3,12 +3,19 @@
 import logging
 import os
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache, partial
 from typing import Any
 
 import orjson
 from redis import RedisError
 
-from thrice.producers.environment.masking import LOOKUP_FIELDS, LOOKUPS, TEXT_FIELDS, E, masked
+from thrice.producers.environment.masking import (
+    LOOKUP_FIELDS,
+    LOOKUPS,
+    TEXT_FIELDS,
+    E,
+    masked_as_set,
+)
 from thrice.producers.events import BadEvent, Event
 from thrice.producers.events.codec import STREAMS, encode
 from thrice.producers.redact.personal import KINDS
@@ -75,16 +82,14 @@ class RedisLink:
         return reply["result"]
 
     def _masked(self, items: list[E], fields: Collection[str]) -> Iterator[E]:
-        """A project's setting is read only if it is sent personal data."""
-        chosen: dict[str, Collection[str]] = {}
+        kinds = cache(self._kinds)
         for item in items:
-            if masked(item, KINDS, fields) == item:
-                yield item
-                continue
-            if (project := item.get("project", "")) not in chosen:
-                stored: Any = self._redis.get(SETTINGS.format(project))
-                chosen[project] = orjson.loads(stored).get("mask", KINDS) if stored else KINDS
-            yield masked(item, chosen[project], fields)
+            yield masked_as_set(item, partial(kinds, item.get("project", "")), fields)
+
+    def _kinds(self, project: str) -> Collection[str]:
+        stored: Any = self._redis.get(SETTINGS.format(project))
+        kinds: Collection[str] = orjson.loads(stored).get("mask", KINDS) if stored else KINDS
+        return kinds
 
 
 def reason_of(error: Exception) -> str:

@@ -78,12 +78,29 @@ def test_an_older_branch_does_not_end_review_mode(project):
     git(project.folder, "switch", "old")
     project.wait()
     assert project.call("status")["review"]
+    project.run("sync")
+    assert project.call("status")["review"]
 
     git(project.folder, "switch", "-c", "newer", "new")
     project.wait()
     save(project, "")
     project.wait()
     assert not project.call("status")["review"]
+
+
+def test_a_file_that_is_stashed_does_not_end_review_mode_until_a_command_finds_it_gone(project):
+    save(project, "review = true\n")
+    project.wait()
+    (project.folder / "thrice.toml").unlink()
+    project.wait()
+    status = project.call("status")
+    assert status["review"]
+    assert ["is gone" in notice for notice in status["notices"]] == [True]
+
+    project.run("sync")
+    project.wait()
+    status = project.call("status")
+    assert (status["review"], status["notices"]) == (False, [])
 
 
 def test_the_folder_follows_the_project_that_its_file_names(stack, project):

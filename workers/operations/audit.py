@@ -19,7 +19,8 @@ def known(keeper: Keeper, project: str) -> list[Contradiction]:
     """For a caller that has the rule files, and looks for it in them."""
     catch_up(keeper, project)
     patterns = keeper.archive.patterns.page(project, 0, PATTERNS, MIN_RUNS)
-    return contradictions(patterns, keeper.project(project).baseline())
+    store = keeper.project(project)
+    return contradictions(patterns, store.baseline(), store.settings().mask)
 
 
 def stale_in_folders(keeper: Keeper, project: str) -> list[tuple[Path, StaleLine]]:

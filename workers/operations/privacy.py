@@ -9,10 +9,6 @@ from thrice.producers.events.values import structure
 from thrice.producers.redact import redact
 from thrice.producers.redact.personal import KINDS, mask, mask_value
 
-_ADVICE = (
-    *("guard", "briefing", "denial", "examples", "all_examples", "reflect", "rules", "patterns"),
-    *("review", "report", "fates", "relearn", "dashboard", "effects"),
-)
 # Records of what happened keep their random-looking values, most of which are ids.
 _EVIDENCE = ("records", "episodes", "dashboard.episode", "dashboard.failures")
 # What is sent back to find things, what is run, and where files are.
@@ -22,16 +18,25 @@ _UNTOUCHED_FIELDS = frozenset(
     | {"unwritten", "not_written", "notices", "kept_lines"}
 )
 _OWNERS_LINE = _UNTOUCHED_FIELDS | {"text", "replacement", "was"}
-# `wanted_in` has looked at the first, and the others speak only of thrice itself.
-_UNTOUCHED_OPERATIONS = ("rules.wanted", "rules.files", "dashboard.standing", "dashboard.stages")
+# Any other operation is screened, so a new one is safe unless it is added here.
+_UNTOUCHED_OPERATIONS = frozenset(
+    # These have had the last look already, and their text is compared with files.
+    {"rules.wanted", "audit"}
+    # These speak only of thrice itself.
+    | {"status", "wait", "projects", "folders", "attach", "detach", "look", "wake", "totals"}
+    | {"tokens", "tokens.create", "tokens.revoke", "curation", "curate", "rules.files"}
+    | {"backup", "restore", "repair", "prune", "reindex", "dashboard.standing", "dashboard.stages"}
+    | {"forget.episode", "forget.project", "forget.text"}
+    # Dead letters belong to no project, and are masked as they are stored.
+    | {"dead_letters", "dead_letters.replay", "dead_letters.clear"}
+)
 
 
 def screened(operation: str, answer: Any, store: ProjectStore) -> Any:
     """`answer` is JSON. Operations that pass on no agent's or person's text are left alone."""
-    is_evidence = operation.startswith(_EVIDENCE)
-    if operation in _UNTOUCHED_OPERATIONS or not (is_evidence or operation.startswith(_ADVICE)):
+    if operation in _UNTOUCHED_OPERATIONS:
         return answer
-    return _Screen(store, is_evidence).value(answer)
+    return _Screen(store, operation.startswith(_EVIDENCE)).value(answer)
 
 
 class _Screen:

@@ -9,7 +9,7 @@ from redis import RedisError
 
 from thrice.pipeline.files.journal.day_file import Stamp, stamp
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.settings_merge import Choices, reread
+from thrice.pipeline.settings_merge import Choices, across_branches
 from thrice.pipeline.stores.redis import keys
 from thrice.producers.environment.project import default_project, remember
 from thrice.producers.events import BadEvent, check_project
@@ -58,8 +58,7 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
         return
     unchanged = replace(earlier, values={name: earlier.values[name] for name in earlier.from_file})
     try:
-        overruled = earlier.values.keys() - set(earlier.from_file)  # by a flag or a variable
-        given = reread(earlier, config.from_files(Path(path), overruled))
+        given = _read(Path(path), earlier)
         moved = _new_project(project, path, earlier, given)
     except (Refused, BadEvent, OSError) as error:
         given, moved = replace(unchanged, problems=[f"{error}; the earlier settings stay"]), None
@@ -76,6 +75,16 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
     with keeper.transaction(project) as transaction:
         if projects.stored_choices(store, path) == earlier:  # or a command has just read them
             projects.take_choices(transaction, path, given)
+
+
+def _read(folder: Path, earlier: Choices) -> Choices:
+    """Raises `Refused` if the files are wrong, or gone: `git stash -u` takes them for a while."""
+    overruled = earlier.values.keys() - set(earlier.from_file)  # by a flag or a variable
+    given = across_branches(earlier, config.from_files(folder, overruled))
+    is_lacking = set(earlier.from_file) - set(given.values) or earlier.project != given.project
+    if is_lacking and not any((folder / name).exists() for name in config.FILES):
+        raise Refused(f"the settings file in {folder} is gone (`thrice sync` there accepts that)")
+    return given
 
 
 def _new_project(project: str, path: str, earlier: Choices, given: Choices) -> str | None:

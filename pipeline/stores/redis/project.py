@@ -15,8 +15,7 @@ from thrice.pipeline.model.settings import Folder, Settings
 from thrice.pipeline.stores.redis import event_streams, keys
 from thrice.pipeline.stores.redis.connection import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
-from thrice.producers.environment.masking import TEXT_FIELDS, E, masked
-from thrice.producers.redact.personal import KINDS
+from thrice.producers.environment.masking import TEXT_FIELDS, E, masked_as_set
 
 T = TypeVar("T")
 
@@ -34,10 +33,8 @@ class ProjectStore:
         return json.decode(self.redis.get(self.keys.settings) or b"{}", type=Settings)
 
     def masked(self, given: E, fields: Collection[str] = TEXT_FIELDS) -> E:
-        """An event or a lookup's arguments. The setting is read only if there is need."""
-        if masked(given, KINDS, fields) == given:
-            return given
-        return masked(given, self.settings().mask, fields)
+        """An event or a lookup's arguments."""
+        return masked_as_set(given, lambda: self.settings().mask, fields)
 
     def baseline(self) -> Baseline:
         return json.decode(self.redis.get(self.keys.baseline) or b"{}", type=Baseline)

@@ -132,3 +132,13 @@ def test_a_file_with_two_names_is_read_once(tmp_path):
     (tmp_path / "AGENTS.md").touch()
     (tmp_path / "CLAUDE.md").symlink_to("AGENTS.md")
     assert instruction_files(tmp_path, ["CLAUDE.md"]) == [tmp_path / "AGENTS.md"]
+
+
+def test_personal_data_that_is_in_the_store_is_neither_quoted_nor_offered():
+    failed = sh("pytest --as=ana@example.com", "bash: pytest: command not found", 127)
+    team = Team(mask=()).thrice(failed, sh("bin/test --as=ana@example.com --all"))
+    known = contradictions(team.patterns.values(), team.project.baseline(), mask=())
+    assert "ana@example.com" in known[0].right
+    (found,) = stale(team, "Run `pytest` first.")
+    assert "ana@example.com" not in str(found)
+    assert found.replacement is None

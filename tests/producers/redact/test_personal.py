@@ -135,8 +135,9 @@ def test_masking_twice_changes_nothing(text):
     ("setting", "kinds"),
     [("none", ()), (False, ()), ([], ()), ("card, email", ("email", "card")), (True, KINDS)],
 )
-def test_the_setting_is_read_from_the_checkout(setting, kinds, tmp_path):
-    (tmp_path / "thrice.toml").write_text(f"mask = {json.dumps(setting)}")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_setting_is_read_from_the_checkout(setting, kinds, encoding, tmp_path):
+    (tmp_path / "thrice.toml").write_text(f"mask = {json.dumps(setting)}", encoding=encoding)
     assert kinds_in(setting) == local_kinds(tmp_path) == kinds
 
 

@@ -170,6 +170,6 @@ def _preview(batches: Batches, here: str) -> list[Learned]:
     if here in learned:
         known = previews[here].project
         learned[here].stale_lines = _stale_lines(
-            contradictions(known.by_id.values(), known.baseline())
+            contradictions(known.by_id.values(), known.baseline(), known.settings().mask)
         )
     return list(learned.values())
