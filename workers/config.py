@@ -20,6 +20,8 @@ from thrice.pipeline.settings_merge import (
     settings_for,
 )
 from thrice.producers.environment import git_files
+from thrice.producers.events.decoding import decode
+from thrice.producers.events.text import is_decoded
 
 FILES = (".failure-loop.json", "thrice.toml")
 MAX_FILE_BYTES = 2**20
@@ -74,9 +76,9 @@ def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
         return {}
     if path.stat().st_size > MAX_FILE_BYTES:
         raise Refused(f"{path} is larger than the limit of 1 MiB")
-    data = path.read_bytes()
+    # Bytes that are not UTF-8 do no harm in a comment. In a setting, `_known` refuses them.
+    text = decode(path.read_bytes(), "surrogateescape")
     try:
-        text = data.decode(json.detect_encoding(data), "replace")
         values = parse(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
         raise Refused(f"{path} cannot be read: {error}") from None
@@ -87,6 +89,9 @@ def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
 
 def _known(path: Path, values: dict[str, Any]) -> dict[str, Any]:
     known = {name: value for name, value in values.items() if name in _NAMES and value is not None}
+    for name, value in known.items():
+        if not is_decoded(json.dumps(value, ensure_ascii=False, default=str)):
+            raise Refused(f"in {path}, {name} holds bytes that are not UTF-8; save it as UTF-8")
     return _checked(path.parent, known, str(path))
 
 

@@ -1,6 +1,5 @@
 """Reading, locking and atomically replacing files that people and other programs also edit."""
 
-import codecs
 import errno
 import fcntl
 import os
@@ -9,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from thrice.producers.events import decoding
 from thrice.producers.events.text import is_decoded
 
 _GITIGNORE = b"# Delete this file to share the folder through git.\n*\n"
@@ -17,23 +17,19 @@ _PRETTIERRC = (
     "# Prettier leaves the files here as they are.\nparser: markdown\nrequirePragma: true\n"
 )
 _BOM = "\ufeff"
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 def encoding_of(data: bytes) -> str:
-    """An encoding under which the bytes, with their byte-order mark, survive a round trip."""
-    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
-    return next(marked, "utf-8")
+    """The file's encoding with its byte order spelled out, so that writing keeps that order."""
+    encoding = decoding.codec_of(data)[0].removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data[0] == 0xFF else "-be"
+    return encoding
 
 
 def decode(data: bytes | None) -> str:
     """A file's text for reading, without its byte-order mark. What is damaged is replaced."""
-    return (data or b"").decode(encoding_of(data or b""), "replace").removeprefix(_BOM)
+    return decoding.decode(data or b"", "replace")
 
 
 class Text:
@@ -49,10 +45,10 @@ class Text:
         self.content = text.removeprefix(_BOM)
         self.is_unicode = encoding != "utf-8" or is_decoded(text)
         """False for Latin-1 and its like, to which only ASCII can be added safely."""
-        self._mark = _BOM if text.startswith(_BOM) else ""
+        self.bom = _BOM if text.startswith(_BOM) else ""
 
     def encode(self, content: str) -> bytes:
-        return (self._mark + content).encode(*self._codec)
+        return (self.bom + content).encode(*self._codec)
 
 
 @contextmanager

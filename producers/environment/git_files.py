@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from thrice.producers.events.decoding import decode
+
 
 def locate(start: Path) -> tuple[Path, Path | None]:
     """The checkout and its shared git folder."""
@@ -64,8 +66,6 @@ def remote_path(url: str) -> str:
 
 def read_text(path: Path) -> str:
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes(), "replace")
     except OSError:
         return ""
-    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if utf16 else "utf-8-sig", "replace")

@@ -7,6 +7,7 @@ import zlib
 import orjson
 
 from thrice.producers.events import MAX_EVENT_BYTES, BadEvent, Event
+from thrice.producers.events.decoding import decode
 from thrice.producers.events.text import without_half_escapes
 
 SHARDS = 16
@@ -34,14 +35,8 @@ def parse(data: bytes | str, limit: int = MAX_EVENT_BYTES) -> object:
 
 def as_text(data: bytes | str, errors: str = "backslashreplace") -> str:
     """JSON, or what was meant to be, from whichever Unicode encoding it is in."""
-    text = data if isinstance(data, str) else data.decode(*codec_of(data, errors))
+    text = data if isinstance(data, str) else decode(data, errors)
     return text.lstrip("\ufeff")
-
-
-def codec_of(start: bytes, errors: str) -> tuple[str, str]:
-    """The encoding of JSON that starts so, and its error handler: `errors` is for UTF-8 alone."""
-    encoding = json.detect_encoding(start)
-    return encoding, errors if encoding.startswith("utf-8") else "replace"
 
 
 def encode(event: Event, project: str | None = None) -> tuple[str, bytes]:

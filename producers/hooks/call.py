@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple, Self
 
+from thrice.producers.events.decoding import decode
 from thrice.producers.events.ids import episode_id
 from thrice.producers.events.text import without_half_escapes
 from thrice.producers.hooks import dialects
@@ -66,7 +67,7 @@ class Call(NamedTuple):
 
 
 def _parsed(data: bytes) -> dict[str, Any]:
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = decode(data, "replace")
     try:
         payload = json.loads(without_half_escapes(text), strict=False)
     except (ValueError, RecursionError) as error:

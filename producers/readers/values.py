@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from thrice.producers.events import BadEvent
-from thrice.producers.events.codec import codec_of, parse
+from thrice.producers.events.codec import parse
+from thrice.producers.events.decoding import codec_of
 from thrice.producers.events.text import without_half_escapes
 from thrice.producers.readers.compression import DAMAGED, unpacked
 from thrice.producers.readers.refusal import Refusal

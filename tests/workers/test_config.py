@@ -76,3 +76,12 @@ def test_a_cloned_settings_file_cannot_aim_rules_at_an_agents_home(tmp_path, mon
         choices(tmp_path)
     monkeypatch.setenv("THRICE_TARGET_FILE", "~/.claude/CLAUDE.md")
     assert choices(tmp_path).values == {"target_file": "~/.claude/CLAUDE.md"}
+
+
+def test_bytes_that_are_not_utf_8_are_refused_in_a_setting_but_not_in_a_comment(tmp_path):
+    path = tmp_path / "thrice.toml"
+    path.write_bytes("# café\nmin_count = 5".encode("latin-1"))
+    assert threshold(tmp_path) == 5
+    path.write_bytes('target_file = "règles.md"'.encode("latin-1"))
+    with pytest.raises(Refused, match="target_file holds bytes that are not UTF-8"):
+        choices(tmp_path)

@@ -1,6 +1,5 @@
 """`.learnings/promoted.json`: the keys of the patterns that were ever promoted in a folder."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -35,7 +34,7 @@ def read(folder: Path) -> PromotedKeys | None:
     data = disk.read_bytes(folder / NAME)
     if data is None:
         return None
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = disk.decode(data)
     try:
         updated = max(datetime.fromisoformat(t).timestamp() for t in _UPDATED.findall(text))
     except (ValueError, OverflowError):

@@ -127,6 +127,6 @@ def _text(data: bytes | None) -> disk.Text:
         text = disk.Text(data)
     except UnicodeDecodeError as error:
         raise UnsafeToEdit(f"it is not valid {error.encoding}. Save it as UTF-8") from None
-    if "\0" in text.content:
+    if "\0" in text.content or (not text.bom and b"\0" in (data or b"")):
         raise UnsafeToEdit("it holds NUL bytes, so it is not text. Save it as UTF-8")
     return text

@@ -24,3 +24,12 @@ def test_an_edit_keeps_half_a_character_in_utf_16(tmp_path):
     path.write_bytes("\ufeff\ud83d old".encode("utf-16-le", "surrogatepass"))
     disk.edit_text(path, lambda text: text.replace("old", "new"))
     assert path.read_bytes() == "\ufeff\ud83d new".encode("utf-16-le", "surrogatepass")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("bom", ["", "\ufeff"])
+def test_text_is_read_and_written_back_in_each_unicode_encoding(encoding, bom):
+    data = f"{bom}café 💡\n".encode(encoding)
+    text = disk.Text(data)
+    assert text.content == disk.decode(data) == "café 💡\n"
+    assert text.encode(text.content) == data

@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
-from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.redis.backpressure import limit
 from thrice.pipeline.stores.redis.model_calls import daily_cap
+from thrice.producers.events.decoding import decode
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
@@ -115,7 +115,10 @@ def _read(name: str) -> str:
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
         if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
             raise Refused(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB")
-    return disk.decode(data)
+    try:
+        return decode(data)
+    except UnicodeDecodeError as error:
+        raise Refused(f"{name} is not valid {error.encoding}; save it as UTF-8") from None
 
 
 def _lessons(text: str) -> list[Any]:
