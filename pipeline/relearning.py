@@ -229,7 +229,7 @@ def _transfer_rule(learner: Learner, heir: Pattern, old_rules: OldRules) -> OldR
     """
     old_rules.sort(key=lambda each: (each[0].status != "active", not each[0].is_decided))
     (rule, old), *others = old_rules
-    fresh = promotion.draft(heir, rule.promoted)
+    fresh = promotion.new_rule(heir, rule.promoted)
     rule = replace(rule, pattern=heir.id, absorbed=[*rule.absorbed])
     if old.id != heir.id:
         rule.type, rule.title, rule.cause = fresh.type, fresh.title, fresh.cause

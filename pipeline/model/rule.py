@@ -115,7 +115,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
                 since = None
         return found
 
-    def noting(self, action: str, by: str, now: float) -> "Rule":
+    def with_audit_entry(self, action: str, by: str, now: float) -> "Rule":
         """The rule with a new audit entry. Of too many, thrice's own are dropped first."""
         history = [*self.history, AuditEntry(now, action, by, self.text, self.why)]
         while len(history) > _MAX_AUDIT_ENTRIES:

@@ -65,7 +65,7 @@ def patterns_in(
     return found
 
 
-def witnesses(pattern: Pattern) -> int:
+def evidence_weight(pattern: Pattern) -> int:
     """The weight of one conversation: 2 for a person's words, 1 for an agent's note, 3 for both."""
     if pattern.origin != "note":
         return 2
@@ -176,7 +176,7 @@ def _displaces(better: Pattern, pattern: Pattern, similarity: Similarity | None)
     """Whether `better` says the same as `pattern`, or says the opposite and is newer."""
     if better.origin == pattern.origin and better.origin in ("request", "reflection"):
         return False
-    is_noted = better.origin == "note" and witnesses(better) > 1
+    is_noted = better.origin == "note" and evidence_weight(better) > 1
     if is_noted and any(quote.event == pattern.first.event != "" for quote in better.quotes):
         return True  # the agent wrote this very correction down
     if better.origin == "reflection" and better.runs * 2 < pattern.runs:

@@ -112,7 +112,7 @@ def _shown_by(pattern: Pattern, baseline: Baseline) -> Iterator[Contradiction]:
             yield Contradiction(
                 "path", wrong, right, why + f"; {quote(right)} was" * bool(fix), count
             )
-    if found.objection or not pattern.text:
+    if found.blocker or not pattern.text:
         return
     why = f"it failed in {count} runs. {pattern.text}"
     if fix and fix.kind == "without" and " " not in fix.term:

@@ -52,7 +52,7 @@ _SUGGESTED = {
 _UNDECODED = "\ufffd" * 2
 """What is left of a word in another encoding. Different causes then look the same."""
 
-Objection = tuple[Reason, str]
+Blocker = tuple[Reason, str]
 
 
 class Assessment(NamedTuple):
@@ -63,7 +63,7 @@ class Assessment(NamedTuple):
     """The best, if it explains enough of the runs to be stated."""
     worked: int
     """The runs in which the failing job has worked."""
-    objection: Objection | None
+    blocker: Blocker | None
 
 
 def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
@@ -71,13 +71,13 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     observations = pattern.observations
     seen, first = count_runs(observations), pattern.first
     if _UNDECODED in first.cause:
-        unreadable: Objection = ("no_remedy", "its text was not UTF-8, so it cannot be read")
+        unreadable: Blocker = ("no_remedy", "its text was not UTF-8, so it cannot be read")
         return Assessment(seen, [], None, 0, unreadable)
     if first.source != "tool":
         reported = first.source == "report" and any(v.evidence.lesson for v in pattern.variants)
         teaches = first.category != "work" or reported
         why = "it was said for the moment" if first.lesson else "it does not say what to do"
-        idle: Objection = ("work", why)
+        idle: Blocker = ("work", why)
         return Assessment(seen, [], None, 0, None if teaches else idle)
     # A little success after the last failure only flags a rule as perhaps obsolete.
     by = inf if first.diagnosis == "compiler check" else pattern.last_seen
@@ -86,10 +86,10 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     worked = max(worked, seen.passed_as_before) if pattern.jobs else 0
     fixes, category = remedies(pattern, observations, seen), _category(pattern, observations)
     carries = bool(fixes) and _explains_enough_runs(fixes[0], pattern, category, seen, worked)
-    objection = _blocker(pattern, category, seen, carries, worked)
-    if not (objection or carries) and _tool_works_again(pattern, baseline):
-        objection = "no_remedy", "no run shows a remedy, and the tool has worked since"
-    return Assessment(seen, fixes, fixes[0] if carries else None, worked, objection)
+    blocker = _blocker(pattern, category, seen, carries, worked)
+    if not (blocker or carries) and _tool_works_again(pattern, baseline):
+        blocker = "no_remedy", "no run shows a remedy, and the tool has worked since"
+    return Assessment(seen, fixes, fixes[0] if carries else None, worked, blocker)
 
 
 def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
@@ -97,7 +97,7 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
     counts_records = settings.count_every_occurrence and not pattern.origin
     pattern.count = pattern.occurrences if counts_records else pattern.runs
     found = assess(pattern, baseline)
-    idle = None if pattern.accepted else found.objection
+    idle = None if pattern.accepted else found.blocker
     fix, pattern.idle = None if idle else found.fix, bool(idle)
     # The text of a pattern that will get no rule is not recomputed after its first few runs.
     is_settled = idle and not pattern.fix and pattern.reason == idle[0] and pattern.runs > SETTLED
@@ -115,7 +115,7 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
 
     # Screening is the slowest step, and is needed only for what may reach an agent.
     is_unseen = pattern.count < settings.min_count and not (pattern.accepted or pattern.teaches)
-    objection = idle or (None if is_unseen else _held(pattern, fix))
+    blocker = idle or (None if is_unseen else _held(pattern, fix))
     if pattern.ignored:
         pattern.reason, pattern.why = "ignored", "a person chose to ignore it"
     elif pattern.origin and pattern.suggested and not pattern.accepted:
@@ -130,15 +130,15 @@ def evaluate(pattern: Pattern, baseline: Baseline, settings: Settings) -> None:
         if not pattern.count:
             pattern.why = "its events no longer count as this failure"
     else:
-        pattern.reason, pattern.why = objection or (None, "")
-    is_early = pattern.reason == "below_threshold" and not (objection or settings.review)
+        pattern.reason, pattern.why = blocker or (None, "")
+    is_early = pattern.reason == "below_threshold" and not (blocker or settings.review)
     pattern.servable = pattern.reason is None or (is_early and pattern.teaches)
 
 
 def held_for(pattern: Pattern, baseline: Baseline) -> str:
     """Why the pattern's lesson needs approval, whatever its count; empty if it does not."""
-    objection = _held(pattern, assess(pattern, baseline).fix)
-    return objection[1] if objection else ""
+    blocker = _held(pattern, assess(pattern, baseline).fix)
+    return blocker[1] if blocker else ""
 
 
 def _worked_since(pattern: Pattern, baseline: Baseline) -> int:
@@ -164,9 +164,9 @@ def _category(pattern: Pattern, observations: list[Observation]) -> Category:
 
 def _blocker(
     pattern: Pattern, category: Category, seen: RunCounts, has_fix: bool, worked: int
-) -> Objection | None:
+) -> Blocker | None:
     diagnosis = pattern.first.diagnosis
-    work: Objection = ("work", _WORK.get(diagnosis, _WORK["bug"]))
+    work: Blocker = ("work", _WORK.get(diagnosis, _WORK["bug"]))
     if diagnosis in ("declared work", "loop"):
         return work
     if seen.noise * 2 > seen.passed:
@@ -229,7 +229,7 @@ def _is_certain(pattern: Pattern) -> bool:
     return explained or first.diagnosis in ("group", "drift") or bool(known and known.certain)
 
 
-def _held(pattern: Pattern, fix: Fix | None) -> Objection | None:
+def _held(pattern: Pattern, fix: Fix | None) -> Blocker | None:
     sources = {variant.first.source for variant in pattern.variants}
     if "customer" in sources and not pattern.accepted:
         return "held", "it comes from a customer, who may not set rules"

@@ -6,14 +6,14 @@ from thrice.pipeline.fixes.scoring import supports
 from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import NAMED_CHECKS
-from thrice.pipeline.rules.eligibility import Objection, assess
+from thrice.pipeline.rules.eligibility import Blocker, assess
 from thrice.pipeline.safety.portable import portable
 from thrice.pipeline.safety.screen import quote
 
 Explanation = TypedDict("Explanation", {"for": list[str], "against": list[str]})
 
 _OTHER_TRIES = 3
-_WITNESSES = {
+_SOURCES = {
     "report": "it was reported",
     "user": "a person corrected the agent in",
     "customer": "a customer said it in",
@@ -28,9 +28,9 @@ def explained(pattern: Pattern, baseline: Baseline) -> Explanation:
     found, first = assess(pattern, baseline), pattern.first
     seen, fix = found.seen, found.fix
     if first.source != "tool":
-        return _told(pattern, found.objection)
-    if found.objection and found.objection[0] == "work" and not fix:
-        return {"for": [], "against": [found.objection[1]]}
+        return _explain_without_tries(pattern, found.blocker)
+    if found.blocker and found.blocker[0] == "work" and not fix:
+        return {"for": [], "against": [found.blocker[1]]}
     pro, contra = [], []
     is_check = first.diagnosis in NAMED_CHECKS and not fix
     if fix:
@@ -61,14 +61,14 @@ def explained(pattern: Pattern, baseline: Baseline) -> Explanation:
     return {"for": pro, "against": contra}
 
 
-def _told(pattern: Pattern, objection: Objection | None) -> Explanation:
+def _explain_without_tries(pattern: Pattern, blocker: Blocker | None) -> Explanation:
     """What was said or reported has no tries, only its witnesses."""
     if not pattern.runs:  # a person's own rule
         return {"for": [], "against": []}
     source = pattern.origin or pattern.first.source
     unit = "time" if source == "report" else "conversation"
-    pro = [f"{_WITNESSES[source]} {pattern.runs} {unit}{'s' * (pattern.runs != 1)}"]
-    contra = [objection[1]] if objection else []
+    pro = [f"{_SOURCES[source]} {pattern.runs} {unit}{'s' * (pattern.runs != 1)}"]
+    contra = [blocker[1]] if blocker else []
     if pattern.runs == 1:
         contra.append("it came up only once, and may have been meant for that task")
     elif source == "request":

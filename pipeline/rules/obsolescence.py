@@ -8,7 +8,7 @@ from thrice.pipeline.rules.enforcement import failing_starts
 _RUNS = 3
 
 
-def recovered(pattern: Pattern, baseline: Baseline) -> str | None:
+def job_that_works_again(pattern: Pattern, baseline: Baseline) -> str | None:
     """The failing job, if it has worked unchanged in several runs since the last failure."""
     found = assess(pattern, baseline)
     # Success counts only for a call that the rule warns against. Otherwise the rule may be why it

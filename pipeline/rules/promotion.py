@@ -38,7 +38,7 @@ def promote(
         crossed = pattern.accepted or pattern.count >= settings.min_count
         if not (is_suggestion(pattern) or (crossed and pattern.reason in (None, "held"))):
             return None
-        rule = draft(pattern, now)
+        rule = new_rule(pattern, now)
         # `relearn` may have handed this id down to another pattern.
         while any(rule.id == other.id for other in others):
             rule.id = rule_id(pattern.project, rule.id)
@@ -61,8 +61,8 @@ def promote(
         promoted=now if status == "active" and rule.status == "held" else rule.promoted,
     )
     if status != rule.status or not rule.history:
-        return current.noting("promoted" if status == "active" else status, "thrice", now)
-    return current if text == rule.text else current.noting("reworded", "thrice", now)
+        return current.with_audit_entry("promoted" if status == "active" else status, "thrice", now)
+    return current if text == rule.text else current.with_audit_entry("reworded", "thrice", now)
 
 
 def is_suggestion(pattern: Pattern) -> bool:
@@ -104,7 +104,7 @@ def _merged(older: Rule, newer: Rule) -> Rule:
     )
 
 
-def rivals(rule: Rule, others: list[Rule]) -> list[Rule]:
+def conflicting_rules(rule: Rule, others: list[Rule]) -> list[Rule]:
     """The active rules that say the opposite. Of very many, only the most alike are compared."""
     active = [other for other in others if other.id != rule.id and other.status == "active"]
     texts = [other.text for other in active]
@@ -112,7 +112,7 @@ def rivals(rule: Rule, others: list[Rule]) -> list[Rule]:
     return [active[index] for text, _, index in alike if conflicts(rule.text, text)]
 
 
-def draft(pattern: Pattern, now: float) -> Rule:
+def new_rule(pattern: Pattern, now: float) -> Rule:
     """The pattern's rule before anything is decided about it."""
     first = pattern.first
     return Rule(
@@ -187,7 +187,7 @@ def _status(
         return "retired", pattern.why or pattern.reason
     if rule.status == "active" and text == rule.text:
         return "active", ""
-    if opposed := rivals(replace(rule, text=text), others):
+    if opposed := conflicting_rules(replace(rule, text=text), others):
         return "held", f"it conflicts with rule {opposed[0].id}: {opposed[0].text}"
     if settings.review:
         return "held", REVIEW_MODE

@@ -71,7 +71,7 @@ def apply_manual_edits(
             if before and (rule := apply_edit(before, change)):
                 action = "retire" if rule.dismissed else "restore" if before.dismissed else "edit"
                 transaction.learner.set_rule(
-                    rule.noting(action, f"by hand in {source}", time.time())
+                    rule.with_audit_entry(action, f"by hand in {source}", time.time())
                 )
                 log.info("changed by hand", rule=rule.id, action=action, file=source)
                 news += 1

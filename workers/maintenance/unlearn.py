@@ -10,7 +10,7 @@ from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import LEARNER_VERSION, Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.eligibility import evaluate
-from thrice.pipeline.rules.promotion import draft
+from thrice.pipeline.rules.promotion import new_rule
 from thrice.pipeline.stores.redis import denials, proposals
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.workers.context import Keeper
@@ -117,7 +117,7 @@ def _recounted(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
 
 def _reworded(rule: Rule, pattern: Pattern) -> Rule:
     """Only a person's own words stay. Earlier wordings may quote the episode."""
-    fresh = draft(pattern, time.time())
+    fresh = new_rule(pattern, time.time())
     text = rule.text if rule.edited else fresh.text
     return replace(
         rule,

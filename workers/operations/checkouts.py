@@ -48,6 +48,8 @@ def readmit(
             transaction.learner.rules.values(), filter(None, lists), force
         )
         for rule in restored:
-            transaction.learner.set_rule(rule.noting("restore", clean_text(by, 100), time.time()))
+            transaction.learner.set_rule(
+                rule.with_audit_entry("restore", clean_text(by, 100), time.time())
+            )
         transaction.due.add("write")
     return [rule.id for rule in restored]

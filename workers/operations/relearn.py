@@ -124,7 +124,9 @@ def _without_rejected(
     rejected = proposals.read(store).rejected
     for rule in difference.added:
         if rule.id in rejected:
-            new.rules()[rule.pattern] = reject(rule).noting("reject", "a reviewer", time.time())
+            new.rules()[rule.pattern] = reject(rule).with_audit_entry(
+                "reject", "a reviewer", time.time()
+            )
     return difference._replace(added=[r for r in difference.added if r.id not in rejected])
 
 

@@ -228,7 +228,7 @@ def activate_with_text(
 ) -> str | None:
     """Make the pattern's rule active in a person's words, or with `ask` return a warning."""
     now = time.time()
-    rule = transaction.learner.rules.get(pattern.id) or promotion.draft(pattern, now)
+    rule = transaction.learner.rules.get(pattern.id) or promotion.new_rule(pattern, now)
     rule = lifecycle.reinstate(rule) if rule.status == "retired" else lifecycle.approve(rule, now)
     rule = lifecycle.edit(rule, text)
     if ask and (warning := conflict_warning(transaction, rule)):

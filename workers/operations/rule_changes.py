@@ -55,7 +55,7 @@ def outdated(rule: Rule) -> Outdated:
 
 
 def rivals_of(transaction: ProjectTransaction, rule: Rule) -> list[Rule]:
-    return promotion.rivals(rule, list(transaction.learner.rules.values()))
+    return promotion.conflicting_rules(rule, list(transaction.learner.rules.values()))
 
 
 def conflict_warning(transaction: ProjectTransaction, rule: Rule) -> str:
@@ -66,7 +66,7 @@ def conflict_warning(transaction: ProjectTransaction, rule: Rule) -> str:
 
 
 def save(transaction: ProjectTransaction, rule: Rule, action: str, by: str) -> Rule:
-    rule = rule.noting(action, clean_text(by, 100), time.time())
+    rule = rule.with_audit_entry(action, clean_text(by, 100), time.time())
     transaction.learner.set_rule(rule)
     log.info("rule changed", project=rule.project, rule=rule.id, action=action)
     return rule

@@ -8,13 +8,13 @@ from msgspec import structs
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.requests.suggestions import witnesses
+from thrice.pipeline.requests.suggestions import evidence_weight
 from thrice.pipeline.rules.effect.verdict import Effect
 from thrice.pipeline.rules.eligibility import assess
 from thrice.pipeline.rules.explanation import Explanation, explained
-from thrice.pipeline.rules.obsolescence import recovered
+from thrice.pipeline.rules.obsolescence import job_that_works_again
 from thrice.pipeline.rules.pattern_state import not_written
-from thrice.pipeline.rules.promotion import rivals
+from thrice.pipeline.rules.promotion import conflicting_rules
 from thrice.pipeline.stores.redis import denials
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.producers.events import clean_text
@@ -185,7 +185,7 @@ def flags(store: ProjectStore, rules: Iterable[Rule]) -> dict[str, str]:
     return {
         active[id]: f"may be obsolete: `{command}` now succeeds"
         for id, pattern in patterns.items()
-        if (command := recovered(pattern, baseline))
+        if (command := job_that_works_again(pattern, baseline))
     }
 
 
@@ -193,7 +193,9 @@ def replaced_by(rule: Rule, rules: Mapping[str, Rule]) -> list[Rule]:
     """The active rules that approving it would retire."""
     if rule.status != "held" and not rule.proposed:
         return []
-    return rivals(structs.replace(rule, text=rule.proposed or rule.text), list(rules.values()))
+    return conflicting_rules(
+        structs.replace(rule, text=rule.proposed or rule.text), list(rules.values())
+    )
 
 
 def replacement_warning(rivals: list[Rule]) -> str:
@@ -224,7 +226,7 @@ def _in_order(rules: Collection[Rule], patterns: Mapping[str, Pattern]) -> list[
     def rank(rule: Rule) -> tuple[int, int, float]:
         if not (pattern := patterns.get(rule.pattern)):
             return rule.count, 0, 0
-        return rule.count, witnesses(pattern), pattern.last_seen
+        return rule.count, evidence_weight(pattern), pattern.last_seen
 
     held = iter(sorted((rule for rule in rules if rule.status == "held"), key=rank, reverse=True))
     return [next(held) if rule.status == "held" else rule for rule in rules]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.pipeline.learner import Team, call, edit, sh, traceback, write
 from thrice.pipeline.rules.explanation import explained
-from thrice.pipeline.rules.obsolescence import recovered
+from thrice.pipeline.rules.obsolescence import job_that_works_again
 
 RED = "E   assert 1 == 2\n=== 1 failed in 0.1s ==="
 NO_PYTEST = sh("pytest tests/test_cart.py", "bash: pytest: command not found", 127)
@@ -250,5 +250,5 @@ def test_a_command_that_has_begun_to_work_is_noticed():
     learner = Team().thrice(NO_PYTEST | {"time": 100})
     works = sh("pytest tests/test_tax.py", time=200)
     learner.run(works).run(works)
-    assert recovered(learner.pattern, learner.project.baseline()) is None
-    assert recovered(learner.run(works).pattern, learner.project.baseline()) == "pytest"
+    assert job_that_works_again(learner.pattern, learner.project.baseline()) is None
+    assert job_that_works_again(learner.run(works).pattern, learner.project.baseline()) == "pytest"

@@ -4,7 +4,7 @@ from tests.pipeline.learner import Team, sh
 from thrice.pipeline.rules.pattern_state import needs_words
 
 
-def objection(text):
+def blocker(text):
     return Team().run(sh("make", "done"), {"kind": "message", "role": "user", "text": text}).pattern
 
 
@@ -21,7 +21,7 @@ def objection(text):
     ],
 )
 def test_a_protest_or_a_report_is_no_rule(text):
-    assert needs_words(objection(text))
+    assert needs_words(blocker(text))
 
 
 @pytest.mark.parametrize(
@@ -35,4 +35,4 @@ def test_a_protest_or_a_report_is_no_rule(text):
     ],
 )
 def test_an_instruction_can_be_promoted_as_it_is(text):
-    assert not needs_words(objection(text))
+    assert not needs_words(blocker(text))
