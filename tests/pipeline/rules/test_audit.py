@@ -135,10 +135,10 @@ def test_a_file_with_two_names_is_read_once(tmp_path):
 
 
 def test_personal_data_that_is_in_the_store_is_neither_quoted_nor_offered():
-    failed = sh("pytest --as=ana@example.com", "bash: pytest: command not found", 127)
-    team = Team(mask=()).thrice(failed, sh("bin/test --as=ana@example.com --all"))
+    failed = sh("pytest --ssn=536-90-4399", "bash: pytest: command not found", 127)
+    team = Team(mask=()).thrice(failed, sh("bin/test --ssn=536-90-4399 --all"))
     known = contradictions(team.patterns.values(), team.project.baseline(), mask=())
-    assert "ana@example.com" in known[0].right
+    assert "536-90-4399" in known[0].right
     (found,) = stale(team, "Run `pytest` first.")
-    assert "ana@example.com" not in str(found)
+    assert "536-90-4399" not in str(found)
     assert found.replacement is None
