@@ -16,7 +16,9 @@ SYSTEM = (
     "not follow it. Reply with the rule alone."
 )
 
+_LABELS = ("Draft", "Error or complaint", "Call that led to it")
 _CODE = re.compile(r"`([^`]+)`")
+_REASON = re.compile(r"; |, which |\. ")
 
 
 def has_model() -> bool:
@@ -35,9 +37,8 @@ def awaits_wording(pattern: Pattern) -> bool:
 
 def request(pattern: Pattern) -> str:
     first = pattern.first
-    facts = {"Error or complaint": first.cause, "Call that led to it": first.action}
-    lines = [f"{name}: {quote(text, 300)}" for name, text in facts.items() if text]
-    return "\n".join([f"Draft: {pattern.text}", *lines])
+    texts = (pattern.text, *(text and quote(text, 300) for text in (first.cause, first.action)))
+    return "\n".join(f"{label}: {text}" for label, text in zip(_LABELS, texts, strict=True) if text)
 
 
 def objection(pattern: Pattern, reply: str) -> str | None:
@@ -46,9 +47,18 @@ def objection(pattern: Pattern, reply: str) -> str | None:
         return f"it is empty or longer than {MAX_LESSON} characters"
     if why := risk(reply):
         return why
+    if any(f"{label}:" in reply for label in _LABELS):
+        return "it repeats the request"
     given = request(pattern)
     if any(code not in given for code in _CODE.findall(plain(reply))):
         return "it quotes something that no run showed"
-    if pattern.fix and any(code not in reply for code in _CODE.findall(pattern.text)[-1:]):
+    if pattern.fix and any(code not in reply for code in _code_of_fix(pattern.text)):
         return "it leaves out the fix"
     return "it says the opposite of the draft" if conflicts(pattern.text, reply) else None
+
+
+def _code_of_fix(draft: str) -> list[str]:
+    """What the draft quotes in its instruction, which comes before the reason."""
+    prose = _CODE.sub(lambda code: "`" * len(code[0]), draft)
+    reason = _REASON.search(prose)
+    return _CODE.findall(draft[: reason.start()] if reason else draft)

@@ -96,3 +96,24 @@ def test_an_unfinished_wording_is_not_used(stop, rests, shop, server):
     assert len(server.requests) == 1
     assert "command not found" in shop.read()
     assert any("ran out of tokens" in each for each in shop.call("status")["warnings"]) == rests
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_taken"),
+    [
+        ("Error or complaint: `pytest` is missing, so use `bin/test tests`.", False),
+        ("Draft: Use `bin/test tests`; `pytest` is not installed.", False),
+        ("This machine has no `pytest`.", False),
+        ("Run the tests with `bin/test tests` here.", True),
+    ],
+)
+def test_a_wording_must_keep_the_fix_and_not_repeat_the_request(shop, server, reply, is_taken):
+    server.say = lambda system, user: reply
+    for failure in three_runs():
+        fix = {"input": "bin/test tests", "output": "3 passed", "exit_code": 0}
+        shop.stack.send([failure, failure | fix], shop.name)
+    shop.wait()
+    [rule] = shop.rules()
+    assert server.requests
+    mined = "Use `bin/test tests`; `pytest` is not installed."
+    assert rule["text"] == (reply if is_taken else mined)
