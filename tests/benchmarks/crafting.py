@@ -1,8 +1,10 @@
 """The game Wordcraft (Jiang et al., arXiv 2007.09185), and two players of it."""
 
 import json
+import re
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from itertools import combinations_with_replacement
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from thrice.pipeline.embedder import Embedder
 from thrice.producers import Agent, Episode, Feedback
+from thrice.producers.agent.llm import CutShort
 from thrice.producers.events import BARE_TOOL
 
 MAX_STEPS = 4
@@ -39,26 +42,45 @@ def keys(task):
 
 
 class Game:
-    actions = "Name two things that you have, as in: water + fire. They may make something new."
+    actions = "Name two things that you have, as in: water + fire."
 
-    def __init__(self, recipes, task):
+    def __init__(self, recipes, task, max_steps=MAX_STEPS):
         self._recipes, self._task, self.goal = recipes, task, task["goal"]
         self.inventory, self.newest = list(task["inventory"]), []
-        self.steps, self.won = [], False
+        self.steps, self.max_steps, self.valid_steps = [], max_steps, 0
+        self.won = self.over = False
 
     def reset(self):
         return f"You have {', '.join(self.inventory)}."
 
     def step(self, action):
-        pair = frozenset(name.strip() for name in action.lower().split("+"))
-        products = self._recipes.get(pair, []) if pair <= set(self.inventory) else []
+        named = self._named(action)
+        products = self._recipes.get(frozenset(named), []) if named else []
         made = [name for name in dict.fromkeys(products) if name not in self.inventory]
         self.inventory += made
         self.newest = made or self.newest
         self.won = self.goal in made
         said = f"{MADE}{', '.join(made)}." if made else "Nothing happens."
+        if not named:
+            said = f"Name two of these: {', '.join(self.inventory)}."
         self.steps.append((action, said))
-        return Feedback(said, self.won, self.won, error=False)
+        self.valid_steps += bool(named)
+        self.over = self.won or self._is_lost()
+        return Feedback(said, self.over, self.won, error=False)
+
+    def _named(self, action):
+        """The first two things in hand that the action names, in any sentence."""
+        names = "|".join(map(re.escape, sorted(self.inventory, key=len, reverse=True)))
+        found = re.findall(rf"(?<!\w)(?:{names})(?!\w)", action.lower())
+        return found[:2] if len(found) > 1 else None
+
+    def _is_lost(self):
+        """Every task has a solution of two steps, so only the last step may be of no use."""
+        left = self.max_steps - len(self.steps)
+        if left != 1:
+            return left < 1
+        pairs = combinations_with_replacement(self.inventory, 2)
+        return not any(self.goal in self._recipes.get(frozenset(pair), []) for pair in pairs)
 
     def events(self, episode, **task):
         """The game so far, as a finished episode."""
@@ -93,7 +115,7 @@ class Imitator:
     def play(self, game, examples, rng):
         worked = [[self._vector(name) for name in pair] for pair in _productive(examples)]
         tried = set()
-        while not game.won and len(game.steps) < MAX_STEPS:
+        while not game.won and len(game.steps) < game.max_steps:
             likeness = self._likeness(game.inventory, np.array(worked))
             scores = {
                 (a, b): likeness[i, j]
@@ -132,12 +154,22 @@ class ModelPlayer:
     are handed in, as they are to the imitator, so that the same controls apply.
     """
 
-    def __init__(self, model):
-        self._model = model
+    def __init__(self, model, reasoning=True):
+        self._model, self._reasoning = model, reasoning
 
     def play(self, game, examples, rng):
-        agent = Agent(_Handed(examples), self._model, max_steps=MAX_STEPS, planning=False)
-        agent.run(f"Make {game.goal}.", game)
+        """An action that runs into the server's limit on tokens loses the game."""
+        client = _Handed([_as_the_agent_sees(example) for example in examples])
+        agent = Agent(client, self._model, planning=False, reasoning=self._reasoning)
+        with suppress(CutShort):
+            agent.run(f"Make {game.goal}.", game)
+
+
+def _as_the_agent_sees(example):
+    """The inventory was stored as the plan, to be a key. The agent meets it as an observation."""
+    first, *later = example["steps"]
+    steps = [first | {"observation": f"You have {example['plan']}."}, *later]
+    return {"goal": f"Make {example['goal']}.", "steps": steps}
 
 
 class _Handed:
