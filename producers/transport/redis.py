@@ -1,4 +1,4 @@
-"""A stack's Redis: events go on the streams, and questions to the keeper."""
+"""A stack's Redis: events go on the streams, and calls of operations to the keeper."""
 
 import logging
 import os
@@ -19,12 +19,10 @@ from thrice.producers.environment.masking import (
 from thrice.producers.events import BadEvent, Event
 from thrice.producers.events.codec import STREAMS, encode
 from thrice.producers.redact.personal import KINDS
-from thrice.producers.transport import Unreachable
+from thrice.producers.transport import Unreachable, rpc
 from thrice.producers.transport.failover import open_redis
 
 MAX_BACKLOG = 200_000
-QUESTIONS = "thrice:questions"
-KEEPER = "thrice:lease:keeper"
 FULL = "thrice:full"
 SETTINGS = "thrice:project:{}:settings"
 
@@ -60,23 +58,12 @@ class RedisLink:
             raise _unreachable(error) from None
 
     def call(self, operation: str, args: Mapping[str, Any]) -> Any:
-        answer = f"thrice:answer:{os.urandom(12).hex()}"
         try:
             if operation in LOOKUPS:
                 [args] = self._masked([args], LOOKUP_FIELDS)
-            question = {"operation": operation, "args": args, "answer": answer}
-            pipe = self._redis.pipeline(transaction=False)
-            has_keeper, (now, micro) = pipe.exists(KEEPER).time().execute()
-            if not has_keeper:
-                raise Unreachable("no keeper is running")
-            end = now + micro / 1e6 + self._timeout  # by Redis's clock, as ours may be wrong
-            pipe.rpush(QUESTIONS, orjson.dumps(question | {"deadline": end, "expires": end}))
-            _, popped = pipe.blpop([answer], self._timeout).execute()
+            reply = rpc.call(self._redis, operation, args, self._timeout)
         except RedisError as error:
             raise _unreachable(error) from None
-        if popped is None:
-            raise Unreachable(f"the keeper did not answer in {self._timeout:g} s")
-        reply = orjson.loads(popped[1])
         if "error" in reply:
             raise Unreachable(reply["error"])
         return reply["result"]

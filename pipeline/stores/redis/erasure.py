@@ -59,7 +59,7 @@ def drop_project(redis: Redis, project: str, stages: list[str]) -> None:
 def rewrite_files(redis: Redis) -> None:
     """Have Redis replace its append-only file, which holds every write, and its snapshot."""
     # A stuck stage notes its problem again, and an answer that lies here was given up on.
-    redis.delete(keys.PROBLEMS, *redis.scan_iter(keys.answer("*"), count=5000))
+    redis.delete(keys.PROBLEMS, *redis.scan_iter(keys.reply("*"), count=5000))
     try:
         state = _when_idle(redis)
         if state.get("aof_enabled"):

@@ -5,6 +5,7 @@ Those that publishers use are spelled in `producers`, and named again here.
 
 from thrice.producers.events import codec
 from thrice.producers.transport import redis as link
+from thrice.producers.transport import rpc
 
 FORMAT = "thrice:format"
 """String: the version of this layout."""
@@ -34,7 +35,7 @@ PROBLEMS = "thrice:problems"
 """Hash: `stage/project` to why that stage is stuck, until it next succeeds."""
 PROCESSES = "thrice:processes"
 """Hash: id to a process's description. It counts for as long as the lease of that id does."""
-QUESTIONS = link.QUESTIONS
+KEEPER_QUEUE = rpc.KEEPER_QUEUE
 """List: calls of operations that wait for the keeper."""
 FULL = link.FULL
 """String that expires in seconds: why publishers must wait, while they must."""
@@ -54,7 +55,7 @@ CHECKING = "thrice:checking"
 """String that expires: a keeper has started, and has yet to see whether Qdrant is current."""
 LLM_REST = "thrice:llm:rest"
 """String that expires: why the language model is not being asked to word lessons."""
-KEEPER = link.KEEPER
+KEEPER = rpc.KEEPER_LEASE
 """Lease: held by the one keeper."""
 
 
@@ -96,9 +97,9 @@ def trace(digest: str) -> str:
     return f"thrice:trace:{digest}"
 
 
-def answer(question: str) -> str:
-    """List that expires in a minute: the keeper's answer."""
-    return f"thrice:answer:{question}"
+def reply(request: str) -> str:
+    """List that expires in a minute: the reply to one call of an operation."""
+    return rpc.REPLY_PREFIX + request
 
 
 class ProjectKeys:

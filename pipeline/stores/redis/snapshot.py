@@ -12,7 +12,7 @@ from thrice.pipeline.stores.redis.connection import Pipeline, Redis
 PAGE = 500
 
 _ABOUT_PROCESSES = (
-    *(keys.FORMAT, keys.TICKET, keys.WAKE, keys.PROBLEMS, keys.PROCESSES, keys.QUESTIONS),
+    *(keys.FORMAT, keys.TICKET, keys.WAKE, keys.PROBLEMS, keys.PROCESSES, keys.KEEPER_QUEUE),
     *(keys.STAMP, keys.EMBEDDING),
     *(keys.due(""), keys.done("")),
 )

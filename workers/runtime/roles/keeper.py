@@ -23,10 +23,10 @@ from thrice.workers.maintenance.retention import Retention
 from thrice.workers.operations.repair import repair
 from thrice.workers.operations.settings_watcher import SettingsWatcher
 from thrice.workers.runtime.roles import election, lifecycle
-from thrice.workers.runtime.roles.rpc_server import answer
+from thrice.workers.runtime.roles.rpc_server import serve_one
 from thrice.workers.runtime.roles.worker import working
 
-ANSWERERS = 4
+RPC_THREADS = 4
 _RELIEF_SECONDS = 2
 
 log = structlog.get_logger()
@@ -46,11 +46,11 @@ def run() -> None:
         lifecycle.persist(keeper, partial(routine.compare_stores, keeper))
         lifecycle.persist(keeper, partial(_resume, keeper))
         stack.enter_context(working(keeper, "keeper", queues(keeper=True)))
-        for _ in range(ANSWERERS):
+        for _ in range(RPC_THREADS):
             lifecycle.repeat(
                 keeper,
                 "answer",
-                partial(answer, keeper, keys.QUESTIONS, partial(operations.run, keeper)),
+                partial(serve_one, keeper, keys.KEEPER_QUEUE, partial(operations.run, keeper)),
             )
         lifecycle.repeat(keeper, "watch", partial(keeper.watcher.tick, keeper.stopping))
         lifecycle.repeat(keeper, "settings", SettingsWatcher(keeper).tick)

@@ -1,4 +1,4 @@
-"""Answering the questions that other roles put through Redis."""
+"""Serving the calls of operations that other processes send through Redis."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,17 +12,17 @@ from thrice.workers.context import Context
 log = structlog.get_logger()
 
 
-def answer(context: Context, queue: str, run: Callable[[str, dict[str, Any]], object]) -> None:
-    """The next one, if one comes soon."""
-    if not (question := rpc.take(context.redis, queue)):
+def serve_one(context: Context, queue: str, run: Callable[[str, dict[str, Any]], object]) -> None:
+    """Run the queue's next request and reply to it. Return after a short wait if there is none."""
+    if not (request := rpc.take(context.redis, queue)):
         return
     result: object
     try:
-        result = run(question.operation, question.args)
+        result = run(request["operation"], request["args"])
     except (Refused, Unavailable) as error:
         result = error
     except Exception as error:
-        source = {name: question.args.get(name) for name in ("project", "episode")}
-        log.exception("operation failed", operation=question.operation, **source)
-        result = Unavailable(f"{question.operation} failed: {type(error).__name__}: {error}")
-    rpc.reply(context.redis, question, result)
+        source = {name: request["args"].get(name) for name in ("project", "episode")}
+        log.exception("operation failed", operation=request["operation"], **source)
+        result = Unavailable(f"{request['operation']} failed: {type(error).__name__}: {error}")
+    rpc.reply(context.redis, request, result)

@@ -20,7 +20,7 @@ from thrice.pipeline.stores.redis.heartbeats import Process
 from thrice.workers.context import Context, Searcher
 from thrice.workers.jobs import EMBED, queues, reword, runner
 from thrice.workers.runtime.roles import lifecycle
-from thrice.workers.runtime.roles.rpc_server import answer
+from thrice.workers.runtime.roles.rpc_server import serve_one
 
 GRACE_SECONDS = 10
 
@@ -31,7 +31,7 @@ def run(names: Sequence[str] = ()) -> None:
     with working(context, "worker", list(names) or queues(keeper=False)):
         if isinstance(context, Searcher):
             lifecycle.repeat(
-                context, EMBED, partial(answer, context, keys.EMBEDDING, _embedding(context))
+                context, EMBED, partial(serve_one, context, keys.EMBEDDING, _embedding(context))
             )
         lifecycle.persist(context, lambda: reword.resume(context))
         context.stopping.wait()
