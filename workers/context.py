@@ -12,11 +12,12 @@ from typing import NamedTuple
 from thrice.pipeline.files.rule_files.targets import default_targets
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.settings import Folder
+from thrice.pipeline.rules.rewording import has_model
 from thrice.pipeline.stores.redis import schedule
-from thrice.pipeline.stores.redis.connection import Redis
-from thrice.pipeline.stores.redis.leases import Leases
+from thrice.pipeline.stores.redis.client import Redis
+from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, Leases
 from thrice.pipeline.stores.redis.project import ProjectStore, project_names
-from thrice.pipeline.stores.redis.transaction import ProjectTransaction, open_transaction
+from thrice.pipeline.stores.redis.transaction import ProjectTransaction, Triggers, open_transaction
 from thrice.pipeline.stores.sync import eviction, pairing
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, origin
 from thrice.producers.environment import paths
@@ -39,12 +40,16 @@ class Context:
         self.redis = redis
         self.leases = Leases(redis)
         self.stopping = threading.Event()
+        self._triggers = Triggers(("archive",), ("write", "word") if has_model() else ("write",))
 
     def project(self, name: str) -> ProjectStore:
         return ProjectStore(self.redis, name)
 
-    def transaction(self, project: str) -> AbstractContextManager[ProjectTransaction]:
-        return open_transaction(self.redis, self.leases, project)
+    def transaction(
+        self, project: str, patience: float = 2.0 * LEASE_SECONDS
+    ) -> AbstractContextManager[ProjectTransaction]:
+        """Raises `Busy` if another process holds the project for longer than `patience` seconds."""
+        return open_transaction(self.redis, self.leases, project, self._triggers, patience)
 
 
 class Searcher(Context):

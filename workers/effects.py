@@ -107,8 +107,5 @@ def _complete_until(store: ProjectStore) -> float:
 
     Events are archived directly, but failures are counted first and so may arrive later.
     """
-    now = time.time()
-    with store.redis.pipeline() as reads:
-        reads.xrange(store.keys.findings, count=1).xrange(store.keys.records, count=1)
-        waiting = [entry for entries in reads.execute() for entry, _ in entries]
-    return min([now, *(int(entry.partition(b"-")[0]) / 1000 - 1 for entry in waiting)])
+    now, oldest = time.time(), store.oldest_unarchived_failure()
+    return now if oldest is None else min(now, oldest - 1)

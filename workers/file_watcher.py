@@ -23,7 +23,7 @@ from thrice.pipeline.files.rule_files.rule_file import RuleFile, rule_files
 from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.redis import schedule
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.producers.environment import paths
 from thrice.producers.events import Event

@@ -7,6 +7,9 @@ If it raises, the project stays due, `status` shows why, and it is tried again.
 
 from typing import NamedTuple
 
+from thrice.pipeline.stores.redis import schedule
+from thrice.pipeline.stores.redis.client import Redis
+
 
 class Stage(NamedTuple):
     function: str
@@ -50,3 +53,8 @@ STAGES = {
 def queues(keeper: bool) -> list[str]:
     names = [name for name, stage in STAGES.items() if stage.keeper == keeper]
     return names if keeper else [DRAIN, *names]
+
+
+def backlogged_projects(redis: Redis) -> set[str]:
+    """The projects that have batches waiting in Redis to be counted or archived."""
+    return {project for stage in ("count", "archive") for project in schedule.due(redis, stage)}

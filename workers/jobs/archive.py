@@ -2,9 +2,6 @@
 
 import time
 
-from msgspec import msgpack
-
-from thrice.pipeline.model.chunk import Chunk
 from thrice.pipeline.stores.redis import schedule
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.sync import eviction, idle, mirror
@@ -14,13 +11,11 @@ from thrice.workers.context import Keeper
 BATCHES = 100
 PATTERNS = 2000
 
-_CHUNKS = msgpack.Decoder(list[Chunk])
-
 
 def archive(keeper: Keeper, project: str) -> bool:
     store = keeper.project(project)
     eviction.finish_relearning(store, keeper.archive)
-    changes = _changes(store)
+    changes = store.changes(PATTERNS)
     eviction.archive_records(store, keeper.archive)
     more = _episodes(keeper, store)
     _patterns(keeper, store, changes)
@@ -37,23 +32,14 @@ def catch_up(keeper: Keeper, project: str) -> None:
                 return
 
 
-def _changes(store: ProjectStore) -> dict[str, bytes]:
-    found = store.redis.hrandfield(store.keys.changed, PATTERNS, withvalues=True) or []
-    return dict(zip((id.decode() for id in found[::2]), found[1::2], strict=True))
-
-
 def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
-    chunks, until, more = store.batches(store.keys.chunks, _CHUNKS, BATCHES)
+    chunks, until, more = store.chunks(BATCHES)
     if until:
         with advancing(store.redis, keeper.archive):
             keeper.archive.episodes.add(store.name, chunks)
             keeper.archive.set_meta(store.name, idle.HEARD, time.time())
-        # No MULTI, which a Redis at its maxmemory refuses. The work is marked first.
-        with store.redis.pipeline(transaction=False) as writes:
-            schedule.enqueue(
-                writes, store.name, "listen", *["index"] * any(c.closes for c in chunks)
-            )
-            writes.xtrim(store.keys.chunks, minid=until, approximate=False).execute()
+        has_outcome = any(chunk.closes for chunk in chunks)
+        store.drop_chunks(until, ["listen", "index"] if has_outcome else ["listen"])
     return more
 
 
@@ -66,9 +52,7 @@ def _patterns(keeper: Keeper, store: ProjectStore, changes: dict[str, bytes]) ->
             copy.store()
     if not changes:
         return
-    with store.redis.pipeline() as writes:
-        schedule.drop_unchanged(writes, store.keys.changed, changes)
-        schedule.enqueue(writes, store.name, "group", "journal", "summarise")
-        if any(pattern.first.source == "user" for pattern in patterns.values()):
-            schedule.enqueue(writes, store.name, "listen")
-        writes.execute()
+    next_stages = ["group", "journal", "summarise"]
+    if any(pattern.first.source == "user" for pattern in patterns.values()):
+        next_stages.append("listen")
+    store.drop_changes(changes, next_stages)

@@ -1,25 +1,20 @@
 """Layer 2 and 3: count findings under their patterns. The record that crosses makes the rule."""
 
 import structlog
-from msgspec import msgpack
 
-from thrice.pipeline.model.findings import Finding
-from thrice.pipeline.stores.redis.transaction import open_transaction
 from thrice.workers.context import Context
 
 BATCHES = 20
-
-_FINDINGS = msgpack.Decoder(list[Finding])
 
 log = structlog.get_logger()
 
 
 def count(context: Context, project: str, patience: float = 1.0) -> bool:
     store = context.project(project)
-    if not context.redis.xlen(store.keys.findings):
+    if not store.uncounted_batches():
         return False
-    with open_transaction(context.redis, context.leases, project, patience) as transaction:
-        findings, until, more = store.batches(store.keys.findings, _FINDINGS, BATCHES)
+    with context.transaction(project, patience) as transaction:
+        findings, until, more = store.findings(BATCHES)
         if until:
             transaction.learner.apply(findings)
             for item in transaction.learner.changes.records:
@@ -29,5 +24,5 @@ def count(context: Context, project: str, patience: float = 1.0) -> bool:
                     episode=item.record.episode,
                     pattern=item.record.fingerprint,
                 )
-            transaction.writes.xtrim(store.keys.findings, minid=until, approximate=False)
+            transaction.drop_findings(until)
     return more

@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import compress
 
 import structlog
 from msgspec import Struct
@@ -15,10 +14,11 @@ from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
-from thrice.pipeline.stores.redis import event_streams, keys, rpc
+from thrice.pipeline.stores.redis import event_streams, rpc
 from thrice.pipeline.stores.redis.event_streams import BatchResult, Entry
-from thrice.pipeline.stores.redis.keys import ProjectKeys
-from thrice.pipeline.stores.redis.leases import Fenced, Lease
+from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE
+from thrice.pipeline.stores.redis.leases import Busy, Fenced, Lease
+from thrice.pipeline.stores.redis.project import cold_projects
 from thrice.producers.environment.masking import masked
 from thrice.producers.events import BadEvent, Event, clean
 from thrice.producers.events.codec import parse
@@ -32,8 +32,6 @@ LINGER_SECONDS = 0.3
 CLOCK_SKEW = 60
 """An event that is dated later than this from now is taken to have happened now."""
 _WAKE_SECONDS = 5
-
-STREAM_OF_LEASE = {keys.lease(f"shard:{n}"): stream for n, stream in enumerate(keys.EVENTS)}
 
 log = structlog.get_logger()
 
@@ -67,10 +65,13 @@ def drain(context: Context, lease: Lease) -> None:
 
 def _help_count(context: Context, harvest: BatchResult) -> None:
     """The count stage has one job. When a project outruns that, its events' workers help."""
-    findings = context.project(harvest.project).keys.findings
-    if harvest.findings and context.redis.xlen(findings) >= BATCHES:
-        with suppress(Exception):  # it stays on that stage's agenda
+    if harvest.findings and context.project(harvest.project).uncounted_batches() >= BATCHES:
+        try:
             count(context, harvest.project, patience=0)
+        except (Busy, Fenced):
+            pass  # another process is counting
+        except Exception as error:  # the project stays due, so the count stage tries it again
+            log.warning("counting failed", project=harvest.project, error=type(error).__name__)
 
 
 def take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
@@ -152,8 +153,7 @@ def event_in(entry: Entry, default_project: str) -> Event:
 
 def _wake(context: Context, projects: list[str]) -> None:
     """An idle project's old event ids are in the archive. Counting goes on if the keeper cannot."""
-    flags = context.redis.mget([ProjectKeys(name).cold for name in projects]) if projects else []
-    for project in compress(projects, flags):
+    for project in cold_projects(context.redis, projects):
         with suppress(Refused, Unavailable):
             rpc.call(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
@@ -183,7 +183,7 @@ def _harvest(
         arrival.event = masked(arrival.event, settings.mask)
         episodes[arrival.event.get("episode", "")].append(arrival.event)
     states = event_streams.episode_states(context.redis, project, filter(None, episodes))
-    harvest = BatchResult(project, len(arrivals), [], [], states, [], chunk.chunks(episodes))
+    harvest = BatchResult(project, len(arrivals), [], [], states, [], chunk.chunks(episodes), [])
     for arrival in arrivals:
         event, marks = arrival.event, arrival.marks
         episode = event.get("episode")
@@ -199,4 +199,5 @@ def _harvest(
         # again does not count them twice.
         if event.get("role") == "user" or (findings and Record in map(type, findings)):
             harvest.kept.extend(marks)
+    harvest.due.extend(["count"] * bool(harvest.findings) + ["archive"] * bool(harvest.chunks))
     return harvest

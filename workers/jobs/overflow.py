@@ -11,7 +11,7 @@ import orjson
 from redis import OutOfMemoryError
 
 from thrice.pipeline.stores.archive.overflow import Spilled
-from thrice.pipeline.stores.redis import backpressure, event_streams, heartbeats, keys, schedule
+from thrice.pipeline.stores.redis import backpressure, event_streams, heartbeats, schedule
 from thrice.pipeline.stores.redis.event_streams import Entry
 from thrice.producers.events import BadEvent, clean_text
 from thrice.producers.events.codec import as_text
@@ -41,7 +41,7 @@ def relieve(keeper: Keeper) -> None:
         if not any(DRAIN in process.queues for process in heartbeats.alive(redis)):
             return
         while backpressure.memory_share(redis) > FREED and _has_disk(keeper):
-            stream = max(keys.EVENTS, key=lambda each: redis.memory_usage(each) or 0)
+            stream = event_streams.largest(redis)
             if keeper.stopping.is_set() or not _spill(
                 keeper, event_streams.latest(redis, stream, _EVENTS)
             ):
@@ -56,10 +56,7 @@ def refill(keeper: Keeper, project: str) -> bool:
     if backpressure.why_full(keeper.redis):
         keeper.stopping.wait(0.1)
         return True
-    with keeper.redis.pipeline(transaction=False) as writes:
-        for event in waiting.values():
-            writes.xadd(event.stream, {"event": event.data})
-        writes.execute()
+    event_streams.add(keeper.redis, ((event.stream, event.data) for event in waiting.values()))
     keeper.archive.overflow.remove(waiting)
     return True
 
@@ -76,7 +73,7 @@ def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
         keeper.archive.overflow.add(spilled)
         for project in {each.project for each in spilled}:
             schedule.enqueue(keeper.redis, project, REFILL)
-        return bool(entries and keeper.redis.xdel(entries[0].stream, *(e.id for e in entries)))
+        return bool(event_streams.delete(keeper.redis, entries))
 
 
 def _spilled(keeper: Keeper, entry: Entry, default_project: str) -> Spilled:

@@ -9,7 +9,7 @@ from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules import rewording
 from thrice.pipeline.safety.private import shown
-from thrice.pipeline.stores.redis import keys, model_calls, schedule
+from thrice.pipeline.stores.redis import model_calls, schedule
 from thrice.pipeline.stores.redis.backpressure import limit
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.producers.events import clean_text
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 def reword(context: Context, project: str) -> bool:
     """One call a round, for the rule with the highest count."""
-    if not rewording.has_model() or context.redis.exists(keys.LLM_REST):
+    if not rewording.has_model() or model_calls.why_paused(context.redis):
         return False
     store = context.project(project)
     open_rules = [id for id, rule in store.rules().items() if rewording.is_open(rule)]
@@ -68,12 +68,12 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
 
 def _rest(context: Context, why: str, seconds: int) -> None:
     log.warning("wording rests", why=why, seconds=seconds)
-    context.redis.set(keys.LLM_REST, f"lessons keep their mined wording: {why}", ex=seconds)
+    model_calls.pause(context.redis, f"lessons keep their mined wording: {why}", seconds)
 
 
 def resume(context: Context) -> None:
     """At a worker's start, since the model or its key may be new."""
     if rewording.has_model():
-        context.redis.delete(keys.LLM_REST)
+        model_calls.resume(context.redis)
         for project in project_names(context.redis):
             schedule.enqueue(context.redis, project, "word")

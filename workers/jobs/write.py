@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable
 
 import structlog
-from msgspec import json
 from msgspec.structs import replace
 
 from thrice.pipeline.files.rule_files import checkout, promoted_keys
@@ -130,11 +129,11 @@ def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[
 
 def _post(store: ProjectStore, updates: list[Update]) -> None:
     notices = [notice for update in updates for notice in update.notices]
-    untouched = json.encode([why for update in updates for why in update.untouched])
-    if untouched != (store.redis.get(store.keys.untouched) or b"[]"):
-        store.redis.set(store.keys.untouched, untouched)
+    untouched = [why for update in updates for why in update.untouched]
+    if untouched != store.untouched():
+        store.set_untouched(untouched)
     if notices != (posted := store.notices()):
-        store.redis.set(store.keys.notices, json.encode(notices))
+        store.set_notices(notices)
         for notice in set(notices) - set(posted):
             log.warning("rule file", notice=notice)
 

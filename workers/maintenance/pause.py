@@ -8,11 +8,11 @@ from redis import RedisError
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import schedule
+from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import STAGES
 from thrice.workers.jobs.archive import archive
 from thrice.workers.jobs.count import count
-from thrice.workers.jobs.drain import STREAM_OF_LEASE
 
 PATIENCE_SECONDS = 120
 _UNSETTLED = ("count", "archive")
@@ -48,7 +48,7 @@ def paused(keeper: Keeper, needs: Callable[[str], bool] = lambda _: False) -> It
 
 
 def flush(keeper: Keeper, project: str) -> None:
-    while archive(keeper, project) or keeper.redis.exists(keeper.project(project).keys.changed):
+    while archive(keeper, project) or keeper.project(project).has_changes():
         pass
 
 

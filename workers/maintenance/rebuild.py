@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from thrice.pipeline.stores.archive import WHOLE
 from thrice.pipeline.stores.archive.database import FORMAT
-from thrice.pipeline.stores.redis import keys, lua, schedule
+from thrice.pipeline.stores.redis import schedule
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.pipeline.stores.sync import idle
 from thrice.pipeline.stores.vectors import Collection, ownership, server_url
@@ -58,7 +58,7 @@ def check_index(keeper: Keeper) -> None:
                 stage = "index" if COLLECTIONS[name] is served_examples else "group"
                 keeper.prepare(COLLECTIONS[name](keeper), stage, again=True)
     finally:
-        keeper.redis.delete(keys.CHECKING)
+        schedule.end_index_check(keeper.redis)
 
 
 def review(keeper: Keeper) -> None:
@@ -75,7 +75,7 @@ def resume(keeper: Keeper) -> None:
     """At a start. Work that was left is on the agenda, so only an upgrade visits every project."""
     keeper.check_stores()
     if keeper.archive.collections.origins():
-        lua.insist(keeper.redis, "SET", keys.CHECKING, 1, "EX", _CHECKING_SECONDS)
+        schedule.begin_index_check(keeper.redis, _CHECKING_SECONDS)
     if keeper.archive.meta(WHOLE, _REVIEWED) != FORMAT:
         review(keeper)
     for project in keeper.archive.overflow.projects():

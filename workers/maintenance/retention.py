@@ -80,9 +80,9 @@ def cool(keeper: Keeper, keep: Retention) -> list[str]:
             if heard is None or time.time() < heard + seconds or keeper.stopping.is_set():
                 continue
             keeper.check_stores()
-            for _ in range(0, store.redis.zcard(store.keys.minor), eviction.EVICTED_AT_ONCE):
+            for _ in range(0, store.minor_count(), eviction.EVICTED_AT_ONCE):
                 eviction.evict(keeper.transaction, archive, store, idle=True)
-            if not store.redis.zcard(store.keys.minor) and idle.park(store, archive):
+            if not store.minor_count() and idle.park(store, archive):
                 archive.drop_meta(project, idle.HEARD)
                 cooled.append(project)
     return cooled

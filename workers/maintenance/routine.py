@@ -8,7 +8,7 @@ import structlog
 
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores.archive import WHOLE, upkeep
-from thrice.pipeline.stores.redis import keys, lua, schedule
+from thrice.pipeline.stores.redis import measurements, schedule
 from thrice.pipeline.stores.sync import mirror, pairing
 from thrice.workers.context import Keeper
 from thrice.workers.maintenance import retention
@@ -30,7 +30,7 @@ def compare_stores(keeper: Keeper) -> pairing.Fault | None:
         fault = pairing.fault(keeper.redis, keeper.archive)
         if fault and not pairing.reported_mismatch(keeper.redis):
             log.error("the stores disagree", problem=pairing.EXPLANATIONS[fault])
-        pairing.tell(keeper.redis, fault)
+        pairing.report(keeper.redis, fault)
         if not fault:
             _copy_tokens(keeper)
         return fault
@@ -61,9 +61,7 @@ def measure(keeper: Keeper) -> None:
         "index_lag_seconds": round(max(waits, default=0)),
         "last_backup_timestamp_seconds": round(keeper.archive.meta(WHOLE, BACKED_UP) or 0),
     }
-    with keeper.redis.pipeline(transaction=False) as writes:
-        lua.insist(writes, "HSET", keys.GAUGES, *(part for each in gauges.items() for part in each))
-        writes.expire(keys.GAUGES, 10 * MEASURE_SECONDS).execute()
+    measurements.set_gauges(keeper.redis, gauges, 10 * MEASURE_SECONDS)
 
 
 def inspect(keeper: Keeper) -> None:

@@ -28,8 +28,7 @@ def unlearn(keeper: Keeper, project: str, episode: str, touched: set[str]) -> No
             learner.forget(
                 each for each in replay.observe(event) if isinstance(each, SuccessfulCommand)
             )
-        for generation in transaction.keys.episodes:
-            transaction.writes.hdel(generation, episode)
+        transaction.drop_episode_state(episode)
         denials.forget(transaction.store, episode)
         proposals.drop_waiting(transaction.store)  # their words may quote the episode
     for id in sorted(set(keeper.project(project).resolve(touched).values())):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict, cast
 from msgspec import Meta
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.redis import keys, snapshot
+from thrice.pipeline.stores.redis import dead_letters
 from thrice.producers.events import BadEvent, clean, clean_text
 from thrice.producers.events.codec import encode, parse
 from thrice.workers.context import Context
@@ -45,8 +45,8 @@ def every(
     after: Annotated[str, Meta(pattern=r"^[0-9]{1,15}-[0-9]{1,15}$")] | Literal[0] = 0,
 ) -> Page[DeadLetter, str]:
     """Oldest first. `next` is the `after` of the next page, or None."""
-    found = context.redis.xrange(keys.DEAD_LETTERS, f"({after}", count=PAGE)
-    items = [_letter(id, fields) for id, fields in found]
+    found = dead_letters.page(context.redis, str(after), PAGE)
+    items = [_letter(id, fields) for id, fields in found.items()]
     return {"items": items, "next": items[-1]["id"] if len(items) == PAGE else None}
 
 
@@ -60,26 +60,23 @@ def replay(context: Context, project: str, ids: list[str] | None = None) -> Repl
         except BadEvent as error:
             errors.append({"id": letter["id"], "reason": str(error)})
             continue
-        with context.redis.pipeline() as writes:
-            writes.xadd(stream, {"event": entry}).xdel(keys.DEAD_LETTERS, letter["id"]).execute()
+        dead_letters.republish(context.redis, letter["id"], stream, entry)
         replayed += 1
     return {"replayed": replayed, "refused": len(errors), "errors": errors}
 
 
 def clear(context: Context, project: str, ids: list[str] | None = None) -> Cleared:
     found = [letter["id"] for letter in _chosen(context, ids)]
-    return {"cleared": context.redis.xdel(keys.DEAD_LETTERS, *found) if found else 0}
+    return {"cleared": dead_letters.delete(context.redis, found)}
 
 
 def _chosen(context: Context, ids: list[str] | None) -> list[DeadLetter]:
-    parts = snapshot.read(context.redis, keys.DEAD_LETTERS.encode(), "stream")
-    letters = {id.decode(): _letter(id, dict(fields)) for p in parts for id, fields in p.items}
+    letters = dead_letters.every(context.redis)
     if unknown := set(ids or ()) - letters.keys():
         raise Refused(f"there is no dead letter {clean_text(min(unknown), 60)!r}")
-    return [letter for id, letter in letters.items() if not ids or id in ids]
+    return [_letter(id, fields) for id, fields in letters.items() if not ids or id in ids]
 
 
-def _letter(id: bytes, fields: dict[bytes, bytes]) -> DeadLetter:
-    letter = {name.decode(): value.decode(errors="replace") for name, value in fields.items()}
-    time = iso(int(id.partition(b"-")[0]) / 1000)
-    return cast(DeadLetter, {"id": id.decode(), "time": time, **letter})
+def _letter(id: str, fields: dict[str, str]) -> DeadLetter:
+    time = iso(int(id.partition("-")[0]) / 1000)
+    return cast(DeadLetter, {"id": id, "time": time, **fields})

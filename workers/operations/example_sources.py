@@ -78,7 +78,7 @@ class Shared:
         ]
 
     def note(self, episode: str, database: int | None, examples: list[str]) -> None:
-        shared_examples.note(self._store, episode, database, examples)
+        shared_examples.note(self._store, episode, database, examples, "index")
 
     def want(self, key: StateKey) -> None:
         """Nothing is embedded ahead here; the model remembers its latest texts."""

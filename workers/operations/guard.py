@@ -6,7 +6,6 @@ ignored a moment ago is not served. Without the model or Qdrant, exact matches s
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import compress, islice
 from typing import TypedDict
 
 from thrice.pipeline.detection.lookup import fingerprints
@@ -25,7 +24,7 @@ from thrice.pipeline.guardrails.relevance import (
 )
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import digest
-from thrice.pipeline.stores.redis import keys, served
+from thrice.pipeline.stores.redis import heartbeats, served
 from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper, Searcher
@@ -159,10 +158,10 @@ class _Lookup:
     def _waiting(self, query: Query) -> dict[str, Similarities]:
         """The newest rules that have no point yet, because the keeper is away."""
         store, embedder = self._store, self._context.embedder
-        if isinstance(self._context, Keeper) or store.redis.exists(keys.KEEPER):
+        if isinstance(self._context, Keeper) or heartbeats.has_keeper(store.redis):
             return {}
         ids = list(store.rules())[-WAITING_RULES:]
-        changed = compress(ids, store.redis.hmget(store.keys.changed, ids)) if ids else ()
+        changed = store.changed_among(ids)
         return {
             each.pattern.id: Similarities(embedder.similarity(query.description, each.description))
             for each in self._current(changed, cold_too=False)
@@ -171,8 +170,7 @@ class _Lookup:
     def _unindexed(self) -> list[str]:
         """Every rule, and as many other patterns as can be read in a moment."""
         store = self._store
-        others = store.redis.hscan_iter(store.keys.patterns, count=UNINDEXED_CANDIDATES)
-        return [*store.rules(), *(id.decode() for id, _ in islice(others, UNINDEXED_CANDIDATES))]
+        return [*store.rules(), *store.some_pattern_ids(UNINDEXED_CANDIDATES)]
 
     def _scored(self, query: Query, candidates: dict[str, Similarities]) -> list[Advice]:
         current = self._current(candidates, cold_too=True)

@@ -12,8 +12,7 @@ from msgspec import Meta
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.stores import backup as backups
 from thrice.pipeline.stores.archive import WHOLE, upkeep
-from thrice.pipeline.stores.redis import keys, schedule, snapshot
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis import schedule, snapshot
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.pipeline.stores.redis.transaction import fence
 from thrice.pipeline.stores.sync import idle, pairing
@@ -91,12 +90,12 @@ def restore(keeper: Keeper, project: str, path: str, replace: bool = False) -> R
                 keeper.watcher.follow(earlier, [])
             identity = archive.stamp.read().identity
             _drop_index_if_possible(keeper)  # while the collections still have its identity
-            redis.delete(keys.STAMP)
+            pairing.unpair(redis)
             upkeep.replace(archive.database, folder / backups.ARCHIVE)
             with fence(keeper.leases, *{*project_names(redis), *manifest.projects}):
-                _replace_keys(redis, folder)
+                snapshot.restore(redis, backups.saved_keys(folder))
             pairing.pair(redis, archive, archive.stamp.read().identity or identity)
-            redis.delete(keys.PROBLEMS)
+            schedule.clear_problems(redis)
             for restored in manifest.projects:  # one that was stuck has findings that wait
                 schedule.enqueue(redis, restored, "count")
             _drop_index_if_possible(keeper)
@@ -107,7 +106,7 @@ def reindex(keeper: Keeper, project: str, take_over: bool = False) -> Reindexed:
     keeper.embedder.load()  # without the model, nothing could take the old index's place
     with paused(keeper):
         dropped = drop_index(keeper, take_over)
-        keeper.redis.delete(keys.PROBLEMS)
+        schedule.clear_problems(keeper.redis)
     return {"collections": dropped, "model": keeper.embedder.name}
 
 
@@ -152,24 +151,8 @@ def _refuse_if_in_use(keeper: Keeper) -> None:
     if fault := pairing.fault(redis, archive):
         raise Refused(f"{pairing.EXPLANATIONS[fault]}. To lose what is here, give --replace")
     for name in project_names(redis):
-        at = keeper.project(name).keys
-        is_used = redis.exists(at.patterns, at.rules) or redis.xlen(at.chunks)
+        is_used = keeper.project(name).has_data()
         if is_used or archive.episodes.count(name) or archive.patterns.count(name):
             raise Refused(
                 f"this stack has data already, as in project {name}; give --replace to lose it"
             )
-
-
-def _replace_keys(redis: Redis, folder: Path) -> None:
-    """Events that wait here stay. So do this stack's tokens, lest a revoked one come back."""
-    kept = {keys.TOKENS.encode(), keys.REVOKED.encode()} if redis.exists(keys.TOKENS) else set()
-    waiting = {stream.encode() for stream in keys.EVENTS}
-    with redis.pipeline(transaction=False) as writes:
-        for key in snapshot.lasting_keys(redis).keys() - kept - waiting:
-            writes.unlink(key)
-        for part in backups.saved_keys(folder):
-            if part.key not in kept:
-                snapshot.write(writes, part)
-            if len(writes) >= 50:
-                writes.execute()
-        writes.execute()

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import TypedDict, cast
 
-from msgspec import json, structs
+from msgspec import structs
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.settings import Folder, Settings, Target
 from thrice.pipeline.settings_merge import Choices, apply, folder_for
-from thrice.pipeline.stores.redis import keys
-from thrice.pipeline.stores.redis.project import ProjectStore, project_names
+from thrice.pipeline.stores.redis.project import ProjectStore, project_names, projects_with_folder
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.producers.environment.project import TRIAL_PROJECT
 from thrice.workers.context import Context, Keeper
@@ -79,7 +78,7 @@ def attach(
     with context.transaction(project) as transaction:
         folder, settings = take_choices(transaction, path, choices)
         if default:
-            transaction.writes.set(keys.DEFAULT_PROJECT, project)
+            transaction.make_default()
         if folder:  # a file may have been deleted since, or come from an older branch
             transaction.due |= _FILE_STAGES
     return {
@@ -88,7 +87,9 @@ def attach(
         "other_folders": [
             other.path for other in transaction.store.folders() if other.path != path
         ],
-        "other_projects": [name for name in _projects_of(context, path) if name != project],
+        "other_projects": [
+            name for name in projects_with_folder(context.redis, path) if name != project
+        ],
     }
 
 
@@ -96,46 +97,31 @@ def take_choices(
     transaction: ProjectTransaction, path: str, given: Choices
 ) -> tuple[Folder | None, Settings]:
     """Store a folder's choices, and make due the stages that they affect."""
-    store, writes = transaction.store, transaction.writes
-    earlier = stored_choices(store, path) or Choices()
+    store = transaction.store
+    earlier = store.choices(path) or Choices()
     kept, settings = apply(transaction.learner.settings, earlier, given)
-    writes.sadd(keys.PROJECTS, store.name)
-    writes.hset(store.keys.choices, path, json.encode(kept))
+    transaction.set_choices(path, kept)
     transaction.due.add("archive")
     if settings != transaction.learner.settings:
-        writes.set(store.keys.settings, json.encode(settings))
+        transaction.set_settings(settings)
         transaction.due |= {"reweigh", "listen", "write", "summarise", "index"}
     folder = folder_for(Path(path), kept) if path else None
     if folder and folder not in store.folders():
-        writes.hset(store.keys.folders, folder.path, json.encode(folder))
+        transaction.attach(folder)
         transaction.due |= _FILE_STAGES
     return folder, settings
 
 
-def stored_choices(store: ProjectStore, path: str) -> Choices | None:
-    data = store.redis.hget(store.keys.choices, path)
-    return json.decode(data, type=Choices) if data else None
-
-
 def notices(store: ProjectStore) -> list[str]:
     """What is wrong with the project's rule files and settings files."""
-    stored = (json.decode(data, type=Choices) for data in store.redis.hvals(store.keys.choices))
+    stored = store.all_choices()
     return store.notices() + sorted(problem for each in stored for problem in each.problems)
-
-
-def _projects_of(context: Context, path: str) -> list[str]:
-    names = project_names(context.redis)
-    with context.redis.pipeline(transaction=False) as reads:
-        for name in names:
-            reads.hexists(context.project(name).keys.folders, path)
-        return [name for name, has in zip(names, reads.execute(), strict=True) if has]
 
 
 def detach(context: Context, project: str, path: str) -> None:
     """Write nothing more in a folder. What is there stays."""
     with context.transaction(project) as transaction:
-        transaction.writes.hdel(transaction.keys.folders, path)
-        transaction.writes.hdel(transaction.keys.choices, path)
+        transaction.detach(path)
         transaction.due.add("archive")
 
 

@@ -83,9 +83,9 @@ def learn_again(keeper: Keeper, project: str, reviewed: set[Change] | None = Non
                 difference = _without_rejected(store, relearning.project, difference)
                 if reviewed is not None:
                     _check_reviewed(difference, reviewed)
-                transaction.writes.delete(store.keys.proposals)
+                transaction.drop_proposals()
                 _swap(keeper, transaction, relearning, patterns)
-                transaction.writes.set(store.keys.learned_with, signature)
+                transaction.set_learned_with(signature)
             eviction.finish_relearning(store, keeper.archive)
             left: list[str] = []
             folders = Folders(keeper, project, left)

@@ -12,7 +12,7 @@ from typing import Literal, TypedDict
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores import backup as backups
 from thrice.pipeline.stores.archive import Archive, upkeep
-from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis import schedule
 from thrice.pipeline.stores.redis.connection import check_format
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.pipeline.stores.sync import mirror, pairing, refilling
@@ -50,7 +50,7 @@ def repair(keeper: Keeper, project: str, backup: str = "") -> Repaired:
             done, identity = _fill_archive(keeper, backup), pairing.identity(redis)
         check_format(redis)
         pairing.pair(redis, archive, identity)
-        redis.delete(keys.PROBLEMS)
+        schedule.clear_problems(redis)
         (review if done["repaired"] == "redis" else drop_index)(keeper)
     return done
 

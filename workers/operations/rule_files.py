@@ -3,9 +3,7 @@
 import time
 from typing import TypedDict
 
-from msgspec import json
-
-from thrice.pipeline.stores.redis import keys, schedule
+from thrice.pipeline.stores.redis import heartbeats, schedule
 from thrice.workers.context import Context
 
 PATIENCE_SECONDS = 10
@@ -19,7 +17,7 @@ class FileProblems(TypedDict):
 def files(context: Context, project: str) -> FileProblems:
     """Why each file that was left alone is not up to date, and what else to know of the files."""
     store = context.project(project)
-    untouched = json.decode(context.redis.get(store.keys.untouched) or b"[]", type=list[str])
+    untouched = store.untouched()
     warnings = [notice for notice in store.notices() if notice not in untouched]
     if not untouched and schedule.is_due(context.redis, "write", project):
         untouched = [why for why in [_obstacle(context, project)] if why]
@@ -39,6 +37,6 @@ def await_writing(context: Context, project: str) -> str | None:
 
 
 def _obstacle(context: Context, project: str) -> str | None:
-    if not context.redis.exists(keys.KEEPER):
+    if not heartbeats.has_keeper(context.redis):
         return "no keeper is running to write the rule files"
     return schedule.problems(context.redis).get(("write", project))

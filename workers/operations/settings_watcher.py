@@ -10,7 +10,7 @@ from redis import RedisError
 from thrice.pipeline.files.journal.day_file import Stamp, stamp
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.settings_merge import Choices, across_branches
-from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis import event_streams
 from thrice.producers.environment.project import default_project, remember
 from thrice.producers.events import BadEvent, check_project
 from thrice.workers import config
@@ -54,7 +54,7 @@ class SettingsWatcher:
 def refresh(keeper: Keeper, project: str, path: str) -> None:
     """Read a folder's settings files again. If they are wrong, the last good settings stay."""
     store = keeper.project(project)
-    if not Path(path).is_dir() or (earlier := projects.stored_choices(store, path)) is None:
+    if not Path(path).is_dir() or (earlier := store.choices(path)) is None:
         return
     unchanged = replace(earlier, values={name: earlier.values[name] for name in earlier.from_file})
     try:
@@ -65,7 +65,7 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
     if given == unchanged:
         return
     if moved:
-        is_default = keeper.redis.get(keys.DEFAULT_PROJECT) == project.encode()
+        is_default = event_streams.is_default_project(keeper.redis, project)
         projects.attach(keeper, moved, given, path, is_default)
         projects.detach(keeper, project, path)
         remember(path, moved)
@@ -73,7 +73,7 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
         log.info("folder moved", folder=path, project=moved)
         return
     with keeper.transaction(project) as transaction:
-        if projects.stored_choices(store, path) == earlier:  # or a command has just read them
+        if store.choices(path) == earlier:  # or a command has just read them
             projects.take_choices(transaction, path, given)
 
 

@@ -7,15 +7,15 @@ from typing import TypedDict
 
 from thrice.pipeline.stores.redis import (
     backpressure,
+    dead_letters,
     event_streams,
     heartbeats,
-    keys,
+    model_calls,
     open_traces,
     schedule,
     server_checks,
 )
 from thrice.pipeline.stores.redis.heartbeats import Process
-from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.pipeline.stores.sync import pairing
 from thrice.producers.environment import paths
@@ -60,21 +60,23 @@ def status(context: Context, project: str, confined: bool = False) -> StackStatu
     """A caller that is confined to its project is told of no other, nor where Redis is."""
     redis = context.redis
     processes = [process for process in heartbeats.alive(redis) if _may_be_alive(process)]
-    server = ProcessView(role="redis", pid=redis.info("server").get("process_id"), host=None)
+    server = ProcessView(role="redis", pid=server_checks.process_id(redis), host=None)
     # Events that were read but whose findings still wait are not counted yet either.
-    uncounted = sum(redis.xlen(ProjectKeys(name).findings) for name in schedule.due(redis, "count"))
-    resting = redis.get(keys.LLM_REST)
+    uncounted = sum(
+        context.project(name).uncounted_batches() for name in schedule.due(redis, "count")
+    )
+    paused = model_calls.why_paused(redis)
     return {
         "running": True,
         "redis_url": None if confined else without_password(paths.redis_url()),
         "url": next((process.url for process in processes if process.url), None),
         "backlog": event_streams.backlog(redis) + uncounted,
-        "dead_letters": redis.xlen(keys.DEAD_LETTERS),
+        "dead_letters": dead_letters.count(redis),
         "processes": [
             server,
             *(ProcessView(role=p.role, pid=p.pid, host=p.host) for p in processes),
         ],
-        "due": [stage for stage in STAGES if redis.exists(keys.due(stage))],
+        "due": [stage for stage, count in schedule.due_counts(redis, STAGES).items() if count],
         "project": project,
         "review": context.project(project).settings().review,
         "notices": notices(context.project(project)),
@@ -92,7 +94,7 @@ def status(context: Context, project: str, confined: bool = False) -> StackStatu
         "full": backpressure.why_full(redis),
         "warnings": server_checks.warnings(redis)
         + open_traces.warnings(redis, project if confined else None)
-        + ([resting.decode()] if resting else []),
+        + ([paused] if paused else []),
     }
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypedDict
 
 from thrice.pipeline.model.errors import Unavailable
-from thrice.pipeline.stores.redis import event_streams, heartbeats, keys, schedule
+from thrice.pipeline.stores.redis import event_streams, heartbeats, measurements, schedule
 from thrice.producers.environment import paths
 from thrice.producers.transport import Unreachable, spool
 from thrice.producers.transport.redis import RedisLink
@@ -81,18 +81,20 @@ class _Waiter:
             partial(event_streams.has_taken, self._redis, event_streams.newest(self._redis))
         ):
             return DRAIN
-        if "group" in stages and not self._until(lambda: not self._redis.exists(keys.CHECKING)):
+        if "group" in stages and not self._until(
+            lambda: not schedule.is_checking_index(self._redis)
+        ):
             return "group"
         passes = _BUSY_PASSES
         while passes:
-            taken = self._redis.hget(keys.COUNTERS, "events")
+            taken = measurements.counters(self._redis).get("events")
             if late := self._pass(stages):
                 return late
             if not (left := self._left(stages)):
                 break
             if time.monotonic() >= self._deadline:
                 return left[0]
-            passes -= self._redis.hget(keys.COUNTERS, "events") != taken
+            passes -= measurements.counters(self._redis).get("events") != taken
         return None
 
     def _pass(self, stages: list[str]) -> str | None:

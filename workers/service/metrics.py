@@ -21,13 +21,14 @@ from thrice.pipeline.stores.redis import (
     heartbeats,
     keys,
     latency,
+    measurements,
     schedule,
     server_checks,
 )
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.sync import pairing
-from thrice.workers.jobs import STAGES
+from thrice.workers.jobs import STAGES, backlogged_projects
 from thrice.workers.operations import OPERATIONS
 from thrice.workers.service.access import authorize
 
@@ -101,7 +102,7 @@ class Metrics(Collector):
 
 
 def _totals(redis: Redis) -> Iterator[Metric]:
-    counters = {name.decode(): int(n) for name, n in redis.hgetall(keys.COUNTERS).items()}
+    counters = measurements.counters(redis)
     for name, about in _COUNTERS.items():
         yield CounterMetricFamily(f"thrice_{name}", about, counters.get(name, 0))
     about = "From an event's publication until a worker had classified it"
@@ -114,9 +115,10 @@ def _queues(redis: Redis, lag: "_Lag") -> Iterator[Metric]:
     behind = [ProjectKeys(project) for project in schedule.due(redis, "archive")]
     seconds = lag.of("archive", [stream for at in behind for stream in (at.chunks, at.records)])
     yield _gauge("archive_lag_seconds", "How far the keeper's archive is behind", seconds)
-    yield _gauge("queued_bytes", "What waits for either", backpressure.queued_bytes(redis))
+    queued = backpressure.queued_bytes(redis, backlogged_projects(redis))
+    yield _gauge("queued_bytes", "What waits for either", queued)
     yield _gauge("full", "Whether Redis is too full for events", bool(backpressure.why_full(redis)))
-    due = {stage: redis.hlen(keys.due(stage)) for stage in STAGES}
+    due = schedule.due_counts(redis, STAGES)
     yield _gauges("stage_due_projects", "Projects with work for a stage", "stage", due)
     stuck = dict.fromkeys(STAGES, 0) | Counter(stage for stage, _ in schedule.problems(redis))
     yield _gauges("stage_stuck_projects", "Projects on which a stage fails", "stage", stuck)
@@ -128,13 +130,13 @@ def _health(redis: Redis) -> Iterator[Metric]:
     yield _gauge(
         "mismatch", "Whether Redis and the archive disagree", bool(pairing.reported_mismatch(redis))
     )
-    measured = redis.hgetall(keys.GAUGES)
+    measured = measurements.gauges(redis)
     for name, about in _KEEPERS.items():
-        if value := measured.get(name.encode()):
-            yield _gauge(name, about, float(value))
-    memory = redis.info("memory")
-    yield _gauge("redis_used_bytes", "Redis's memory", memory["used_memory"])
-    yield _gauge("redis_max_bytes", "Its maxmemory, or 0", memory.get("maxmemory", 0))
+        if name in measured:
+            yield _gauge(name, about, measured[name])
+    used, most = measurements.memory(redis)
+    yield _gauge("redis_used_bytes", "Redis's memory", used)
+    yield _gauge("redis_max_bytes", "Its maxmemory, or 0", most)
     yield _gauge(
         "redis_warnings", "Ways in which it may lose data", len(server_checks.warnings(redis))
     )
@@ -148,17 +150,11 @@ class _Lag:
         self._seen: dict[str, dict[tuple[str, str], float]] = {}
 
     def of(self, name: str, streams: Sequence[str]) -> float:
-        with self._redis.pipeline(transaction=False) as reads:
-            for stream in streams:
-                reads.xrange(stream, count=1)
-            *firsts, (seconds, micro) = reads.time().execute()
-        now, earlier = seconds + micro / 1e6, self._seen.get(name, {})
-        oldest = [
-            (s, first[0][0].decode()) for s, first in zip(streams, firsts, strict=True) if first
-        ]
+        oldest, now = measurements.oldest_entries(self._redis, streams)
+        earlier = self._seen.get(name, {})
         self._seen[name] = seen = {
             entry: earlier.get(entry) or min(now, int(entry[1].partition("-")[0]) / 1000)
-            for entry in oldest
+            for entry in oldest.items()
         }
         return float(now - min(seen.values(), default=now))
 

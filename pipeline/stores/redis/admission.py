@@ -15,7 +15,7 @@ from redis import RedisError
 from thrice.pipeline.model.errors import Overloaded
 from thrice.pipeline.stores.redis import keys, lua
 from thrice.pipeline.stores.redis.backpressure import limit
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.producers.transport.redis import MAX_BACKLOG
 
@@ -43,7 +43,7 @@ def admit(redis: Redis, project: str, limits: Limits) -> None:
     at = ProjectKeys(project)
     with redis.pipeline(transaction=False) as reads:
         lua.run(reads, "waiting", [at.intake, *keys.EVENTS])
-        reads.mget(keys.FULL, at.rate)
+        reads.mget([keys.FULL, at.rate])
         reads.zrangebyscore(keys.PUBLISHERS, time.time() - RECENT_SECONDS, "+inf", 0, 2)
         (backlog, waiting), (full, rate), recent = reads.execute()
     alone = all(name.decode() == project for name in recent)

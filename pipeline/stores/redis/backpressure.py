@@ -6,10 +6,11 @@ counted piles up behind them. Workers need room to write, so publishers are stop
 """
 
 import os
+from collections.abc import Iterable
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.redis import keys, lua, schedule
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis import keys, lua, measurements
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 
 MAX_QUEUED_MB = 512
@@ -27,10 +28,10 @@ def limit(variable: str, default: int) -> int:
     return int(value)
 
 
-def queued_bytes(redis: Redis) -> int:
-    """About how much waits in Redis to be counted or archived."""
+def queued_bytes(redis: Redis, projects: Iterable[str]) -> int:
+    """About how much waits in the event streams, and in the streams of these projects."""
     streams = list(keys.EVENTS)
-    for project in schedule.due(redis, "count") | schedule.due(redis, "archive"):
+    for project in projects:
         at = ProjectKeys(project)
         streams += (at.findings, at.chunks, at.records)
     with redis.pipeline(transaction=False) as reads:
@@ -44,14 +45,17 @@ def queued_bytes(redis: Redis) -> int:
 
 def memory_share(redis: Redis) -> float:
     """How much of its `maxmemory` Redis has used; 0 if it has none."""
-    memory = redis.info("memory")
-    return float(memory["used_memory"] / memory["maxmemory"]) if memory.get("maxmemory") else 0
+    used, most = measurements.memory(redis)
+    return used / most if most else 0
 
 
-def measure(redis: Redis, max_queued_mb: int) -> str | None:
-    """Tell publishers whether Redis is full, and return why it is."""
+def measure(redis: Redis, max_queued_mb: int, projects: Iterable[str]) -> str | None:
+    """Tell publishers whether Redis is full, and return why it is.
+
+    `projects` are those that have batches waiting to be counted or archived.
+    """
     reason = _NO_MEMORY if memory_share(redis) > MEMORY_SHARE else None
-    if not reason and queued_bytes(redis) >= max_queued_mb * 2**20:
+    if not reason and queued_bytes(redis, projects) >= max_queued_mb * 2**20:
         reason = f"{max_queued_mb} MiB already wait in Redis for the workers or the keeper"
     if reason:
         lua.insist(redis, "SET", keys.FULL, reason, "EX", _SECONDS)

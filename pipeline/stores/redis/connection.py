@@ -1,9 +1,10 @@
 """Connecting to Redis."""
 
-from typing import Any, TypeAlias
+from typing import cast
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.redis import keys
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.producers.environment import paths
 from thrice.producers.transport.failover import open_redis
 
@@ -11,21 +12,18 @@ FORMAT = 2
 SOCKET_SECONDS = 8.0
 """How long a silent server is waited for. Every blocking read must be shorter."""
 
-# redis-py types each reply as a union of all that any of its modes may return, which says nothing.
-Redis: TypeAlias = Any
-Pipeline: TypeAlias = Any
-
 
 def connect(url: str | None = None) -> Redis:
     """A pool that opens connections as needed. It never repeats a command: its callers do."""
     url = url or paths.redis_url()
     keepalive = {} if url.startswith("unix:") else {"socket_keepalive": True}
     try:
-        return open_redis(
+        client = open_redis(
             url, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=3, protocol=2, **keepalive
         )
     except ValueError as error:
         raise Refused(f"THRICE_REDIS_URL cannot be used: {error}") from None
+    return cast(Redis, client)
 
 
 def check_format(redis: Redis) -> None:

@@ -8,7 +8,7 @@ from redis import ResponseError
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import keys, lua, snapshot
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.redis.snapshot import Part
 

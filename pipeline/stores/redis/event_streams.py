@@ -10,7 +10,7 @@ from thrice.pipeline.model.chunk import Chunk
 from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.observer import Episode
 from thrice.pipeline.stores.redis import keys, latency, lua, schedule
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.redis.leases import Fenced, Lease
 from thrice.producers.events import clean_text
@@ -48,6 +48,8 @@ class BatchResult(NamedTuple):
     states: dict[str, Episode]
     findings: list[Finding]
     chunks: list[Chunk]
+    due: list[str]
+    """The stages that it gives work."""
 
 
 class _ProjectPlan(Struct):
@@ -118,6 +120,24 @@ def latest(redis: Redis, stream: str, limit: int) -> list[Entry]:
     return found
 
 
+def largest(redis: Redis) -> str:
+    """The event stream that takes the most memory."""
+    return max(keys.EVENTS, key=lambda stream: redis.memory_usage(stream) or 0)
+
+
+def add(redis: Redis, entries: Iterable[tuple[str, bytes]]) -> None:
+    """Append encoded events, each given with its stream."""
+    with redis.pipeline(transaction=False) as writes:
+        for stream, data in entries:
+            writes.xadd(stream, {"event": data})
+        writes.execute()
+
+
+def delete(redis: Redis, entries: Sequence[Entry]) -> int:
+    """Delete entries of one stream, and return how many were still there."""
+    return redis.xdel(entries[0].stream, *(entry.id for entry in entries)) if entries else 0
+
+
 def _event_in(fields: list[bytes]) -> bytes | None:
     return dict(zip(fields[::2], fields[1::2], strict=True)).get(b"event")
 
@@ -174,8 +194,7 @@ def commit(
     with redis.pipeline() as writes:
         lua.run(writes, "commit_batch", lease.keys, [json.encode(plan), *values])
         for result in results:  # harmless if the script did nothing
-            stages = ["count"] * bool(result.findings) + ["archive"] * bool(result.chunks)
-            schedule.enqueue(writes, result.project, *stages)
+            schedule.enqueue(writes, result.project, *result.due)
         repeats = writes.execute()[0]
     if repeats == b"fenced":
         raise Fenced
@@ -233,3 +252,8 @@ def has_taken(redis: Redis, last: dict[str, bytes]) -> bool:
 def default_project(redis: Redis) -> str:
     name: bytes = redis.get(keys.DEFAULT_PROJECT) or b"default"
     return name.decode()
+
+
+def is_default_project(redis: Redis, project: str) -> bool:
+    """Whether it was made the default by name, as `thrice up` does."""
+    return redis.get(keys.DEFAULT_PROJECT) == project.encode()

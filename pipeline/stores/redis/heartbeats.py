@@ -6,7 +6,7 @@ import socket
 from msgspec import Struct, field, json
 
 from thrice.pipeline.stores.redis import keys, lua
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.leases import LEASE_SECONDS
 
 
@@ -48,3 +48,7 @@ def alive(redis: Redis) -> list[Process]:
             with redis.pipeline(transaction=False) as writes:
                 writes.hdel(keys.PROCESSES, process.id).delete(keys.lease(process.id)).execute()
     return sorted(living, key=lambda process: process.id)
+
+
+def has_keeper(redis: Redis) -> bool:
+    return bool(redis.exists(keys.KEEPER))

@@ -53,7 +53,7 @@ REVOKED = "thrice:tokens:revoked"
 """Hash: the hash of a revoked token to 1, so that `repair` does not bring it back."""
 CHECKING = "thrice:checking"
 """String that expires: a keeper has started, and has yet to see whether Qdrant is current."""
-LLM_REST = "thrice:llm:rest"
+LLM_PAUSE = "thrice:llm:rest"
 """String that expires: why the language model is not being asked to word lessons."""
 KEEPER = rpc.KEEPER_LEASE
 """Lease: held by the one keeper."""
@@ -70,6 +70,10 @@ def lease(name: str) -> str:
     Names are `shard:N` for a stream, `stage:NAME`, `project:NAME`, and processes' ids.
     """
     return f"thrice:lease:{name}"
+
+
+STREAM_OF_LEASE = {lease(f"shard:{n}"): stream for n, stream in enumerate(EVENTS)}
+"""Leases: each is held by the one job that reads that event stream."""
 
 
 def due(stage: str) -> str:

@@ -10,7 +10,7 @@ from redis import RedisError
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import keys, lua
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 
 LEASE_SECONDS = 4
 RENEW_SECONDS = 1.25
@@ -85,6 +85,16 @@ class Leases:
         """Whether the lease is still held, after taking back those of its keys that lapsed."""
         args: list[str | int] = [lease.token, lease.token, LEASE_SECONDS * 1000]
         return len(lua.run(self._redis, "take", lease.keys, args)) == len(lease.keys)
+
+    def take_back(self, lease: Lease) -> None:
+        """Give a lease its keys again, whoever holds them now."""
+        for key in lease.keys:
+            self._redis.set(key, lease.token, ex=LEASE_SECONDS)
+
+    def milliseconds_left(self, key: str) -> int | None:
+        """How long until a lease lapses, whoever holds it. None if it is free."""
+        left = self._redis.pttl(key)
+        return left if left >= 0 else None
 
     def renew(self) -> None:
         if held := list(self._held):

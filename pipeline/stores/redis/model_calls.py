@@ -1,10 +1,10 @@
-"""The daily cap on calls to a language model, over all projects and processes."""
+"""Limits on calls to a language model, over all projects and processes: a cap, and a pause."""
 
 import time
 
 from thrice.pipeline.stores.redis import keys
 from thrice.pipeline.stores.redis.backpressure import limit
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 
 DAILY_CALLS = 100
 DAY = 86_400
@@ -20,3 +20,16 @@ def take(redis: Redis, cap: int) -> bool:
     with redis.pipeline() as writes:
         calls, _ = writes.incr(key).expire(key, DAY).execute()
     return bool(calls <= cap)
+
+
+def pause(redis: Redis, why: str, seconds: int) -> None:
+    redis.set(keys.LLM_PAUSE, why, ex=seconds)
+
+
+def why_paused(redis: Redis) -> str | None:
+    why = redis.get(keys.LLM_PAUSE)
+    return why.decode() if why else None
+
+
+def resume(redis: Redis) -> None:
+    redis.delete(keys.LLM_PAUSE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores.redis import keys
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.producers.events import clean_text
 from thrice.producers.events.text import without_surrogates
 from thrice.producers.readers.traces import Memory

@@ -1,19 +1,22 @@
-"""Reading one project's live state. To change it, open a `ProjectTransaction`."""
+"""One project's keys in Redis. To change its patterns or rules, open a `ProjectTransaction`."""
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import compress
+from itertools import compress, islice
 from typing import TypeVar
 
 from msgspec import json, msgpack
 
 from thrice.pipeline.model.baseline import Baseline
+from thrice.pipeline.model.chunk import Chunk
+from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import LEARNER_VERSION
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder, Settings
-from thrice.pipeline.stores.redis import event_streams, keys
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.settings_merge import Choices
+from thrice.pipeline.stores.redis import event_streams, keys, measurements, schedule
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.producers.environment.masking import TEXT_FIELDS, E, masked_as_set
 
@@ -21,6 +24,8 @@ T = TypeVar("T")
 
 _PATTERN = json.Decoder(Pattern)
 _RULE = json.Decoder(Rule)
+_FINDINGS = msgpack.Decoder(list[Finding])
+_CHUNKS = msgpack.Decoder(list[Chunk])
 
 
 class ProjectStore:
@@ -78,8 +83,32 @@ class ProjectStore:
         stored = sorted(self.redis.hgetall(self.keys.folders).items())
         return [json.decode(data, type=Folder) for _, data in stored]
 
+    def choices(self, path: str) -> Choices | None:
+        """The settings that were given when a folder was attached."""
+        data = self.redis.hget(self.keys.choices, path)
+        return json.decode(data, type=Choices) if data else None
+
+    def all_choices(self) -> list[Choices]:
+        return [json.decode(data, type=Choices) for data in self.redis.hvals(self.keys.choices)]
+
     def notices(self) -> list[str]:
+        """What people should know about the rule files, as of the last write."""
         return json.decode(self.redis.get(self.keys.notices) or b"[]", type=list[str])
+
+    def set_notices(self, notices: list[str]) -> None:
+        self.redis.set(self.keys.notices, json.encode(notices))
+
+    def untouched(self) -> list[str]:
+        """Those of the notices that say why a file could not be written."""
+        return json.decode(self.redis.get(self.keys.untouched) or b"[]", type=list[str])
+
+    def set_untouched(self, reasons: list[str]) -> None:
+        self.redis.set(self.keys.untouched, json.encode(reasons))
+
+    def has_data(self) -> bool:
+        """Whether it has patterns, rules, or events that wait to be archived."""
+        at = self.keys
+        return bool(self.redis.exists(at.patterns, at.rules) or self.redis.xlen(at.chunks))
 
     def resolve(self, fingerprints: Iterable[str]) -> dict[str, str]:
         """The id of the pattern that each fingerprint, or old pattern id, now belongs to."""
@@ -97,9 +126,60 @@ class ProjectStore:
         if patterns is None:
             stored = self.redis.hvals(self.keys.rules)
         else:
-            stored = self._fields(self.keys.rules, list(patterns)).values()
+            stored = [*self._fields(self.keys.rules, list(patterns)).values()]
         rules = sorted(map(_RULE.decode, stored), key=lambda rule: (rule.promoted, rule.id))
         return {rule.pattern: rule for rule in rules}
+
+    def some_pattern_ids(self, limit: int) -> list[str]:
+        found = self.redis.hscan_iter(self.keys.patterns, count=limit)
+        return [id.decode() for id, _ in islice(found, limit)]
+
+    def minor_count(self) -> int:
+        """How many of its patterns in Redis may be evicted."""
+        return self.redis.zcard(self.keys.minor)
+
+    def changes(self, limit: int) -> dict[str, bytes]:
+        """Some of the patterns whose last change the archive lacks, each with a change counter."""
+        found = self.redis.hrandfield(self.keys.changed, limit, withvalues=True) or []
+        return dict(zip((id.decode() for id in found[::2]), found[1::2], strict=True))
+
+    def has_changes(self) -> bool:
+        return bool(self.redis.exists(self.keys.changed))
+
+    def changed_among(self, ids: list[str]) -> list[str]:
+        """Those of the patterns whose last change the archive lacks."""
+        return list(self._fields(self.keys.changed, ids))
+
+    def drop_changes(self, changes: Mapping[str, bytes], next_stages: Iterable[str]) -> None:
+        """Note that the archive has these changes. A pattern that has changed again stays."""
+        with self.redis.pipeline() as writes:
+            schedule.drop_unchanged(writes, self.keys.changed, changes)
+            schedule.enqueue(writes, self.name, *next_stages)
+            writes.execute()
+
+    def uncounted_batches(self) -> int:
+        return self.redis.xlen(self.keys.findings)
+
+    def oldest_unarchived_failure(self) -> float | None:
+        """When the oldest batch of findings or records that is still in Redis was added."""
+        # Findings become records, so reading them first cannot miss a batch that moves meanwhile.
+        oldest, _ = measurements.oldest_entries(self.redis, [self.keys.findings, self.keys.records])
+        return min((int(id.partition("-")[0]) / 1000 for id in oldest.values()), default=None)
+
+    def findings(self, limit: int) -> tuple[list[Finding], str | None, bool]:
+        """The oldest findings that wait to be counted, as `batches` gives them."""
+        return self.batches(self.keys.findings, _FINDINGS, limit)
+
+    def chunks(self, limit: int) -> tuple[list[Chunk], str | None, bool]:
+        """The oldest chunks of events that wait to be archived, as `batches` gives them."""
+        return self.batches(self.keys.chunks, _CHUNKS, limit)
+
+    def drop_chunks(self, until: str, next_stages: Iterable[str]) -> None:
+        """Trim the chunks that were archived."""
+        # A Redis at its maxmemory refuses MULTI. So the work is enqueued before the chunks go.
+        with self.redis.pipeline(transaction=False) as writes:
+            schedule.enqueue(writes, self.name, *next_stages)
+            writes.xtrim(self.keys.chunks, minid=until, approximate=False).execute()
 
     def batches(
         self, stream: str, decoder: "msgpack.Decoder[list[T]]", limit: int
@@ -118,3 +198,17 @@ class ProjectStore:
 
 def project_names(redis: Redis) -> list[str]:
     return sorted(name.decode() for name in redis.smembers(keys.PROJECTS))
+
+
+def projects_with_folder(redis: Redis, path: str) -> list[str]:
+    names = project_names(redis)
+    with redis.pipeline(transaction=False) as reads:
+        for name in names:
+            reads.hexists(ProjectKeys(name).folders, path)
+        return list(compress(names, reads.execute()))
+
+
+def cold_projects(redis: Redis, names: list[str]) -> list[str]:
+    """Those of the projects that went idle, so that only the archive has their event ids."""
+    flags = redis.mget([ProjectKeys(name).cold for name in names]) if names else []
+    return list(compress(names, flags))

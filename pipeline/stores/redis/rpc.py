@@ -8,7 +8,7 @@ from msgspec import DecodeError, json
 
 from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
 from thrice.pipeline.stores.redis import event_streams, keys
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, RENEW_SECONDS
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.producers.environment.masking import LOOKUP_FIELDS, LOOKUPS

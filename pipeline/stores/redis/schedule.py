@@ -4,10 +4,11 @@ Work is marked in the same commit that creates it, and settled only after it is 
 job loses nothing. Tickets let `wait` tell the work that it waits for from what came later.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from thrice.pipeline.stores.redis import keys, lua
-from thrice.pipeline.stores.redis.connection import Pipeline, Redis
+from thrice.pipeline.stores.redis.client import Pipeline, Redis
 
 
 def enqueue(redis: Redis | Pipeline, project: str, *stages: str) -> None:
@@ -41,6 +42,11 @@ def pending(redis: Redis, stages: Sequence[str]) -> list[tuple[str, str]]:
             reads.hkeys(keys.due(stage))
         found = zip(stages, reads.execute(), strict=True)
     return [(stage, project.decode()) for stage, projects in found for project in projects]
+
+
+def due_counts(redis: Redis, stages: Iterable[str]) -> dict[str, int]:
+    """How many projects have work for each stage."""
+    return {stage: redis.hlen(keys.due(stage)) for stage in stages}
 
 
 def is_due(redis: Redis, stage: str, project: str) -> bool:
@@ -84,6 +90,54 @@ def problems(redis: Redis) -> dict[tuple[str, str], str]:
         stage, _, project = name.decode().partition("/")
         found[stage, project] = problem.decode()
     return found
+
+
+def clear_problems(redis: Redis) -> None:
+    redis.delete(keys.PROBLEMS)
+
+
+def begin_index_check(redis: Redis, seconds: int) -> None:
+    """Say that the keeper may yet find Qdrant out of date and enqueue work, for up to `seconds`."""
+    lua.insist(redis, "SET", keys.CHECKING, 1, "EX", seconds)
+
+
+def end_index_check(redis: Redis) -> None:
+    redis.delete(keys.CHECKING)
+
+
+def is_checking_index(redis: Redis) -> bool:
+    return bool(redis.exists(keys.CHECKING))
+
+
+class Overview(NamedTuple):
+    """What a dispatcher needs to know. Streams and stages are given by the keys of their leases."""
+
+    last_wake: bytes
+    waiting: set[str]
+    """Those that have work."""
+    held: set[str]
+    """Those that a job holds or has reserved."""
+
+
+def overview(redis: Redis, stages: Iterable[str]) -> Overview:
+    stage_of_lease = {keys.stage_lease(stage): stage for stage in stages}
+    leases = [*keys.STREAM_OF_LEASE, *stage_of_lease]
+    with redis.pipeline(transaction=False) as reads:
+        reads.xrevrange(keys.WAKE, count=1).mget(leases)
+        for stream in keys.STREAM_OF_LEASE.values():
+            reads.xlen(stream)
+        for stage in stage_of_lease.values():
+            reads.hlen(keys.due(stage))
+        wakes, holders, *sizes = reads.execute()
+    waiting = {key for key, size in zip(leases, sizes, strict=True) if size}
+    held = {key for key, holder in zip(leases, holders, strict=True) if holder}
+    return Overview(wakes[0][0] if wakes else b"0", waiting, held)
+
+
+def await_wake(redis: Redis, last_wake: bytes, streams: Iterable[str], seconds: float) -> None:
+    """Block until `wake` is called again, one of the streams has an entry, or the time is up."""
+    watched = dict.fromkeys(streams, b"0") | {keys.WAKE: last_wake}
+    redis.xread(watched, count=1, block=int(seconds * 1000))
 
 
 def _tickets(stored: Mapping[bytes, bytes]) -> dict[str, int]:

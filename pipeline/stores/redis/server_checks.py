@@ -5,7 +5,8 @@ import os
 from redis import AuthenticationError
 
 from thrice.pipeline.model.errors import Refused
-from thrice.pipeline.stores.redis.connection import Redis, check_format
+from thrice.pipeline.stores.redis.client import Redis
+from thrice.pipeline.stores.redis.connection import check_format
 
 OLDEST = (7, 0)
 
@@ -48,3 +49,12 @@ def _eviction(info: dict[str, object]) -> str | None:
         f"Redis is set to evict keys ({policy}), which would lose events and counts; "
         "set `maxmemory-policy noeviction`"
     )
+
+
+def is_primary(redis: Redis) -> bool:
+    return bool(redis.info("replication").get("role", "master") == "master")
+
+
+def process_id(redis: Redis) -> int | None:
+    """None if the server does not say, as a managed one may not."""
+    return redis.info("server").get("process_id")

@@ -45,18 +45,21 @@ def summary(store: ProjectStore) -> Summary | None:
 def database_for(store: ProjectStore, episode: str, databases: int) -> int:
     """An episode keeps to one database, and episodes take the databases in turn."""
     redis, key = store.redis, store.keys.database(digest(episode))
-    if (turn := redis.get(key)) is None:
-        mine = redis.incr(store.keys.turn) - 1
-        turn = redis.set(key, mine, ex=_DAY, nx=True, get=True) or mine
-    return int(turn) % databases
+    if (turn := redis.get(key)) is not None:
+        return int(turn) % databases
+    mine = redis.incr(store.keys.turn) - 1
+    return int(redis.set(key, mine, ex=_DAY, nx=True, get=True) or mine) % databases
 
 
-def note(store: ProjectStore, episode: str, database: int | None, examples: list[str]) -> None:
+def note(
+    store: ProjectStore, episode: str, database: int | None, examples: list[str], stage: str
+) -> None:
+    """Record a lookup, and give work to the `stage` that will `take` it."""
     with store.redis.pipeline(transaction=False) as writes:
         lookup = Lookup(episode, database, examples, time.time())
         writes.rpush(store.keys.retrievals, json.encode(lookup))
         writes.ltrim(store.keys.retrievals, -MAX_WAITING, -1)
-        schedule.enqueue(writes, store.name, "index")
+        schedule.enqueue(writes, store.name, stage)
         writes.execute()
 
 

@@ -1,13 +1,13 @@
 """Redis keys as plain values. Unlike DUMP's, they load into any version of Redis or Valkey."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from thrice.pipeline.stores.redis import keys
-from thrice.pipeline.stores.redis.connection import Pipeline, Redis
+from thrice.pipeline.stores.redis.client import Pipeline, Redis
 
 PAGE = 500
 
@@ -63,6 +63,25 @@ def write(writes: Pipeline, part: Part) -> None:
         case "stream":
             for _, fields in part.items:
                 writes.xadd(part.key, dict(fields))
+
+
+def restore(redis: Redis, parts: Iterable[Part]) -> None:
+    """Replace the lasting keys by those of a backup.
+
+    Events that wait in the streams stay. So do this stack's tokens, if it has any, so that a
+    revoked one cannot come back.
+    """
+    kept = {keys.TOKENS.encode(), keys.REVOKED.encode()} if redis.exists(keys.TOKENS) else set()
+    waiting = {stream.encode() for stream in keys.EVENTS}
+    with redis.pipeline(transaction=False) as writes:
+        for key in lasting_keys(redis).keys() - kept - waiting:
+            writes.unlink(key)
+        for part in parts:
+            if part.key not in kept:
+                write(writes, part)
+            if len(writes) >= 50:
+                writes.execute()
+        writes.execute()
 
 
 def _items(redis: Redis, key: bytes, type: str) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct, json
 
 from thrice.pipeline.stores.redis import keys, lua
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 
 Grant = Literal["publish", "read", "admin"]
 GRANTS: tuple[Grant, ...] = ("publish", "read", "admin")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Container, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import groupby
+from typing import NamedTuple
 
 import structlog
 from msgspec import json, msgpack
@@ -15,19 +16,29 @@ from thrice.pipeline.learner import Changes, Learner
 from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
-from thrice.pipeline.rules.rewording import has_model
+from thrice.pipeline.model.settings import Folder, Settings
+from thrice.pipeline.settings_merge import Choices
 from thrice.pipeline.stores.redis import keys, schedule
-from thrice.pipeline.stores.redis.connection import Pipeline, Redis
-from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, Fenced, Leases
+from thrice.pipeline.stores.redis.client import Pipeline, Redis
+from thrice.pipeline.stores.redis.leases import Fenced, Leases
 from thrice.pipeline.stores.redis.project import ProjectStore
 
 log = structlog.get_logger()
 
 
+class Triggers(NamedTuple):
+    """The stages that a commit gives work, by what it changed."""
+
+    on_change: tuple[str, ...]
+    """Any pattern, or a rule by more than its count."""
+    on_rule_change: tuple[str, ...]
+
+
 class ProjectTransaction:
     """Stores what its `learner` decides. Reads through `store` show the state before that."""
 
-    def __init__(self, store: ProjectStore, writes: Pipeline) -> None:
+    def __init__(self, store: ProjectStore, writes: Pipeline, triggers: Triggers) -> None:
+        self._triggers = triggers
         self.store = store
         self.keys = store.keys
         self.learner = Learner(store, time.time())
@@ -39,6 +50,38 @@ class ProjectTransaction:
     def update_metadata(self, rule: Rule) -> None:
         """Store bookkeeping about a rule, which gives no stage any work."""
         self.writes.hset(self.keys.rules, rule.pattern, json.encode(rule))
+
+    def set_settings(self, settings: Settings) -> None:
+        self.writes.set(self.keys.settings, json.encode(settings))
+
+    def set_choices(self, path: str, choices: Choices) -> None:
+        """Store the settings that were given for a folder. This also lists the project."""
+        self.writes.sadd(keys.PROJECTS, self.store.name)
+        self.writes.hset(self.keys.choices, path, json.encode(choices))
+
+    def attach(self, folder: Folder) -> None:
+        self.writes.hset(self.keys.folders, folder.path, json.encode(folder))
+
+    def detach(self, path: str) -> None:
+        self.writes.hdel(self.keys.folders, path).hdel(self.keys.choices, path)
+
+    def make_default(self) -> None:
+        """Have events that name no project go to this one."""
+        self.writes.set(keys.DEFAULT_PROJECT, self.store.name)
+
+    def set_learned_with(self, signature: str) -> None:
+        self.writes.set(self.keys.learned_with, signature)
+
+    def drop_proposals(self) -> None:
+        self.writes.delete(self.keys.proposals)
+
+    def drop_findings(self, until: str) -> None:
+        """Trim the findings that were counted."""
+        self.writes.xtrim(self.keys.findings, minid=until, approximate=False)
+
+    def drop_episode_state(self, episode: str) -> None:
+        for generation in self.keys.episodes:
+            self.writes.hdel(generation, episode)
 
     def evict(self, *patterns: str) -> None:
         """Take patterns out of Redis alone. The archive and Qdrant keep them."""
@@ -89,7 +132,7 @@ class ProjectTransaction:
             self._queue_patterns(saved, self.learner.rules)
         for id in {*changes.patterns, *self._queue_rules(changes)}:
             writes.hincrby(at.changed, id)
-            self.due.add("archive")
+            self.due.update(self._triggers.on_change)
         if changes.baseline is not None:
             writes.set(at.baseline, json.encode(changes.baseline))
         if changes.remedies is not None:
@@ -121,7 +164,7 @@ class ProjectTransaction:
                 self._note_promotion(rule, changes)
             if not (rule and id in stored and _only_recounted(stored[id], rule)):
                 changed.append(id)
-                self.due |= {"write", "word"} if has_model() else {"write"}
+                self.due.update(self._triggers.on_rule_change)
         return changed
 
     def _note_promotion(self, rule: Rule, changes: Changes) -> None:
@@ -154,7 +197,7 @@ def _lease_key(project: str) -> str:
 
 @contextmanager
 def open_transaction(
-    redis: Redis, leases: Leases, project: str, patience: float = 2.0 * LEASE_SECONDS
+    redis: Redis, leases: Leases, project: str, triggers: Triggers, patience: float
 ) -> Iterator[ProjectTransaction]:
     """The project's transaction, committed when the block ends without an error.
 
@@ -163,7 +206,7 @@ def open_transaction(
     key = _lease_key(project)
     with leases.hold([key], patience=patience) as lease, redis.pipeline() as writes:
         transaction = ProjectTransaction(
-            ProjectStore(redis, project), redis.pipeline(transaction=False)
+            ProjectStore(redis, project), redis.pipeline(transaction=False), triggers
         )
         yield transaction
         transaction.queue_changes()

@@ -9,7 +9,7 @@ from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.archive.copies import STACK
 from thrice.pipeline.stores.redis import keys
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.sync.pairing import advancing
 

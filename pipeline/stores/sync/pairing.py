@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import keys, lua
-from thrice.pipeline.stores.redis.connection import Redis
+from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.redis.project import project_names
 
@@ -51,13 +51,14 @@ def identity(redis: Redis) -> str:
 def fault(redis: Redis, archive: "Archive") -> Fault | None:
     """Stores that are both new, or that ran together before there were stamps, are paired."""
     before = archive.stamp.read()
-    theirs, offered, archived = redis.hmget(keys.STAMP, "identity", "offered", "archived")
+    theirs, *positions = redis.hmget(keys.STAMP, ["identity", "offered", "archived"])
+    offered, archived = (int(position or 0) for position in positions)
     if before.identity and theirs == before.identity.encode():
-        if int(offered) < before.position:
+        if offered < before.position:
             return "redis behind"
-        return "archive behind" if int(archived) > archive.stamp.read().position else None
+        return "archive behind" if archived > archive.stamp.read().position else None
     known, held = project_names(redis), archive.projects()
-    was_archived = int(archived or 0) > 0 or any(_was_archived(redis, name) for name in known)
+    was_archived = archived > 0 or any(_was_archived(redis, name) for name in known)
     if not held and not before.position:
         if was_archived:
             return "archive empty"
@@ -101,7 +102,18 @@ def advancing(redis: Redis, archive: "Archive") -> Iterator[None]:
     lua.run(redis, "confirm", [keys.STAMP], [position + 1])
 
 
-def tell(redis: Redis, found: Fault | None) -> None:
+def unpair(redis: Redis) -> None:
+    """Take Redis's stamp away, so that it matches no archive until `pair` is called."""
+    redis.delete(keys.STAMP)
+
+
+def depose_keeper(redis: Redis) -> None:
+    """Drop the lease and the report of a keeper that has the wrong archive."""
+    redis.delete(keys.KEEPER, keys.MISMATCH)
+
+
+def report(redis: Redis, found: Fault | None) -> None:
+    """Publish the keeper's finding for `status` and the metrics, for a few seconds."""
     if found:
         lua.insist(redis, "SET", keys.MISMATCH, EXPLANATIONS[found], "EX", _TOLD_SECONDS)
     elif redis.exists(keys.MISMATCH):

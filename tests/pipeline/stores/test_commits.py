@@ -11,13 +11,13 @@ from thrice.pipeline.model import chunk
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.redis import event_streams, keys, schedule
 from thrice.pipeline.stores.redis.connection import check_format
-from thrice.pipeline.stores.redis.keys import ProjectKeys
+from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE, ProjectKeys
 from thrice.pipeline.stores.redis.leases import Busy, Fenced, Leases
 from thrice.pipeline.stores.redis.transaction import fence
 from thrice.producers.events.codec import encode
 from thrice.workers.context import Context
 from thrice.workers.jobs.count import count
-from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
+from thrice.workers.jobs.drain import take
 
 
 def publish(redis, events):

@@ -20,11 +20,13 @@ from tests.producers.servers import BareRedis
 from thrice.pipeline.model.errors import Overloaded, Refused
 from thrice.pipeline.stores.redis import backpressure, event_streams, keys
 from thrice.pipeline.stores.redis.connection import connect
+from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE
 from thrice.producers.events import clean
 from thrice.producers.transport import Unreachable
 from thrice.producers.transport.redis import RedisLink
 from thrice.workers.context import Context
-from thrice.workers.jobs.drain import STREAM_OF_LEASE, take
+from thrice.workers.jobs import backlogged_projects
+from thrice.workers.jobs.drain import take
 from thrice.workers.service import concurrency_limits
 from thrice.workers.service.app import create_app
 from thrice.workers.service.body import MAX_BODY_BYTES
@@ -156,7 +158,7 @@ def test_the_rate_is_limited_for_each_project(serve):
 
 def test_with_the_keeper_away_publishers_are_stopped(serve, context, server):
     http = serve()
-    while not backpressure.measure(context.redis, max_queued_mb=1):
+    while not backpressure.measure(context.redis, 1, backlogged_projects(context.redis)):
         assert send(http, "shop", 500, episode="long").status_code == 200
         drain(context)
     assert event_streams.backlog(context.redis) == 0
@@ -164,7 +166,7 @@ def test_with_the_keeper_away_publishers_are_stopped(serve, context, server):
     with pytest.raises(Unreachable, match="keeper"):
         RedisLink(server.url, 1).send([clean(missing_command())])
 
-    assert backpressure.measure(context.redis, max_queued_mb=100) is None
+    assert backpressure.measure(context.redis, 100, ["shop"]) is None
     assert send(http, "shop").status_code == 200
 
 
@@ -172,7 +174,7 @@ def test_publishers_are_stopped_while_workers_still_have_memory(serve, context):
     redis = context.redis
     redis.config_set("maxmemory", int(redis.info()["used_memory"] / 0.85))
     try:
-        backpressure.measure(redis, max_queued_mb=100)
+        backpressure.measure(redis, 100, [])
         assert "maxmemory" in send(serve(), "shop").json()["error"]
     finally:
         redis.config_set("maxmemory", 0)

@@ -11,7 +11,7 @@ from redis import RedisError
 
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.redis import keys
-from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, Busy, Lease
+from thrice.pipeline.stores.redis.leases import Busy, Lease
 from thrice.pipeline.stores.sync import pairing
 from thrice.workers.context import Keeper
 from thrice.workers.runtime.roles.worker import GRACE_SECONDS
@@ -49,13 +49,13 @@ def elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
     left, is_standby, vacant_since = None, False, time.monotonic()
     while not keeper.stopping.is_set():
         try:
-            if (milliseconds := keeper.redis.pttl(keys.KEEPER)) >= 0:
+            if (milliseconds := keeper.leases.milliseconds_left(keys.KEEPER)) is not None:
                 if left is None:
                     log.warning("waiting for the last keeper's lease to lapse")
                 is_standby |= left is not None and milliseconds > left
                 left, vacant_since = milliseconds, time.monotonic()
                 if _is_usurped(keeper):
-                    keeper.redis.delete(keys.KEEPER, keys.MISMATCH)
+                    pairing.depose_keeper(keeper.redis)
                     is_standby = False
                     continue
             elif not is_standby or time.monotonic() > vacant_since + STANDBY_SECONDS:
@@ -72,7 +72,7 @@ def stay_elected(keeper: Keeper, lease: Lease) -> None:
         return
     if not _is_usurped(keeper):
         raise Refused("another keeper has taken over this Redis; run only one")
-    keeper.redis.set(keys.KEEPER, lease.token, ex=LEASE_SECONDS)
+    keeper.leases.take_back(lease)
 
 
 def _is_usurped(keeper: Keeper) -> bool:

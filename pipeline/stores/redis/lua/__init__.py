@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from thrice.pipeline.stores.redis.connection import Pipeline, Redis
+from thrice.pipeline.stores.redis.client import Pipeline, Redis
 
 
 def run(
