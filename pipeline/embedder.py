@@ -35,10 +35,10 @@ _WRITABLE = "Point XDG_CACHE_HOME at a folder that can be written"
 
 
 class Embedder:
-    """`THRICE_MODEL` is a Hugging Face repository or a folder, laid out as the default is."""
+    """`name` is a Hugging Face repository or a folder, laid out as the default is."""
 
-    def __init__(self) -> None:
-        self.name = os.environ.get("THRICE_MODEL") or DEFAULT_MODEL
+    def __init__(self, name: str = "") -> None:
+        self.name = name or DEFAULT_MODEL
         self._model: Any = None
         self._tokenizer: Any = None
         self._inputs: list[str] = []

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from thrice.pipeline.files.rule_files.targets import default_targets
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.settings import Folder
-from thrice.pipeline.rules.rewording import has_model
 from thrice.pipeline.stores.redis import schedule
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, Leases
@@ -21,6 +20,8 @@ from thrice.pipeline.stores.redis.transaction import ProjectTransaction, Trigger
 from thrice.pipeline.stores.sync import eviction, pairing
 from thrice.pipeline.stores.vectors import Collection, Vectors, open_vectors, origin
 from thrice.producers.environment import paths
+from thrice.workers import stack_settings
+from thrice.workers.stack_settings import StackSettings
 
 _TRUSTED_SECONDS = 10
 
@@ -36,11 +37,13 @@ class Suggested(NamedTuple):
 class Context:
     """All that a stateless role has. It is shared by the process's threads."""
 
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: Redis, stack: StackSettings | None = None) -> None:
         self.redis = redis
+        self.stack = stack or stack_settings.current()
         self.leases = Leases(redis)
         self.stopping = threading.Event()
-        self._triggers = Triggers(("archive",), ("write", "word") if has_model() else ("write",))
+        rule_stages = ("write", "word") if self.stack.has_llm else ("write",)
+        self._triggers = Triggers(on_change=("archive",), on_rule_change=rule_stages)
 
     def project(self, name: str) -> ProjectStore:
         return ProjectStore(self.redis, name)
@@ -62,7 +65,7 @@ class Searcher(Context):
 
         super().__init__(redis)
         self.home = home or Path(paths.home())
-        self.embedder = Embedder()
+        self.embedder = Embedder(self.stack.embedding_model)
         self._vectors: Vectors | None = None
         self._prepared: dict[str, float] = {}
         self._locks: dict[str, threading.RLock] = {}
@@ -74,7 +77,8 @@ class Searcher(Context):
     @property
     def vectors(self) -> Vectors:
         with self.lock("client"):
-            self._vectors = self._vectors or open_vectors(self.home / "qdrant")
+            url, key = self.stack.qdrant_url, self.stack.qdrant_api_key
+            self._vectors = self._vectors or open_vectors(url, key, self.home / "qdrant")
             return self._vectors
 
     def prepare(self, collection: Collection, stage: str) -> Collection:

@@ -1,6 +1,5 @@
 """Asking a language model to word a lesson, and judging what it answers."""
 
-import os
 import re
 
 from thrice.pipeline.model.pattern import Pattern
@@ -19,10 +18,6 @@ SYSTEM = (
 _LABELS = ("Draft", "Error or complaint", "Call that led to it")
 _CODE = re.compile(r"`([^`]+)`")
 _REASON = re.compile(r"; |, which |\. ")
-
-
-def has_model() -> bool:
-    return bool(os.environ.get("THRICE_LLM_MODEL"))
 
 
 def is_open(rule: Rule) -> bool:

@@ -18,7 +18,6 @@ from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.archive.attempts import Retrieval
 from thrice.pipeline.stores.archive.episodes import Bookmark
-from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.events import Event
 
 LONG_EPISODE = 1000
@@ -75,8 +74,9 @@ def curation_of(archive: Archive, project: str) -> Curation:
 
 
 class Curator:
-    def __init__(self, archive: Archive, project: str) -> None:
+    def __init__(self, archive: Archive, project: str, reindex_rated: bool) -> None:
         self._archive, self._project = archive, project
+        self._reindex_rated = reindex_rated
         self.state = curation_of(archive, project)
         self._rate_before = self.state.success_rate
         self._tasks: set[str] = set()
@@ -164,14 +164,19 @@ class Curator:
             standing.credit.add(task, success, times[standing.id])
             self.reopen(standing.task)
         credits = {standing.id: standing.credit for standing in standings}
-        self._archive.examples.set_credits(self._project, credits, bool(server_url()))
+        self._archive.examples.set_credits(self._project, credits, self._reindex_rated)
 
 
 @contextmanager
-def curating(archive: Archive, project: str, settings: Settings) -> Iterator[Curator]:
-    """The archive takes no other write meanwhile, so the block should do nothing slow."""
+def curating(
+    archive: Archive, project: str, settings: Settings, reindex_rated: bool = False
+) -> Iterator[Curator]:
+    """A transaction on the project's examples. It blocks other writes, so do nothing slow in it.
+
+    `reindex_rated` is for a Qdrant server, whose points hold their examples' quality.
+    """
     with archive.database.writing(durable=False):
-        curator = Curator(archive, project)
+        curator = Curator(archive, project, reindex_rated)
         curator.follow(settings)
         yield curator
         curator.finish()

@@ -7,6 +7,9 @@ from typing import Any, Protocol
 from thrice.producers.environment import paths
 from thrice.producers.events import Event, clean_text
 
+MAX_BACKLOG = 200_000
+"""How many events may wait in Redis, unless `THRICE_MAX_BACKLOG` says."""
+
 
 class Unreachable(Exception):
     """The stack cannot be used now. The message says why and holds no password."""

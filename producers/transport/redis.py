@@ -19,10 +19,9 @@ from thrice.producers.environment.masking import (
 from thrice.producers.events import BadEvent, Event
 from thrice.producers.events.codec import STREAMS, encode
 from thrice.producers.redact.personal import KINDS
-from thrice.producers.transport import Unreachable, rpc
+from thrice.producers.transport import MAX_BACKLOG, Unreachable, rpc
 from thrice.producers.transport.failover import open_redis
 
-MAX_BACKLOG = 200_000
 FULL = "thrice:full"
 SETTINGS = "thrice:project:{}:settings"
 

@@ -19,7 +19,7 @@ def archive(keeper: Keeper, project: str) -> bool:
     eviction.archive_records(store, keeper.archive)
     more = _episodes(keeper, store)
     _patterns(keeper, store, changes)
-    eviction.evict(keeper.transaction, keeper.archive, store)
+    eviction.evict(keeper.transaction, keeper.archive, store, keeper.stack.hot_patterns)
     return more or len(changes) >= PATTERNS
 
 

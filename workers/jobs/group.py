@@ -11,7 +11,6 @@ from thrice.pipeline.grouping.merge import merge_reason
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.redis import heartbeats, rpc
-from thrice.pipeline.stores.vectors import server_url
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import EMBED
 from thrice.workers.jobs.embed import PART, Neighbours, causes, embed
@@ -40,7 +39,7 @@ def group(keeper: Keeper, project: str) -> bool:
 
 
 def _embedding_workers(keeper: Keeper) -> int:
-    processes = heartbeats.alive(keeper.redis) if server_url() else []
+    processes = heartbeats.alive(keeper.redis) if keeper.stack.qdrant_url else []
     return sum(EMBED in process.queues for process in processes)
 
 

@@ -11,7 +11,7 @@ from thrice.pipeline.stores.archive.episodes import Bookmark
 from thrice.pipeline.stores.archive.examples import Standing
 from thrice.pipeline.stores.curator import Fresh, curating, curation_of, fresh_trajectories
 from thrice.pipeline.stores.redis import shared_examples
-from thrice.pipeline.stores.vectors import Collection, Point, server_url
+from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Keeper, Searcher
 from thrice.workers.jobs import embed_steps
 
@@ -53,7 +53,7 @@ def _take_episodes(keeper: Keeper, project: str) -> bool:
                     ahead.submit(keeper.embedder.embed, found.goal)
             if time.monotonic() > deadline:
                 break
-    with curating(keeper.archive, project, settings) as curator:
+    with curating(keeper.archive, project, settings, bool(keeper.stack.qdrant_url)) as curator:
         for episode, (fresh, bookmark) in read.items():
             curator.take(episode, fresh)
             if bookmark:
@@ -84,8 +84,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
     examples = keeper.archive.examples
     if not examples.exist(project):
         return False
-    collection = served_examples(keeper)
-    if server_url():
+    collection, is_server = served_examples(keeper), bool(keeper.stack.qdrant_url)
+    if is_server:
         shared_examples.publish(keeper.project(project), curation_of(keeper.archive, project))
     deadline = time.monotonic() + ROUND_SECONDS
     due = examples.unindexed(project, ROUND)
@@ -93,12 +93,14 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
     points, done = [], []
     for standing in due:
         if standing.serves and standing.id in present:
-            keeper.vectors.set_payload(collection, project, standing.id, _payload(standing))
+            keeper.vectors.set_payload(
+                collection, project, standing.id, _payload(standing, is_server)
+            )
         elif standing.serves:
             made = keeper.archive.attempts.trajectory(project, standing.id)
             vectors = stored_vectors(made.goal, made.plan, keeper.embedder.embed)
-            whole = {"trajectory": json.encode(made).decode()} if server_url() else {}
-            points.append(Point(standing.id, vectors, _payload(standing) | whole))
+            whole = {"trajectory": json.encode(made).decode()} if is_server else {}
+            points.append(Point(standing.id, vectors, _payload(standing, is_server) | whole))
         done.append(standing)
         if time.monotonic() > deadline:
             break
@@ -111,10 +113,10 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
     return len(due) == ROUND or len(done) < len(due)
 
 
-def _payload(standing: Standing) -> dict[str, object]:
+def _payload(standing: Standing, is_server: bool) -> dict[str, object]:
     bits = range(standing.serves.bit_length())
     databases = [str(at) for at in bits if standing.serves >> at & 1]
-    if not server_url():
+    if not is_server:
         return {"databases": databases}
     quality = standing.credit.quality
     rating = [] if quality is None else [quality]  # a null would be dropped

@@ -11,7 +11,7 @@ from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules.shown import shown_rule
 from thrice.pipeline.safety.private import shown
-from thrice.pipeline.stores.vectors import Collection, Payload, Point, server_url
+from thrice.pipeline.stores.vectors import Collection, Payload, Point
 from thrice.workers.context import Searcher
 
 
@@ -34,7 +34,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
         if served is None:
             withdrawn += [id] if point else []
             continue
-        payload = _payload(served, mask)
+        payload = _payload(served, mask, bool(context.stack.qdrant_url))
         old = point.payload if point else {}
         changed = {name: value for name, value in payload.items() if old.get(name) != value}
         if "embedded" in changed or None in changed.values():  # `set_payload` would drop a null
@@ -46,7 +46,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
         vectors.delete(collection, project, {"key": withdrawn})
 
 
-def _payload(served: Guardrail, mask: tuple[str, ...]) -> Payload:
+def _payload(served: Guardrail, mask: tuple[str, ...], is_server: bool) -> Payload:
     """Qdrant Edge is given no words, since a deleted point's bytes stay in its files."""
     goals, pattern = _embedded_goals(served), served.pattern
     kinds = {"rule": served.rule, "standing": served.established, "goals": goals}
@@ -55,7 +55,7 @@ def _payload(served: Guardrail, mask: tuple[str, ...]) -> Payload:
         "has": [kind for kind, value in kinds.items() if value],
         "embedded": digest(served.description, *goals),
     }
-    if not server_url():
+    if not is_server:
         return payload
     may_go_cold = pattern.is_minor and not served.rule
     return payload | {

@@ -5,12 +5,10 @@ from contextlib import closing
 
 import structlog
 
-from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.rules import rewording
 from thrice.pipeline.safety.private import shown
 from thrice.pipeline.stores.redis import model_calls, schedule
-from thrice.pipeline.stores.redis.backpressure import limit
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.producers.events import clean_text
 from thrice.workers.context import Context
@@ -24,7 +22,7 @@ log = structlog.get_logger()
 
 def reword(context: Context, project: str) -> bool:
     """One call a round, for the rule with the highest count."""
-    if not rewording.has_model() or model_calls.why_paused(context.redis):
+    if not context.stack.has_llm or model_calls.why_paused(context.redis):
         return False
     store = context.project(project)
     open_rules = [id for id, rule in store.rules().items() if rewording.is_open(rule)]
@@ -48,9 +46,8 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
     # A worker with no model is spared the HTTP client.
     from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
+    cap, timeout = context.stack.llm_daily_calls, context.stack.llm_timeout or TIMEOUT_SECONDS
     try:
-        cap = model_calls.daily_cap()
-        timeout = limit("THRICE_LLM_TIMEOUT", TIMEOUT_SECONDS)
         if not model_calls.take(context.redis, cap):
             left = model_calls.DAY - int(time.time()) % model_calls.DAY
             _rest(context, f"the daily cap of {cap} calls is reached", left)
@@ -61,7 +58,7 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
                 return clean_text(model.complete(rewording.SYSTEM, request))
     except Declined:
         return ""  # this rule keeps its words, and the next one is not held up
-    except (ModelError, Refused, ValueError) as error:
+    except (ModelError, ValueError) as error:
         _rest(context, str(error), REST_SECONDS)
     return None
 
@@ -73,7 +70,7 @@ def _rest(context: Context, why: str, seconds: int) -> None:
 
 def resume(context: Context) -> None:
     """At a worker's start, since the model or its key may be new."""
-    if rewording.has_model():
+    if context.stack.has_llm:
         model_calls.resume(context.redis)
         for project in project_names(context.redis):
             schedule.enqueue(context.redis, project, "word")

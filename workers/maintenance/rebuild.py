@@ -10,7 +10,7 @@ from thrice.pipeline.stores.archive.database import FORMAT
 from thrice.pipeline.stores.redis import schedule
 from thrice.pipeline.stores.redis.project import project_names
 from thrice.pipeline.stores.sync import idle
-from thrice.pipeline.stores.vectors import Collection, ownership, server_url
+from thrice.pipeline.stores.vectors import Collection, ownership
 from thrice.producers.environment.project import remember_attached
 from thrice.workers.context import Keeper
 from thrice.workers.jobs import REFILL, queues
@@ -39,7 +39,7 @@ def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
             archive.collections.note(name, "")
         keeper.doubt_collections()
         review(keeper)
-        if server_url():  # Qdrant Edge's, from before the move to a server
+        if keeper.stack.qdrant_url:  # Qdrant Edge's, from before the move to a server
             shutil.rmtree(keeper.home / "qdrant", ignore_errors=True)
         for name in names:
             if take_over:

@@ -1,16 +1,13 @@
 """Keeping the archive, the day files and Redis within bounds."""
 
 import math
-import os
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple, Self
 
 from thrice.pipeline.files.journal import erase
-from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.requests.suggestions import MAX_TURNS
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
@@ -20,31 +17,11 @@ from thrice.pipeline.stores.sync import eviction, idle
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.index_examples import drop_examples
 from thrice.workers.maintenance.unlearn import REPLAYED_EPISODES
+from thrice.workers.stack_settings import Retention
 
 ROUND = 200
-IDLE_HOURS = 7 * 24
 CROWDED, CROWDED_IDLE_SECONDS = 0.5, 600
 """Past this share of Redis's `maxmemory`, a project counts as idle after so many seconds."""
-
-
-class Retention(NamedTuple):
-    days: float = math.inf
-    megabytes: float = math.inf
-    idle_hours: float = IDLE_HOURS
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        names = ("THRICE_KEEP_DAYS", "THRICE_KEEP_MB", "THRICE_IDLE_HOURS")
-        return cls(*map(_number, names, cls()))
-
-
-def _number(variable: str, default: float) -> float:
-    if not (value := os.environ.get(variable)):
-        return default
-    with suppress(ValueError):
-        if float(value) > 0:
-            return float(value)
-    raise Refused(f"{variable} must be a number above 0, not {value!r}")
 
 
 def expire(keeper: Keeper, keep: Retention) -> Counter[str]:
@@ -81,7 +58,7 @@ def cool(keeper: Keeper, keep: Retention) -> list[str]:
                 continue
             keeper.check_stores()
             for _ in range(0, store.minor_count(), eviction.EVICTED_AT_ONCE):
-                eviction.evict(keeper.transaction, archive, store, idle=True)
+                eviction.evict(keeper.transaction, archive, store, room=0)
             if not store.minor_count() and idle.park(store, archive):
                 archive.drop_meta(project, idle.HEARD)
                 cooled.append(project)

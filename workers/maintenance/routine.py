@@ -13,7 +13,6 @@ from thrice.pipeline.stores.sync import mirror, pairing
 from thrice.workers.context import Keeper
 from thrice.workers.maintenance import retention
 from thrice.workers.maintenance.rebuild import check_index
-from thrice.workers.maintenance.retention import Retention
 
 BACKED_UP = "backed up"
 MEASURE_SECONDS = 15
@@ -72,7 +71,8 @@ def inspect(keeper: Keeper) -> None:
     keeper.stopping.wait(MEASURE_SECONDS)
 
 
-def prune(keeper: Keeper, keep: Retention) -> None:
+def prune(keeper: Keeper) -> None:
+    keep = keeper.stack.retention
     try:
         if gone := +retention.expire(keeper, keep):
             log.info("expired", **gone)

@@ -25,7 +25,6 @@ from thrice.pipeline.guardrails.relevance import (
 from thrice.pipeline.model.errors import Refused, Unavailable
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores.redis import heartbeats, served
-from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper, Searcher
 from thrice.workers.jobs.index_guardrails import cold_patterns, guardrails
@@ -70,7 +69,7 @@ def guard(
     def look_up(indexed: bool) -> list[Advice]:
         return _Lookup(context, project, indexed).advice(*texts)
 
-    found = _patience.bounded(look_up) if server_url() else look_up(True)
+    found = _patience.bounded(look_up) if context.stack.qdrant_url else look_up(True)
     answer = [_view(advice) for advice in best(found)]
     if not preview:
         served.note(context.project(project), (item["rule"] for item in answer))

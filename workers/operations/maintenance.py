@@ -21,7 +21,6 @@ from thrice.workers.maintenance import retention, routine
 from thrice.workers.maintenance.folders import Folders
 from thrice.workers.maintenance.pause import halted, paused
 from thrice.workers.maintenance.rebuild import drop_index
-from thrice.workers.maintenance.retention import Retention
 
 Amount = Annotated[float, Meta(ge=0)]
 
@@ -119,9 +118,7 @@ def prune(
 ) -> Pruned:
     """Apply retention now. What is not given is as the keeper's variables say."""
     given = {"days": days, "megabytes": megabytes, "idle_hours": idle_hours}
-    keep = Retention.from_environment()._replace(
-        **{k: v for k, v in given.items() if v is not None}
-    )
+    keep = keeper.stack.retention._replace(**{k: v for k, v in given.items() if v is not None})
     gone = retention.expire(keeper, keep)
     size = upkeep.size(keeper.archive.database)
     return {

@@ -165,7 +165,7 @@ def _swap(
     keeper: Keeper, transaction: ProjectTransaction, relearning: Relearning, old: list[Pattern]
 ) -> None:
     new, project = relearning.project, transaction.store.name
-    hot = eviction.staying_hot(new.by_id.values(), new.rules())
+    hot = eviction.staying_hot(new.by_id.values(), new.rules(), keeper.stack.hot_patterns)
     keeper.archive.staging.put(project, relearning.records(), new.by_id.values(), hot)
     if keeper.archive.meta(project, TOTALS):
         keeper.archive.set_meta(project, TOTALS, json.encode(Totals()))

@@ -92,7 +92,7 @@ def status(context: Context, project: str, confined: bool = False) -> StackStatu
         ],
         "mismatch": pairing.reported_mismatch(redis) or _unpaired(context, processes),
         "full": backpressure.why_full(redis),
-        "warnings": server_checks.warnings(redis)
+        "warnings": server_checks.warnings(redis, context.stack.redis_managed)
         + open_traces.warnings(redis, project if confined else None)
         + ([paused] if paused else []),
     }

@@ -8,7 +8,7 @@ from contextlib import suppress
 import structlog
 from structlog.typing import Processor
 
-from thrice.pipeline.model.errors import Refused
+from thrice.workers import stack_settings
 
 
 class _Lines:
@@ -22,9 +22,9 @@ class _Lines:
 
 
 def configure(role: str, default_level: str = "info") -> None:
-    name = (os.environ.get("THRICE_LOG_LEVEL") or default_level).upper()
-    if (level := logging.getLevelNamesMapping().get(name)) is None:
-        raise Refused(f"THRICE_LOG_LEVEL must be debug, info, warning or error, not {name!r}")
+    """Every process calls this first, so this is where wrong stack settings raise `Refused`."""
+    if (level := stack_settings.current().log_level) is None:
+        level = logging.getLevelNamesMapping()[default_level.upper()]
 
     def add_role(
         _: object, __: str, entry: structlog.typing.EventDict

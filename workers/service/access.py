@@ -1,6 +1,5 @@
 """Authentication and authorization of requests."""
 
-import os
 from ipaddress import ip_address
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from starlette.requests import Request
 from thrice.pipeline.stores.redis import event_streams, tokens
 from thrice.producers.events import check_project
 from thrice.workers.operations import Scope
+from thrice.workers.stack_settings import StackSettings
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
@@ -30,10 +30,9 @@ def is_owner(request: Request) -> bool:
     return port is None and not request.scope.get("client")
 
 
-def needs_tokens(host: str) -> bool:
+def needs_tokens(stack: StackSettings, host: str) -> bool:
     """Whether a service that listens on `host` refuses every caller that has none."""
-    required = os.environ.get("THRICE_REQUIRE_TOKEN", "").lower()
-    return required not in ("", "0", "false", "no") or not is_loopback(host)
+    return stack.require_token or not is_loopback(host)
 
 
 def caller(request: Request) -> Caller:
@@ -87,7 +86,8 @@ def _identify(request: Request) -> Caller:
             raise _unauthorized("the token is unknown or revoked")
         return Caller(token.project, tuple(token.scopes))
     # A request through a local proxy comes from loopback, but its sender may be remote.
-    if needs_tokens(request.app.state.host) or any(h in request.headers for h in _PROXY_HEADERS):
+    is_proxied = any(header in request.headers for header in _PROXY_HEADERS)
+    if is_proxied or needs_tokens(request.app.state.context.stack, request.app.state.host):
         raise _unauthorized("a token is needed; make one with `thrice tokens create`")
     _refuse_other_sites(request)
     return Caller(None, tokens.GRANTS)

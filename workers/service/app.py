@@ -22,7 +22,7 @@ from thrice.workers.service.metrics import Metrics
 
 def create_app(context: Context, host: str) -> Starlette:
     """`host` is the address that the service listens on."""
-    metrics = Metrics(context.redis)
+    metrics = Metrics(context)
     routes: list[BaseRoute] = [
         Route("/v1/events", post_events, methods=["POST"]),
         Route("/v1/traces", traces.post_traces, methods=["POST"]),
@@ -43,7 +43,7 @@ def create_app(context: Context, host: str) -> Starlette:
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _error))
     app.state.context = context
     app.state.host = host
-    app.state.limits = Limits.from_environment()
+    app.state.limits = Limits(context.stack.max_backlog, context.stack.max_rate)
     app.state.concurrency = ConcurrencyLimits()
     app.add_middleware(metrics.timing)
     app.add_middleware(headers.add_security_headers)

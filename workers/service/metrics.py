@@ -28,6 +28,7 @@ from thrice.pipeline.stores.redis import (
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.sync import pairing
+from thrice.workers.context import Context
 from thrice.workers.jobs import STAGES, backlogged_projects
 from thrice.workers.operations import OPERATIONS
 from thrice.workers.service.access import authorize
@@ -50,9 +51,9 @@ _KEEPERS = {
 
 
 class Metrics(Collector):
-    def __init__(self, redis: Redis) -> None:
-        self._redis = redis
-        self._lag = _Lag(redis)
+    def __init__(self, context: Context) -> None:
+        self._context, self._redis = context, context.redis
+        self._lag = _Lag(context.redis)
         self._registry = CollectorRegistry()
         self._registry.register(self)
         self._requests = Histogram(
@@ -95,7 +96,11 @@ class Metrics(Collector):
 
     def collect(self) -> Iterable[Metric]:
         try:
-            found = [*_totals(self._redis), *_queues(self._redis, self._lag), *_health(self._redis)]
+            found = [
+                *_totals(self._redis),
+                *_queues(self._redis, self._lag),
+                *_health(self._context),
+            ]
         except RedisError:
             found = []
         return [_gauge("redis_up", "Whether Redis answers", bool(found)), *found]
@@ -124,7 +129,8 @@ def _queues(redis: Redis, lag: "_Lag") -> Iterator[Metric]:
     yield _gauges("stage_stuck_projects", "Projects on which a stage fails", "stage", stuck)
 
 
-def _health(redis: Redis) -> Iterator[Metric]:
+def _health(context: Context) -> Iterator[Metric]:
+    redis = context.redis
     roles = dict.fromkeys(_ROLES, 0) | Counter(process.role for process in heartbeats.alive(redis))
     yield _gauges("processes", "Live processes", "role", roles)
     yield _gauge(
@@ -138,7 +144,9 @@ def _health(redis: Redis) -> Iterator[Metric]:
     yield _gauge("redis_used_bytes", "Redis's memory", used)
     yield _gauge("redis_max_bytes", "Its maxmemory, or 0", most)
     yield _gauge(
-        "redis_warnings", "Ways in which it may lose data", len(server_checks.warnings(redis))
+        "redis_warnings",
+        "Ways in which it may lose data",
+        len(server_checks.warnings(redis, context.stack.redis_managed)),
     )
 
 

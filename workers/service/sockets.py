@@ -5,6 +5,7 @@ import socket
 from contextlib import suppress
 
 from thrice.pipeline.model.errors import Refused
+from thrice.workers import stack_settings
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 7333
@@ -12,8 +13,9 @@ DEFAULT_PORT = 7333
 
 def tcp(host: str | None = None, port: int | None = None) -> socket.socket:
     """A port that was asked for must be free. If the default one is not, any other will do."""
-    host = host or os.environ.get("THRICE_HOST") or DEFAULT_HOST
-    chosen = os.environ.get("THRICE_PORT", "") if port is None else str(port)
+    stack = stack_settings.current()
+    host = host or stack.host or DEFAULT_HOST
+    chosen = stack.port if port is None else str(port)
     if chosen and not (chosen.isdecimal() and int(chosen) < 2**16):
         raise Refused(f"the port must be a number from 0 to 65535, not {chosen!r}")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

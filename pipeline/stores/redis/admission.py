@@ -8,18 +8,15 @@ import struct
 import time
 from collections import Counter
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from redis import RedisError
 
 from thrice.pipeline.model.errors import Overloaded
 from thrice.pipeline.stores.redis import keys, lua
-from thrice.pipeline.stores.redis.backpressure import limit
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
-from thrice.producers.transport.redis import MAX_BACKLOG
 
-MAX_RATE = 50_000
 SHARE_ALONE, SHARE_AMONG_OTHERS = 0.5, 0.1
 RECENT_SECONDS = 60
 EVENT_BYTES = 2048
@@ -29,13 +26,9 @@ _INTAKE_SECONDS = 24 * 3600
 
 
 class Limits(NamedTuple):
-    backlog: int = MAX_BACKLOG
-    rate: int = MAX_RATE
+    backlog: int
+    rate: int
     """Events a second, for each project."""
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        return cls(limit("THRICE_MAX_BACKLOG", MAX_BACKLOG), limit("THRICE_MAX_RATE", MAX_RATE))
 
 
 def admit(redis: Redis, project: str, limits: Limits) -> None:

@@ -5,27 +5,17 @@ counted piles up behind them. Workers need room to write, so publishers are stop
 `maxmemory`.
 """
 
-import os
 from collections.abc import Iterable
 
-from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.stores.redis import keys, lua, measurements
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 
-MAX_QUEUED_MB = 512
 MEMORY_SHARE = 0.8
 
 _NO_MEMORY = f"Redis has used {MEMORY_SHARE:.0%} of its maxmemory"
 _SECONDS = 10
 _SAMPLES = 50
-
-
-def limit(variable: str, default: int) -> int:
-    value = os.environ.get(variable) or str(default)
-    if not (value.isdecimal() and len(value) < 16 and int(value)):
-        raise Refused(f"{variable} must be a whole number above 0, not {value!r}")
-    return int(value)
 
 
 def queued_bytes(redis: Redis, projects: Iterable[str]) -> int:

@@ -3,15 +3,9 @@
 import time
 
 from thrice.pipeline.stores.redis import keys
-from thrice.pipeline.stores.redis.backpressure import limit
 from thrice.pipeline.stores.redis.client import Redis
 
-DAILY_CALLS = 100
 DAY = 86_400
-
-
-def daily_cap() -> int:
-    return limit("THRICE_LLM_DAILY_CALLS", DAILY_CALLS)
 
 
 def take(redis: Redis, cap: int) -> bool:

@@ -1,7 +1,5 @@
 """Whether a Redis can be trusted to be the truth. It asks INFO, as managed ones forbid CONFIG."""
 
-import os
-
 from redis import AuthenticationError
 
 from thrice.pipeline.model.errors import Refused
@@ -27,11 +25,14 @@ def check(redis: Redis) -> None:
     check_format(redis)
 
 
-def warnings(redis: Redis) -> list[str]:
-    """What an operator should know. Settings can change after `check` has passed."""
+def warnings(redis: Redis, is_managed: bool) -> list[str]:
+    """What an operator should know. Redis's settings can change after `check` has passed.
+
+    `is_managed` says that a provider keeps its data safe.
+    """
     info = redis.info()
     found = [_eviction(info)]
-    is_copied = info.get("connected_slaves") or os.environ.get("THRICE_REDIS_MANAGED") == "1"
+    is_copied = info.get("connected_slaves") or is_managed
     if not info.get("aof_enabled") and not is_copied:
         found.append(
             "Redis does not persist its writes, so a restart loses all since its last snapshot; "

@@ -7,7 +7,6 @@ keeper then adds the archived records.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Container, Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
@@ -23,8 +22,6 @@ from thrice.pipeline.stores.sync.pairing import advancing
 if TYPE_CHECKING:
     from thrice.pipeline.stores.archive import Archive
 
-HOT_PATTERNS = 10_000
-"""How many minor patterns of one project stay in Redis, unless `THRICE_HOT_PATTERNS` says."""
 EVICTED_AT_ONCE = 5000
 
 OpenTransaction = Callable[[str], AbstractContextManager[ProjectTransaction]]
@@ -55,27 +52,22 @@ def finish_relearning(store: ProjectStore, archive: Archive) -> None:
         store.redis.unlink(store.keys.relearned)
 
 
-def staying_hot(patterns: Iterable[Pattern], with_rules: Container[str]) -> set[str]:
-    """The ids of those that belong in Redis."""
+def staying_hot(patterns: Iterable[Pattern], with_rules: Container[str], room: int) -> set[str]:
+    """The ids of those that belong in Redis: all major ones, and the newest `room` minor ones."""
     major, minor = set(), []
     for pattern in sorted(patterns, key=lambda pattern: -pattern.last_seen):
         if pattern.is_minor and pattern.id not in with_rules:
             minor.append(pattern.id)
         else:
             major.add(pattern.id)
-    return major.union(minor[: _room()])
-
-
-def _room() -> int:
-    return int(os.environ.get("THRICE_HOT_PATTERNS") or HOT_PATTERNS)
+    return major.union(minor[:room])
 
 
 def evict(
-    open_transaction: OpenTransaction, archive: Archive, store: ProjectStore, idle: bool = False
+    open_transaction: OpenTransaction, archive: Archive, store: ProjectStore, room: int
 ) -> None:
-    """Let the minor patterns that changed longest ago go cold: those too many, or if `idle` any."""
-    room = 0 if idle else _room()
-    if (excess := store.redis.zcard(store.keys.minor) - room) <= 0:
+    """If Redis has more than `room` minor patterns, evict those that changed longest ago."""
+    if (excess := store.minor_count() - room) <= 0:
         return
     with open_transaction(store.name) as transaction:
         oldest = store.redis.zrange(

@@ -1,6 +1,5 @@
 """Qdrant, embedded or as a server, behind one interface. Every call stays within one project."""
 
-import os
 import uuid
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
@@ -53,6 +52,9 @@ class Hit(NamedTuple):
 class Vectors(Protocol):
     """Payloads gain the fields `project` and `key`. A server that is away raises `Unavailable`."""
 
+    url: str
+    """The server's address. Empty for Qdrant Edge."""
+
     def stamp(self, collection: Collection) -> Stamp | None:
         """None if the collection does not exist."""
 
@@ -89,8 +91,6 @@ class Vectors(Protocol):
     def find(self, collection: Collection, project: str, where: Where, limit: int) -> list[Point]:
         """Points that match, in no particular order and without vectors."""
 
-    def count(self, collection: Collection, project: str) -> int: ...
-
     def close(self) -> None: ...
 
 
@@ -102,16 +102,12 @@ def origin(model: str) -> str:
     return f"{model}/{LAYOUT}"
 
 
-def server_url() -> str:
-    return os.environ.get("THRICE_QDRANT_URL", "").strip()
-
-
-def open_vectors(folder: Path) -> Vectors:
-    """The server at `THRICE_QDRANT_URL`, else Qdrant Edge in `folder`."""
-    if url := server_url():
+def open_vectors(url: str, api_key: str, folder: Path) -> Vectors:
+    """The server at `url`, or if that is empty Qdrant Edge in `folder`."""
+    if url:
         from thrice.pipeline.stores.vectors.server import ServerVectors
 
-        return ServerVectors.at(url, os.environ.get("THRICE_QDRANT_API_KEY"))
+        return ServerVectors.at(url, api_key)
     from thrice.pipeline.stores.vectors.edge import EdgeVectors
 
     return EdgeVectors(folder)

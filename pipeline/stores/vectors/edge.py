@@ -38,6 +38,8 @@ log = structlog.get_logger()
 
 
 class EdgeVectors:
+    url = ""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._shards: dict[str, q.EdgeShard] = {}
@@ -143,9 +145,6 @@ class EdgeVectors:
             limit=limit, filter=_filter(project, where), with_payload=True, with_vector=False
         )
         return [_point(record) for record in self._shard(collection).scroll(request)[0]]
-
-    def count(self, collection: Collection, project: str) -> int:
-        return self._shard(collection).count(q.CountRequest(filter=_filter(project, None)))
 
     def close(self) -> None:
         with self._opening:

@@ -7,7 +7,7 @@ import structlog
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores.archive import Archive
-from thrice.pipeline.stores.vectors import Collection, Stamp, Vectors, origin, server_url
+from thrice.pipeline.stores.vectors import Collection, Stamp, Vectors, origin
 
 log = structlog.get_logger()
 
@@ -26,7 +26,7 @@ def ensure(
     is_current = (
         found is not None
         and (found.identity, found.origin) == (identity, origin(model))
-        and place == digest(server_url())
+        and place == digest(vectors.url)
         and found.position >= int(reached or 0)
     )
     stamp = Stamp(identity, origin(model), position)
@@ -37,11 +37,11 @@ def ensure(
         refill()
         vectors.drop(collection)
         vectors.create(collection, stamp)
-    elif found != stamp and server_url():
+    elif found != stamp and vectors.url:
         vectors.set_stamp(collection, stamp)
     else:
         return
-    archive.collections.note(collection.name, f"{digest(server_url())}:{position}")
+    archive.collections.note(collection.name, f"{digest(vectors.url)}:{position}")
 
 
 def drop(vectors: Vectors, archive: Archive, name: str) -> None:
@@ -52,7 +52,7 @@ def drop(vectors: Vectors, archive: Archive, name: str) -> None:
 def _own_stamp(vectors: Vectors, archive: Archive, collection: Collection) -> Stamp | None:
     """Qdrant Edge lies beside the archive, and is its own whatever it says."""
     found = vectors.stamp(collection)
-    if found is None or not server_url() or found.identity == archive.stamp.read().identity:
+    if found is None or not vectors.url or found.identity == archive.stamp.read().identity:
         return found
     if not found.identity and collection.name in archive.collections.origins():
         return found

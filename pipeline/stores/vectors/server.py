@@ -36,23 +36,22 @@ def _reaching() -> Iterator[None]:
 
 
 class ServerVectors:
-    def __init__(self, client: QdrantClient) -> None:
-        self._client = client
+    def __init__(self, client: QdrantClient, url: str) -> None:
+        self._client, self.url = client, url
 
     @classmethod
     def at(cls, url: str, api_key: str | None) -> Self:
-        if not url.startswith(("http://", "https://")):
-            raise Refused("THRICE_QDRANT_URL must start with http:// or https://")
         # Without `port=None`, an https address with no port would be sent to 6333.
         port = None if url.startswith("https:") else 6333
         return cls(
             QdrantClient(
                 url=url,
                 port=port,
-                api_key=(api_key or "").strip() or None,
+                api_key=api_key or None,
                 timeout=TIMEOUT_SECONDS,
                 check_compatibility=False,
-            )
+            ),
+            url,
         )
 
     @_reaching()
@@ -151,10 +150,6 @@ class ServerVectors:
     def find(self, collection: Collection, project: str, where: Where, limit: int) -> list[Point]:
         records, _ = self._client.scroll(collection.name, _filter(project, where), limit)
         return [_point(record) for record in records]
-
-    @_reaching()
-    def count(self, collection: Collection, project: str) -> int:
-        return self._client.count(collection.name, _filter(project, None)).count
 
     def close(self) -> None:
         self._client.close()

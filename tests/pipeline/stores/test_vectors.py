@@ -34,7 +34,9 @@ def vectors(request, tmp_path):
 
         local = request.param == "client"
         url = None if local else request.getfixturevalue("server").url
-        store = ServerVectors.at(url, None) if url else ServerVectors(QdrantClient(":memory:"))
+        store = (
+            ServerVectors.at(url, None) if url else ServerVectors(QdrantClient(":memory:"), "local")
+        )
     yield store
     store.close()
 
@@ -59,6 +61,10 @@ def things(vectors):
     assert not vectors.stamp(collection)
 
 
+def count(vectors, collection, project):
+    return len(vectors.search(collection, project, next(iter(collection.vectors)), [1, 0], 99))
+
+
 def keys(found):
     return [item.key for item in found]
 
@@ -80,14 +86,14 @@ def test_search_obeys_filters_and_the_least_score(vectors, things):
 def test_an_empty_list_of_values_matches_nothing(vectors, things):
     assert vectors.find(things, "shop", {"tags": []}, 9) == []
     vectors.delete(things, "shop", {"key": []})
-    assert vectors.count(things, "shop") == 3
+    assert count(vectors, things, "shop") == 3
 
 
 def test_projects_share_nothing(vectors, things):
     assert vectors.get(things, "blog", ["east", "north"])["east"].payload["n"] == 9
     assert vectors.search(things, "other", "a", [1, 0], 9) == []
     vectors.delete(things, "shop")
-    assert (vectors.count(things, "shop"), vectors.count(things, "blog")) == (0, 1)
+    assert (count(vectors, things, "shop"), count(vectors, things, "blog")) == (0, 1)
 
 
 def test_upserting_again_replaces(vectors, things):
@@ -95,7 +101,7 @@ def test_upserting_again_replaces(vectors, things):
     point = vectors.get(things, "shop", ["east"], vectors=True)["east"]
     assert point.payload == {"project": "shop", "key": "east", "n": 2}
     assert point.vectors == {"a": pytest.approx([0, -1])}
-    assert vectors.count(things, "shop") == 3
+    assert count(vectors, things, "shop") == 3
 
 
 def test_payloads_change_in_part_and_missing_points_are_no_error(vectors, things):
@@ -104,7 +110,7 @@ def test_payloads_change_in_part_and_missing_points_are_no_error(vectors, things
     vectors.delete(things, "shop", {"key": ["north", "west"]})
     found = {point.key: point.payload for point in vectors.find(things, "shop", {"tags": ["y"]}, 9)}
     assert (found["east"]["n"], found["east"]["tags"]) == (5, ["x", "y"])
-    assert vectors.count(things, "shop") == len(found) == 2
+    assert count(vectors, things, "shop") == len(found) == 2
 
 
 def test_search_by_dot_product_equals_brute_force(vectors):
@@ -128,7 +134,7 @@ def test_edge_keeps_its_points_and_refuses_a_newer_format(tmp_path):
     first.close()
     second = EdgeVectors(tmp_path)
     assert second.stamp(collection)
-    assert second.count(collection, "p") == 1
+    assert count(second, collection, "p") == 1
     second.close()
     (tmp_path / "kept/thrice-format").write_text("99")
     with pytest.raises(Refused, match="upgrade thrice"):
@@ -143,7 +149,7 @@ def test_a_damaged_edge_collection_counts_as_missing(tmp_path):
     (tmp_path / "torn/edge_config.json").write_text("")
     assert not store.stamp(collection)
     store.create(collection, STAMP)
-    assert store.count(collection, "p") == 0
+    assert count(store, collection, "p") == 0
     store.close()
 
 

@@ -127,7 +127,7 @@ def test_a_wrong_key_or_a_throttled_server_is_a_reason_to_wait(up):
     with ScriptedService() as busy:
         busy.script.append((429, {"Retry-After": 1}, b'{"status": {"error": "Rate limit"}}'))
         with pytest.raises(Unavailable, match="Rate limit"):
-            ServerVectors.at(busy.url, API_KEY).count(collection, "shop")
+            ServerVectors.at(busy.url, API_KEY).get(collection, "shop", ["any"])
 
 
 def test_sigterm_in_the_midst_of_work_is_a_clean_stop_that_loses_nothing(up):

@@ -180,11 +180,10 @@ def test_every_role_follows_sentinel_when_the_primary_dies(fleet):
     assert roles.call("status")["mismatch"] is None
 
 
-def test_a_redis_with_no_copy_is_called_unsafe_unless_its_provider_keeps_it(fleet, monkeypatch):
+def test_a_redis_with_no_copy_is_called_unsafe_unless_its_provider_keeps_it(fleet):
     _, redis = fleet.plain_redis()
-    assert "does not persist" in server_checks.warnings(redis)[0]
-    monkeypatch.setenv("THRICE_REDIS_MANAGED", "1")
-    assert server_checks.warnings(redis) == []
+    assert "does not persist" in server_checks.warnings(redis, is_managed=False)[0]
+    assert server_checks.warnings(redis, is_managed=True) == []
 
 
 def test_the_scrape_says_that_redis_is_down_though_no_token_can_be_checked(fleet):

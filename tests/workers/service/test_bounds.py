@@ -24,6 +24,7 @@ from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE
 from thrice.producers.events import clean
 from thrice.producers.transport import Unreachable
 from thrice.producers.transport.redis import RedisLink
+from thrice.workers import stack_settings
 from thrice.workers.context import Context
 from thrice.workers.jobs import backlogged_projects
 from thrice.workers.jobs.drain import take
@@ -48,11 +49,11 @@ def context(server):
 
 
 @pytest.fixture
-def serve(context, monkeypatch):
+def serve(context):
     def client(**variables):
-        for name, value in variables.items():
-            monkeypatch.setenv(name, str(value))
-        return TestClient(create_app(context, "127.0.0.1"), "http://localhost")
+        settings = stack_settings.load({name: str(value) for name, value in variables.items()})
+        app = create_app(Context(context.redis, settings), "127.0.0.1")
+        return TestClient(app, "http://localhost")
 
     return client
 

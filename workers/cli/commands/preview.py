@@ -20,6 +20,7 @@ from thrice.pipeline.rules import promotion
 from thrice.pipeline.settings_merge import settings_for
 from thrice.producers.environment.project import checkout, current_project
 from thrice.producers.events import Event
+from thrice.workers import stack_settings
 from thrice.workers.cli.commands.failure_loop import Journal
 from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.output import emit, remark, say, some
@@ -86,7 +87,7 @@ def _offline_report(args: Namespace, events: list[Event], settings: Settings) ->
     for event in events:
         event["project"] = project
     try:
-        return offline_report(events, settings, Embedder())
+        return offline_report(events, settings, Embedder(stack_settings.current().embedding_model))
     except Unavailable as error:
         remark(f"thrice: only exact repeats are grouped: {error}")
         return offline_report(events, settings, None)

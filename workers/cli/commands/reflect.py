@@ -1,6 +1,5 @@
 """`thrice reflect`."""
 
-import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -11,9 +10,8 @@ from typing import Any
 import msgspec
 
 from thrice.pipeline.model.errors import Refused, Unavailable
-from thrice.pipeline.stores.redis.backpressure import limit
-from thrice.pipeline.stores.redis.model_calls import daily_cap
 from thrice.producers.events.decoding import decode
+from thrice.workers import stack_settings
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
@@ -44,7 +42,7 @@ def _run(args: Namespace) -> int:
         stack.settle(stages=["count", "archive", "listen"])
         if lessons is not None:
             results = stack.call("reflect.submit", lessons=lessons)
-        elif os.environ.get("THRICE_LLM_MODEL") and not args.packet:
+        elif stack_settings.current().has_llm and not args.packet:
             results = _reflect_with_model(stack, args.restart)
         else:
             return _print_packet(stack.call("reflect", restart=args.restart))
@@ -76,12 +74,13 @@ def _reflect_with_model(stack: Session, restart: bool) -> Results:
     from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
     results: Results = []
+    settings = stack_settings.current()
+    cap, timeout = settings.llm_daily_calls, settings.llm_timeout or TIMEOUT_SECONDS
     try:
-        timeout = limit("THRICE_LLM_TIMEOUT", TIMEOUT_SECONDS)
         with closing(ChatModel.from_environment(timeout=timeout)) as model:
             while (packet := stack.call("reflect", restart=restart, peek=True))["conversations"]:
-                if not stack.call("reflect.call", cap=daily_cap()):
-                    remark(f"The daily cap of {daily_cap()} calls is reached; the rest can wait.")
+                if not stack.call("reflect.call", cap=cap):
+                    remark(f"The daily cap of {cap} calls is reached; the rest can wait.")
                     break
                 instructions, until, restart = packet.pop("instructions"), packet["until"], False
                 try:

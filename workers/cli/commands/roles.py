@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from thrice.pipeline.stores.vectors import server_url
 from thrice.producers.environment import paths
+from thrice.workers import stack_settings
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.jobs import EMBED, queues
 from thrice.workers.lazy import resolve
@@ -20,9 +20,10 @@ def worker(parser: ArgumentParser) -> Run:
         names = list(dict.fromkeys(args.queues.split(","))) if args.queues else []
         if unknown := set(names) - set(known):
             raise WrongUsage(f"a worker serves {', '.join(known)}, not {', '.join(unknown)}")
-        if EMBED in names and not server_url():
+        has_server = bool(stack_settings.current().qdrant_url)
+        if EMBED in names and not has_server:
             raise WrongUsage(f"a worker needs THRICE_QDRANT_URL to {EMBED}")
-        _run("worker", names or known[: None if server_url() else -1])
+        _run("worker", names or known[: None if has_server else -1])
 
     return run
 

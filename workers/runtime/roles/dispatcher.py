@@ -23,16 +23,16 @@ _STAGE_OF_LEASE = {keys.stage_lease(name): name for name in STAGES}
 
 
 def run() -> None:
-    room = backpressure.limit("THRICE_MAX_QUEUED_MB", backpressure.MAX_QUEUED_MB)
     context = Context(connect())
     lifecycle.begin(context)
     with lifecycle.present(context, Process("dispatcher")):
         lifecycle.repeat(context, "dispatch", Dispatcher(context).step)
-        lifecycle.repeat(context, "measure", lambda: _measure(context, room))
+        lifecycle.repeat(context, "measure", lambda: _measure(context))
         context.stopping.wait()
 
 
-def _measure(context: Context, room: int) -> None:
+def _measure(context: Context) -> None:
+    room = context.stack.max_queued_mb
     backpressure.measure(context.redis, room, backlogged_projects(context.redis))
     context.stopping.wait(_MEASURE_SECONDS)
 

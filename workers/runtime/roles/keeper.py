@@ -19,7 +19,6 @@ from thrice.workers.jobs import queues
 from thrice.workers.jobs.overflow import relieve
 from thrice.workers.maintenance import routine
 from thrice.workers.maintenance.rebuild import resume
-from thrice.workers.maintenance.retention import Retention
 from thrice.workers.operations.repair import repair
 from thrice.workers.operations.settings_watcher import SettingsWatcher
 from thrice.workers.runtime.roles import election, lifecycle
@@ -35,7 +34,7 @@ log = structlog.get_logger()
 def run() -> None:
     # A question should not wait 5 ms for its turn each time that a busy stage has the interpreter.
     sys.setswitchinterval(0.0005)
-    home, keep = Path(paths.home()), Retention.from_environment()
+    home = Path(paths.home())
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with election.owning(home), ExitStack() as stack:
         keeper = Keeper(connect(), home)
@@ -55,7 +54,7 @@ def run() -> None:
         lifecycle.repeat(keeper, "watch", partial(keeper.watcher.tick, keeper.stopping))
         lifecycle.repeat(keeper, "settings", SettingsWatcher(keeper).tick)
         lifecycle.repeat(keeper, "inspect", partial(routine.inspect, keeper))
-        lifecycle.repeat(keeper, "prune", partial(routine.prune, keeper, keep))
+        lifecycle.repeat(keeper, "prune", partial(routine.prune, keeper))
         lifecycle.repeat(keeper, "relieve", partial(_relieve, keeper))
         if paths.is_embedded():
             lifecycle.repeat(keeper, "mend", partial(_mend, keeper))

@@ -1,7 +1,6 @@
 """What every role does around its work: wait for Redis, send heartbeats, and stop gracefully."""
 
 import gc
-import os
 import signal
 import threading
 import time
@@ -37,14 +36,14 @@ def begin(context: Context) -> None:
     gc.set_threshold(20_000)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
-    if path := os.environ.get("THRICE_PULSE_FILE"):
+    if path := context.stack.pulse_file:
         spawn("pulse", lambda: _pulse(Path(path)))
     persist(context, lambda: _check_redis(context))
 
 
 def _check_redis(context: Context) -> None:
     server_checks.check(context.redis)
-    for warning in server_checks.warnings(context.redis):
+    for warning in server_checks.warnings(context.redis, context.stack.redis_managed):
         log.warning(warning)
 
 

@@ -1,7 +1,6 @@
 """The HTTP service."""
 
 import asyncio
-import os
 import signal
 import socket
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ import uvicorn
 
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.pipeline.stores.redis.heartbeats import Process
-from thrice.pipeline.stores.vectors import server_url
+from thrice.workers import stack_settings
 from thrice.workers.context import Context, Searcher
 from thrice.workers.lazy import resolve
 from thrice.workers.operations import OPERATIONS
@@ -28,13 +27,14 @@ def run(sockets: Sequence[socket.socket], standalone: bool = False) -> None:
 
     The embedded stack has one model, the keeper's. A `standalone` service may have its own.
     """
-    context = Searcher(connect()) if standalone and server_url() else Context(connect())
+    searches = standalone and stack_settings.current().qdrant_url
+    context = Searcher(connect()) if searches else Context(connect())
     lifecycle.begin(context)
     if isinstance(context, Searcher):
         lifecycle.warm_up(context)
         for name in ("guard", "examples"):
             resolve("operations", OPERATIONS[name].function)
-    if needs_tokens(host := sockets[0].getsockname()[0]):
+    if needs_tokens(context.stack, host := sockets[0].getsockname()[0]):
         log.info("every caller needs a token; make one with `thrice tokens create`", host=host)
     config = uvicorn.Config(
         create_app(context, host),
@@ -46,7 +46,7 @@ def run(sockets: Sequence[socket.socket], standalone: bool = False) -> None:
         proxy_headers=False,
         timeout_graceful_shutdown=3,
     )
-    url = os.environ.get("THRICE_PUBLIC_URL") or url_of(sockets[0])
+    url = context.stack.public_url or url_of(sockets[0])
     if not context.stopping.is_set():
         with lifecycle.present(context, Process("service", url=url)):
             _Server(config).run(list(sockets))
