@@ -30,7 +30,7 @@ def test_one_folder_that_cannot_be_read_hides_no_other(watcher, redis, tmp_path)
 
 
 def test_an_edit_made_while_redis_is_away_is_noticed_later(watcher, redis):
-    with mock.patch.object(schedule, "mark", side_effect=RedisError), pytest.raises(RedisError):
+    with mock.patch.object(schedule, "enqueue", side_effect=RedisError), pytest.raises(RedisError):
         watcher.look()
     watcher.look()
     assert list(schedule.due(redis, "write")) == ["shop"]
