@@ -7,10 +7,10 @@ from msgspec import Struct, field
 from thrice.pipeline.detection.blame import blamed, refused_command
 from thrice.pipeline.detection.classify import Diagnosis, FailureContext, classify, refusal
 from thrice.pipeline.detection.corrections import Conversation, detect_corrections
+from thrice.pipeline.detection.failure_events import reported
 from thrice.pipeline.detection.fast_path import is_successful_read
 from thrice.pipeline.detection.outcome import failure_text, outcome_of
 from thrice.pipeline.detection.output import noise_in, read_output
-from thrice.pipeline.detection.reports import reported
 from thrice.pipeline.detection.step_records import RETRY_LIMIT, job_name, loop_record, step_record
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.fixes.failure import Failure

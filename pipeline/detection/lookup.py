@@ -2,8 +2,8 @@
 
 from thrice.pipeline.detection.checks import findings_in
 from thrice.pipeline.detection.classify import MAX_CHECKS, FailureContext, classify, named_check
+from thrice.pipeline.detection.failure_events import report_fingerprint
 from thrice.pipeline.detection.output import read_output
-from thrice.pipeline.detection.reports import report_fingerprint
 from thrice.pipeline.detection.workspace import Workspace
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.parsing.calls import INLINE, call_from_text

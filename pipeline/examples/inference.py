@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from thrice.pipeline.detection.corrections.objection import parse_objection
-from thrice.pipeline.detection.corrections.typed import user_text
+from thrice.pipeline.detection.corrections.user_text import user_text
 from thrice.pipeline.detection.fast_path import is_successful_read
 from thrice.pipeline.detection.outcome import outcome_of
 from thrice.pipeline.examples.trajectory import MAX_GOAL, Step, Trajectory

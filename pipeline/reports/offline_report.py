@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from thrice.pipeline.detection.reports import reported
+from thrice.pipeline.detection.failure_events import reported
 from thrice.pipeline.files.learnings import Summary, keyed
 from thrice.pipeline.grouping.merge import meaning, merge_reason
 from thrice.pipeline.memory import MemoryProject

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from thrice.pipeline.detection import signatures
 from thrice.pipeline.detection.checks import has_findings
-from thrice.pipeline.detection.corrections.typed import user_text
+from thrice.pipeline.detection.corrections.user_text import user_text
 from thrice.pipeline.detection.fast_path import is_successful_read
 from thrice.pipeline.parsing.calls import Call, call_of
 from thrice.pipeline.parsing.jobs import job_of

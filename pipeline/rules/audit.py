@@ -86,7 +86,7 @@ def _without_private(
 def stale_lines(
     file: str, lines: Iterable[tuple[int, str]], known: list[Contradiction]
 ) -> Iterator[StaleLine]:
-    """`lines` are numbered. A line is reported once, for the commonest thing that it gets wrong."""
+    """The numbered lines that are contradicted, each once, for its commonest contradiction."""
     fenced = False
     for number, text in lines:
         if text.lstrip().startswith(("```", "~~~")):
@@ -173,12 +173,12 @@ def _is_warning(text: str, start: int, end: int) -> bool:
 
 
 def _is_order(before: str) -> bool:
-    """A program's bare name is a mention, unless the reader is told to run it."""
+    """Whether the text ends by telling the reader to run what follows."""
     return re.search(r"(?i)\b(?:run|use|with|via|execute)\b[: ]{1,3}$", before[-20:]) is not None
 
 
 def _with_right_path(text: str, known: Contradiction) -> str | None:
-    """A rule file may give a path from a folder below the root, so its end is enough."""
+    """The line with its wrong path replaced, or None. The path may be given by its end alone."""
     for match in _PATH.finditer(text):
         given = match[0].removeprefix("@").removeprefix("./").rstrip("./")
         if _is_warning(text, *match.span()):

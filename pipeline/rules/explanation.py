@@ -24,7 +24,7 @@ _SOURCES = {
 
 
 def explained(pattern: Pattern, baseline: Baseline) -> Explanation:
-    """Tries are those of the latest runs; a run that tried the same thing twice counts once."""
+    """The evidence for and against, from the latest runs. Each counts once per thing tried."""
     found, first = assess(pattern, baseline), pattern.first
     seen, fix = found.seen, found.fix
     if first.source != "tool":
@@ -62,7 +62,7 @@ def explained(pattern: Pattern, baseline: Baseline) -> Explanation:
 
 
 def _explain_without_tries(pattern: Pattern, blocker: Blocker | None) -> Explanation:
-    """What was said or reported has no tries, only its witnesses."""
+    """The evidence for a correction or a report, which is only how often it was made."""
     if not pattern.runs:  # a person's own rule
         return {"for": [], "against": []}
     source = pattern.origin or pattern.first.source

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from thrice.pipeline.detection.reports import report_fingerprint
+from thrice.pipeline.detection.failure_events import report_fingerprint
 from thrice.pipeline.grouping.counting import new_pattern
 from thrice.pipeline.model.errors import Refused
 from thrice.pipeline.model.ids import digest

@@ -12,7 +12,7 @@ from PIL import Image
 
 from tests.browser import chromium, settled
 from tests.harness import Stack
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 
 GOALS = [
     "Add a coupon field to the checkout form",

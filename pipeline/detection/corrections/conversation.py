@@ -16,7 +16,7 @@ from thrice.pipeline.detection.corrections.lesson import (
 from thrice.pipeline.detection.corrections.objection import Objection, parse_objection
 from thrice.pipeline.detection.corrections.openings import CONCESSION
 from thrice.pipeline.detection.corrections.remember import to_remember
-from thrice.pipeline.detection.corrections.typed import user_text
+from thrice.pipeline.detection.corrections.user_text import user_text
 from thrice.pipeline.detection.titles import title_of
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.record import Record

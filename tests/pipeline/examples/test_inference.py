@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.pipeline.learner import call, edit, sh
-from tests.pipeline.requests.talk import says
+from tests.pipeline.requests.conversations import says
 from thrice.pipeline.examples.inference import inferred
 from thrice.pipeline.model.overrides import Overrides
 from thrice.producers.events import clean

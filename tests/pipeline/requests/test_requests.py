@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.pipeline.learner import call, sh
-from tests.pipeline.requests.talk import conversation, each_says, lessons, offered, says
+from tests.pipeline.requests.conversations import conversation, each_says, lessons, offered, says
 from thrice.pipeline.text.permission import is_permission
 
 CHANGESET = ("and a changeset", "can you add a changeset?", "you forgot the changeset")

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from tests.harness import Stack, eventually, missing_command
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 from tests.qdrant_http import QdrantHttp
 from tests.workers.fleet.servers import Roles
 from tests.workers.maintenance.work import runs

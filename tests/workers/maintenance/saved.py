@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.harness import Project, Stack, missing_command
 from tests.pipeline.learner import sh
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 from tests.workers.maintenance.work import runs
 
 PATH = Path(__file__).with_name("format-4.zip")

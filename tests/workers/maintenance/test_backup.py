@@ -12,7 +12,7 @@ import pytest
 
 from tests.harness import Project, Stack, eventually, missing_command
 from tests.pipeline.learner import sh
-from tests.pipeline.requests.talk import conversation
+from tests.pipeline.requests.conversations import conversation
 from tests.qdrant_http import QdrantHttp
 from tests.workers.fleet.servers import Fleet
 from tests.workers.maintenance import saved

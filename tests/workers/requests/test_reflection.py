@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.harness import Stack
-from tests.pipeline.requests.talk import conversation, each_says, says
+from tests.pipeline.requests.conversations import conversation, each_says, says
 from tests.pipeline.requests.test_requests import CHANGESET
 from tests.producers.models import ModelServer
 from tests.workers.cli.test_mcp_server import converse

@@ -8,7 +8,7 @@ import pytest
 
 from tests.harness import THRICE, eventually, missing_command
 from tests.pipeline.learner import sh
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 from tests.producers.hooks.payloads import claude
 from tests.workers.hooks.hooked import context, hook

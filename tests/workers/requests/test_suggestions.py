@@ -1,7 +1,7 @@
 """Suggestions in a real stack: how they come, wait, and go."""
 
 from tests.pipeline.learner import call
-from tests.pipeline.requests.talk import conversation, each_says
+from tests.pipeline.requests.conversations import conversation, each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.harness import missing_command
 from tests.pipeline.learner import sh
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 from thrice.pipeline.model.errors import Refused
 

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.harness import missing_command
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 from tests.workers.service.dashboard.scenes import active, button, held, reported, said, visit
 
 QUOTA, PAPER = "Превышена Квота хранилища", "The printer is out of paper"

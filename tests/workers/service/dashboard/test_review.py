@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.harness import eventually, missing_command
 from tests.pipeline.learner import sh
-from tests.pipeline.requests.talk import each_says
+from tests.pipeline.requests.conversations import each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 from tests.workers.service.dashboard.scenes import active, button, held, said, visit, with_fix
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.pipeline.learner import Team
-from tests.pipeline.requests.talk import conversation, each_says, offered
+from tests.pipeline.requests.conversations import conversation, each_says, offered
 
 PNPM = "no, use pnpm here, not npm"
 
