@@ -28,6 +28,13 @@ from thrice.pipeline.parsing.statuses import request_identity, status_in
 FINGERPRINT_VERSION = "1"
 """Part of every fingerprint, and so of rules' ids. Raise `LEARNER_VERSION`, not this."""
 MAX_CHECKS = 8
+DIAGNOSES = (
+    "bug", "check", "commit check", "compile error", "compiler check", "declared work", "drift",
+    "editing slip", "group", "hook", "loop", "no tests", "own script", "red test",
+    "reformatting hook", "refusal", "report", "reproduction", "silent", "status", "time-out",
+    "typing slip", "unloadable", "wrong path",
+)  # fmt: skip
+"""The names that a diagnosis can have, besides those in the catalog. Records store them."""
 
 _TIMED_OUT = 124
 _REPORT_LINES = 4

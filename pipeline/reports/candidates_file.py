@@ -7,8 +7,8 @@ from thrice.pipeline.model.errors import Refused
 
 PATH = "memory/skill-review/candidates.md"
 
-_BEGIN = "<!-- thrice:candidates begin (thrice report rewrites this part) -->"
-_END = "<!-- thrice:candidates end -->"
+BEGIN = "<!-- thrice:candidates begin (thrice report rewrites this part) -->"
+END = "<!-- thrice:candidates end -->"
 
 
 def write(folder: Path, markdown: str) -> Path:
@@ -32,10 +32,10 @@ def write(folder: Path, markdown: str) -> Path:
 
 def _with_block(text: str, markdown: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    block = f"{_BEGIN}\n{markdown}{_END}".replace("\n", newline)
-    upto, end, below = text.rpartition(_END)
-    above, begin, _ = upto.rpartition(_BEGIN)
-    if begin and end and _END not in upto[len(above) :]:
+    block = f"{BEGIN}\n{markdown}{END}".replace("\n", newline)
+    upto, end, below = text.rpartition(END)
+    above, begin, _ = upto.rpartition(BEGIN)
+    if begin and end and END not in upto[len(above) :]:
         return above + block + below
     if text:
         text += newline * (1 if text.endswith("\n") else 2)
@@ -46,8 +46,8 @@ def clear(folder: Path) -> None:
     """Take thrice's part out. The next report writes it again."""
 
     def without(text: str) -> str:
-        before, _, rest = text.partition(_BEGIN)
-        _, end, after = rest.partition(_END)
+        before, _, rest = text.partition(BEGIN)
+        _, end, after = rest.partition(END)
         return (before + after if (before + after).strip() else "") if end else text
 
     disk.edit_text(folder / PATH, without)

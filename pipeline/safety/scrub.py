@@ -4,8 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -25,19 +23,22 @@ _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
 
 class Scrubber:
-    """It ignores case, as much of what thrice derives is in lower case."""
+    """Replaces a string in any case, since much of what thrice derives is in lower case.
 
-    def __init__(self, leaked: str) -> None:
+    `reserved` is lower-case text, no part of which may be replaced, such as the names of fields.
+    """
+
+    def __init__(self, leaked: str, reserved: str) -> None:
         self._leaked = leaked = leaked.strip().lower()
         if not SHORTEST <= len(leaked) <= LONGEST:
             raise Refused(f"the string must have {SHORTEST} to {LONGEST:,} characters")
-        if leaked in _own_words():
+        if leaked in reserved:
             raise Refused("thrice's own formats use that string; give more of what leaked")
         spellings = {leaked, json.dumps(leaked)[1:-1], json.dumps(leaked, ensure_ascii=False)[1:-1]}
         spaced = (r"\s++".join(map(re.escape, each.split())) for each in sorted(spellings))
         self._whole = re.compile("|".join(spaced), re.IGNORECASE)
         self._head, self._tail = (
-            None if end in _own_words() else re.compile(re.escape(end), re.IGNORECASE)
+            None if end in reserved else re.compile(re.escape(end), re.IGNORECASE)
             for end in (leaked[:FRAGMENT], leaked[-FRAGMENT:])
         )
 
@@ -89,11 +90,3 @@ class Scrubber:
             start = end - Postfix.similarity(before, leaked)
             if start == 0 or text.endswith(_CUT_BEFORE, 0, start):
                 yield start, end
-
-
-@cache
-def _own_words() -> str:
-    """Field names and fixed values must survive, and the source is the one full list of them."""
-    root = Path(__file__).parents[2]
-    files = (*root.glob("pipeline/**/*.py"), *root.glob("producers/events/*.py"))
-    return "\n".join(file.read_text(encoding="utf-8") for file in files).lower()

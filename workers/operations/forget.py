@@ -20,6 +20,7 @@ from thrice.workers.context import Keeper
 from thrice.workers.jobs import STAGES
 from thrice.workers.maintenance.folders import Folders
 from thrice.workers.maintenance.pause import flush, paused
+from thrice.workers.maintenance.reserved_words import reserved_words
 from thrice.workers.maintenance.sweep import dropping, sweep
 from thrice.workers.maintenance.unlearn import unlearn, unquote
 
@@ -90,7 +91,8 @@ def project(keeper: Keeper, project: str) -> Forgotten:
 
 def text(keeper: Keeper, project: str, leaked: str) -> Forgotten:
     """Erase a string from every project. Counts stay as they are."""
-    scrubber = Scrubber(leaked)
+    reserved = [reserved_words(), *upkeep.own_names(keeper.archive.database)]
+    scrubber = Scrubber(leaked, "\n".join(reserved).lower())
     left: list[str] = []
     with paused(keeper, needs=lambda _: True):
         stores = [keeper.project(name) for name in project_names(keeper.redis)]

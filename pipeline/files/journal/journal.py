@@ -34,7 +34,7 @@ def append(folder: Path, entries: list[tuple[Record, int]]) -> None:
             if any(record.event.startswith(HAND_WRITTEN) for record, _ in records.values()):
                 by_hand = file.hand_written(day) | archived.hand_written(day)
                 known |= {id for id, (record, _) in records.items() if record.event in by_hand}
-            fresh = {id: _entry(*entry) for id, entry in records.items() if id not in known}
+            fresh = {id: entry_text(*entry) for id, entry in records.items() if id not in known}
             file.append(fresh, title=f"# {day} Failure Records\n")
 
 
@@ -55,7 +55,7 @@ def one_line(text: str) -> str:
     return line.replace("<!--", "&lt;!--")
 
 
-def _entry(record: Record, number: int) -> str:
+def entry_text(record: Record, number: int) -> str:
     moment = datetime.fromtimestamp(record.time)
     heading = f"## {moment:%H:%M} - [{record.type}] {one_line(record.title)}".rstrip()
     fields = {

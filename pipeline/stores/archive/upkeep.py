@@ -84,6 +84,12 @@ def rewrite(database: Database, change: Callable[[Any], Any]) -> int:
     return altered
 
 
+def own_names(database: Database) -> list[str]:
+    """The names under which thrice keeps its own values, without any folder's path in them."""
+    rows = database.rows("SELECT name FROM marks UNION SELECT name FROM copies")
+    return [name.partition("/")[0] for (name,) in rows]
+
+
 def size(database: Database) -> int:
     """The bytes in use. The file keeps its free pages for later writes."""
     [(pages, free, page)] = database.rows(

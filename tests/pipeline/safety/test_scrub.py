@@ -27,12 +27,12 @@ def test_it_goes_from_keys_and_values_in_any_packing(before, after, packing):
         return {"n": 7, text: [before + text + after, None]}
 
     pack, unpack = packing
-    assert unpack(Scrubber(LEAKED).data(pack(around(LEAKED)))) == around(PLACEHOLDER)
+    assert unpack(Scrubber(LEAKED, "").data(pack(around(LEAKED)))) == around(PLACEHOLDER)
 
 
 @given(st.sampled_from([b"", b"{", b"\x92", b"\x28\xb5\x2f\xfd"]), st.binary())
 def test_other_data_is_left_byte_for_byte(start, rest):
-    assert Scrubber(LEAKED).data(start + rest) == start + rest
+    assert Scrubber(LEAKED, "").data(start + rest) == start + rest
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,10 @@ def test_other_data_is_left_byte_for_byte(start, rest):
     ],
 )
 def test_it_is_known_as_thrice_may_have_rewritten_it(text, left):
-    assert Scrubber(LEAKED).text(text) == left
+    assert Scrubber(LEAKED, "").text(text) == left
 
 
 def test_a_number_that_was_stored_as_one():
-    assert Scrubber("4929123456781").data(b'{"card":4929123456781}') == b'{"card":"[FORGOTTEN]"}'
+    assert (
+        Scrubber("4929123456781", "").data(b'{"card":4929123456781}') == b'{"card":"[FORGOTTEN]"}'
+    )

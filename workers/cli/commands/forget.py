@@ -9,6 +9,7 @@ from thrice.workers.cli.commands.maintenance import finish
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import progress, remark
 from thrice.workers.cli.session import session
+from thrice.workers.maintenance.reserved_words import reserved_words
 
 
 def forget(parser: ArgumentParser) -> Run:
@@ -53,5 +54,6 @@ def _operation_for(args: Namespace) -> tuple[str, dict[str, str]]:
     if leaked == "-":
         leaked = getpass.getpass("String to forget: ") if sys.stdin.isatty() else sys.stdin.read()
     leaked = leaked.removeprefix("\ufeff")
-    Scrubber(leaked)  # validate here, so that a refused string never reaches Redis
+    # Validate here, so that a refused string never reaches Redis.
+    Scrubber(leaked, reserved_words())
     return "forget.text", {"leaked": leaked}
