@@ -1,4 +1,4 @@
-"""Tables in text, as CSV files and database shells have them: a heading names a whole column."""
+"""Tables in text, as CSV, database shells and SQL have them: a heading names a whole column."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -8,6 +8,11 @@ _SEPARATORS = "|,\t;"
 _HEADINGS = r"""[\w "|,\t;./#-]{3,600}"""
 _REST = r"""(?=[ "|,\t;\r\n\\])[\w "|,\t;./#-]{0,300}+(?=[\r\n]|\\[rn])"""
 _ROW = r"\r*+\n([^\r\n]*+)"
+_INSERT = r"insert into [^\s(]{1,200}+\s{0,9}\(([^()]{1,2000}+)\)\s{0,40}values"
+_SQL_TEXT = r"'(?>(?:[^']|'')*)'"
+_SQL_VALUE = rf"\s*+((?>(?:{_SQL_TEXT}|[^',()]|\((?>(?:{_SQL_TEXT}|[^'()])*)\))*))([,)])"
+
+INSERT_SIGN = "insert into "
 
 
 def signs(words: Iterable[str]) -> list[str]:
@@ -37,6 +42,27 @@ def cells(
                 elif not row[1] or row[1].strip("-+=|: "):
                     break
                 at = row.end()
+
+
+def inserted(text: str, lower: str) -> Iterator[tuple[str, int, int]]:
+    """The column and the place of each value in `INSERT INTO t (a, b) VALUES (1, 'x'), ...`."""
+    at, plain = 0, unescaped(lower)
+    while statement := compiled(_INSERT).search(plain, at):
+        at, names = statement.end(), compiled(r"\w+").findall(text, *statement.span(1))
+        while row := compiled(r",?\s{0,80}\(").match(plain, at):
+            at = row.end()
+            for name in names:
+                if not (value := compiled(_SQL_VALUE).match(plain, at, at + 8000)):
+                    break
+                at, quote = value.end(), value[1].startswith("'")
+                if quote or value[1].isdigit():
+                    yield (
+                        name,
+                        value.start(1) + quote,
+                        value.start(1) + len(value[1].rstrip()) - quote,
+                    )
+                if value[2] == ")":
+                    break
 
 
 def _line(text: str, inside: int, end: int) -> str:

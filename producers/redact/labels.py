@@ -78,6 +78,12 @@ def labelled(kind: str, label: str, text: str, lower: str) -> Spans:
                 yield start, end
 
 
+def in_inserts(kind: str, text: str, lower: str) -> Spans:
+    for name, start, end in columns.inserted(text, lower):
+        if kind_of(name) == kind and is_number(name, text[start:end]):
+            yield start, end
+
+
 @lru_cache(maxsize=4096)
 def kind_of(name: str) -> str:
     """The kind of personal data that a field or a column of this name holds, or ""."""

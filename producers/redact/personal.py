@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from thrice.producers.redact import escapes, labels, numbers
+from thrice.producers.redact import columns, escapes, labels, numbers
 from thrice.producers.redact.emails import emails
 from thrice.producers.redact.signs import Signs
 from thrice.producers.redact.values import Spans, replaced
@@ -30,6 +30,7 @@ SIGNS: Signs[tuple[str, Finder] | None] = Signs(
         ("iban", numbers.ibans): numbers.IBAN_SIGNS,
         **{("national_id", partial(numbers.national_ids, s)): [s] for s in numbers.NATIONAL_IDS},
         **{("phone", partial(numbers.phones, sign)): [sign] for sign in numbers.PHONES},
+        **{(k, partial(labels.in_inserts, k)): [columns.INSERT_SIGN] for k in labels.LABELS},
         **{
             (kind, partial(labels.labelled, kind, label)): labels.signs(label)
             for kind in labels.LABELS

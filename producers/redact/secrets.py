@@ -50,6 +50,7 @@ SIGNS: Signs[Finder] = Signs(
         syntax.in_pgpass: (":0000:", ":00000:", ":*:"),
         syntax.in_password_hashes: ("$0", "$apr0$", "$y$", "$argon0", "$scrypt$"),
         syntax.in_tables: columns.signs(syntax.COLUMNS),
+        syntax.in_inserts: [columns.INSERT_SIGN],
         syntax.in_typed_fields: syntax.TYPING,
         shapes.private_keys: ("private key",),
         _in_escaped: escapes.SIGNS,

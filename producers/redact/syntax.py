@@ -162,6 +162,11 @@ def in_password_hashes(text: str, lower: str) -> Spans:
     return matching(_PASSWORD_HASH, lower)
 
 
+def in_inserts(text: str, lower: str) -> Spans:
+    cells = columns.inserted(text, lower)
+    return ((start, end) for name, start, end in cells if names.holds_secret(name, text[start:end]))
+
+
 def in_tables(text: str, lower: str) -> Spans:
     for name, start, end in columns.cells(text, lower, COLUMNS, names.names_secret):
         value = text[start:end]

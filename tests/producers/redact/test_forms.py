@@ -255,6 +255,7 @@ def test_ordinary_settings_and_code_stay():
         'driver.find_element(By.ID, "password").send_keys("§")',
         "shop login --password \\\n    § --verbose",
         "PASS: §",
+        "INSERT INTO users (name, at, password)\nVALUES ('O''Neil, J', now(), '§'), ('b', 1, '§');",
         " " * 60 + "password:\n" + " " * 62 + "§\n" + " " * 60 + "host: db",
     ],
 )
@@ -277,6 +278,7 @@ def test_a_token_whose_letters_happen_to_have_humps_goes():
         "password: too short",
         "  password: Field required",
         "access_token: expired",
+        "INSERT INTO users (name, password) VALUES (%s, %s), ('a', NULL), ('b', crypt(:pw))",
         'secret=os.environ["SHOP"]',
         "--- PASS: TestCart2 (0.01s)",
         "await page.getByLabel('Name').fill('Ana Novak');",

@@ -151,3 +151,9 @@ def test_a_wrong_setting_is_named_and_unmasks_nothing(monkeypatch):
 @pytest.mark.parametrize("text", ["cell 12345678 failed", "cart.py-12-@pytest.fixture"])
 def test_a_notebooks_cell_and_a_decorator_in_greps_output_stay(text):
     assert mask(text) == text
+
+
+def test_a_column_of_an_sql_insert_is_a_label():
+    statement = "insert into people (`id`, `phone`, ssn) values (12345678, '{}', {})"
+    masked_statement = statement.format("[PHONE]", "[NATIONAL_ID]")
+    assert mask(statement.format("415 555 0143", "536904398")) == masked_statement
