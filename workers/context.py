@@ -1,4 +1,4 @@
-"""What jobs and operations are given to work with."""
+"""What jobs and operations are given: the settings, the stores, and for some roles the model."""
 
 import math
 import os
@@ -27,7 +27,7 @@ _TRUSTED_SECONDS = 10
 
 
 class Suggested(NamedTuple):
-    """The last pass over a project's turns."""
+    """The last pass over a project's turns: a hash of its input, its end, and its CPU time."""
 
     basis: str
     ended: float
@@ -35,7 +35,7 @@ class Suggested(NamedTuple):
 
 
 class Context:
-    """All that a stateless role has. It is shared by the process's threads."""
+    """What every role has: Redis, leases and settings. It is shared by the process's threads."""
 
     def __init__(self, redis: Redis, stack: StackSettings | None = None) -> None:
         self.redis = redis
@@ -56,10 +56,10 @@ class Context:
 
 
 class Searcher(Context):
-    """A role with the model and Qdrant. Beside a server, any service or worker may be one."""
+    """A role with the model and Qdrant: the keeper, or with a Qdrant server any other."""
 
     def __init__(self, redis: Redis, home: Path | None = None) -> None:
-        # No other role should load NumPy, least of all the supervisor, which forks.
+        # Imported here so that no other role loads NumPy: the supervisor forks.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
         from thrice.pipeline.embedder import Embedder
 
@@ -71,7 +71,7 @@ class Searcher(Context):
         self._locks: dict[str, threading.RLock] = {}
 
     def lock(self, name: str) -> threading.RLock:
-        """Keeps the process's threads apart. A keeper's stage holds that of its name in a round."""
+        """The process's lock of this name. A keeper's stage holds its own during each round."""
         return self._locks.setdefault(name, threading.RLock())  # atomic, as a defaultdict is not
 
     @property
@@ -82,7 +82,7 @@ class Searcher(Context):
             return self._vectors
 
     def prepare(self, collection: Collection, stage: str) -> Collection:
-        """Make sure that a collection is this stack's and this model's. `stage` fills it."""
+        """Raise `Unavailable` unless the collection exists, for this stack and this model."""
         if time.monotonic() > self._prepared.get(collection.name, 0):
             found = self.vectors.stamp(collection)
             wanted = (pairing.identity(self.redis), origin(self.embedder.identity))
@@ -92,7 +92,7 @@ class Searcher(Context):
         return collection
 
     def doubt_collections(self) -> None:
-        """Look for each collection again: a server that was away may have come back empty."""
+        """Check each collection again at its next use: a server may have restarted empty."""
         self._prepared.clear()
 
     def close(self) -> None:
@@ -112,7 +112,7 @@ class Keeper(Searcher):
         self.watcher = Watcher(redis, self.archive)
         self.suggested: dict[str, Suggested] = {}
         self.behind: dict[tuple[str, str], float] = {}
-        """Since when each stage has been at work on a project without catching up."""
+        """For each stage and project, when the stage began work that it has not yet finished."""
 
     def check_stores(self) -> None:
         """Raise `Mismatch` if Redis and the archive disagree."""
@@ -120,6 +120,10 @@ class Keeper(Searcher):
             raise pairing.Mismatch(fault)
 
     def prepare(self, collection: Collection, stage: str, again: bool = False) -> Collection:
+        """Create the collection if need be, and enqueue the `stage` that fills it.
+
+        It is checked once, unless `again` is set.
+        """
         from thrice.pipeline.stores.vectors.ownership import ensure
 
         def refill() -> None:
@@ -145,7 +149,7 @@ class Keeper(Searcher):
 
     @contextmanager
     def editing(self, project: str, *patterns: str) -> Iterator[ProjectTransaction]:
-        """The transaction, with these patterns in Redis and every counted record in the archive."""
+        """A transaction, after loading these patterns and archiving all counted records."""
         with self.lock("archive"):
             eviction.finish_relearning(self.project(project), self.archive)
             eviction.reload(self.transaction, self.archive, project, patterns)

@@ -1,4 +1,4 @@
-"""Noticing what people and agents change by hand in attached folders.
+"""Watching attached folders for edits to rule files and for hand-written journal entries.
 
 It polls: a few `stat` calls cost next to nothing, and unlike file events they work on mounted
 volumes and for folders that do not exist yet.
@@ -66,7 +66,7 @@ class Watcher:
         self._watched: dict[str, list[_Watched]] = {}
         self._looking = threading.Lock()
         self.drifted: set[str] = set()
-        """Projects whose rule files changed with no edit to take, as at a checkout."""
+        """Projects whose rule files changed without an edit to a rule, as at a `git checkout`."""
 
     def follow(self, project: str, folders: list[Folder]) -> None:
         """Watch just these folders for the project."""
@@ -83,16 +83,18 @@ class Watcher:
         return [(each.project, each.folder.path) for folders in watched for each in folders]
 
     def resume_after_git(self, project: str, folder: Folder) -> None:
+        """Enqueue the stages that write files once the git operation in this folder has ended."""
         for watched in self._watched.get(project, []):
             watched.awaits_git |= watched.folder.path == folder.path
 
     def tick(self, stopping: threading.Event) -> None:
+        """Look at every folder once, then pause."""
         started = time.thread_time()
         self.look()
         stopping.wait(min(max(PAUSE_SECONDS, (time.thread_time() - started) / _IDLE_SHARE), 2))
 
     def look(self, project: str | None = None, thorough: bool = False) -> None:
-        """Publish new hand-written records, and have changes to rule files taken."""
+        """Publish new hand-written records, and enqueue `write` for rule files that were edited."""
         with self._looking:
             for name in [project] if project else list(self._watched):
                 for watched in self._watched.get(name, []):
@@ -123,7 +125,11 @@ class Watcher:
         watched.stamps |= stamps  # last, so that an edit made while Redis is away is not missed
 
     def _calls_for_writing(self, project: str, files: list[RuleFile]) -> bool:
-        """A mere checkout does not: a file changed at that moment would block the next one."""
+        """Whether a rule was edited by hand, or an earlier problem may have been mended.
+
+        Switching branches is no reason to write: a file that thrice then changed would block the
+        next switch.
+        """
         store = ProjectStore(self._redis, project)
         rules = list(store.rules().values())
         try:

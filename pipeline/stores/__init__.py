@@ -1,1 +1,1 @@
-"""Where knowledge is kept. Redis holds what is live, the archive the rest, Qdrant an index."""
+"""Storage. Redis holds the live state, the SQLite archive the history, Qdrant a search index."""

@@ -33,12 +33,14 @@ class Manifest(Struct):
 
 
 def save_keys(folder: Path, parts: Iterable[Part]) -> None:
+    """Write Redis's keys to a file in the folder, each part after its length in eight bytes."""
     with (folder / KEYS).open("wb") as file:
         for part in map(msgpack.encode, parts):
             file.write(len(part).to_bytes(8) + part)
 
 
 def saved_keys(folder: Path) -> Iterator[Part]:
+    """Read what `save_keys` wrote."""
     with (folder / KEYS).open("rb") as file:
         whole = os.fstat(file.fileno()).st_size
         while size := file.read(8):
@@ -46,7 +48,7 @@ def saved_keys(folder: Path) -> Iterator[Part]:
 
 
 def pack(folder: Path, projects: list[str], path: Path) -> None:
-    """The file appears whole or not at all, and only its owner may read it."""
+    """Zip the folder's files to `path`. It appears whole or not at all, for its owner alone."""
     draft = folder / "backup.zip"
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as bundle:
@@ -59,7 +61,7 @@ def pack(folder: Path, projects: list[str], path: Path) -> None:
 
 
 def unpack(path: Path, folder: Path) -> Manifest:
-    """Read and check the whole of a backup, so that a bad one is refused before any change."""
+    """Extract and check a backup, so that a bad one is refused before anything is changed."""
     with _refusing(path), ZipFile(path) as bundle:
         with bundle.open(_MANIFEST) as file:
             manifest = json.decode(file.read(2**24), type=Manifest)
@@ -79,6 +81,7 @@ def unpack(path: Path, folder: Path) -> Manifest:
 
 @contextmanager
 def _refusing(path: Path) -> Iterator[None]:
+    """Turn any failure to read a backup into a refusal that names the file."""
     try:
         yield
     except _DAMAGE:

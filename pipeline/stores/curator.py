@@ -1,4 +1,4 @@
-"""Changing one project's examples and their standing: all changes or none."""
+"""Adding a project's examples to the archive, rating them, and choosing which are served."""
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -28,9 +28,10 @@ Fresh = list[tuple[str, Trajectory]]
 def fresh_trajectories(
     archive: Archive, project: str, episode: str, settings: Settings
 ) -> tuple[Fresh, Bookmark | None]:
-    """Those that no curator has taken, screened, in order and each with its id.
+    """An episode's trajectories that the archive lacks: screened, in order, each with its id.
 
-    A long episode also gets a bookmark, which is to be set once they are taken.
+    A long episode also gets a bookmark, to store once they are added, from which the next call
+    reads on.
     """
     infers = not archive.episodes.is_decided(project, episode)
     if infers and not settings.infer_successes:
@@ -55,7 +56,11 @@ def fresh_trajectories(
 
 
 class _Reading:
-    """Events, and where the reader is. A trajectory is yielded at the first event of the next."""
+    """Iterates over events and keeps the position of the last one given out.
+
+    A trajectory is yielded at the first event of the next one, so `at` is then where that one
+    begins.
+    """
 
     def __init__(self, placed: Iterable[tuple[int, Event]]) -> None:
         self._placed = placed
@@ -74,6 +79,8 @@ def curation_of(archive: Archive, project: str) -> Curation:
 
 
 class Curator:
+    """The changes of one `curating` transaction."""
+
     def __init__(self, archive: Archive, project: str, reindex_rated: bool) -> None:
         self._archive, self._project = archive, project
         self._reindex_rated = reindex_rated
@@ -84,7 +91,7 @@ class Curator:
         self._every_task = False
 
     def follow(self, settings: Settings) -> None:
-        """A new number of databases starts the contest afresh, each with every example."""
+        """Apply the settings. A new number of databases restarts the contest with all examples."""
         if max(settings.populations, 1) != len(self.state.contest.databases):
             self.state.contest = new_contest(settings.populations)
             self._archive.retrievals.disband(self._project)
@@ -93,7 +100,7 @@ class Curator:
             self.state.exemplars, self._every_task = settings.best_example_only, True
 
     def take(self, episode: str, fresh: Fresh) -> None:
-        """Take those of an episode's fresh trajectories that have been decided."""
+        """Add those of an episode's trajectories that have an outcome, crediting what they used."""
         waiting = deque(self._archive.retrievals.of(self._project, episode))
         for at, (id, trajectory) in enumerate(fresh):
             # A lookup belongs to the trajectory that was under way, or else to the one to come.
@@ -106,6 +113,7 @@ class Curator:
                 self._archive.retrievals.remove([] if trajectory.inferred else own)
 
     def replace_worst(self, checkpoint: Checkpoint) -> None:
+        """Make the database that lost at a checkpoint a copy of the best one."""
         if checkpoint.replaced is not None:
             self._archive.examples.copy_database(
                 self._project, checkpoint.best, checkpoint.replaced
@@ -113,6 +121,7 @@ class Curator:
             self._every_task = True
 
     def pool(self, culled_too: bool = False) -> None:
+        """Give every database the examples of all, and with `culled_too` those dropped earlier."""
         self._archive.examples.pool(self._project, culled_too)
         self._every_task = True
 
@@ -121,8 +130,9 @@ class Curator:
         self._tasks.add(task)
 
     def finish(self) -> None:
+        """Choose the served examples of each task that may have changed, and store the state."""
         examples, rate = self._archive.examples, self.state.success_rate
-        if rate != self._rate_before:  # examples with no Q of their own have moved with it
+        if rate != self._rate_before:  # an unrated example's quality is the success rate
             self._tasks |= examples.contested(self._project, *sorted((rate, self._rate_before)))
         existing = (1 << len(self.state.contest.databases)) - 1
         seats: dict[str, int] = {}
@@ -135,7 +145,7 @@ class Curator:
     def _add(self, id: str, episode: str, made: Trajectory, retrievals: list[Retrieval]) -> None:
         self._archive.attempts.add(self._project, id, episode, made)
         success = bool(made.success)
-        task = id if made.seed else made.task or id  # so a seed has no rival
+        task = id if made.seed else made.task or id  # a seed competes with no other example
         database = None if made.inferred else self._database_of(retrievals)
         if is_example(made):
             members = EVERY_DATABASE if database is None else 1 << database
@@ -150,7 +160,7 @@ class Curator:
             self.replace_worst(checkpoint)
 
     def _database_of(self, retrievals: list[Retrieval]) -> int | None:
-        """A lookup that crossed a change of settings may name a database that is gone."""
+        """The database that an attempt's last lookup used, unless settings have removed it."""
         contest = self.state.contest
         drawn = retrievals[-1].population if retrievals and contest.is_on else None
         return drawn if drawn in range(len(contest.databases)) else None
@@ -183,7 +193,7 @@ def curating(
 
 
 def database_for(archive: Archive, project: str, episode: str, databases: int) -> int:
-    """An episode keeps to one database, and episodes take the databases in turn."""
+    """The database that answers an episode's lookups. New episodes get them in rotation."""
     with archive.database.writing(durable=False):
         earlier = archive.retrievals.of(project, episode)
         if earlier and (drawn := earlier[-1].population) is not None:

@@ -20,11 +20,13 @@ class Unreachable(Exception):
 
 
 class Link(Protocol):
+    """A connection to a stack."""
+
     def send(self, events: list[Event]) -> None:
         """Hand over clean events that have ids, in order, or raise `Unreachable`."""
 
     def call(self, operation: str, args: Mapping[str, Any]) -> Any:
-        """The result of an operation, or raise `Unreachable`."""
+        """Run an operation and return its result, or raise `Unreachable`."""
 
 
 def address(url: str | None = None) -> str:
@@ -51,7 +53,7 @@ def connect(url: str | None = None, token: str | None = None, timeout: float = 2
 def question(
     args: Mapping[str, object], names: Sequence[str] = ("project", "episode")
 ) -> dict[str, Any]:
-    """An operation's arguments with the empty ones left out and text, but not `names`, redacted."""
+    """An operation's arguments without those that are None, and text redacted except in `names`."""
     return {
         key: clean_text(value) if isinstance(value, str) and key not in names else value
         for key, value in args.items()

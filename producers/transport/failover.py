@@ -19,7 +19,7 @@ _SENTINEL_SECONDS = 0.5
 
 
 class _Following:
-    """Once one connection meets a replica, every one in the process is opened anew."""
+    """A mixin for connections. Once one meets a replica, every one in the process reconnects."""
 
     demotions = 0
     _known = 0
@@ -49,7 +49,7 @@ class _Sentinel(Sentinel):
 
 
 class _SentinelPool(SentinelConnectionPool):
-    """An old primary takes writes for some seconds more, and loses them, so Sentinel is polled."""
+    """Polls Sentinel, since a demoted primary takes writes for some seconds and loses them."""
 
     _asked = 0.0
 

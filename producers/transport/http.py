@@ -20,7 +20,7 @@ _log = logging.getLogger("thrice")
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """Following one would turn a POST into a GET, and show the token to another host."""
+    """Refuses redirects, which would turn a POST into a GET and show the token to another host."""
 
     def redirect_request(self, *args: object) -> None:
         return None
@@ -43,6 +43,7 @@ class HttpLink:
         self._send([json.dumps(event).encode() for event in events])
 
     def _send(self, lines: list[bytes]) -> None:
+        """Post the lines, halving a body that is too large."""
         if len(lines) == 1 or sum(map(len, lines)) <= BODY_BYTES:
             try:
                 reply = self._post("/v1/events", b"\n".join(lines))

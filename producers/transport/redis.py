@@ -32,7 +32,7 @@ class RedisLink:
     def __init__(self, url: str, timeout: float) -> None:
         self._timeout = timeout
         self._max_backlog = int(os.environ.get("THRICE_MAX_BACKLOG") or MAX_BACKLOG)
-        # The socket outwaits BLPOP, whose own time-out Redis checks ten times a second.
+        # Longer than BLPOP's time-out, which Redis checks only ten times a second.
         self._redis = open_redis(url, socket_timeout=timeout + 0.2, socket_connect_timeout=timeout)
 
     def send(self, events: list[Event]) -> None:

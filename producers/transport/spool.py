@@ -1,8 +1,8 @@
-"""Events that wait on disk while the stack is away.
+"""Events that wait on disk while the stack is unreachable.
 
 Each batch is one file, renamed into place when it is whole and named for the time it was made. So
-writers need no lock, and a crash leaves no half batch. A file is removed only after it was sent:
-a crash in between sends it again, and event ids make that harmless.
+writers need no lock, and a crash leaves no half batch. A file is removed only after it was sent: a
+crash in between sends it again, and event ids make that harmless.
 """
 
 import fcntl
@@ -129,7 +129,7 @@ def _batches(where: str) -> Iterator[tuple[list[str], list[Event]]]:
 
 
 def _read(path: str) -> Iterator[Event]:
-    """A file's events. A line torn by a power cut must not hold up everything behind it."""
+    """A file's events, skipping any line that a power cut has torn."""
     with open(path, "rb") as file:
         for line in file:
             with suppress(ValueError):

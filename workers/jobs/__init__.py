@@ -20,12 +20,12 @@ class Stage(NamedTuple):
     rest: float = 0.0
     """A further pause, as a multiple of the time that the round took."""
     behind: tuple[str, ...] = ()
-    """Stages to which it gives way while they have work, up to a point."""
+    """Stages that it waits for while they have work, for a few seconds at most."""
     awaited: bool = True
     """Whether `wait` waits for it without being told to."""
 
     def rest_after(self, seconds: float) -> float:
-        """A round may have been long only because Redis or the disk stalled, hence the limit."""
+        """The pause after a round that took so long. It is capped, as a stall may be the cause."""
         return self.pause + min(self.rest * seconds, 1.0)
 
 

@@ -1,4 +1,4 @@
-"""Copy records, episodes and patterns to the archive, and only then trim Redis."""
+"""The `archive` stage: copy records, episodes and patterns to the archive, then trim Redis."""
 
 import time
 
@@ -24,7 +24,7 @@ def archive(keeper: Keeper, project: str) -> bool:
 
 
 def catch_up(keeper: Keeper, project: str) -> None:
-    """Bring the archive up to date before reading it. Under a flood, a second's worth will do."""
+    """Bring the archive up to date before reading it, for a second at most."""
     deadline = time.monotonic() + 1
     with keeper.lock("archive"):
         while schedule.is_due(keeper.redis, "archive", project):

@@ -1,4 +1,4 @@
-"""Layer 2 and 3: count findings under their patterns. The record that crosses makes the rule."""
+"""The `count` stage: give findings to the learner, which counts them and promotes rules."""
 
 import structlog
 

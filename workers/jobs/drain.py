@@ -1,4 +1,4 @@
-"""Layer 0 to 1: take events off the streams and find the failures among them."""
+"""The `drain` stage: take events off the streams and detect the failures among them."""
 
 import time
 from collections import defaultdict
@@ -28,9 +28,9 @@ from thrice.workers.jobs.count import BATCHES, count
 TURN_SECONDS = 3.0
 """How long a job keeps its streams. They are then shared out again among the live workers."""
 LINGER_SECONDS = 0.3
-"""How long it waits for another event, which spares that event the cost of a new job."""
+"""How long a job waits for another event, which is cheaper than starting a new job for it."""
 CLOCK_SKEW = 60
-"""An event that is dated later than this from now is taken to have happened now."""
+"""An event dated more than this many seconds ahead gets the present time."""
 _WAKE_SECONDS = 5
 
 log = structlog.get_logger()
@@ -44,6 +44,7 @@ class ParsedEvent(Struct, gc=False):
 
 
 def drain(context: Context, lease: Lease) -> None:
+    """Process batches from the lease's streams until they are empty or the job's turn is over."""
     streams = [STREAM_OF_LEASE[key] for key in lease.keys]
     deadline = time.monotonic() + TURN_SECONDS
     sizes: Future[dict[str, int]] | None = None
@@ -64,7 +65,7 @@ def drain(context: Context, lease: Lease) -> None:
 
 
 def _help_count(context: Context, harvest: BatchResult) -> None:
-    """The count stage has one job. When a project outruns that, its events' workers help."""
+    """Count here too if the count stage, which has only one job, is behind on the project."""
     if harvest.findings and context.project(harvest.project).uncounted_batches() >= BATCHES:
         try:
             count(context, harvest.project, patience=0)
@@ -75,7 +76,11 @@ def _help_count(context: Context, harvest: BatchResult) -> None:
 
 
 def take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
-    """Projects share the streams, so a batch that fails is halved until the culprit is alone."""
+    """Process and commit a batch.
+
+    A batch that raises is halved until the entry at fault is alone, and that one becomes a dead
+    letter. So one project's bad event does not hold up the others.
+    """
     try:
         return _take(context, lease, entries)
     except (RedisError, Fenced):
@@ -91,7 +96,7 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResu
 
 
 def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
-    """Repeated ids are rare, so only the commit looks for them, and the batch is then redone."""
+    """Repeated ids are rare, so only the commit checks. The batch is then redone without them."""
     refused: list[tuple[Entry, str]] = []
     projects = _check(entries, event_streams.default_project(context.redis), refused)
     _wake(context, list(projects))
@@ -117,6 +122,7 @@ def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchRes
 def _check(
     entries: list[Entry], default_project: str, refused: list[tuple[Entry, str]]
 ) -> dict[str, list[ParsedEvent]]:
+    """Parse entries and group them by project. Bad ones are added to `refused`."""
     projects, now = defaultdict(list), time.time()
     for entry in entries:
         try:
@@ -134,7 +140,7 @@ def _check(
 
 
 def event_in(entry: Entry, default_project: str) -> Event:
-    """Clean, and with an id and a project; or raise `BadEvent`."""
+    """An entry's event, cleaned and given an id and a project. Raises `BadEvent`."""
     if entry.data is None:
         raise BadEvent("the entry has no field named event")
     try:
@@ -152,16 +158,16 @@ def event_in(entry: Entry, default_project: str) -> Event:
 
 
 def _wake(context: Context, projects: list[str]) -> None:
-    """An idle project's old event ids are in the archive. Counting goes on if the keeper cannot."""
+    """Have the keeper reload the event ids of cold projects. If it cannot, go on without them."""
     for project in cold_projects(context.redis, projects):
         with suppress(Refused, Unavailable):
             rpc.call(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
 
 def _without(arrivals: list[ParsedEvent], repeats: set[str]) -> tuple[list[ParsedEvent], list[str]]:
-    """The events not seen before, and the repeats' ids that were not known yet.
+    """The events that were not seen before, and the unseen ids or aliases of those that were.
 
-    One event can have several ids. All are remembered, since another source may send only one.
+    Those are remembered too, since another source may send the same event under that name alone.
     """
     seen, fresh = set(repeats), []
     other_names: list[str] = []
@@ -177,6 +183,7 @@ def _without(arrivals: list[ParsedEvent], repeats: set[str]) -> tuple[list[Parse
 def _harvest(
     context: Context, project: str, arrivals: list[ParsedEvent], broken: list[tuple[Entry, str]]
 ) -> BatchResult:
+    """Run detection on one project's events. Entries on which it raises are added to `broken`."""
     episodes: dict[str, list[Event]] = defaultdict(list)
     settings = context.project(project).settings()
     for arrival in arrivals:

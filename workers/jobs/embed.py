@@ -1,6 +1,7 @@
-"""The group stage's work with the model and Qdrant, which needs no archive.
+"""The part of the `group` stage that needs the model and Qdrant, but not the archive.
 
-Changed patterns get their points, and each is given its neighbours, for the keeper to judge.
+It stores the points of changed patterns and finds each one's neighbours. The keeper then decides
+which to merge.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -24,18 +25,22 @@ Neighbours = dict[str, list[tuple[str, float]]]
 
 
 def causes(context: Searcher) -> Collection:
-    """A point for each wording of each pattern, so that a new one may be near any of them."""
+    """The collection for merging: a point for each variant of each pattern."""
     keywords = ("pattern", "family", "kin")
     collection = Collection("thrice_causes", {"text": context.embedder.size}, keywords)
     return context.prepare(collection, "group")
 
 
 def embed(context: Searcher, project: str, changes: list[PatternChange]) -> Neighbours:
-    """Points go in before the search, so of two workers with kin, one finds the other's."""
+    """Store the changed patterns' points, and return their neighbours.
+
+    Points are stored before the search, so if two workers have similar patterns at once, at least
+    one finds the other's.
+    """
     collection, _ = causes(context), guardrails(context)
     due = _due(context, project, changes)
     found: Neighbours = {}
-    # The model releases the interpreter, so it works ahead on other cores.
+    # The model releases the interpreter lock, so these threads embed on other cores.
     with ThreadPoolExecutor(EMBEDDERS) as ahead:
         made = {
             c.id: ahead.submit(_points, context, c.pattern, c.version) for c in due if c.pattern
@@ -53,7 +58,10 @@ def embed(context: Searcher, project: str, changes: list[PatternChange]) -> Neig
 
 
 def _due(context: Searcher, project: str, changes: list[PatternChange]) -> list[PatternChange]:
-    """Most changes move only a count. A round that was cut short looks for kin again."""
+    """The changes that need new points, after deleting outdated ones. Most change only a count.
+
+    Those of a round that was cut short are due again, so that their neighbours are still found.
+    """
     collection = causes(context)
     states = {id: _state(p) for id, _, p, _ in changes if p and may_merge(p)}
     known = context.vectors.get(collection, project, [change.id for change in changes])
@@ -68,7 +76,7 @@ def _due(context: Searcher, project: str, changes: list[PatternChange]) -> list[
 
 
 def _state(pattern: Pattern) -> str:
-    """Changes whenever the pattern may have gained or lost kin."""
+    """A hash of all that decides which patterns this one can merge with."""
     confirmed = str(bool(pattern.fix) and pattern.runs > 1)
     return digest(
         merge_partition(pattern), confirmed, *meanings(pattern).values(), *blocking_keys(pattern)
@@ -92,7 +100,10 @@ def _points(context: Searcher, pattern: Pattern, version: int) -> list[Point]:
 def _neighbours(
     context: Searcher, project: str, point: Point, skipped: set[str]
 ) -> list[tuple[str, float]]:
-    """Those that are near or share a key. The `skipped` are itself and those that will find it."""
+    """The patterns that are near the point or share a key with it, nearest first.
+
+    `skipped` holds its own pattern, and those whose own search is still to come and will find it.
+    """
     search = partial(
         context.vectors.search, causes(context), project, "text", point.vectors["text"]
     )

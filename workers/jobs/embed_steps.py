@@ -1,4 +1,4 @@
-"""Embed examples' steps ahead of need, in projects whose agents have asked for windows.
+"""The `steps` stage: embed examples' steps in advance, where agents have asked for windows.
 
 Nothing waits for this stage. A lookup that comes first embeds what it needs itself.
 """
@@ -28,7 +28,7 @@ def want(keeper: Keeper, project: str, key: StateKey) -> None:
 
 
 def follow(keeper: Keeper, project: str) -> None:
-    """There are new examples."""
+    """Enqueue this stage for new examples, if the project wants steps embedded."""
     if any(keeper.archive.examples.embedded(project, k) is not None for k in get_args(StateKey)):
         schedule.enqueue(keeper.redis, project, "steps")
 

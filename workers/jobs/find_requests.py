@@ -1,4 +1,4 @@
-"""Make turns of what people typed, and bring the suggestions into line with them."""
+"""The `listen` stage: extract what people typed from archived events, and update suggestions."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -23,11 +23,15 @@ from thrice.workers.context import Keeper, Suggested
 CHUNKS = 400
 CHEAP_SECONDS = 0.05
 REST = 4
-"""After a dearer pass over a project's turns, the next waits this many times as long."""
+"""After a pass that took more than `CHEAP_SECONDS`, the next waits this many times as long."""
 
 
 def find_requests(keeper: Keeper, project: str) -> bool:
-    """An agent's next step can change only a suggestion's wording, which is worth little time."""
+    """Read new events, then update the suggestions.
+
+    After a slow pass the next is put off, and skipped if `_basis` is unchanged: only wording could
+    differ.
+    """
     if _read(keeper, project):
         return True
     last, basis = keeper.suggested.get(project), _basis(keeper, project)
@@ -42,7 +46,7 @@ def find_requests(keeper: Keeper, project: str) -> bool:
 
 
 def suggest(keeper: Keeper, project: str) -> None:
-    """The model is asked only whether a few lessons say the same, and before counting is held."""
+    """Add and withdraw suggestions. The model runs first, as a transaction blocks counting."""
     store, archive = keeper.project(project), keeper.archive
     turns, rules = archive.turns.newest(project, MAX_TURNS), store.rules()
     if not turns and not any(rule.suggested for rule in rules.values()):
@@ -57,7 +61,7 @@ def suggest(keeper: Keeper, project: str) -> None:
 
 
 def _basis(keeper: Keeper, project: str) -> str:
-    """It changes when there may be other suggestions."""
+    """A hash that changes whenever there may be other suggestions."""
     store, archive = keeper.project(project), keeper.archive
     rules = sorted(f"{rule.id} {rule.status}" for rule in store.rules().values())
     lasting = (each.id for each in archive.patterns.lasting(project, MAX_SUGGESTIONS))
@@ -66,7 +70,10 @@ def _basis(keeper: Keeper, project: str) -> str:
 
 
 def _read(keeper: Keeper, project: str) -> bool:
-    """Most episodes of a fleet have no turn, and are passed over without being unpacked."""
+    """Store the turns of the next chunks, and return whether more are left.
+
+    Most episodes of a fleet have no turn, and are passed over without being unpacked.
+    """
     archive, listener = keeper.archive, TurnBuilder()
     chunks = archive.episodes.packed_after(project, archive.meta(project, CURSOR) or 0, CHUNKS)
     if not chunks:

@@ -1,4 +1,4 @@
-"""Have changed patterns embedded, and merge those that have one cause."""
+"""The `group` stage: have changed patterns embedded, and merge those that have one cause."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -31,8 +31,8 @@ def group(keeper: Keeper, project: str) -> bool:
         _judge(keeper, project, changes, embed(keeper, project, changes))
         return len(changes) == size
     parts = [changes[start : start + PART] for start in range(0, len(changes), PART)]
-    with ThreadPoolExecutor(2 * workers) as askers:  # so that no worker waits for its next
-        answers = askers.map(partial(_by_a_worker, keeper, project), parts)
+    with ThreadPoolExecutor(2 * workers) as callers:  # so each worker has its next part queued
+        answers = callers.map(partial(_by_a_worker, keeper, project), parts)
         for part, neighbours in zip(parts, answers, strict=True):
             _judge(keeper, project, part, neighbours)
     return len(changes) == size
@@ -44,6 +44,7 @@ def _embedding_workers(keeper: Keeper) -> int:
 
 
 def _by_a_worker(keeper: Keeper, project: str, part: list[PatternChange]) -> Neighbours:
+    """Have a worker embed the changes, or do it here if none can."""
     with suppress(Refused, Unavailable):
         answer = rpc.call_worker(keeper.redis, {"project": project, "changes": part})
         return msgspec.convert(answer, Neighbours)
@@ -53,6 +54,7 @@ def _by_a_worker(keeper: Keeper, project: str, part: list[PatternChange]) -> Nei
 def _judge(
     keeper: Keeper, project: str, changes: list[PatternChange], neighbours: Neighbours
 ) -> None:
+    """Merge each changed pattern with those of its neighbours that have the same cause."""
     for id, _, pattern, _ in changes:
         for other, cosine in _patterns_of(keeper, project, neighbours.get(id, [])):
             if pattern and merge_reason(pattern, other, cosine, keeper.embedder.similarity):
@@ -63,6 +65,7 @@ def _judge(
 def _patterns_of(
     keeper: Keeper, project: str, near: list[tuple[str, float]]
 ) -> list[tuple[Pattern, float]]:
+    """The neighbours' patterns with their cosines, following merges, each pattern once."""
     if not near:
         return []
     ids = {id for id, _ in near}
@@ -79,7 +82,7 @@ def _patterns_of(
 
 
 def _merge(keeper: Keeper, pattern: Pattern, other: Pattern, cosine: float) -> Pattern | None:
-    """The archive's copies may be a moment old, so the live patterns have the last word."""
+    """Merge two patterns, after checking Redis's copies, since the archive's may be old."""
     store = keeper.project(pattern.project)
     ids = set(store.resolve([pattern.id, other.id]).values())
     if len(ids) < 2:

@@ -1,4 +1,4 @@
-"""Turn finished episodes into examples, curate them, and keep `thrice_examples` current."""
+"""The `index` stage: turn finished episodes into examples, and update `thrice_examples`."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +17,7 @@ from thrice.workers.jobs import embed_steps
 
 ROUND = 100
 ROUND_SECONDS = 0.2
-"""For each half of a round. Between rounds the stage gives way to counting and grouping."""
+"""The limit for each half of a round. Between rounds the stage yields to counting and grouping."""
 
 
 def served_examples(context: Searcher) -> Collection:
@@ -38,18 +38,18 @@ def _take_episodes(keeper: Keeper, project: str) -> bool:
     _follow_setting(keeper, project, settings)
     deadline = time.monotonic() + ROUND_SECONDS
     due = episodes.unindexed(project, ROUND)
-    # After the episodes are chosen, since a lookup comes before its episode's outcome.
+    # Lookups precede their episode's outcome, so taking them now gets all of these episodes'.
     with keeper.archive.database.writing(durable=False):
         for lookup in shared_examples.take(keeper.project(project)):
             keeper.archive.retrievals.add(project, *lookup)
     read: dict[str, tuple[Fresh, Bookmark | None]] = {}
     with ThreadPoolExecutor(1) as ahead:
         for episode in due:
-            if episodes.is_decided(project, episode):  # a stated outcome overrules
+            if episodes.is_decided(project, episode):  # a stated outcome replaces inferred ones
                 drop_examples(keeper, project, keeper.archive.attempts.inferred(project, episode))
             read[episode] = fresh_trajectories(keeper.archive, project, episode, settings)
             for _, found in read[episode][0]:
-                if found.inferred:  # slow to find and nearly always served, so the model starts now
+                if found.inferred:  # nearly always served, so embed it while reading goes on
                     ahead.submit(keeper.embedder.embed, found.goal)
             if time.monotonic() > deadline:
                 break
@@ -63,7 +63,7 @@ def _take_episodes(keeper: Keeper, project: str) -> bool:
 
 
 def _follow_setting(keeper: Keeper, project: str, settings: Settings) -> None:
-    """Turning inference on or off applies to the past too."""
+    """If `infer_successes` has changed, apply it to past episodes too."""
     archive, wanted = keeper.archive, settings.infer_successes
     if curation_of(archive, project).inferring != wanted:
         if wanted:
@@ -105,8 +105,8 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
         if time.monotonic() > deadline:
             break
     keeper.vectors.upsert(collection, project, points)
-    if unseated := [standing.id for standing in done if not standing.serves]:
-        keeper.vectors.delete(collection, project, {"key": unseated})
+    if unserved := [standing.id for standing in done if not standing.serves]:
+        keeper.vectors.delete(collection, project, {"key": unserved})
     if points:
         embed_steps.follow(keeper, project)
     examples.set_indexed(done)

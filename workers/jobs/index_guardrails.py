@@ -1,4 +1,4 @@
-"""One point in `thrice_guardrails` for all that may be served."""
+"""Keeping `thrice_guardrails` current: one point for each pattern that `guard` may return."""
 
 from collections.abc import Mapping
 
@@ -16,14 +16,14 @@ from thrice.workers.context import Searcher
 
 
 def guardrails(context: Searcher) -> Collection:
-    """`goals` is the mean of the goals under which a pattern struck; few points have it."""
+    """The collection. An established pattern also has `goals`: its tasks' mean goal vector."""
     vectors = dict.fromkeys(("text", "goals"), context.embedder.size)
     collection = Collection("thrice_guardrails", vectors, ("terms", "has"))
     return context.prepare(collection, "group")
 
 
 def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None]) -> None:
-    """Bring the points of these patterns up to date, None standing for one that is gone."""
+    """Bring the points of these patterns up to date. None stands for one that is gone."""
     collection, vectors = guardrails(context), context.vectors
     rules = context.project(project).rules(patterns)
     mask = context.project(project).settings().mask
@@ -47,7 +47,7 @@ def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None
 
 
 def _payload(served: Guardrail, mask: tuple[str, ...], is_server: bool) -> Payload:
-    """Qdrant Edge is given no words, since a deleted point's bytes stay in its files."""
+    """A point's payload. Qdrant Edge gets no text, as deleted points' bytes stay on disk."""
     goals, pattern = _embedded_goals(served), served.pattern
     kinds = {"rule": served.rule, "standing": served.established, "goals": goals}
     payload: Payload = {
@@ -69,7 +69,7 @@ def _payload(served: Guardrail, mask: tuple[str, ...], is_server: bool) -> Paylo
 
 
 def cold_patterns(context: Searcher, project: str, ids: list[str]) -> dict[str, Pattern]:
-    """For a role that has no archive: those that may be served."""
+    """Read evicted patterns from their points, for a role that has no archive."""
     points = context.vectors.get(guardrails(context), project, ids)
     sources = {id: point.payload.get("source") for id, point in points.items()}
     return {id: json.decode(source, type=Pattern) for id, source in sources.items() if source}

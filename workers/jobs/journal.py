@@ -1,4 +1,4 @@
-"""Layer 1 on disk: append each record to `memory/failures/` in each of the project's folders."""
+"""The `journal` stage: append each record to `memory/failures/` in the project's folders."""
 
 from pathlib import Path
 

@@ -1,7 +1,7 @@
-"""Getting out of a Redis that has reached its maxmemory, as bare `XADD`s can make it.
+"""Recovering from a Redis that has reached its `maxmemory`, as direct `XADD`s can cause.
 
 Such a Redis refuses the writes by which workers would empty it. So the keeper moves the newest
-events to its disk, and puts them back as room is made.
+events to its disk, and the `refill` stage puts them back as room is made.
 """
 
 import shutil
@@ -28,7 +28,10 @@ _SPARE_DISK = 2**30
 
 
 def relieve(keeper: Keeper) -> None:
-    """With no worker the events stay where they are: on disk they would only pile up unseen."""
+    """If Redis is nearly full, archive what can be, then move the newest events to disk.
+
+    With no worker alive the events stay where they are: on disk they would only pile up unseen.
+    """
     redis = keeper.redis
     if backpressure.memory_share(redis) < JAMMED:
         return
@@ -49,6 +52,7 @@ def relieve(keeper: Keeper) -> None:
 
 
 def refill(keeper: Keeper, project: str) -> bool:
+    """Put a project's oldest spilled events back on their streams, unless Redis is full."""
     if not (
         waiting := keeper.archive.overflow.oldest(project, _EVENTS, event_streams.BATCH_BYTES // 8)
     ):
@@ -66,7 +70,10 @@ def _has_disk(keeper: Keeper) -> bool:
 
 
 def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
-    """A worker may take one of them meanwhile. Its id then makes the second coming a repeat."""
+    """Move entries to the archive, and return whether any left Redis.
+
+    A worker may take one meanwhile. It is then dropped as a repeat when it is put back.
+    """
     default = event_streams.default_project(keeper.redis)
     spilled = [_spilled(keeper, entry, default) for entry in entries]
     with keeper.lock(REFILL):
@@ -77,7 +84,7 @@ def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
 
 
 def _spilled(keeper: Keeper, entry: Entry, default_project: str) -> Spilled:
-    """Redacted, as all that is on disk. What is no event comes back to be a dead letter."""
+    """An entry as it is kept on disk: redacted. A bad one becomes a dead letter when put back."""
     arrived, sequence = map(int, entry.id.split("-"))
     try:
         event = event_in(entry, default_project)

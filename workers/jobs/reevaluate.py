@@ -1,4 +1,4 @@
-"""After a project's settings change, decide again which of its patterns get a rule."""
+"""The `reweigh` stage: after settings change, decide again which patterns get a rule."""
 
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up

@@ -1,4 +1,4 @@
-"""Have a language model word the rules' lessons. Whatever goes wrong, the mined words stand."""
+"""The `word` stage: have a language model reword rules. On any failure the mined words stay."""
 
 import time
 from contextlib import closing
@@ -14,8 +14,8 @@ from thrice.producers.events import clean_text
 from thrice.workers.context import Context
 
 TIMEOUT_SECONDS = 20
-REST_SECONDS = 300
-"""How long a model that failed is left alone."""
+PAUSE_SECONDS = 300
+"""How long a model is not called after it has failed."""
 
 log = structlog.get_logger()
 
@@ -35,7 +35,7 @@ def reword(context: Context, project: str) -> bool:
     if why := rewording.objection(pattern, reply):
         log.info("wording refused", pattern=pattern.id, why=why)
     with context.transaction(project) as transaction:
-        # Counting went on meanwhile. If the draft has changed, `evaluate` passes these words over.
+        # Counting went on meanwhile. If the mined text has changed, `evaluate` ignores the reply.
         for current in transaction.store.patterns([pattern.id]).values():
             current.worded, current.worded_from = "" if why else reply, pattern.text
             transaction.learner.update(current)
@@ -43,14 +43,15 @@ def reword(context: Context, project: str) -> bool:
 
 
 def _ask(context: Context, pattern: Pattern) -> str | None:
-    # A worker with no model is spared the HTTP client.
+    """The model's wording; empty if it declined; None if it cannot be called now."""
+    # Imported here, so that a worker with no model does not load the HTTP client.
     from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
     cap, timeout = context.stack.llm_daily_calls, context.stack.llm_timeout or TIMEOUT_SECONDS
     try:
         if not model_calls.take(context.redis, cap):
             left = model_calls.DAY - int(time.time()) % model_calls.DAY
-            _rest(context, f"the daily cap of {cap} calls is reached", left)
+            _pause(context, f"the daily cap of {cap} calls is reached", left)
         else:
             with closing(ChatModel.from_environment(timeout=timeout, retries=0)) as model:
                 kinds = context.project(pattern.project).settings().mask
@@ -59,17 +60,17 @@ def _ask(context: Context, pattern: Pattern) -> str | None:
     except Declined:
         return ""  # this rule keeps its words, and the next one is not held up
     except (ModelError, ValueError) as error:
-        _rest(context, str(error), REST_SECONDS)
+        _pause(context, str(error), PAUSE_SECONDS)
     return None
 
 
-def _rest(context: Context, why: str, seconds: int) -> None:
+def _pause(context: Context, why: str, seconds: int) -> None:
     log.warning("wording rests", why=why, seconds=seconds)
     model_calls.pause(context.redis, f"lessons keep their mined wording: {why}", seconds)
 
 
 def resume(context: Context) -> None:
-    """At a worker's start, since the model or its key may be new."""
+    """End any pause and retry every project. A worker that starts may have a new model or key."""
     if context.stack.has_llm:
         model_calls.resume(context.redis)
         for project in project_names(context.redis):

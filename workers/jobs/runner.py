@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 
 def run(stage: str, leases: list[str], reservation: str) -> None:
-    """A job that comes late finds its leases taken, and has nothing to do."""
+    """The function that RQ calls. If another job has taken the reserved leases, it does nothing."""
     context = CONTEXT.get()
     try:
         with suppress(Busy, Fenced), context.leases.hold(leases, reservation) as lease:
@@ -42,15 +42,16 @@ def run(stage: str, leases: list[str], reservation: str) -> None:
 
 
 def _work(context: Context, name: str, lease: Lease) -> None:
+    """Run rounds for due projects until none is left. One that fails is retried with backoff."""
     stage, checked = STAGES[name], time.monotonic()
-    retries: dict[str, tuple[float, float]] = {}  # when, and the delay that led to it
+    retries: dict[str, tuple[float, float]] = {}  # by project: when to retry, and the next delay
     while not context.stopping.is_set():
         if not (due := schedule.due(context.redis, name)):
             if schedule.await_work(context.redis, name, _LINGER_SECONDS):
                 continue
             return
         if time.monotonic() > checked + RENEW_SECONDS:
-            if not context.leases.retake(lease):  # it lapsed, and the next job waits behind this
+            if not context.leases.retake(lease):  # it lapsed, and another job has reserved it
                 return
             checked = time.monotonic()
         _give_way(context, stage.behind)
@@ -74,6 +75,7 @@ def _work(context: Context, name: str, lease: Lease) -> None:
 
 
 def _round(context: Context, name: str, project: str, ticket: int, retrying: bool) -> bool:
+    """Run the stage once for a project, and return whether more is left."""
     lock: AbstractContextManager[object] = nullcontext()
     if isinstance(context, Keeper):
         lock = context.lock(name)
@@ -94,6 +96,7 @@ def _round(context: Context, name: str, project: str, ticket: int, retrying: boo
 
 
 def _report(context: Context, stage: str, project: str, error: Exception, first: bool) -> None:
+    """Record why a stage is stuck on a project, and log it the first time."""
     expected = isinstance(error, Unavailable | Refused | OSError)
     problem = clean_text(str(error) if expected else f"{type(error).__name__}: {error}", 600)
     if first:
@@ -105,6 +108,7 @@ def _report(context: Context, stage: str, project: str, error: Exception, first:
 
 
 def _give_way(context: Context, stages: tuple[str, ...]) -> None:
+    """Wait while any of these stages is busy, for a few seconds at most."""
     deadline, pause = time.monotonic() + _LONGEST_YIELD, 0.02
     while any(_is_busy(context, stage) for stage in stages) and time.monotonic() < deadline:
         if context.stopping.wait(pause):

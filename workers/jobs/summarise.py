@@ -1,4 +1,4 @@
-"""Layer 2 on disk: keep `.learnings/` current in each of the project's folders."""
+"""The `summarise` stage: keep `.learnings/` current in each of the project's folders."""
 
 from msgspec import json
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from thrice.workers.context import Keeper
 from thrice.workers.effects import measure
 
 TOTALS = "totals"
-"""The archive's mark for the totals so far. It is there once summaries have been written."""
+"""Names the running totals in the archive's metadata. Set once summaries have been written."""
 
 
 def summarise(keeper: Keeper, project: str, afresh: bool = False) -> bool:
@@ -51,9 +51,10 @@ def summarise(keeper: Keeper, project: str, afresh: bool = False) -> bool:
 
 
 def _note_prevented(keeper: Keeper, project: str, rules: list[Rule], settings: Settings) -> None:
-    """Once the budget is half used, keep up the figure that holds a working rule's place.
+    """Store how many failures each rule has prevented, once half the files' budget is used.
 
-    Measuring reads the archive, so it is done here and not on a new rule's way to its file.
+    The figure keeps a working rule in the files. Measuring it reads the archive, so it is done here
+    and not in `write`, where it would delay a new rule.
     """
     texts = [rule.text for rule in rules if rule.status == "active"]
     if 2 * len(texts) <= settings.max_rules and 4 * sum(map(len, texts)) <= settings.max_bytes:

@@ -1,4 +1,4 @@
-"""Layer 3 on disk: keep the rule files of each folder current, and take what people did to them."""
+"""The `write` stage: keep each folder's rule files current, and apply people's edits to rules."""
 
 import time
 from collections.abc import Iterable
@@ -26,25 +26,25 @@ def write(keeper: Keeper, project: str) -> bool:
     stored = list(store.rules().values())
     wanted = _wanted(stored, store.settings())
     updates = [checkout.update(folder, wanted) for folder in folders]
-    heard = [
+    applied = [
         apply_manual_edits(keeper, project, changes, str(path))
         for update in updates
         for path, changes in update.pending_edits.items()
     ]
-    if heard:
+    if applied:
         return True
 
     _note_places(keeper, project, stored, updates)
-    _post(store, updates)
+    _store_notices(store, updates)
     for folder, update in zip(folders, updates, strict=True):
         for path in update.changed:
             log.info("rules written", file=str(path))
-            keeper.watcher.drifted.add(project)  # it may be gone again before it is seen
+            keeper.watcher.drifted.add(project)  # it may be deleted before the watcher looks
         if update.awaits_git:
             keeper.watcher.resume_after_git(project, folder)
         else:
             _list_keys(folder, [rule for rule in wanted.rules if rule.id in update.in_file])
-    # Unlike a damaged marker, a full disk can pass with no change to the file, so it is retried.
+    # Raising has the stage retried. A full disk can clear without any change that the watcher sees.
     if error := next((update.error for update in updates if update.error), None):
         raise error
     return False
@@ -62,8 +62,8 @@ def _wanted(rules: Iterable[Rule], settings: Settings) -> Wanted:
 def apply_manual_edits(
     context: Context, project: str, changes: Iterable[ManualEdit], source: str
 ) -> int:
-    """Take changes by hand into the rules, and return how many were news."""
-    news = 0
+    """Apply edits made in a rule file to the stored rules, and return how many changed one."""
+    changed = 0
     with context.transaction(project) as transaction:
         for change in changes:
             before = by_id(list(transaction.learner.rules.values())).get(change.rule)
@@ -73,12 +73,12 @@ def apply_manual_edits(
                     rule.with_audit_entry(action, f"by hand in {source}", time.time())
                 )
                 log.info("changed by hand", rule=rule.id, action=action, file=source)
-                news += 1
-    return news
+                changed += 1
+    return changed
 
 
 def note_drift(keeper: Keeper, project: str) -> None:
-    """Keep `in_file` true of files that were deleted or are from another branch, writing none."""
+    """Update rules' `in_file` after a file was deleted or a branch switched. No file is written."""
     if project not in keeper.watcher.drifted or not keeper.lock("write").acquire(timeout=0.2):
         return
     try:
@@ -96,17 +96,18 @@ def note_drift(keeper: Keeper, project: str) -> None:
 
 
 def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[Update]) -> None:
+    """Store for each rule whether it is in a file, and if not, why."""
     in_file = {id for update in updates for id in update.in_file}
     reasons = {id: why for update in updates for id, why in update.left_out.items()}
     untouched = " ".join(why for update in updates for why in update.untouched)
     written = {rule.id: rule for rule in rules}
 
     def placed(rule: Rule) -> Rule:
-        # One that has changed since it was written gets its turn in the next round.
+        # A rule that has changed since it was written is handled in the next round.
         if rule.id not in written or rule.version != written[rule.id].version:
             return rule
         is_active = rule.status == "active"
-        # Of a file that cannot be touched, nothing new is known.
+        # If a file could not be edited, a rule that was in it is taken to be there still.
         stands = rule.id in in_file or (bool(untouched) and rule.in_file and rule.id not in reasons)
         left_out = reasons.get(rule.id, "") if is_active and not stands else ""
         has_line = (is_active and not left_out) or (rule.is_held_by_hand and stands)
@@ -127,7 +128,8 @@ def _note_places(keeper: Keeper, project: str, rules: list[Rule], updates: list[
                 transaction.update_metadata(placed(rule))
 
 
-def _post(store: ProjectStore, updates: list[Update]) -> None:
+def _store_notices(store: ProjectStore, updates: list[Update]) -> None:
+    """Store the notices about the rule files, and log the new ones."""
     notices = [notice for update in updates for notice in update.notices]
     untouched = [why for update in updates for why in update.untouched]
     if untouched != store.untouched():
@@ -139,5 +141,6 @@ def _post(store: ProjectStore, updates: list[Update]) -> None:
 
 
 def _list_keys(folder: Folder, rules: list[Rule]) -> None:
+    """Add the rules' keys to the folder's list of promoted keys, as agent-failure-loop keeps it."""
     if keys := [key for rule in rules if rule.count for key in rule.keys[:1]]:
         promoted_keys.add(checkout.learnings_of(folder), keys, time.time())

@@ -1,4 +1,4 @@
-"""Forgetting, in attached folders. People's own lines in a rule file are never touched."""
+"""Erasing forgotten data from attached folders. People's own lines in rule files are kept."""
 
 import shutil
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -25,13 +25,13 @@ class Folders:
     def __init__(self, keeper: Keeper, project: str, left: list[str]) -> None:
         self._keeper, self._project, self._left = keeper, project, left
         self._folders = keeper.folders(project)
-        # Its own folder stood in before any was attached. All that it holds can be made again.
+        # The project's folder in the data folder is unused once another is attached. Delete it.
         own = keeper.home / "projects" / project
         if str(own) not in (folder.path for folder in self._folders):
             shutil.rmtree(own, ignore_errors=True)
 
     def withdraw(self, rules: Sequence[Rule]) -> None:
-        """Take the rules' lines out. Those that are still rules come back with the next write."""
+        """Remove the rules' lines. Those that are still rules come back with the next write."""
         ids = frozenset(id for rule in rules for id in (rule.id, *rule.absorbed))
         wanted = wanted_in(self._keeper.project(self._project))
         others = [rule for rule in wanted.rules if rule.id not in ids]
@@ -74,7 +74,7 @@ class Folders:
             summarise(self._keeper, self._project, afresh=True)
 
     def look_for(self, change: Callable[[str], str]) -> None:
-        """Note each file that `change` would still alter."""
+        """Add to `left` each file that `change` would still alter."""
         for folder in self._folders:
             paths = [file.path for file in rule_files(folder)]
             for path in (*paths, *checkout.learnings_of(folder).rglob("*")):
@@ -84,6 +84,7 @@ class Folders:
 
     @contextmanager
     def _noting(self) -> Iterator[None]:
+        """Add a failure to write to `left`, and go on."""
         try:
             yield
         except OSError as error:

@@ -1,4 +1,4 @@
-"""Holding the whole pipeline still, so that Redis and the archive agree. Events go on arriving."""
+"""Pausing the pipeline, so that Redis and the archive agree. Events go on arriving meanwhile."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ _UNSETTLED = ("count", "archive")
 
 @contextmanager
 def halted(keeper: Keeper) -> Iterator[None]:
-    """No stage of the keeper's runs, and no event leaves the streams."""
+    """Within the block, none of the keeper's stages runs and no event leaves the streams."""
     with keeper.lock("pause"), _stages_locked(keeper), keeper.leases.seize(list(STREAM_OF_LEASE)):
         yield
     schedule.wake(keeper.redis)
@@ -28,9 +28,9 @@ def halted(keeper: Keeper) -> Iterator[None]:
 
 @contextmanager
 def paused(keeper: Keeper, needs: Callable[[str], bool] = lambda _: False) -> Iterator[None]:
-    """The same, and whatever has left the event streams is counted and archived.
+    """As `halted`, after counting and archiving whatever has left the event streams.
 
-    A project that is stuck stays as it is, unless `needs` says that the work depends on it.
+    A project that is stuck is skipped, or raises `Unavailable` if `needs` is true of it.
     """
     with halted(keeper):
         keeper.check_stores()
@@ -48,12 +48,13 @@ def paused(keeper: Keeper, needs: Callable[[str], bool] = lambda _: False) -> It
 
 
 def flush(keeper: Keeper, project: str) -> None:
+    """Archive all that the project has waiting."""
     while archive(keeper, project) or keeper.project(project).has_changes():
         pass
 
 
 def _stages_locked(keeper: Keeper) -> ExitStack:
-    """Stages take the archive's lock inside their own, so it comes last."""
+    """Take every stage's lock. `archive` comes last, since stages take it inside their own."""
     names = sorted(STAGES, key=lambda name: name == "archive")
     deadline = time.monotonic() + PATIENCE_SECONDS
     with ExitStack() as held:

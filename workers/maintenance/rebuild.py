@@ -1,4 +1,4 @@
-"""Making Qdrant and the files again, from the archive."""
+"""Rebuilding Qdrant's collections and the folders' files from the archive."""
 
 import os
 import shutil
@@ -39,7 +39,7 @@ def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
             archive.collections.note(name, "")
         keeper.doubt_collections()
         review(keeper)
-        if keeper.stack.qdrant_url:  # Qdrant Edge's, from before the move to a server
+        if keeper.stack.qdrant_url:  # delete Qdrant Edge's files from before the move to a server
             shutil.rmtree(keeper.home / "qdrant", ignore_errors=True)
         for name in names:
             if take_over:
@@ -50,7 +50,7 @@ def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
 
 
 def check_index(keeper: Keeper) -> None:
-    """Notice another model, or a Qdrant that has lost something, though no project is at work."""
+    """Have a collection rebuilt if the model has changed or Qdrant has lost data."""
     try:
         keeper.embedder.load()
         with keeper.lock("pause"):
@@ -62,7 +62,7 @@ def check_index(keeper: Keeper) -> None:
 
 
 def review(keeper: Keeper) -> None:
-    """Let every stage see what it has missed."""
+    """Enqueue the keeper's stages for every project, so that each does whatever it has missed."""
     archive, heard = keeper.archive, keeper.archive.meta_by_project(idle.HEARD)
     for project in project_names(keeper.redis):
         schedule.enqueue(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
@@ -72,7 +72,10 @@ def review(keeper: Keeper) -> None:
 
 
 def resume(keeper: Keeper) -> None:
-    """At a start. Work that was left is on the agenda, so only an upgrade visits every project."""
+    """Start the keeper: watch attached folders again, and after an upgrade enqueue every project.
+
+    Otherwise that is not needed, since unfinished work is still in the schedule.
+    """
     keeper.check_stores()
     if keeper.archive.collections.origins():
         schedule.begin_index_check(keeper.redis, _CHECKING_SECONDS)

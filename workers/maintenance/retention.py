@@ -46,7 +46,7 @@ def expire(keeper: Keeper, keep: Retention) -> Counter[str]:
 
 
 def cool(keeper: Keeper, keep: Retention) -> list[str]:
-    """Let idle projects go cold, and return their names."""
+    """Evict idle projects from Redis, and return their names."""
     seconds = keep.idle_hours * 3600
     if backpressure.memory_share(keeper.redis) > CROWDED:
         seconds = min(seconds, CROWDED_IDLE_SECONDS)
@@ -66,7 +66,7 @@ def cool(keeper: Keeper, keep: Retention) -> list[str]:
 
 
 def _round(keeper: Keeper, before: float, gone: Counter[str], visited: set[str]) -> bool:
-    """The oldest few, of episodes and of events that belong to none."""
+    """Delete the oldest few episodes and loose chunks. Return whether there were any."""
     expiry = keeper.archive.expiry
     found = (*expiry.oldest(before, ROUND), *expiry.oldest_loose(before, ROUND))
     oldest = sorted(found, key=lambda each: each[2])[:ROUND]
@@ -75,7 +75,7 @@ def _round(keeper: Keeper, before: float, gone: Counter[str], visited: set[str])
         by_project[project].append(name)
     for project, names in by_project.items():
         episodes = {name for name in names if isinstance(name, str)}
-        if project not in visited:  # newer evidence may have taken their place
+        if project not in visited:  # episodes that were kept as evidence may no longer be needed
             episodes |= expiry.spared(project)
             visited.add(project)
         chunks = [name for name in names if isinstance(name, int)]
@@ -87,6 +87,7 @@ def _round(keeper: Keeper, before: float, gone: Counter[str], visited: set[str])
 def _delete(
     keeper: Keeper, project: str, episodes: set[str], chunks: list[int], until: float
 ) -> dict[str, int]:
+    """Delete one project's episodes and chunks, except rules' evidence. Return counts by kind."""
     archive, store = keeper.archive, keeper.project(project)
     if examples := archive.expiry.examples(project, episodes):
         drop_examples(keeper, project, list(examples))
@@ -111,7 +112,7 @@ def _delete(
 
 
 def _drop_patterns(keeper: Keeper, project: str, fingerprints: set[str]) -> int:
-    """Those that have no record left, no rule, and nothing that a person decided."""
+    """Remove the patterns that have no record left, no rule, and no decision by a person."""
     archive = keeper.archive
     if not (empty := [each for each in fingerprints if not archive.records.of(project, [each], 1)]):
         return 0

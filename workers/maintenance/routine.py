@@ -1,4 +1,4 @@
-"""What the keeper does by the clock, whether or not events come."""
+"""The keeper's periodic work: comparing the stores, measuring, and applying retention."""
 
 import shutil
 import time
@@ -22,7 +22,10 @@ log = structlog.get_logger()
 
 
 def compare_stores(keeper: Keeper) -> pairing.Fault | None:
-    """Tell `status` and the alerts. While `restore` or `repair` is at work, they say it."""
+    """Check that Redis and the archive agree, and publish the result for `status` and alerts.
+
+    It is skipped while `restore` or `repair` runs.
+    """
     if not keeper.lock("pairing").acquire(blocking=False):
         return None
     try:
@@ -38,7 +41,7 @@ def compare_stores(keeper: Keeper) -> pairing.Fault | None:
 
 
 def _copy_tokens(keeper: Keeper) -> None:
-    """It never waits long for the archive, since the keeper's lease is checked on this thread."""
+    """Copy changed tokens to the archive. It waits only briefly: this thread keeps the lease."""
     if mirror.tokens_differ(keeper.redis, keeper.archive) and keeper.lock("archive").acquire(
         True, 1
     ):
@@ -50,6 +53,7 @@ def _copy_tokens(keeper: Keeper) -> None:
 
 
 def measure(keeper: Keeper) -> None:
+    """Publish the gauges that only the keeper can measure."""
     disk, now = shutil.disk_usage(keeper.home), time.monotonic()
     due = set(schedule.pending(keeper.redis, ("group", "index")))
     waits = [now - since for work, since in list(keeper.behind.items()) if work in due]
@@ -64,7 +68,7 @@ def measure(keeper: Keeper) -> None:
 
 
 def inspect(keeper: Keeper) -> None:
-    """A stage that needs the model or Qdrant says what is wrong with them."""
+    """Measure and check the index, then pause. Trouble is reported by the stages that it stops."""
     measure(keeper)
     with suppress(Refused, Unavailable):
         check_index(keeper)
@@ -72,6 +76,7 @@ def inspect(keeper: Keeper) -> None:
 
 
 def prune(keeper: Keeper) -> None:
+    """Apply retention, then pause."""
     keep = keeper.stack.retention
     try:
         if gone := +retention.expire(keeper, keep):

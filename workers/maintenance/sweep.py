@@ -1,4 +1,4 @@
-"""The end of every `forget`: the places where deleted data lingers."""
+"""The last step of every `forget`: erasing from streams, logs, Qdrant and the stores' files."""
 
 import json
 import sqlite3
@@ -25,9 +25,10 @@ QUICK_BYTES = 64 * 2**20
 
 
 def sweep(keeper: Keeper, edit: Edit, examples: list[str] | None = None, of: str = "") -> list[str]:
-    """Return what could not be done. Each step is tried whatever became of the others.
+    """Erase from each place, whatever became of the others, and return what could not be done.
 
-    Given one episode's `examples` and the project that they are `of`, nothing large is made anew.
+    Given one episode's `examples` and the project that they are `of`, only their points are deleted
+    and a large archive is not rewritten.
     """
     database = keeper.archive.database
     vacuum = examples is None or upkeep.size(database) < QUICK_BYTES
@@ -50,7 +51,7 @@ def sweep(keeper: Keeper, edit: Edit, examples: list[str] | None = None, of: str
 
 
 def dropping(default_project: str, **names: str) -> Edit:
-    """Drops the events and log lines whose fields have these values."""
+    """An edit that drops the events and log lines whose fields have these values."""
     quoted = json.dumps(list(names.values())[-1], ensure_ascii=False).encode()
 
     def edit(data: bytes) -> bytes | None:
@@ -85,7 +86,7 @@ def _edit_data_folder(home: Path, edit: Edit) -> None:
 
 
 def _edit_lines(path: Path, edit: Edit) -> None:
-    """In place, since running processes append to the log."""
+    """Edit a file's lines in place, since running processes have the log open."""
     with path.open("r+b") as file:
         old = file.read().splitlines()
         if (new := [edit(line) for line in old]) != old:

@@ -16,11 +16,14 @@ from thrice.pipeline.stores.redis.transaction import ProjectTransaction
 from thrice.workers.context import Keeper
 
 REPLAYED_EPISODES = 50
-"""Tries are sought again in this many of a variant's episodes, the newest: more than it keeps."""
+"""How many of a variant's newest episodes are replayed for its fixes: more than it keeps."""
 
 
 def unlearn(keeper: Keeper, project: str, episode: str, touched: set[str]) -> None:
-    """`touched` has the fingerprints of the episode's records. The pipeline must be paused."""
+    """Take an episode out of the patterns and rules. The pipeline must be paused.
+
+    `touched` has the fingerprints of the episode's records.
+    """
     with keeper.transaction(project) as transaction:
         learner = transaction.learner
         replay = MemoryProject(learner.settings)
@@ -58,6 +61,7 @@ def unquote(keeper: Keeper, project: str, episode: str) -> None:
 def _rebuild(
     keeper: Keeper, transaction: ProjectTransaction, old: Pattern, episode: str, touched: set[str]
 ) -> None:
+    """Replace a pattern, and its rule, by what its records outside the episode give."""
     learner, variants, runs, is_partial = transaction.learner, [], set(), False
     for variant in old.variants:
         found = keeper.archive.records.of(old.project, [variant.fingerprint])
@@ -92,14 +96,14 @@ def _rebuild(
 
 
 def _bare(record: Record) -> Record:
-    """Only what the variant's other records, which are lost, had in common with this one."""
+    """A record without its own details, to stand for a variant whose other records are lost."""
     shared = record.template or record.command or record.type
     own = dict.fromkeys(("event", "situation", "lesson", "action", "words", "goal", "loader"), "")
     return replace(record, **own, episode=None, run=record.id, title=shared, cause=shared)
 
 
 def _recounted(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
-    """The variant as the learner makes it of the records that are left, and their runs' tries."""
+    """Learn a variant again from its remaining records and the recoveries in their episodes."""
     project = records[0].project
     replay = MemoryProject(keeper.project(project).settings())
     replay.learn([*records])
@@ -115,7 +119,7 @@ def _recounted(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
 
 
 def _reworded(rule: Rule, pattern: Pattern) -> Rule:
-    """Only a person's own words stay. Earlier wordings may quote the episode."""
+    """The rule worded afresh, as earlier wordings may quote the episode. A person's edit stays."""
     fresh = new_rule(pattern, time.time())
     text = rule.text if rule.edited else fresh.text
     return replace(

@@ -1,4 +1,4 @@
-"""The archive: every record, pattern and episode, on the keeper's disk."""
+"""The archive: every record, pattern and episode, in an SQLite file on the keeper's disk."""
 
 from pathlib import Path
 from typing import Any
@@ -40,13 +40,14 @@ class Archive:
         self.browse = Browse(self.database)
 
     def projects(self) -> list[str]:
-        """Those of which it holds anything that Redis should know of."""
+        """The projects that have copies, patterns or episodes here."""
         query = """SELECT DISTINCT project FROM copies WHERE project != ''
             UNION SELECT DISTINCT project FROM patterns WHERE data NOT NULL
             UNION SELECT DISTINCT project FROM episodes ORDER BY 1"""
         return [name for (name,) in self.database.rows(query)]
 
     def meta(self, project: str, name: str) -> Any:
+        """A small value kept by name, such as a stage's cursor, or None. Its table is `marks`."""
         rows = self.database.rows(
             "SELECT value FROM marks WHERE project = ? AND name = ?", project, name
         )
@@ -61,9 +62,9 @@ class Archive:
             writes.execute("DELETE FROM marks WHERE project = ? AND name = ?", (project, name))
 
     def meta_by_project(self, name: str) -> dict[str, Any]:
-        """Each project that has the mark, with its value."""
+        """The value of that name for each project that has one."""
         return dict(self.database.rows("SELECT project, value FROM marks WHERE name = ?", name))
 
 
 WHOLE = "*"
-"""Stands for the project in marks about the whole archive. No project can have this name."""
+"""The project name for metadata about the whole archive. No real project can have it."""

@@ -1,4 +1,4 @@
-"""The archive's decided trajectories, and the lookups that wait for theirs to be decided."""
+"""The archive's trajectories that have an outcome, and the lookups that still wait for one."""
 
 import time
 from collections.abc import Iterable
@@ -56,20 +56,20 @@ class Attempts:
         return [id for (id,) in self._database.rows(f"{query} AND episode = ?", project, episode)]
 
     def remove(self, project: str, ids: list[str]) -> None:
-        """With their examples."""
+        """Delete attempts and their examples."""
         with self._database.writing(durable=False) as writes:
             for table in ("examples", "attempts"):
                 rows = [(project, id) for id in ids]
                 writes.executemany(f"DELETE FROM {table} WHERE project = ? AND id = ?", rows)
 
     def trajectory(self, project: str, id: str) -> Trajectory:
-        """A success. One that was forgotten a moment ago is empty."""
+        """The trajectory of a successful attempt. Empty if it was deleted a moment ago."""
         query = "SELECT data FROM attempts WHERE project = ? AND id = ?"
         rows = self._database.rows(query, project, id)
         return _TRAJECTORY.decode(zstd.decompress(rows[0][0])) if rows else Trajectory()
 
     def newest(self, project: str, agent: str, limit: int) -> list[Attempt]:
-        """Real attempts, oldest first: one agent's, or with an empty name everyone's."""
+        """The latest attempts, oldest first, without seeds. An empty `agent` stands for all."""
         rows = self._database.rows(
             """SELECT episode, situation, success FROM attempts
             WHERE project = ?1 AND seed = 0 AND ?2 IN ('', agent) AND situation != ''
@@ -108,6 +108,6 @@ class Retrievals:
             writes.executemany("DELETE FROM retrievals WHERE seq = ?", [r[:1] for r in retrievals])
 
     def disband(self, project: str) -> None:
-        """The databases that answered them are no more."""
+        """Unlink the project's lookups from their databases, when those are replaced."""
         with self._database.writing(durable=False) as writes:
             writes.execute("UPDATE retrievals SET population = NULL WHERE project = ?", (project,))

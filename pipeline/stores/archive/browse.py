@@ -1,4 +1,4 @@
-"""Pages of the archive for people. Each starts at a cursor, so late pages are quick too."""
+"""Paged lists of the archive, for people. A page starts at a cursor, so late ones are quick too."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -59,9 +59,10 @@ class Browse:
         type: str = "",
         without: Iterable[str] = (),
     ) -> list[Pattern]:
-        """Most frequent first. `after` is a count and an id; the reason `rule` stands for none.
+        """Most frequent first. `after` is the last page's last count and id.
 
-        Each of the words must be in its id, its lesson, or the title or cause of some variant.
+        `reason` is why a pattern has no rule, or `rule` for those that have one. Each of the words
+        must be in its id, its lesson, or the title or cause of some variant.
         """
         count, id = after or (_LAST, "")
         conditions = ["project = ?1 AND count <= ?2 AND (count < ?2 OR id > ?3) AND data NOT NULL"]
@@ -91,7 +92,7 @@ class Browse:
         return {(type, reason): count for type, reason, count in rows}
 
     def reasons(self, project: str) -> dict[str, int]:
-        """How many patterns have each reason. The type is NULL for one that is gone."""
+        """The number of patterns for each reason to have no rule; `rule` counts the others."""
         rows = self._database.rows(
             """SELECT reason, count(*) FROM patterns WHERE project = ?1 AND reason NOT NULL
             GROUP BY reason UNION ALL SELECT 'rule', count(*) FROM patterns
@@ -124,7 +125,7 @@ class Browse:
         words: str = "",
         outcome: str = "",
     ) -> list[EpisodeSummary]:
-        """The last to begin first. `after` is a `started` and a `seq`."""
+        """Latest start first. `after` is the last page's last `started` and `seq`."""
         has_words = f"has_words(?2, {_EPISODE_TEXT})" if words.strip() else "1"
         rows = self._database.rows(
             f"{_EPISODE} AND (started, seq) < (?3, ?4) AND {_OUTCOMES[outcome]} AND {has_words} "
@@ -148,7 +149,10 @@ class Browse:
 
 
 def _quick_tests(words: str) -> list[str]:
-    """They pass over most rows without parsing them. Letters and digits are safe in SQL."""
+    """SQL conditions that rule out most rows before their JSON is parsed.
+
+    Only words of ASCII letters and digits are used, since they are put into the query's text.
+    """
     plain = [word for word in words.split() if word.isascii() and word.isalnum()]
     return [f"CAST(data AS TEXT) LIKE '%{word}%'" for word in plain]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from thrice.pipeline.stores.archive.database import Database
 
 STACK = ""
-"""Stands for the project of what belongs to none."""
+"""The project name for values that belong to the whole stack, such as tokens."""
 
 
 class Copies:
@@ -17,7 +17,7 @@ class Copies:
         return dict(self._database.rows(query, project, name))
 
     def update(self, project: str, name: str, fields: Mapping[str, bytes | None]) -> None:
-        """None removes a field."""
+        """Set some fields. None removes one."""
         with self._database.writing() as writes:
             writes.executemany(
                 "INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?)",

@@ -15,12 +15,14 @@ FORMAT = 4
 
 
 def has_words(words: str, *texts: str | None) -> bool:
-    """SQLite's own `LIKE` ignores the case of ASCII letters only."""
+    """Whether the texts hold all the words, in any case. SQLite's `LIKE` folds only ASCII."""
     text = " ".join(filter(None, texts)).casefold()
     return all(word in text for word in words.casefold().split())
 
 
 class Database:
+    """Opens or creates the file, and runs the migrations that it lacks."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()

@@ -17,6 +17,7 @@ class Embeddings:
         self._database, self._embedder, self._project = database, embedder, project
 
     def of(self, episode: str, texts: Collection[str]) -> dict[str, Array]:
+        """The vector of each text, computing those that are not stored yet."""
         kept = self.kept(episode, texts)
         return kept | self.make(episode, [text for text in texts if text not in kept])
 
@@ -30,6 +31,7 @@ class Embeddings:
         }
 
     def make(self, episode: str, texts: Iterable[str]) -> dict[str, Array]:
+        """Compute and store the texts' vectors."""
         made = {text: np.array(self._embedder.embed(text), np.float32) for text in texts}
         if made:
             rows = [(self._project, episode, self._digest(t), v.tobytes()) for t, v in made.items()]

@@ -47,13 +47,13 @@ class Episodes:
                     writes.execute(_ADD_EPISODE, (project, c.episode, *facts, *state))
 
     def events(self, project: str, episode: str) -> Iterator[Event]:
-        """In order, and each once, even if it was imported again after Redis forgot its id."""
+        """An episode's events in order, each once, even if it was imported twice."""
         return (event for _, event in self.placed_events(project, episode))
 
     def placed_events(
         self, project: str, episode: str, start: int = 0
     ) -> Iterator[tuple[int, Event]]:
-        """The same from the chunk `start` on, each with its chunk."""
+        """As `events`, from the chunk numbered `start` on, each with its chunk's number."""
         seen = set()
         query = "SELECT seq FROM chunks WHERE project = ?1 AND episode = ?2 ORDER BY +seq"
         if start:
@@ -77,17 +77,17 @@ class Episodes:
             writes.execute(update, (json.encode(bookmark), project, episode))
 
     def after(self, project: str, seq: int, limit: int) -> dict[int, list[Event]]:
-        """The events of the next chunks in order of arrival, by each one's place in it."""
+        """The events of the chunks that arrived after chunk `seq`, by chunk number."""
         return {at: unpack(data) for at, _, data in self.packed_after(project, seq, limit)}
 
     def packed_after(self, project: str, seq: int, limit: int) -> list[tuple[int, str, bytes]]:
-        """The same chunks, each with its place and its episode, and not yet unpacked."""
+        """The chunks after chunk `seq`: each one's number, episode and packed events."""
         query = """SELECT seq, episode, data FROM chunks WHERE project = ? AND seq > ?
             ORDER BY seq LIMIT ?"""
         return self._database.rows(query, project, seq, limit)
 
     def find(self, project: str, event: str, episode: str | None) -> Event | None:
-        """Without its episode, it is looked for only among the project's latest events."""
+        """An event by id. Without its episode, only the project's latest chunks are searched."""
         where = "AND episode = ?3" if episode else "AND ?3 ISNULL"
         query = f"SELECT seq FROM chunks WHERE project = ?1 {where} ORDER BY seq DESC LIMIT ?2"
         for (seq,) in self._database.rows(query, project, _SEARCHED, episode or None):
@@ -99,7 +99,10 @@ class Episodes:
         return None
 
     def reopen(self, project: str, episodes: Iterable[str] | None = None) -> None:
-        """Have them read for examples again: some, or all in which a person spoke or that ended."""
+        """Have episodes with no stated outcome read for examples again.
+
+        None stands for all that have ended or in which a person typed something.
+        """
         update = "UPDATE episodes SET outcomes = outcomes + 1 WHERE project = ?1 AND success ISNULL"
         with self._database.writing(durable=False) as writes:
             if episodes is None:

@@ -1,4 +1,4 @@
-"""The archive's examples: what each has earned, which databases hold it, and which serve it."""
+"""The archive's examples: the rating of each, which databases hold it, and which serve it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,6 +14,8 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Standing(NamedTuple):
+    """An example without its trajectory. `serves` and `indexed` have one bit for each database."""
+
     seq: int
     id: str
     episode: str
@@ -25,7 +27,7 @@ class Standing(NamedTuple):
 
 
 class Census(NamedTuple):
-    """Of one database."""
+    """How many examples one database holds, serves, and has a rating for."""
 
     examples: int
     served: int
@@ -68,7 +70,7 @@ class Examples:
         return Census(*row)
 
     def set_credits(self, project: str, credits: Mapping[str, Credit], reindex: bool) -> None:
-        """`reindex` is for a Qdrant that has their quality too."""
+        """Store ratings. With `reindex`, the examples' points in Qdrant become due."""
         self._write(
             """UPDATE examples SET credit = ?, quality = ?, indexed = iif(?, -1, indexed)
             WHERE project = ? AND id = ?""",
@@ -88,7 +90,7 @@ class Examples:
         return list(found.values())
 
     def contested(self, project: str, low: float, high: float) -> set[str]:
-        """Tasks with several examples, one of which has a Q in this range."""
+        """The tasks that have several examples, one of them with a quality in this range."""
         rows = self._database.rows(
             """SELECT task FROM examples AS one WHERE project = ?1 AND quality BETWEEN ?2 AND ?3
             AND EXISTS (SELECT 1 FROM examples
@@ -120,6 +122,7 @@ class Examples:
         )
 
     def unindexed(self, project: str, limit: int) -> list[Standing]:
+        """The examples whose points in Qdrant are missing or out of date."""
         clauses = """INDEXED BY examples_to_index
             WHERE project = ? AND serves != indexed ORDER BY seq LIMIT ?"""
         return self._standings(clauses, project, limit)
@@ -129,13 +132,13 @@ class Examples:
         self._write("UPDATE examples SET indexed = ? WHERE seq = ?", rows)
 
     def unindex(self) -> None:
-        """Qdrant has none of them, and the model may be another."""
+        """Have every example indexed and its steps embedded again, as for a new collection."""
         with self._database.writing() as writes:
             writes.execute("UPDATE examples SET indexed = 0")
             writes.execute("UPDATE marks SET value = 0 WHERE name GLOB 'embedded:*'")
 
     def embedded(self, project: str, key: str) -> int | None:
-        """The last example whose steps are embedded by this key. None if nobody has wanted any."""
+        """The `seq` of the last example whose steps this key embeds. None if none is wanted."""
         query = "SELECT value FROM marks WHERE project = ? AND name = ?"
         rows = self._database.rows(query, project, f"embedded:{key}")
         return rows[0][0] if rows else None

@@ -1,4 +1,4 @@
-"""Deleting the archive's oldest episodes, but not what a rule rests on."""
+"""Deleting the archive's oldest episodes, except for the evidence of rules."""
 
 from collections.abc import Collection
 
@@ -17,31 +17,31 @@ class Expiry:
         self._database = database
 
     def oldest(self, before: float, limit: int) -> list[tuple[str, str, float]]:
-        """Projects and episodes, each with when it was last heard of."""
+        """The oldest episodes: each one's project, name, and when its last event was archived."""
         query = """SELECT project, episode, heard FROM episodes
             WHERE NOT expired AND heard < ? ORDER BY heard LIMIT ?"""
         return self._database.rows(query, before, limit)
 
     def oldest_loose(self, before: float, limit: int) -> list[tuple[str, int, float]]:
-        """The same for chunks of events that have no episode, each by its place."""
+        """As `oldest`, for chunks of events that have no episode, each given by its number."""
         query = """SELECT project, seq, heard FROM chunks
             WHERE episode = '' AND heard < ? ORDER BY heard LIMIT ?"""
         return self._database.rows(query, before, limit)
 
     def spared(self, project: str) -> set[str]:
-        """The episodes that are past retention, and were a rule's evidence then."""
+        """The episodes that are past retention, but were kept as a rule's evidence."""
         query = "SELECT episode FROM episodes WHERE project = ? AND expired"
         return {name for (name,) in self._database.rows(query, project)}
 
     def evidence(self, project: str, fingerprints: list[str], limit: int) -> set[str]:
-        """The newest episodes in which they struck."""
+        """The newest episodes that have a record with one of the fingerprints."""
         query = f"""SELECT episode FROM records INDEXED BY records_by_fingerprint
             WHERE project = ?1 AND fingerprint {_AMONG} AND episode NOT NULL
             GROUP BY episode ORDER BY max(seq) DESC LIMIT ?3"""
         return {name for (name,) in self._database.rows(query, project, _list(fingerprints), limit)}
 
     def examples(self, project: str, episodes: Collection[str]) -> dict[str, str]:
-        """Their attempts, but for seeds, each with the task of its example if it has one."""
+        """The ids of the episodes' attempts, except seeds, each with its example's task or ''."""
         query = f"""SELECT id, coalesce((SELECT task FROM examples e
             WHERE e.project = a.project AND e.id = a.id), '')
             FROM attempts a INDEXED BY attempts_by_episode WHERE {_OF_EPISODES} AND {_NOT_A_SEED}"""
@@ -50,10 +50,10 @@ class Expiry:
     def delete(
         self, project: str, episodes: set[str], evidence: set[str], ruled: list[str], turns: int
     ) -> set[str]:
-        """Return the fingerprints that lost records.
+        """Delete episodes, and return the fingerprints that lost records.
 
-        The `evidence` keeps its events, `ruled` fingerprints their records, and the project its
-        latest `turns`.
+        Episodes in `evidence` keep their events, fingerprints in `ruled` their records, and the
+        project its latest `turns`.
         """
         every, gone = (project, _list(episodes)), (project, _list(episodes - evidence))
         with self._database.writing() as writes:
@@ -72,6 +72,7 @@ class Expiry:
     def delete_loose(
         self, project: str, chunks: list[int], before: float, ruled: list[str]
     ) -> set[str]:
+        """As `delete`, for chunks and records that have no episode."""
         with self._database.writing() as writes:
             writes.executemany("DELETE FROM chunks WHERE seq = ?", [(seq,) for seq in chunks])
             where = "project = ?1 AND episode ISNULL AND time <= ?2"

@@ -1,6 +1,6 @@
-"""The archive's episodes and records as a history: what happened when.
+"""Queries about when episodes ran and failures happened, for verdicts and reports.
 
-Long answers come as one row of JSON: each row costs a wait for the keeper's other threads.
+Long results come as one row of JSON, because fetching each row waits for the interpreter lock.
 """
 
 import time
@@ -24,10 +24,11 @@ class History:
         self._database = database
 
     def timeline(self, project: str, settled: float) -> Timeline:
-        """What was archived since `settled` may lack its records, so it counts as running.
+        """When each episode began, and whether it is still running.
 
-        A conversation that was only opened and closed had no chance to go wrong, and is left out.
-        An imported episode that states no time cannot have seen any rule, so it comes first.
+        One archived after `settled` may still lack its records, so it counts as running. A
+        conversation that was only opened and closed is left out. An imported episode with no times
+        cannot have seen any rule, so it comes first.
         """
         [(ids, microseconds, running)] = self._database.rows(
             """SELECT json_group_array(seq),
@@ -50,7 +51,7 @@ class History:
         return json.decode(ids, type=list[int])
 
     def loose(self, project: str, fingerprints: list[str], since: float) -> int:
-        """How many of their records since then name no episode."""
+        """How many records with these fingerprints, since that time, have no episode."""
         [(count,)] = self._database.rows(
             f"""SELECT count(*) FROM records r INDEXED BY records_by_fingerprint
             WHERE {_OF_FINGERPRINTS} AND episode ISNULL AND time > ?3""",
@@ -71,7 +72,7 @@ class History:
         )
 
     def fingerprints(self, project: str, since: float, until: float) -> dict[str, int]:
-        """The period's most frequent, each with its number of records."""
+        """The period's most frequent fingerprints, each with its number of records."""
         return self._records_by("fingerprint", project, since, until)
 
     def successes(self, project: str, until: float, limit: int) -> dict[str, str]:

@@ -27,7 +27,7 @@ class Overflow:
         return [name for (name,) in self._database.rows("SELECT DISTINCT project FROM overflow")]
 
     def oldest(self, project: str, limit: int, max_bytes: int) -> dict[int, Spilled]:
-        """By row, and at least one if there is any."""
+        """The project's oldest events by row id, up to about `max_bytes` but at least one."""
         query = """SELECT rowid, * FROM overflow WHERE project = ?
             ORDER BY arrived, sequence LIMIT ?"""
         found = {}

@@ -8,7 +8,8 @@ from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.archive.database import Database
 
 _PATTERN = json.Decoder(Pattern)
-GONE = 2**31  # the count of a pattern that is gone, which puts it first in line to leave Qdrant
+GONE = 2**31
+"""The count stored for a removed pattern. It sorts first, so its points are deleted first."""
 
 
 class Patterns:
@@ -16,7 +17,7 @@ class Patterns:
         self._database = database
 
     def put(self, project: str, patterns: Mapping[str, Pattern | None]) -> None:
-        """Copy patterns as Redis has them, None standing for one that is gone."""
+        """Store patterns as Redis has them. None stands for one that was merged or removed."""
         rows = [
             (project, id, p.count, p.type, p.reason, p.last_seen, json.encode(p))
             if p
@@ -55,7 +56,7 @@ class Patterns:
         return [_PATTERN.decode(data) for (data,) in rows]
 
     def hot(self, project: str) -> dict[str, Pattern]:
-        """Those that Redis had when they were last copied."""
+        """The patterns that are not cold, which Redis should therefore have too."""
         query = "SELECT id, data FROM patterns WHERE project = ? AND data NOT NULL AND NOT cold"
         return {id: _PATTERN.decode(data) for id, data in self._database.rows(query, project)}
 
@@ -87,7 +88,7 @@ class Patterns:
         return int(count)
 
     def ids(self, project: str, min_count: int = 0, prefix: str = "") -> list[str]:
-        # As one row, since each row costs a wait for the keeper's other threads.
+        # As one row, since fetching each row waits for the interpreter lock.
         [(ids,)] = self._database.rows(
             """SELECT json_group_array(id) FROM patterns WHERE project = ?1 AND count >= ?2
             AND data NOT NULL AND id >= ?3 AND id < ?3 || '~'""",
@@ -127,6 +128,6 @@ class Patterns:
             )
 
     def unindex(self) -> None:
-        """Qdrant has none of them."""
+        """Have every pattern indexed again, as for a new collection."""
         with self._database.writing() as writes:
             writes.execute("UPDATE patterns SET indexed = 0")

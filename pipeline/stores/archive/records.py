@@ -25,7 +25,7 @@ class Records:
             )
 
     def after(self, project: str, seq: int, limit: int) -> dict[int, CountedRecord]:
-        """The next records in order of arrival, by their place in that order."""
+        """The records that arrived after number `seq`, by their numbers."""
         return self._select(project, "seq > ? ORDER BY seq LIMIT ?", seq, limit)
 
     def with_ids(self, project: str, ids: list[str]) -> list[CountedRecord]:
@@ -44,7 +44,7 @@ class Records:
         limit: int,
         after: tuple[float, int] | None = None,
     ) -> dict[tuple[float, int], Record]:
-        """Latest first, by their time and place. History can arrive long after it happened."""
+        """Latest first, by time of event and not of arrival. Keys are cursors for `after`."""
         rows = self._database.rows(
             f"""SELECT time, seq, data FROM records WHERE seq IN (
             SELECT seq FROM records INDEXED BY records_by_fingerprint
@@ -63,7 +63,7 @@ class Records:
         return int(count)
 
     def totals(self, project: str, earlier: Totals) -> Totals:
-        """Only the records that came after `earlier` are read."""
+        """Add to `earlier` the records that have arrived since it was computed."""
         totals = Totals(earlier.place, earlier.newest, dict(earlier.by_type))
         for type, count, place, newest in self._database.rows(
             """SELECT type, count(*), max(seq), max(time) FROM records INDEXED BY records_in_order

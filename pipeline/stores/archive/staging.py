@@ -38,6 +38,7 @@ class Staging:
         patterns: Iterable[Pattern],
         hot: Container[str],
     ) -> None:
+        """Store a project's new records and patterns beside the present ones."""
         rows = (
             (project, p.id, p.id not in hot, p.count, p.type, p.reason, p.last_seen, json.encode(p))
             for p in patterns
@@ -56,7 +57,7 @@ class Staging:
         return bool(self._database.rows(query, project))
 
     def replace(self, project: str) -> None:
-        """The staged rows take the place of the project's, all at once."""
+        """Replace the project's records and patterns by the staged ones, in one transaction."""
         with self._database.writing() as writes:
             for statement in _REPLACE:
                 writes.execute(statement, (project,))

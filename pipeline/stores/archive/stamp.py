@@ -1,4 +1,4 @@
-"""Which stack the archive belongs to, and how far it has got."""
+"""Which stack the archive belongs to, and its position. See `sync.pairing`."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The archive's turns, and how far the events that they are made of have been read."""
+"""The archive's turns (what people typed), and the last chunk of events that was read for them."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ class Turns:
         self._database = database
 
     def put(self, project: str, turns: Iterable[Turn], chunk: int) -> None:
-        """Store what was made of the events up to that chunk."""
+        """Store turns, and move the cursor to the chunk that they were read up to."""
         with self._database.writing(durable=False) as writes:
             writes.executemany(
                 """INSERT INTO turns VALUES (NULL, ?1, ?2, ?3, ?4)
@@ -29,7 +29,7 @@ class Turns:
             )
 
     def rewind(self) -> None:
-        """After chunks were deleted, since SQLite gives their numbers out again."""
+        """Move cursors back to the last chunk, since SQLite reuses the numbers of deleted ones."""
         with self._database.writing() as writes:
             writes.execute(
                 """UPDATE marks SET value = min(value, (SELECT coalesce(max(seq), 0) FROM chunks))

@@ -1,4 +1,7 @@
-"""The archive as a whole. Tables are found by their columns, so a new one is covered unasked."""
+"""Copying, checking, erasing from and compacting the archive as a whole.
+
+Tables are found by their columns, so a new table needs no change here.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -14,7 +17,7 @@ _PAGE = 500
 
 @contextmanager
 def frozen(database: Database) -> Iterator[Callable[[Path], None]]:
-    """Yields a function that copies the archive as it is now, whatever is written meanwhile."""
+    """Yield a function that copies the archive as it is now, whatever is written meanwhile."""
     with closing(sqlite3.connect(database.path, isolation_level=None)) as source:
         source.execute("BEGIN")
         source.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -38,7 +41,7 @@ def check(path: Path) -> None:
 
 
 def replace(database: Database, path: Path) -> None:
-    """Take a copy's place at once. The journal is then written again, from its first record."""
+    """Replace the archive by a copy, in one step. Journals are then written from the start."""
     with closing(sqlite3.connect(path)) as source:
         with source:
             source.execute("DELETE FROM marks WHERE name LIKE 'journal:%'")
@@ -99,7 +102,7 @@ def size(database: Database) -> int:
 
 
 def compact(database: Database, vacuum: bool) -> None:
-    """Leave nothing that was deleted in the write-ahead log, nor with `vacuum` in free pages."""
+    """Erase deleted data from the write-ahead log, and with `vacuum` from free pages too."""
     if vacuum:
         database.rows("VACUUM")
     [(blocked, _, _)] = database.rows("PRAGMA wal_checkpoint(TRUNCATE)")

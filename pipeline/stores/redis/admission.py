@@ -1,4 +1,4 @@
-"""Letting events in over HTTP: not when the stack is full, and never all from one project.
+"""Limits on publishing over HTTP: on the whole backlog, and on each project's share and rate.
 
 Projects share the event streams, so whatever one of them has waiting delays the others. Each is
 held to a share of the backlog, which is small while anyone else is publishing.
@@ -20,7 +20,7 @@ from thrice.pipeline.stores.redis.keys import ProjectKeys
 SHARE_ALONE, SHARE_AMONG_OTHERS = 0.5, 0.1
 RECENT_SECONDS = 60
 EVENT_BYTES = 2048
-"""A larger event weighs as several in its project's share."""
+"""In a project's share, a larger event counts as several."""
 
 _INTAKE_SECONDS = 24 * 3600
 
@@ -67,7 +67,7 @@ class Batch:
 
 
 def put(redis: Redis, batch: Batch, limits: Limits) -> None:
-    """Publish all or none. A batch that is larger than the limit waits for an empty backlog."""
+    """Publish all of a batch, or raise `Overloaded`. One past the limit needs an empty backlog."""
     if not (total := batch.events.total()):
         return
     args: list[int | bytes] = [limits.backlog, total, bytes(batch.data)]
@@ -79,5 +79,5 @@ def put(redis: Redis, batch: Batch, limits: Limits) -> None:
             lua.run(writes, "note_intake", [at.intake], [weight, _INTAKE_SECONDS])
             writes.incrby(at.rate, events).expire(at.rate, 1, nx=True)
             writes.zadd(keys.PUBLISHERS, {project: time.time()})
-        with suppress(RedisError):  # the events are in, so the reply must not say otherwise
+        with suppress(RedisError):  # the events are published, so the request has succeeded
             writes.execute()

@@ -14,7 +14,7 @@ SOCKET_SECONDS = 8.0
 
 
 def connect(url: str | None = None) -> Redis:
-    """A pool that opens connections as needed. It never repeats a command: its callers do."""
+    """A client that opens connections as needed. It never retries a command; callers do."""
     url = url or paths.redis_url()
     keepalive = {} if url.startswith("unix:") else {"socket_keepalive": True}
     try:
@@ -27,10 +27,10 @@ def connect(url: str | None = None) -> Redis:
 
 
 def check_format(redis: Redis) -> None:
-    """Stamp Redis with this release's format, and refuse a later release's.
+    """Write this release's format number to Redis, and refuse a later release's.
 
-    Values of an earlier format are converted as they are read. The stamp keeps an earlier release
-    from starting, which would drop what it does not know of them.
+    Values of an earlier format are converted as they are read. The number keeps an earlier release
+    from starting, since it would drop the fields that it does not know.
     """
     found = redis.get(keys.FORMAT)
     if found is None or int(found) < FORMAT:

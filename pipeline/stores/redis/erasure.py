@@ -13,13 +13,13 @@ from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.pipeline.stores.redis.snapshot import Part
 
 Edit = Callable[[bytes], bytes | None]
-"""What is to stay of an event, a dead letter's field or a log line. None drops the whole."""
+"""Maps an event, a dead letter's field or a log line to what stays of it. None drops the entry."""
 
 _DISK_SECONDS = 1200
 
 
 def edit_streams(redis: Redis, edit: Edit) -> None:
-    """Every stream is rebuilt, since trimming too leaves an entry's bytes behind."""
+    """Pass every stream through `edit`. All are rebuilt, since trimming leaves bytes behind."""
     streams = snapshot.lasting_keys(redis, only="stream")
     for stream in (*streams, keys.WAKE.encode()):
         changes: list[bytes | int] = []
@@ -33,7 +33,7 @@ def edit_streams(redis: Redis, edit: Edit) -> None:
 
 
 def rewrite(redis: Redis, project: str, change: Callable[[Any], Any]) -> None:
-    """Pass the project's keys, but for streams, through `change`. Hold its transaction."""
+    """Pass the project's keys, except streams, through `change`. Call it in a transaction."""
     for key, type in snapshot.lasting_keys(redis, ProjectKeys(project).prefix).items():
         old = [] if type == "stream" else list(snapshot.read(redis, key, type))
         if (new := [Part(key, part.type, change(part.items)) for part in old]) != old:
@@ -58,7 +58,8 @@ def drop_project(redis: Redis, project: str, stages: list[str]) -> None:
 
 def rewrite_files(redis: Redis) -> None:
     """Have Redis replace its append-only file, which holds every write, and its snapshot."""
-    # A stuck stage notes its problem again, and an answer that lies here was given up on.
+    # These may quote erased text. A stuck stage records its problem again, and a reply that is
+    # still here has no caller waiting for it.
     redis.delete(keys.PROBLEMS, *redis.scan_iter(keys.reply("*"), count=5000))
     try:
         state = _when_idle(redis)
@@ -73,7 +74,7 @@ def rewrite_files(redis: Redis) -> None:
 
 
 def _when_idle(redis: Redis) -> dict[str, Any]:
-    """A rewrite that is under way began too early to count."""
+    """Wait until Redis is writing no file, and return the persistence section of INFO."""
     busy = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
     deadline = time.monotonic() + _DISK_SECONDS
     while any(map((state := dict(redis.info("persistence"))).get, busy)):

@@ -23,7 +23,7 @@ BATCH_BYTES = 8 * 2**20
 MAX_IDS = 250_000
 """A project remembers at least this many of its latest event ids, and at most twice as many."""
 MAX_EPISODES = 10_000
-"""The same for the state of episodes, which is what lets one event be read in another's light."""
+"""The same for episodes' states, which detection needs to relate an event to earlier ones."""
 MAX_DEAD_LETTERS = 10_000
 DEAD_LETTER_TEXT = 32_000
 
@@ -38,7 +38,7 @@ class Entry(Struct, gc=False):
 
 
 class BatchResult(NamedTuple):
-    """All that a batch yields for one project. Ids are given as `ids.numeric_hash` hashes them."""
+    """What a batch of events yields for one project. Event ids are given as `numeric_hash`es."""
 
     project: str
     events: int
@@ -75,7 +75,7 @@ def read(
 ) -> list[Entry]:
     """The oldest entries of each stream, waiting up to `seconds` for a first one.
 
-    `counts` are those of `next_sizes`, if it was asked.
+    `counts` is the result of `next_sizes`, if the caller has it already.
     """
     if not (counts := counts or next_sizes(redis, streams)) and seconds >= 0.001:
         redis.xread(dict.fromkeys(streams, 0), count=1, block=int(seconds * 1000))
@@ -92,7 +92,7 @@ def read(
 
 
 def next_sizes(redis: Redis, streams: Sequence[str], taken: Iterable[Entry] = ()) -> dict[str, int]:
-    """The sizes of the batch of events that follows those `taken`."""
+    """How many entries of each stream make the batch that follows those `taken`."""
     order = random.sample(streams, len(streams))  # the first may use up the batch's bytes
     last = {entry.stream: entry.id for entry in taken}
     starts = [f"({last[stream]}" if stream in last else "-" for stream in order]
@@ -154,7 +154,7 @@ def episode_states(redis: Redis, project: str, episodes: Iterable[str]) -> dict[
 
 
 def _state(data: bytes | None) -> Episode:
-    """A state is only context, so one that another release wrote is not worth stopping for."""
+    """Decode an episode's state. An unreadable one starts afresh, which loses only context."""
     try:
         return _EPISODE.decode(data) if data else Episode()
     except DecodeError:
@@ -168,7 +168,10 @@ def commit(
     results: list[BatchResult],
     refused: list[tuple[Entry, str]],
 ) -> dict[str, set[str]]:
-    """Store the results and trim the entries, unless some ids were seen before: return those."""
+    """Store a batch's results and dead letters and trim its entries, all in one step.
+
+    If any event id was seen before, nothing is stored, and those ids are returned by project.
+    """
     values: list[bytes] = []
     results = [result for result in results if result.ids]
 
@@ -207,6 +210,7 @@ def commit(
 def _bookkeeping(
     entries: list[Entry], results: list[BatchResult], refused: list[tuple[Entry, str]]
 ) -> list[list[str]]:
+    """The commit's other commands: list projects, add dead letters, trim, raise counters."""
     commands = [["SADD", keys.PROJECTS, result.project] for result in results]
     for entry, reason in refused:
         text = mask(clean_text(as_text(entry.data or b""), DEAD_LETTER_TEXT))
@@ -236,7 +240,7 @@ def backlog(redis: Redis) -> int:
 
 
 def newest(redis: Redis) -> dict[str, bytes]:
-    """The last entry of each stream that has any."""
+    """The id of the last entry of each stream that has any."""
     with redis.pipeline(transaction=False) as reads:
         for stream in keys.EVENTS:
             reads.xrevrange(stream, count=1)

@@ -1,4 +1,4 @@
-"""Which processes are alive. Each says so with every heartbeat."""
+"""Which processes are alive: each renews a lease of its own with every heartbeat."""
 
 import os
 import socket
@@ -23,7 +23,7 @@ class Process(Struct):
 
 
 def announce(redis: Redis, process: Process) -> None:
-    """Renew the process's lease, and describe it again if that had lapsed."""
+    """Renew the process's lease. If it had lapsed, take it again and store the description."""
     if not redis.expire(keys.lease(process.id), LEASE_SECONDS):
         with redis.pipeline(transaction=False) as writes:
             lua.insist(writes, "SET", keys.lease(process.id), 1, "EX", LEASE_SECONDS)
@@ -36,6 +36,7 @@ def leave(redis: Redis, process: Process) -> None:
 
 
 def alive(redis: Redis) -> list[Process]:
+    """The processes whose leases are held. The others' descriptions are removed."""
     known = [json.decode(data, type=Process) for data in redis.hvals(keys.PROCESSES)]
     leases = redis.mget([keys.lease(process.id) for process in known]) if known else []
     living = []

@@ -52,7 +52,7 @@ TOKENS = "thrice:tokens"
 REVOKED = "thrice:tokens:revoked"
 """Hash: the hash of a revoked token to 1, so that `repair` does not bring it back."""
 CHECKING = "thrice:checking"
-"""String that expires: a keeper has started, and has yet to see whether Qdrant is current."""
+"""String that expires: a keeper has started, and has yet to check that Qdrant is current."""
 LLM_PAUSE = "thrice:llm:rest"
 """String that expires: why the language model is not being asked to word lessons."""
 KEEPER = rpc.KEEPER_LEASE
@@ -131,7 +131,7 @@ class ProjectKeys:
         self.cold = prefix + "cold"
         """String: set while the project is idle, and the archive has its `seen` and `kept`."""
         self.episodes = (prefix + "episodes:new", prefix + "episodes:old")
-        """Hashes that take turns as `seen` does: episode to its `Episode` state."""
+        """Hashes that rotate as `seen` does: episode to its `Episode` state."""
 
         self.findings = prefix + "findings"
         """Stream: batches of findings, until they are counted."""
@@ -163,9 +163,9 @@ class ProjectKeys:
         self.curation = prefix + "curation"
         """String: what a service must know of the `Curation` to look examples up by itself."""
         self.retrievals = prefix + "retrievals"
-        """List: the latest of such lookups, until the archive has them."""
+        """List: the latest example lookups by services, until the archive has them."""
         self.turn = prefix + "turn"
-        """String: how many episodes were given a database of examples by a service."""
+        """String: how many episodes were assigned a database of examples by a service."""
         self.notices = prefix + "notices"
         """String: what people should know about the rule files, as of the last write."""
         self.untouched = prefix + "untouched"
@@ -176,7 +176,7 @@ class ProjectKeys:
         """List: the latest calls that hooks denied, newest first."""
 
     def database(self, episode: str) -> str:
-        """String that expires in a day: the turn of an episode, by a hash of its name."""
+        """String that expires in a day: an episode's number in `turn`, by a hash of its name."""
         return f"{self.prefix}database:{episode}"
 
     def runs(self, pattern: str) -> str:

@@ -1,4 +1,4 @@
-"""How long events waited in the streams: a histogram among the counters that every worker feeds."""
+"""How long events waited in the streams: a histogram, stored among the stack's counters."""
 
 import time
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ def age(entry: str) -> float:
 
 
 def increments(oldest: str, events: int) -> dict[str, int]:
-    """What a batch adds to the counters. Each of its events is as old as its oldest."""
+    """What a batch adds to the counters. Every event is given the wait of the oldest."""
     seconds = age(oldest)
     bound = next(bound for bound in BOUNDS if seconds <= float(bound))
     return {f"waited:{bound}": events, "waited_ms": round(seconds * 1000) * events}

@@ -1,4 +1,7 @@
-"""Leases: locks that lapse when their holder dies, with a token that fences its late writes."""
+"""Leases: locks that lapse when their holder dies.
+
+A commit checks the holder's token, so a process that has lost its lease cannot write: it is fenced.
+"""
 
 import os
 import time
@@ -40,7 +43,10 @@ class Leases:
         self._held: set[Lease] = set()
 
     def take(self, wanted: Sequence[str], reservation: str = "") -> Lease:
-        """Those of the keys that are free or reserved, which may be none. It is not renewed."""
+        """Take those of the keys that are free or under `reservation`, perhaps none.
+
+        The lease is not renewed, so it can serve as a reservation for a job.
+        """
         token = os.urandom(8).hex()
         taken = lua.run(self._redis, "take", wanted, [token, reservation, LEASE_SECONDS * 1000])
         return Lease(tuple(key.decode() for key in taken), token)
@@ -60,7 +66,7 @@ class Leases:
 
     @contextmanager
     def seize(self, wanted: Sequence[str]) -> Iterator[None]:
-        """Take the keys from whoever holds them. Their holders' next commits are fenced."""
+        """Take the keys from whoever holds them, whose next commits then raise `Fenced`."""
         lease = Lease(tuple(wanted), os.urandom(8).hex())
         with self._redis.pipeline() as writes:
             for key in lease.keys:

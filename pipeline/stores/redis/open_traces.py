@@ -1,4 +1,4 @@
-"""What every service knows of traces, since their batches may reach different ones."""
+"""What is known of traces whose spans are still arriving, shared by all services."""
 
 import time
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from thrice.producers.events.text import without_surrogates
 from thrice.producers.readers.traces import Memory
 
 SECONDS = 3600
-"""After a trace's last batch."""
+"""How long a trace is remembered after its last batch."""
 RECENT_SECONDS = 24 * 3600
 
 _LONGEST_FACT = 1000

@@ -38,7 +38,7 @@ class ProjectStore:
         return json.decode(self.redis.get(self.keys.settings) or b"{}", type=Settings)
 
     def masked(self, given: E, fields: Collection[str] = TEXT_FIELDS) -> E:
-        """An event or a lookup's arguments."""
+        """Mask personal data in an event or a lookup. Settings are read only if it has any."""
         return masked_as_set(given, lambda: self.settings().mask, fields)
 
     def baseline(self) -> Baseline:
@@ -51,6 +51,7 @@ class ProjectStore:
         return {run.decode() for run in self.redis.smembers(self.keys.runs(pattern))}
 
     def counted(self, runs: Mapping[str, list[str]]) -> set[tuple[str, str]]:
+        """Those pairs of a pattern and a run that have been counted already."""
         asked = {id: each for id, each in runs.items() if each}
         with self.redis.pipeline(transaction=False) as reads:
             for id, each in asked.items():
@@ -67,7 +68,7 @@ class ProjectStore:
         return not self.redis.exists(self.keys.learned_with, self.keys.patterns, self.keys.baseline)
 
     def learner_signature(self) -> str:
-        """What decides which records the same events make."""
+        """The learner's version and the `[detect]` settings, which decide the records."""
         return f"{LEARNER_VERSION}:{digest(json.encode(self.settings().detect).decode())}"
 
     def why_relearn(self) -> str | None:

@@ -1,4 +1,4 @@
-"""The changes that a dry run of `relearn` put up for review. A real run uses them up."""
+"""The changes that a dry run of `relearn` put up for review. A real run deletes them."""
 
 from typing import Literal
 
@@ -28,7 +28,7 @@ class Proposals(Struct):
 
 
 def read(store: ProjectStore) -> Proposals:
-    """None waits once the settings or the learner have changed again."""
+    """The stored proposals, with none waiting if the settings or the learner have changed since."""
     found = json.decode(store.redis.get(store.keys.proposals) or b"{}", type=Proposals)
     is_current = found.signature == store.learner_signature()
     return found if is_current else Proposals(rejected=found.rejected)

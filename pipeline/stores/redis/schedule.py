@@ -1,7 +1,8 @@
 """Which stage has work for which project.
 
-Work is marked in the same commit that creates it, and settled only after it is done, so a killed
-job loses nothing. Tickets let `wait` tell the work that it waits for from what came later.
+Work is enqueued in the same commit that creates it, and completed only after it is done, so a
+killed job loses nothing. Each enqueueing gets a ticket, a rising number, by which `wait` tells the
+work that it waits for from what came later.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +13,7 @@ from thrice.pipeline.stores.redis.client import Pipeline, Redis
 
 
 def enqueue(redis: Redis | Pipeline, project: str, *stages: str) -> None:
+    """Give stages work for a project, and notify their jobs or else the dispatchers."""
     names = [
         key(stage) for stage in stages for key in (keys.due, keys.stage_lease, keys.notifications)
     ]
@@ -19,11 +21,12 @@ def enqueue(redis: Redis | Pipeline, project: str, *stages: str) -> None:
 
 
 def await_work(redis: Redis, stage: str, seconds: float) -> bool:
-    """Whether the stage's bell rang in time. Only the job that holds the stage may wait."""
+    """Wait for a notification, and return whether one came. For the stage's holder only."""
     return bool(redis.blpop([keys.notifications(stage)], seconds))
 
 
 def notify(redis: Redis, stages: Sequence[str]) -> None:
+    """End the `await_work` of these stages' jobs."""
     with redis.pipeline() as writes:
         for stage in stages:
             writes.rpush(keys.notifications(stage), "").expire(keys.notifications(stage), 2)
@@ -36,7 +39,7 @@ def due(redis: Redis, stage: str) -> dict[str, int]:
 
 
 def pending(redis: Redis, stages: Sequence[str]) -> list[tuple[str, str]]:
-    """Each stage and project with work, at one instant: stages hand work back and forth."""
+    """Each stage and project with work, read atomically, since stages hand work to each other."""
     with redis.pipeline() as reads:
         for stage in stages:
             reads.hkeys(keys.due(stage))
@@ -54,6 +57,7 @@ def is_due(redis: Redis, stage: str, project: str) -> bool:
 
 
 def done(redis: Redis, stage: str) -> dict[str, int]:
+    """For each project, the last ticket whose work the stage has completed."""
     return _tickets(redis.hgetall(keys.done(stage)))
 
 
@@ -72,11 +76,12 @@ def complete(redis: Redis, stage: str, project: str, ticket: int) -> None:
 
 
 def wake(redis: Redis) -> None:
+    """Have the dispatchers look for work now."""
     redis.xadd(keys.WAKE, {"due": ""}, maxlen=1, approximate=False)
 
 
 def note_problem(redis: Redis, stage: str, project: str, problem: str | None) -> None:
-    """Say why a stage is stuck, or with None that it no longer is."""
+    """Record why a stage is stuck on a project, or with None that it no longer is."""
     if problem is None:
         redis.hdel(keys.PROBLEMS, f"{stage}/{project}")
     else:

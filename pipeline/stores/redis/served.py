@@ -10,7 +10,7 @@ from thrice.pipeline.stores.redis.project import ProjectStore
 
 
 def note(store: ProjectStore, rules: Iterable[str | None]) -> None:
-    """Count one serving of each rule id. Advice must get through even if its count cannot."""
+    """Count one serving of each rule id. Errors are ignored, so that the advice still goes out."""
     with suppress(RedisError), store.redis.pipeline(transaction=False) as writes:
         for rule in filter(None, rules):
             writes.hincrby(store.keys.served, rule)

@@ -1,4 +1,4 @@
-"""Whether a Redis can be trusted to be the truth. It asks INFO, as managed ones forbid CONFIG."""
+"""Whether a Redis is safe to keep thrice's data in. It uses INFO: managed ones forbid CONFIG."""
 
 from redis import AuthenticationError
 

@@ -1,4 +1,4 @@
-"""What lets a service look examples up without the archive: Qdrant has them, and Redis the rest."""
+"""The state in Redis that lets a service look up examples in Qdrant without the archive."""
 
 import time
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def summary(store: ProjectStore) -> Summary | None:
 
 
 def database_for(store: ProjectStore, episode: str, databases: int) -> int:
-    """An episode keeps to one database, and episodes take the databases in turn."""
+    """The database that answers an episode's lookups. New episodes get them in rotation."""
     redis, key = store.redis, store.keys.database(digest(episode))
     if (turn := redis.get(key)) is not None:
         return int(turn) % databases
@@ -64,5 +64,6 @@ def note(
 
 
 def take(store: ProjectStore) -> list[Lookup]:
+    """Remove and return the recorded lookups."""
     found = store.redis.lpop(store.keys.retrievals, MAX_WAITING) or []
     return [json.decode(data, type=Lookup) for data in found]

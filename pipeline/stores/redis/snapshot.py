@@ -29,7 +29,7 @@ class Part(Struct, array_like=True):
 def lasting_keys(
     redis: Redis, prefix: str = "thrice:", only: str | None = None
 ) -> dict[bytes, str]:
-    """The keys that hold knowledge, with their types: all that neither expire nor steer jobs."""
+    """The keys to back up, with their types: not those that expire or schedule work."""
     passing = tuple(name.encode() for name in _ABOUT_PROCESSES)
     found = sorted(set(redis.scan_iter(prefix + "*", count=5000, _type=only)))
     found = [key for key in found if not key.startswith(passing)]
@@ -101,7 +101,7 @@ def _items(redis: Redis, key: bytes, type: str) -> Iterator[Any]:
 
 
 def _entries(redis: Redis, stream: bytes) -> Iterator[Any]:
-    """Up to the entry that is the newest now, since publishers may never stop."""
+    """A stream's entries up to the one that is newest now, since publishers may never stop."""
     for newest, _ in redis.xrevrange(stream, count=1):
         start = b"-"
         while entries := redis.xrange(stream, start, newest, PAGE):

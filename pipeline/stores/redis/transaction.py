@@ -92,9 +92,10 @@ class ProjectTransaction:
     def replace_all(
         self, new: MemoryProject, hot: set[str], old: list[str], failures: set[str]
     ) -> None:
-        """Take a project that was learned again in place of the `old` patterns and all rules.
+        """Replace the `old` patterns and all rules by those of a project that was learned again.
 
-        `failures` are the marks of the events that made its records, which are never forgotten.
+        `hot` are the new patterns that go to Redis. `failures` are the hashed ids of the events
+        that made its records, which are never forgotten.
         """
         writes, at = self.writes, self.keys
         writes.unlink(at.patterns, at.minor, at.merged, at.rules, *map(at.runs, old))
@@ -113,6 +114,7 @@ class ProjectTransaction:
         writes.set(at.relearned, 1)
 
     def queue_changes(self) -> None:
+        """Queue the commands that store the learner's changes."""
         changes, writes, at = self.learner.changes, self.writes, self.keys
         if (changes.patterns or changes.baseline) and self.store.is_new():
             writes.set(at.learned_with, self.store.learner_signature())
@@ -152,7 +154,7 @@ class ProjectTransaction:
             self.writes.zrem(self.keys.minor, *major)
 
     def _queue_rules(self, changes: Changes) -> list[str]:
-        """Return the patterns whose rules changed by more than a count."""
+        """Queue the changed rules, and return their patterns if more than a count changed."""
         stored, changed = self.store.rules(changes.rules) if changes.rules else {}, []
         for id, rule in changes.rules.items():
             if rule is None:
@@ -181,13 +183,17 @@ def _ending(mark: str) -> str:
 
 
 def _only_recounted(before: Rule, rule: Rule) -> bool:
-    """The budget goes by counts, so the files are looked at again each time one grows a tenth."""
+    """Whether only the count changed, and too little to write the files again.
+
+    The budget ranks rules by count, so the files are checked each time that a count grows by a
+    tenth.
+    """
     steps = {int(math.log(each.count + 1, 1.1)) for each in (before, rule)}
     return len(steps) == 1 and replace(before, count=rule.count) == rule
 
 
 def fence(leases: Leases, *projects: str) -> AbstractContextManager[None]:
-    """For replacing projects' keys: no transaction that is open now can commit, and none opens."""
+    """Keep all transactions on these projects from committing or opening, to replace their keys."""
     return leases.seize([_lease_key(project) for project in projects])
 
 

@@ -1,8 +1,8 @@
-"""Evicts patterns from Redis, and reloads them.
+"""Moving records and patterns from Redis to the archive, and patterns back.
 
-Most errors never repeat, so their patterns are evicted ("go cold"), and only the archive has them.
-Counting never reads the archive. If an evicted pattern recurs, its count starts at zero, and the
-keeper then adds the archived records.
+Most errors never repeat, so their patterns are evicted: they leave Redis and are then called cold.
+Counting never reads the archive. If a cold pattern recurs, counting starts a new one at zero, and
+the keeper's `archive` stage then merges the cold one into it (`reload`).
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def archive_records(store: ProjectStore, archive: Archive) -> bool:
 
 
 def finish_relearning(store: ProjectStore, archive: Archive) -> None:
-    """Put what `relearn` staged in place if Redis took its side of it, and else drop it."""
+    """Apply what `relearn` staged in the archive if its Redis commit went through, else drop it."""
     is_committed = store.redis.exists(store.keys.relearned)
     if archive.staging.has(store.name):
         with advancing(store.redis, archive):
@@ -90,7 +90,7 @@ def reload(
         live = transaction.store.patterns(patterns)
         for id, pattern in patterns.items():
             if id in live and live[id].first.id == pattern.first.id:
-                patterns[id] = live[id]  # a freeze or a thaw was cut short: it has its past
+                patterns[id] = live[id]  # `evict` or `reload` was cut short, and Redis has it whole
             else:
                 resume(transaction, archive, pattern, live.get(id))
         transaction.learner.update(*patterns.values())
@@ -100,14 +100,14 @@ def reload(
 def resume(
     transaction: ProjectTransaction, archive: Archive, kept: Pattern, live: Pattern | None
 ) -> None:
-    """Add to the archive's pattern what has come since. `live` is what Redis has of it."""
+    """Bring the archive's pattern `kept` up to date with newer records and Redis's copy, `live`."""
     since = {variant.fingerprint: variant for variant in live.variants} if live else {}
     before = kept.runs
     for variant in kept.variants:
         records = archive.records.of(kept.project, [variant.fingerprint])
         new = len(records) - variant.occurrences
         again = since.get(variant.fingerprint)
-        if again and again.first.id != variant.first.id:  # it was counted from nothing
+        if again and again.first.id != variant.first.id:  # counting started it anew at zero
             variant.evidence.add_observations(again.evidence)
             new = max(new, again.occurrences)  # retention may have taken the earlier ones
         for record in records[-new:] if new > 0 else ():

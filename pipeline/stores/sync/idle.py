@@ -1,4 +1,4 @@
-"""Idle projects go cold: Redis keeps their rules and settings, and the archive takes the rest."""
+"""Evicting idle projects: Redis keeps their rules and settings, and the archive takes the rest."""
 
 from redis import WatchError
 
@@ -8,13 +8,13 @@ from thrice.pipeline.stores.sync.pairing import advancing
 from thrice.producers.events import zstd
 
 HEARD = "heard"
-"""The mark of a project that is not cold: when its last event was archived."""
+"""Names the time in the archive's metadata when a project's last event came. Unset once cold."""
 IDS = "ids"
 _PAGE = 5000
 
 
 def park(store: ProjectStore, archive: Archive) -> bool:
-    """Move the remembered event ids, and drop the episodes' state. False if an event came."""
+    """Move event ids to the archive and drop episodes' states. False if an event came."""
     wake(store, archive)
     redis, at = store.redis, store.keys
     names = [*at.seen, *(f"{at.kept}{ending:03}" for ending in range(1000))]
@@ -39,7 +39,7 @@ def park(store: ProjectStore, archive: Archive) -> bool:
 
 
 def wake(store: ProjectStore, archive: Archive) -> None:
-    """Bring the ids back, beside any that have come since."""
+    """Bring a cold project's event ids back into Redis, beside any that have come since."""
     if not store.redis.exists(store.keys.cold):
         return
     with store.redis.pipeline(transaction=False) as writes:

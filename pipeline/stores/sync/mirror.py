@@ -1,4 +1,4 @@
-"""What only Redis knows, copied to the archive and back: rules, settings, folders and tokens."""
+"""The archive's copies of rules, settings, folders and tokens, for refilling a lost Redis."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.sync.pairing import advancing
 
 MIRRORED = "mirrored"
-"""The mark of a project all of whose rules have been copied, so that changes are enough."""
+"""Set in the archive once all of a project's rules are copied. Then only changes are copied."""
 
 _CHOSEN = ("settings", "learned_with")
 _LEARNED = ("baseline", "remedies")
@@ -27,13 +27,13 @@ _DECIDES = {
     **dict.fromkeys(("pin", "unpin"), ("pinned",)),
     **dict.fromkeys(("enforce", "stop enforcing"), ("enforced", "requires")),
 }
-"""The fields of a rule that an act sets. Any other act sets its state."""
+"""The fields of a rule that each action of a person's sets. Any other action sets `_STATE`."""
 
 Fields = dict[str, bytes]
 
 
 class Copy:
-    """Read from Redis when it is made. It is true if the archive lacks any of it."""
+    """What Redis has of a project and the archive lacks, read at construction. False if nothing."""
 
     def __init__(self, store: ProjectStore, archive: Archive, changed: Iterable[str]) -> None:
         self._archive, self._project = archive, store.name
@@ -75,7 +75,7 @@ def tokens_differ(redis: Redis, archive: Archive) -> bool:
 
 
 def copy_tokens(redis: Redis, archive: Archive) -> None:
-    """It moves the position, so that a fail-over which undoes a revocation shows."""
+    """Copy the tokens and advance the position, so a fail-over that undoes a revocation shows."""
     now = {name: _decoded(redis.hgetall(key)) for name, key in _ACCESS.items()}
     with advancing(redis, archive):
         for name, fields in now.items():
@@ -83,7 +83,7 @@ def copy_tokens(redis: Redis, archive: Archive) -> None:
 
 
 def restore_tokens(redis: Redis, archive: Archive) -> None:
-    """Those of both stores, but none that either knows as revoked."""
+    """Give Redis the tokens of both stores, except those that either knows as revoked."""
     now = {
         name: archive.copies.get(STACK, name) | _decoded(redis.hgetall(key))
         for name, key in _ACCESS.items()
@@ -98,7 +98,10 @@ def restore_tokens(redis: Redis, archive: Archive) -> None:
 
 
 def restore_project(store: ProjectStore, archive: Archive) -> int:
-    """The archive's copies hold, unless a person has decided since. Return how many rules came."""
+    """Fill Redis from the archive's copies, and return how many rules it gained.
+
+    A decision that a person has made in Redis since the copy is kept.
+    """
     project, at, live = store.name, store.keys, store.rules()
     rules = {
         id: json.encode(_joined(json.decode(data, type=Rule), live[id])) if id in live else data
@@ -117,7 +120,7 @@ def restore_project(store: ProjectStore, archive: Archive) -> int:
 
 
 def _joined(kept: Rule, live: Rule) -> Rule:
-    """A rule that Redis has made anew, or lagged on, keeps what people decided on either side."""
+    """The archive's rule, with the later decisions that people made on Redis's copy of it."""
     if _decided(kept) >= _decided(live):
         return kept
     later = [act for act in live.history if act.by != "thrice" and act.time > _decided(kept)]
@@ -128,6 +131,7 @@ def _joined(kept: Rule, live: Rule) -> Rule:
 
 
 def _decided(rule: Rule) -> float:
+    """When a person last acted on the rule, or 0."""
     return max((act.time for act in rule.history if act.by != "thrice"), default=0)
 
 

@@ -49,7 +49,10 @@ def identity(redis: Redis) -> str:
 
 
 def fault(redis: Redis, archive: "Archive") -> Fault | None:
-    """Stores that are both new, or that ran together before there were stamps, are paired."""
+    """How Redis and the archive disagree, or None.
+
+    Stores that are both new, or that ran together before there were stamps, are paired here.
+    """
     before = archive.stamp.read()
     theirs, *positions = redis.hmget(keys.STAMP, ["identity", "offered", "archived"])
     offered, archived = (int(position or 0) for position in positions)
@@ -71,7 +74,7 @@ def fault(redis: Redis, archive: "Archive") -> Fault | None:
 
 
 def adopt(redis: Redis, archive: "Archive") -> None:
-    """Make an archive that is about to be filled this stack's, and behind until it is paired."""
+    """Give Redis's identity to an archive about to be filled. It is behind until `pair`."""
     name, position = identity(redis) or os.urandom(8).hex(), archive.stamp.read().position
     if int(redis.hget(keys.STAMP, "archived") or 0) <= position:
         stamp = ("identity", name, "offered", position + 1, "archived", position + 1)
@@ -81,7 +84,7 @@ def adopt(redis: Redis, archive: "Archive") -> None:
 
 
 def pair(redis: Redis, archive: "Archive", name: str) -> None:
-    """Declare that the two agree. Redis comes first, so that doing it again finishes it."""
+    """Stamp both stores as agreeing. Redis comes first, so a cut-off call can be repeated."""
     with archive.database.writing():
         name, position = name or os.urandom(8).hex(), archive.stamp.read().position
         stamp = ("identity", name, "offered", position, "archived", position)
@@ -92,7 +95,10 @@ def pair(redis: Redis, archive: "Archive", name: str) -> None:
 
 @contextmanager
 def advancing(redis: Redis, archive: "Archive") -> Iterator[None]:
-    """The archive's transaction for what was just read from Redis, under the `archive` lock."""
+    """An archive transaction that advances the position, for storing what was read from Redis.
+
+    Hold the keeper's `archive` lock. Raises `Mismatch` if the stores disagree.
+    """
     with archive.database.writing():
         name, position, _ = archive.stamp.read()
         if not lua.run(redis, "advance", [keys.STAMP], [name, position]):
@@ -121,7 +127,7 @@ def report(redis: Redis, found: Fault | None) -> None:
 
 
 def reported_mismatch(redis: Redis) -> str | None:
-    """What the keeper last found to be wrong."""
+    """The explanation that the keeper last published with `report`, if any."""
     found: bytes | None = redis.get(keys.MISMATCH)
     return found.decode() if found else None
 

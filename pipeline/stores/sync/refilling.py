@@ -1,4 +1,4 @@
-"""One project's patterns, from the archive into a Redis that lost them, or the other way."""
+"""Repair: copying a project's patterns to whichever of Redis and the archive has lost them."""
 
 from itertools import groupby
 
@@ -17,7 +17,7 @@ _PAGE = 5000
 
 
 def fill_redis(transaction: ProjectTransaction, archive: Archive) -> None:
-    """The archive's patterns, with whatever Redis has counted since it lost them."""
+    """Give Redis the archive's patterns, merged with whatever it has counted since the loss."""
     store, learner = transaction.store, transaction.learner
     _copy_records(store, archive)
     live = _hot(store)
@@ -41,7 +41,7 @@ def fill_redis(transaction: ProjectTransaction, archive: Archive) -> None:
 
 
 def fill_archive(store: ProjectStore, archive: Archive) -> int:
-    """Redis's patterns, each with its first records. Return how many other records are gone."""
+    """Give the archive Redis's patterns and their first records. Return the number lost."""
     project, live = store.name, _hot(store)
     _copy_records(store, archive)
     earlier = archive.patterns.hot(project).keys() - live.keys()
@@ -60,14 +60,14 @@ def _hot(store: ProjectStore) -> dict[str, Pattern]:
 
 
 def _copy_records(store: ProjectStore, archive: Archive) -> None:
-    """They stay on their stream until the `archive` stage comes."""
+    """Copy the records that wait in Redis. They stay there until the `archive` stage trims them."""
     for part in snapshot.read(store.redis, store.keys.records.encode(), "stream"):
         for _, fields in part.items:
             archive.records.add(msgpack.decode(dict(fields)[b"batch"], type=list[CountedRecord]))
 
 
 def _remember_ids(store: ProjectStore, archive: Archive) -> None:
-    """So that a failure or a turn that is sent again is not counted again."""
+    """Give Redis the ids of archived failures and turns, so that none is counted twice."""
     query = """SELECT json_extract(CAST(data AS TEXT), '$.event') FROM records WHERE project = ?1
         UNION ALL SELECT event FROM turns WHERE project = ?1"""
     rows = archive.database.connection.execute(query, (store.name,))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from thrice.pipeline.embedder import Vector
 
 LAYOUT = 2
-"""Raise it when payloads change, and every collection is filled again."""
+"""The version of the payloads. Raising it has every collection filled again."""
 
 Payload = dict[str, Any]
 Where = Mapping[str, Sequence[str]]
@@ -27,13 +27,13 @@ class Collection(NamedTuple):
 
 
 class Stamp(NamedTuple):
-    """Whose a collection is and what it holds. One made by the first release has an empty one."""
+    """Which stack a collection belongs to, and what made it. The first release left it empty."""
 
     identity: str = ""
     origin: str = ""
     """The model, and the layout of the payloads."""
     position: int = 0
-    """The archive's, when it was last noted."""
+    """The archive's position when the stamp was last written."""
 
 
 class Point(NamedTuple):
@@ -50,7 +50,7 @@ class Hit(NamedTuple):
 
 
 class Vectors(Protocol):
-    """Payloads gain the fields `project` and `key`. A server that is away raises `Unavailable`."""
+    """Payloads gain the fields `project` and `key`. An unreachable server raises `Unavailable`."""
 
     url: str
     """The server's address. Empty for Qdrant Edge."""

@@ -47,7 +47,7 @@ class EdgeVectors:
         self._opening = threading.RLock()
 
     def stamp(self, collection: Collection) -> Stamp | None:
-        """One that is damaged has none, nor has one whose making was cut short."""
+        """None also if the collection is damaged, or its creation was cut short."""
         path = self._format(collection)
         found = int(path.read_text() or 0) if path.exists() else 0
         if found > FORMAT:
@@ -59,7 +59,7 @@ class EdgeVectors:
             return None
         try:
             self._shard(collection)
-        except Exception as error:  # Edge has no kinds of error
+        except Exception as error:  # Edge raises plain `Exception`
             log.warning("damaged", collection=collection.name, error=str(error))
             return None
         with suppress(FileNotFoundError, ValueError):

@@ -1,4 +1,4 @@
-"""Keeping Qdrant's collections this archive's: making them anew, but never another stack's."""
+"""Keeping Qdrant's collections in step with this archive, without touching another stack's."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ def ensure(
     model: str,
     refill: Callable[[], None],
 ) -> None:
-    """If it is missing, stale or another model's, `refill` is called and it is made anew."""
+    """Call `refill` and create the collection, if it is missing, stale or another model's."""
     identity, position, _ = archive.stamp.read()
     found, noted = _own_stamp(vectors, archive, collection), archive.collections.origins()
     place, _, reached = noted.get(collection.name, "").partition(":")
@@ -45,12 +45,13 @@ def ensure(
 
 
 def drop(vectors: Vectors, archive: Archive, name: str) -> None:
+    """Drop a collection, unless it is another stack's."""
     _own_stamp(vectors, archive, Collection(name, {}))
     vectors.drop(Collection(name, {}))
 
 
 def _own_stamp(vectors: Vectors, archive: Archive, collection: Collection) -> Stamp | None:
-    """Qdrant Edge lies beside the archive, and is its own whatever it says."""
+    """A collection's stamp, refusing another stack's. Qdrant Edge's are always this stack's."""
     found = vectors.stamp(collection)
     if found is None or not vectors.url or found.identity == archive.stamp.read().identity:
         return found

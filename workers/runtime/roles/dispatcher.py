@@ -1,7 +1,7 @@
-"""The dispatcher: it sees work that no job holds, reserves its lease and enqueues an RQ job.
+"""The dispatcher: it finds work that no job holds, reserves its lease and enqueues an RQ job.
 
-It keeps no state and is never on the path of correctness. If it dies, or a job is lost, the
-reservation lapses and any dispatcher enqueues the work again.
+It keeps no state. If it dies, or a job is lost, the reservation lapses and any dispatcher enqueues
+the work again.
 """
 
 from collections import Counter
@@ -44,17 +44,17 @@ class Dispatcher:
         self._queues = {name: JobQueue(self._redis, name) for name in (DRAIN, *STAGES)}
 
     def step(self) -> None:
-        """Enqueue what can be, then sleep until there may be more."""
+        """Enqueue jobs for waiting work, then sleep until there may be more."""
         woken, waiting, held = schedule.overview(self._redis, STAGES)
         if waiting - held:
             held |= self._dispatch(waiting, held)
-        # An empty stream's first entry wakes it. A job that dies tells nobody, hence the limit.
+        # An idle stream's first entry ends the wait. The time limit is for noticing a dead job.
         quiet = [stream for key, stream in STREAM_OF_LEASE.items() if key not in waiting | held]
         seconds = _BUSY_SECONDS if waiting or held else _IDLE_SECONDS
         schedule.await_wake(self._redis, woken, quiet, seconds)
 
     def _dispatch(self, waiting: set[str], held: set[str]) -> set[str]:
-        """Return the leases that now have a job. A queue that nobody serves gets none."""
+        """Enqueue jobs, and return their leases. A queue that no process serves gets none."""
         servers = Counter(name for p in heartbeats.alive(self._redis) for name in p.queues)
         free = [key for key in STREAM_OF_LEASE if key not in held]
         shares = min(servers[DRAIN], len(STREAM_OF_LEASE))

@@ -1,4 +1,4 @@
-"""Being the only keeper: of a data folder, and of a Redis."""
+"""Making sure that a data folder and a Redis each have only one keeper."""
 
 import fcntl
 import time
@@ -17,7 +17,7 @@ from thrice.workers.context import Keeper
 from thrice.workers.runtime.roles.worker import GRACE_SECONDS
 
 STANDBY_SECONDS = 300
-"""How long a keeper that was seen at work must be gone before one that waited takes its place."""
+"""How long a keeper that was seen alive must be gone before a waiting one takes its place."""
 
 _PAUSE_SECONDS = 0.1
 
@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 @contextmanager
 def owning(home: Path) -> Iterator[None]:
-    """Lock the data folder. A keeper that has it and is stopping is given time to."""
+    """Lock the data folder, waiting a little for a keeper that is stopping."""
     with open(home / "keeper.lock", "w") as lock:
         for attempt in range(round(GRACE_SECONDS / _PAUSE_SECONDS)):
             with suppress(BlockingIOError):
@@ -43,8 +43,9 @@ def owning(home: Path) -> Iterator[None]:
 def elect(keeper: Keeper, stack: ExitStack) -> Lease | None:
     """Wait for the keeper's lease, and hold it until `stack` closes. None if told to stop.
 
-    A lease that is being renewed belongs to a keeper with another disk, and with it the archive.
-    That one must get it back after a restart, its own or Redis's, or the records would be divided.
+    A lease that is being renewed belongs to a keeper with another disk and another archive. That
+    keeper must get it back after a restart, its own or Redis's, or records would be split between
+    two archives. So this one then waits for `STANDBY_SECONDS`.
     """
     left, is_standby, vacant_since = None, False, time.monotonic()
     while not keeper.stopping.is_set():
@@ -79,5 +80,5 @@ def _is_usurped(keeper: Keeper) -> bool:
     """Whether the keeper that has the lease has the wrong archive, and this one the right one."""
     identity = keeper.archive.stamp.read().identity
     is_paired = bool(identity) and identity == pairing.identity(keeper.redis)
-    is_told = is_paired and pairing.reported_mismatch(keeper.redis)
-    return bool(is_told) and not pairing.fault(keeper.redis, keeper.archive)
+    is_reported = is_paired and pairing.reported_mismatch(keeper.redis)
+    return bool(is_reported) and not pairing.fault(keeper.redis, keeper.archive)

@@ -1,4 +1,4 @@
-"""The keeper: the worker with a disk. It runs the stages that need one, and answers questions."""
+"""The keeper: the worker with a disk. It runs the stages and operations that need one."""
 
 import sys
 from contextlib import ExitStack, suppress
@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 
 def run() -> None:
-    # A question should not wait 5 ms for its turn each time that a busy stage has the interpreter.
+    # By default, a lookup would wait 5 ms each time that a busy stage holds the interpreter lock.
     sys.setswitchinterval(0.0005)
     home = Path(paths.home())
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -64,12 +64,12 @@ def run() -> None:
 
 
 def _resume(keeper: Keeper) -> None:
-    with suppress(Mismatch):  # `repair` does as much
+    with suppress(Mismatch):  # `repair` resumes once the stores agree
         resume(keeper)
 
 
 def _mend(keeper: Keeper) -> None:
-    """The embedded Redis loses its last second with the power, and has no operator to repair it."""
+    """Repair the embedded Redis if it is behind the archive, as after a power cut."""
     if pairing.reported_mismatch(keeper.redis) == pairing.EXPLANATIONS["redis behind"]:
         log.warning("repaired", **repair(keeper, ""))
     keeper.stopping.wait(RENEW_SECONDS)

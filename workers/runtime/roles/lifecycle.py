@@ -1,4 +1,4 @@
-"""What every role does around its work: wait for Redis, send heartbeats, and stop gracefully."""
+"""What every role shares: waiting for Redis, heartbeats, background threads and a graceful stop."""
 
 import gc
 import signal
@@ -25,7 +25,7 @@ log = structlog.get_logger()
 
 
 def begin(context: Context) -> None:
-    """Take over the stop signals, and return once Redis is fit for use or one of them comes."""
+    """Handle the stop signals, and return once Redis is fit for use or one of them comes."""
 
     def stop(*_: object) -> None:
         # A handler runs on the main thread, which may hold the event's lock at that moment.
@@ -48,7 +48,7 @@ def _check_redis(context: Context) -> None:
 
 
 def _pulse(path: Path) -> None:
-    """For a container's liveness probe. It goes on while Redis is away: no restart mends that."""
+    """Touch a file for a liveness probe, even while Redis is down: a restart would not help."""
     while True:
         with suppress(OSError):
             path.touch()
@@ -57,7 +57,7 @@ def _pulse(path: Path) -> None:
 
 @contextmanager
 def present(context: Context, process: Process) -> Iterator[None]:
-    """Show the process as alive, and keep its leases, until the block ends."""
+    """Send heartbeats and renew the process's leases until the block ends."""
     over = threading.Event()
 
     def beat() -> None:
@@ -81,7 +81,7 @@ def present(context: Context, process: Process) -> Iterator[None]:
 
 
 def persist(context: Context, step: Callable[[], object]) -> None:
-    """Run a step, again and again while Redis is away, unless the process is stopping."""
+    """Run a step, retrying after errors from Redis until it succeeds or the process stops."""
     warned = False
     while not context.stopping.is_set():
         try:
@@ -115,7 +115,7 @@ def spawn(name: str, target: Callable[[], object]) -> threading.Thread:
 
 
 def warm_up(context: Searcher) -> None:
-    """Load the model and Qdrant's client before anybody waits for them, however long that takes."""
+    """Load the model and Qdrant's client in the background, retrying until that succeeds."""
 
     def load() -> None:
         while not context.stopping.is_set():

@@ -20,7 +20,7 @@ STOP_SECONDS = 60
 
 @contextmanager
 def using(drain: Callable[[], None], workers: int = 1) -> Iterator[None]:
-    """Have the stack running. The last user to leave drains and stops it, unless it is kept."""
+    """Keep the stack running in the block. Its last user drains and stops it, unless it is kept."""
     locks.prepare()
     with locks.path("users.lock").open("a") as users:
         fcntl.flock(users, fcntl.LOCK_SH)
@@ -39,19 +39,20 @@ def using(drain: Callable[[], None], workers: int = 1) -> Iterator[None]:
 
 
 def keep() -> None:
+    """Let the stack outlive the commands that use it."""
     locks.path("keep").touch()
 
 
 def stop() -> bool:
     """Stop the stack and return whether it was running."""
-    was_running, told = locks.is_running(), False
+    was_running, signalled = locks.is_running(), False
     deadline = time.monotonic() + STOP_SECONDS
     while locks.is_running():
-        if not told and (pid := locks.supervisor()[0]):
+        if not signalled and (pid := locks.supervisor()[0]):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGTERM)
                 os.kill(pid, signal.SIGCONT)
-            told = True
+            signalled = True
         if time.monotonic() > deadline:
             raise Unavailable(f"the stack did not stop in {STOP_SECONDS} s; see {locks.log_path()}")
         time.sleep(0.01)
@@ -79,7 +80,7 @@ def _start(workers: int) -> None:
     while not locks.supervisor()[1]:
         if not locks.is_running():
             if child and child.poll():
-                raise Unavailable(f"the stack did not start: {_last_words(logged)}")
+                raise Unavailable(f"the stack did not start: {_logged_error(logged)}")
             if not child or child.poll() == 0:
                 logged = log.stat().st_size if log.exists() else 0
                 child = _spawn(workers)
@@ -101,7 +102,8 @@ def _spawn(workers: int) -> "subprocess.Popen[bytes]":
         )
 
 
-def _last_words(start: int) -> str:
+def _logged_error(start: int) -> str:
+    """The first error that the stack logged after the byte offset `start`."""
     lines = locks.log_path().read_bytes()[start:].decode(errors="replace").splitlines()
     said = [line.removeprefix("thrice: ") for line in lines if line.startswith("thrice: ")]
     return said[0] if said else f"see {locks.log_path()}"

@@ -30,7 +30,7 @@ def prepare() -> None:
 
 
 def try_lock(name: str, mode: int = fcntl.LOCK_EX) -> IO[str] | None:
-    """The file, locked until it is closed, or None if another process stands in the way."""
+    """The file, locked until it is closed, or None if another process holds the lock."""
     file = path(name).open("a+")
     try:
         fcntl.flock(file, mode | fcntl.LOCK_NB)
@@ -41,7 +41,7 @@ def try_lock(name: str, mode: int = fcntl.LOCK_EX) -> IO[str] | None:
 
 
 def is_running() -> bool:
-    """It wipes what a killed supervisor wrote, lest that be read as the next one's pid."""
+    """Whether a supervisor holds its lock. If not, any pid that a killed one left is erased."""
     if not path("stack.lock").exists():
         return False
     if file := try_lock("stack.lock", fcntl.LOCK_SH):
@@ -52,6 +52,6 @@ def is_running() -> bool:
 
 
 def supervisor() -> tuple[int | None, bool]:
-    """The running supervisor's pid, if it has told it yet, and whether its stack is ready."""
+    """The running supervisor's pid, if it has written it yet, and whether its stack is ready."""
     words = path("stack.lock").read_text().split() if is_running() else []
     return int(words[0]) if words else None, "ready" in words

@@ -11,7 +11,7 @@ from thrice.pipeline.stores.redis.client import Pipeline, Redis
 def run(
     redis: Redis | Pipeline, name: str, keys: Sequence[str], args: Sequence[str | bytes | int] = ()
 ) -> Any:
-    """The text is sent each time: inside a transaction, an unknown digest would fail half-way."""
+    """Run a script by name. Its text is sent each time, as an unknown hash would fail a MULTI."""
     return redis.eval(_source(name), len(keys), *keys, *args)
 
 
@@ -21,5 +21,5 @@ def _source(name: str) -> bytes:
 
 
 def insist(redis: Redis | Pipeline, command: str, key: str, *args: str | bytes | int) -> None:
-    """A write by which thrice tells of a full Redis, or gets out of one."""
+    """Run a small write even at Redis's `maxmemory`, to report or end that state."""
     run(redis, "insist", [key], [command, *args])

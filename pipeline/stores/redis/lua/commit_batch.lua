@@ -1,6 +1,6 @@
 -- Take a batch of events off the streams and store all that came of it, or do nothing.
 --
--- ARGV[1] is the plan, as JSON; see `Plan` in inbox.py, which names the keys. Binary values follow
+-- ARGV[1] is the plan, as JSON; `Plan` in event_streams.py names the keys. Binary values follow
 -- in ARGV, and the plan gives their positions.
 -- Returns 'fenced', or for each project the ids that it has seen before. If there are none, the
 -- batch is committed. Redis keeps a script's earlier writes after an error, so checks come first.

@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Give stages work for the project ARGV[1]. If a stage had none for it, tell the job that holds the
 -- stage, or if there is none the dispatchers.
--- KEYS: the ticket counter, the wake stream, then for each stage its `due` hash, lease and bell.
+-- KEYS: the ticket counter, the wake stream, then for each stage its `due` hash, its lease and
+-- its list of notifications.
 local ticket = redis.call('INCR', KEYS[1])
 local unattended = false
 for i = 3, #KEYS, 3 do
