@@ -4,9 +4,12 @@ import re
 
 from thrice.pipeline.parsing import programs
 from thrice.producers.events import Event
+from thrice.producers.readers.results import VIEWERS
 
+# The commonest of `programs.READERS`. `sed` and `open` only read with some arguments.
+_COMMON = "|".join(name for name in (*VIEWERS, "ls", "wc", "sort") if name not in ("sed", "open"))
 _READ = (
-    r"(?:grep|cat|ls|sed -n|nl|find|head|tail|rg|wc|echo|sort|git (?:diff|status|log|show))"
+    rf"(?:{_COMMON}|sed -n|git (?:diff|status|log|show))"
     r"""(?: (?>(?:[^'"\\;&|<>\n]++|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|(?<=2)>(?:&1|/dev/null))*))?"""
 )
 _ONLY_READS = re.compile(rf"(?:cd [^\s;&|]++ && )?{_READ}(?>(?:(?:\|\|?|&&|;|\n) *+{_READ})*)")

@@ -17,30 +17,14 @@ from thrice.pipeline.parsing.calls import Call, is_query
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, unquoted
 from thrice.producers.events import Event
-from thrice.producers.events.harness_text import hook_refusal
-from thrice.producers.readers.results import shows_notes
+from thrice.producers.events.harness_text import is_denied, never_ran
+from thrice.producers.readers.results import opens_with_error, shows_notes
 
 Outcome = Literal["succeeded", "failed", "refused", "unknown", "void"]
 """`refused` is by a hook or a setting. `void` was cancelled, or its exit code is an answer."""
 
 _INTERRUPTED = (130, -2)
 _BROKEN_PIPE = 141
-_NOT_RUN = re.compile(
-    r"user (?:doesn't|does not) want to|tool (?:use|call) was (?:rejected|cancell?ed|denied)"
-    r"|sibling tool call|interrupted by (?:the )?user|requires approval|haven't granted it"
-    r"|(?:rejected|aborted|cancell?ed|denied|declined|skipped) by (?:the )?user"
-    r"|user (?:rejected|denied|declined|cancell?ed|aborted) (?:the|this|permission|tool|exec)"
-    r"|permission to use \S+ .{0,200}has been denied|cancell?ed: parallel tool call"
-    r"|^(?:tool call |operation )?(?:cancell?ed|aborted|interrupted)\.?$"
-)
-_OPENS_WITH_ERROR = re.compile(
-    r"\s{0,8}(?:<tool_use_error>)?(?:(?:[Ee]rror|ERROR|[Ff]atal|FATAL|panic|Exception)"
-    r"(?::|\[| \d+| (?:executing|calling|running|occurred|while|in thread)\b)"
-    r"|Traceback \(most recent|[\w.]{1,80}(?:Error|Exception): |An error occurred|Failed to "
-    r"|Exit code:? [1-9]|HTTP(?:/[\d.]+| Error)? [45]\d\d\b|MCP error"
-    r"""|\{\s{0,9}["'](?:errors?["']: ?(?:["'][^"']|true|\{\s*["']|\[\s*[{"'])"""
-    r"""|(?:ok|success)["']: ?[Ff]alse|status["']: ?["']error))"""
-)
 # Phrases that a shell, an interpreter or a package manager prints only when it fails.
 _FATAL_PHRASES = AhoCorasick([
     "command not found", "No module named", "Traceback (most recent call", "npm ERR!", "npm error",
@@ -69,14 +53,13 @@ _FAULTS = re.compile(
     r"|\bFAIL\b|: error [A-Z]{3}"
 )
 _NO_FAULTS = re.compile(r"(?i)\b(?:0|no) (?:error|fail)|\bfixed\b|\bcorrected\b")
-_BLOCKED = ("<tool_use_error>Blocked", "Blocked: ")
 _HEAD, _TAIL = 600, 1200
 
 
 def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
     output, error = event["output"], event.get("error")
     code, status = event.get("exit_code"), event.get("status")
-    if event.get("refused") or (error and _is_denied(failure_text(event))):
+    if event.get("refused") or (error and is_denied(failure_text(event))):
         return "void" if "[thrice]" in failure_text(event) else "refused"
     if event.get("unsure") or _is_left_running(call, output):
         return "unknown"
@@ -94,10 +77,10 @@ def _by_output(call: Call, output: str, said_ok: bool) -> Outcome:
     if said_ok:
         return "failed" if call.commands and _hides_failure(call, output) else "succeeded"
     if call.kind not in ("shell", "code"):
-        return "failed" if _OPENS_WITH_ERROR.match(output) else "succeeded"
+        return "failed" if opens_with_error(output) else "succeeded"
     if call.commands and call.only_reads:
         return "failed" if _program_reports_error(call, output) else "unknown"
-    if _OPENS_WITH_ERROR.match(output) or _ends_in_error(output) or _ran_no_tests(call, output):
+    if opens_with_error(output) or _ends_in_error(output) or _ran_no_tests(call, output):
         return "failed"
     return "succeeded" if reports_success(output) else "unknown"
 
@@ -131,11 +114,6 @@ def _may_be_quoted(call: Call, output: str) -> bool:
     )
 
 
-def _is_denied(text: str) -> bool:
-    """Whether a hook or the agent's harness denied the call."""
-    return text.startswith(_BLOCKED) or hook_refusal(text) is not None
-
-
 def _is_left_running(call: Call, output: str) -> bool:
     options = call.options
     asked = options.get("run_in_background") or options.get("is_background")
@@ -145,7 +123,7 @@ def _is_left_running(call: Call, output: str) -> bool:
 def _is_void(call: Call, code: int | None, text: str) -> bool:
     if code in _INTERRUPTED or code == _BROKEN_PIPE:
         return True
-    if (not code or len(text) < 80) and _NOT_RUN.search(text.strip()[:300].lower()):
+    if (not code or len(text) < 80) and never_ran(text, loosely=True):
         return True
     return bool(call.commands) and _is_answer(call, code, text)
 
@@ -158,7 +136,7 @@ def _is_answer(call: Call, code: int | None, text: str) -> bool:
             return True
         if code is None:
             return not text.strip()
-        if _OPENS_WITH_ERROR.match(text):
+        if opens_with_error(text):
             return False
     if _reports_by_code(commands[-1], code, text):
         return True
@@ -202,7 +180,7 @@ def _hides_failure(call: Call, output: str) -> bool:
     if any(_shows_content(command) for command in call.commands):
         return False
     output = without_colours(output)
-    if _ends_in_error(output) or _OPENS_WITH_ERROR.match(output) or has_findings(output):
+    if _ends_in_error(output) or opens_with_error(output) or has_findings(output):
         return True
     if _counts_faults(call, output):
         return True

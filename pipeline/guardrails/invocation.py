@@ -13,10 +13,6 @@ from thrice.pipeline.text.words import terms
 
 SQL = "<sql>"
 
-_LAUNCHERS = frozenset({"npx", "uvx", "bunx", "sudo"})
-_SUBCOMMAND_LAUNCHERS = frozenset(
-    {"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec"}
-)
 _MANY_PURPOSES = frozenset(
     {"git", "gh", "go", "cargo", "make", "just", "mise", "npm", "pnpm", "yarn", "bun", "uv"}
 )
@@ -74,9 +70,9 @@ def invocations(action: str) -> list[Invocation]:
 
 def _invocation(command: Command) -> Invocation:
     words = [command.program, *command.words[1:]]
-    if words[0] in _LAUNCHERS:
+    if words[0] in programs.RUNNERS:
         words = words[1:]
-    elif " ".join(words[:2]) in _SUBCOMMAND_LAUNCHERS:
+    elif " ".join(words[:2]) in programs.RUNNERS:
         words = words[2:]
     if words and words[0] in programs.INTERPRETERS:
         words = _interpreted(words)

@@ -1,5 +1,7 @@
 """What common programs and tools are for. A name that is in no table is taken to do real work."""
 
+from thrice.producers.readers.results import VIEWERS
+
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -14,12 +16,12 @@ GIT_PROBES = _names("grep diff diff-index diff-files check-ignore merge-base sho
 PACKAGE_PROBES = _names("ls list show why outdated")
 
 # Read-only programs. An error in what they print is content, and not their own failure.
-READERS = PROBES | _names(
-    """cat bat head tail less more nl ls dir tree find stat file wc du df pwd echo printf sort uniq
-    cut tr awk sed jq yq xargs column od xxd hexdump strings rev paste comm basename dirname
-    realpath readlink printenv whoami id uname date ps sleep true : cd pushd popd md5sum sha256sum
-    zcat journalctl dmesg tee man open goto scroll_up scroll_down search_dir search_file find_file
-    Get-Content Get-ChildItem Select-String read set unset local declare wait"""
+READERS = PROBES.union(VIEWERS) | _names(
+    """bat more ls dir tree stat file wc du df pwd printf sort uniq cut tr awk jq yq xargs column
+    od xxd hexdump strings rev paste comm basename dirname realpath readlink printenv whoami id
+    uname date ps sleep true : cd pushd popd md5sum sha256sum zcat journalctl dmesg tee man goto
+    scroll_up scroll_down search_dir search_file find_file Get-Content Get-ChildItem Select-String
+    read set unset local declare wait"""
 )
 GIT_READERS = GIT_PROBES | _names("status log show blame branch ls-files rev-parse remote reflog")
 

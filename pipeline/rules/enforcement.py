@@ -6,9 +6,9 @@ from itertools import takewhile
 from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.parsing.jobs import job_of
+from thrice.pipeline.parsing.programs import SHELLS
 from thrice.pipeline.parsing.shell import Command, parse, unquoted
 
-_SHELLS = ("sh", "bash", "zsh")
 BLANK = re.compile(r"<\w+>|…|\[(?:REDACTED|EMAIL|CARD|IBAN|NATIONAL_ID|PHONE)\]")
 
 
@@ -50,7 +50,7 @@ def _words(command: Command) -> list[str]:
 
 def _starts(command: Command, wanted: list[str]) -> bool:
     words = _words(command)
-    if command.program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc"):
+    if command.program in SHELLS and len(words) > 2 and words[1] in ("-c", "-lc"):
         return any(_starts(inner, wanted) for inner in parse(words[2]))
     if words[: len(wanted)] == wanted:
         return True

@@ -18,7 +18,6 @@ _NOTICES = (
     "Base directory for this skill:",
     "Caveat: The messages below were generated",
     "Operation stopped by hook",
-    "Stop hook feedback:",
     "The user wants to clarify these questions",
     "This session is being continued from a previous conversation",
     "Another language model started to solve this problem",
@@ -36,6 +35,8 @@ _ASIDES = (
     "hook_context",
 )
 _INSTRUCTION_FILE = r"Contents of [^\n]{0,999}?(?:AGENTS|CLAUDE)[\w.]{0,20}\.md"
+_HOOK_NOTICE = r"[\w: ]{1,30} hook (?:feedback|error):"
+_AROUND_A_PROMPT = ("user_query", "user_message", "user_input")
 _ATTACHED = ("# Context from my IDE setup", "# Files mentioned by the user", "## My request")
 _REQUEST_HEADING = r"(?m)^## My request(?: for Codex)?:"
 
@@ -72,6 +73,16 @@ _NEVER_RAN = (
     r"aborted(?: by user|\s*$)",
     r"Wall time: [\d.]{1,12} seconds\naborted by user",
 )
+# Other harnesses' wordings, in lower case. A successful call's output may well hold one.
+_MENTIONS_NOT_RUN = (
+    r"user (?:doesn't|does not) want to|tool (?:use|call) was (?:rejected|cancell?ed|denied)"
+    r"|sibling tool call|interrupted by (?:the )?user|requires approval|haven't granted it"
+    r"|(?:rejected|aborted|cancell?ed|denied|declined|skipped) by (?:the )?user"
+    r"|user (?:rejected|denied|declined|cancell?ed|aborted) (?:the|this|permission|tool|exec)"
+    r"|permission to use \S+ .{0,200}has been denied|cancell?ed: parallel tool call"
+    r"|^(?:tool call |operation )?(?:cancell?ed|aborted|interrupted)\.?$"
+)
+_BY_HARNESS = ("<tool_use_error>Blocked", "Blocked: ")
 
 
 def typed_text(text: str) -> str:
@@ -86,11 +97,12 @@ def typed_text(text: str) -> str:
         # What follows a notification or a slash command is more of the same, not the person.
         if end < 0 or tag[1].endswith(("notification", "-message")) or tag[1] == "command-name":
             return ""
-        if tag[1] == "user_query":
+        if tag[1] in _AROUND_A_PROMPT:
             return text[tag.end() : end].strip()
         start = end + len(closing)
     text = without_asides(text[start:]).strip()
-    return "" if text.startswith(_NOTICES) or re.match(_INSTRUCTION_FILE, text) else text
+    is_notice = text.startswith(_NOTICES) or re.match(f"{_INSTRUCTION_FILE}|{_HOOK_NOTICE}", text)
+    return "" if is_notice else text
 
 
 def without_asides(text: str) -> str:
@@ -102,10 +114,20 @@ def without_asides(text: str) -> str:
     return text
 
 
-def never_ran(result: str) -> bool:
-    """Whether a result marked as an error only says that the call was refused or cancelled."""
+def never_ran(result: str, *, loosely: bool = False) -> bool:
+    """Whether a result only says that the call was refused or cancelled.
+
+    With `loosely`, a phrase anywhere near the start is enough. Use that only on a call that failed.
+    """
+    if loosely and re.search(_MENTIONS_NOT_RUN, result.strip()[:300].lower()):
+        return True
     result = result.lstrip().removeprefix("<tool_use_error>")
     return result.startswith(_REFUSED + INTERRUPTS) or bool(re.match("|".join(_NEVER_RAN), result))
+
+
+def is_denied(result: str) -> bool:
+    """Whether a hook or the harness itself, and not a person, denied the call."""
+    return result.startswith(_BY_HARNESS) or hook_refusal(result) is not None
 
 
 def hook_refusal(result: str) -> str | None:

@@ -11,10 +11,14 @@ _EXIT_CODE = re.compile(
     r"(?:Error: )?(?:Exit code|exit code|exitcode|Process exited with code):? (-?[0-9]{1,10})\b\n?"
 )
 _ERROR_OPENING = re.compile(
-    r"\s{0,9}(?:[Ee]rror(?::|\s*+$| (?:executing|in|running|calling|while|invoking)\b)"
-    r"|fatal:|ERROR:|[\w.]{1,80}(?:Error|Exception)(?::|\()|Unknown (?:action|tool)\b"
-    r"|tool call error|An error occurred|Script failed|apply_patch verification failed"
-    r"|execution error|command timed out|Your proposed edit has introduced new syntax error)"
+    r"\s{0,9}(?:<tool_use_error>)?(?:(?:[Ee]rror|ERROR|[Ff]atal|FATAL|panic|Exception)"
+    r"(?::|\[| \d+| (?:executing|calling|running|invoking|occurred|while|in)\b)|[Ee]rror\s*+$"
+    r"|Traceback \(most recent|[\w.]{1,80}(?:Error|Exception)[:(]|An error occurred|Failed to "
+    r"|Exit code:? [1-9]|HTTP(?:/[\d.]+| Error)? [45]\d\d\b|MCP error|Unknown (?:action|tool)\b"
+    r"|tool call error|Script failed|apply_patch verification failed|execution error"
+    r"|command timed out|Your proposed edit has introduced new syntax error"
+    r"""|\{\s{0,9}["'](?:errors?["']: ?(?:["'][^"']|true|\{\s*["']|\[\s*[{"'])"""
+    r"""|(?:ok|success)["']: ?[Ff]alse|status["']: ?["']error))"""
 )
 _ERROR_LINE = re.compile(
     r"^(?:Traceback \(most recent call last\):|SyntaxError: |No module named |make: \*\*\* "
@@ -22,8 +26,8 @@ _ERROR_LINE = re.compile(
     r"(?:command not found|No module named |No such file or directory|Permission denied))",
     re.M,
 )
-# What these print is some file's text, and an error in it is not their own.
-_VIEWERS = ("cat", "head", "tail", "grep", "rg", "sed", "less", "echo", "open", "find", "nl")
+# Read-only programs that print a file's text, so that an error in their output is not their own.
+VIEWERS = ("cat", "head", "tail", "grep", "rg", "sed", "less", "echo", "open", "find", "nl")
 _NOTES = re.compile(r"(?i)\.(?:mdc?|markdown)$|memor(?:y|ies)[/.]")
 _READING_TOOL = re.compile(
     r"(?i)read(?:_?file)?$|view|grep|search_(?:file|dir)|open_?file|.{0,200}?(?:memor|recall)"
@@ -65,22 +69,27 @@ def judged(tool: str, arguments: object, text: str) -> Json:
 def reads_as_error(tool: str, arguments: object, text: str) -> bool:
     command = command_of(arguments)
     words = (command or "").rpartition("&&")[2].split(maxsplit=1)
-    if words and (program := os.path.basename(words[0])) in _VIEWERS:
+    if words and (program := os.path.basename(words[0])) in VIEWERS:
         return text.startswith(f"{program}: ") and bool(_ERROR_LINE.match(text))
     if command and shows_notes(command):
         return False
     if _READING_TOOL.match(tool):
-        return bool(_ERROR_OPENING.match(text)) and "\n" not in text.strip()
-    if _ERROR_OPENING.match(text):
+        return opens_with_error(text) and "\n" not in text.strip()
+    if opens_with_error(text):
         return True
     return bool(_ERROR_LINE.search(text[-20_000:]) if command else _ERROR_LINE.match(text))
+
+
+def opens_with_error(text: str) -> bool:
+    """Whether a result starts as an error message does. Detection asks this too."""
+    return _ERROR_OPENING.match(text) is not None
 
 
 def shows_notes(command: str) -> bool:
     """Whether it prints notes, such as an agent's memory file. They quote errors of the past."""
     for simple in re.split(r"[;|&\n]", command[:20_000]):
         words = [word.strip("'\"()") for word in simple.partition(">")[0].split()]
-        is_viewer = words and words[0] != "echo" and os.path.basename(words[0]) in _VIEWERS
+        is_viewer = words and words[0] != "echo" and os.path.basename(words[0]) in VIEWERS
         if is_viewer and any(map(_NOTES.search, words)):
             return True
     return False
