@@ -157,8 +157,8 @@ class Watcher:
 
         Return whether that was all of them.
         """
-        mark = f"collected:{path}"
-        noted = self._archive.meta(project, mark)
+        key = f"collected:{path}"
+        noted = self._archive.meta(project, key)
         earlier = json.decode(noted, type=Stamp) if noted else None
         with disk.locked(folder):  # so that none of thrice's own entries is half written
             current = stamp(path)
@@ -175,7 +175,7 @@ class Watcher:
         found = [checked(each.event(), each.line) for each in entries if each not in unfinished]
         self._publish(project, path, found)
         if not unfinished:
-            self._archive.set_meta(project, mark, json.encode(current))
+            self._archive.set_meta(project, key, json.encode(current))
         return not unfinished
 
     def _publish(self, project: str, path: Path, found: list[Event | Refusal]) -> None:

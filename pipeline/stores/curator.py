@@ -169,11 +169,11 @@ class Curator:
         times = Counter(id for retrieval in retrievals for id in retrieval.examples)
         if not times:
             return
-        standings = self._archive.examples.get(self._project, times).values()
-        for standing in standings:
-            standing.credit.add(task, success, times[standing.id])
-            self.reopen(standing.task)
-        credits = {standing.id: standing.credit for standing in standings}
+        entries = self._archive.examples.get(self._project, times).values()
+        for entry in entries:
+            entry.credit.add(task, success, times[entry.id])
+            self.reopen(entry.task)
+        credits = {entry.id: entry.credit for entry in entries}
         self._archive.examples.set_credits(self._project, credits, self._reindex_rated)
 
 

@@ -40,7 +40,7 @@ class Observer:
 
     def prompt(self, id: str, history: list[tuple[object, str]]) -> None:
         if (run := self._runs.get(id)) and not run.in_tool:
-            self._publish(run, run.turn.hear(history))
+            self._publish(run, run.turn.read_history(history))
 
     def answer(self, id: str, text: str) -> None:
         if (run := self._runs.get(id)) and not run.in_tool:

@@ -126,7 +126,7 @@ def _home_folder(call: Call, known: str) -> str:
     if known and Path(call.folder).is_relative_to(known):
         return known
     root = checkout(call.folder)
-    if any(os.path.exists(root / mark) for mark in (".git", "thrice.toml")):
+    if any(os.path.exists(root / name) for name in (".git", "thrice.toml")):
         return call.folder
     if not known and call.payload.get("agent_id"):
         with notes_of(call.episode.rpartition("/")[0]) as parent:

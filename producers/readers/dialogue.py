@@ -120,8 +120,8 @@ class Turn(Dialogue):
     def began(self) -> bool:
         return bool(self._last_id)
 
-    def hear(self, history: list[tuple[object, str]]) -> Iterator[Json]:
-        """Each call of the model repeats the history, so only an unanswered prompt can be news."""
+    def read_history(self, history: list[tuple[object, str]]) -> Iterator[Json]:
+        """Each call of the model repeats the history, so only an unanswered prompt is new."""
         answer = ""
         blocks: list[str] = []
         for role, text in history:

@@ -109,9 +109,9 @@ class Traces:
             if operation(span) in ("execute_tool", "tool"):
                 yield from tool_spans.step(turn, span)
                 continue
-            yield from turn.hear(model_spans.history(span))
+            yield from turn.read_history(model_spans.history(span))
             if span.is_root and not has_history:
-                yield from turn.hear(model_spans.given(span))
+                yield from turn.read_history(model_spans.given(span))
             if not span.is_root:
                 yield from turn.answer(model_spans.answer(span))
         label, _, judged = (logged or "").partition(":")

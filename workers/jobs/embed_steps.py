@@ -39,11 +39,11 @@ def _embed(keeper: Keeper, project: str, key: StateKey) -> bool:
         return False
     embeddings = Embeddings(archive.database, keeper.embedder, project)
     page = archive.examples.page(project, after, ROUND)
-    for standing in page:
-        if standing.serves:
-            texts = states(archive.attempts.trajectory(project, standing.id).steps, key)
-            embeddings.of(standing.episode, texts)
-        archive.examples.set_embedded(project, key, standing.seq)
+    for entry in page:
+        if entry.serves:
+            texts = states(archive.attempts.trajectory(project, entry.id).steps, key)
+            embeddings.of(entry.episode, texts)
+        archive.examples.set_embedded(project, key, entry.seq)
         if time.monotonic() > deadline:
             break
     return bool(page)

@@ -8,7 +8,7 @@ from msgspec import json
 from thrice.pipeline.examples.retrieval import stored_vectors
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.stores.archive.episodes import Bookmark
-from thrice.pipeline.stores.archive.examples import Standing
+from thrice.pipeline.stores.archive.examples import ExampleEntry
 from thrice.pipeline.stores.curator import Fresh, curating, curation_of, fresh_trajectories
 from thrice.pipeline.stores.redis import shared_examples
 from thrice.pipeline.stores.vectors import Collection, Point
@@ -89,23 +89,21 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
         shared_examples.publish(keeper.project(project), curation_of(keeper.archive, project))
     deadline = time.monotonic() + ROUND_SECONDS
     due = examples.unindexed(project, ROUND)
-    present = keeper.vectors.get(collection, project, [standing.id for standing in due])
+    present = keeper.vectors.get(collection, project, [entry.id for entry in due])
     points, done = [], []
-    for standing in due:
-        if standing.serves and standing.id in present:
-            keeper.vectors.set_payload(
-                collection, project, standing.id, _payload(standing, is_server)
-            )
-        elif standing.serves:
-            made = keeper.archive.attempts.trajectory(project, standing.id)
+    for entry in due:
+        if entry.serves and entry.id in present:
+            keeper.vectors.set_payload(collection, project, entry.id, _payload(entry, is_server))
+        elif entry.serves:
+            made = keeper.archive.attempts.trajectory(project, entry.id)
             vectors = stored_vectors(made.goal, made.plan, keeper.embedder.embed)
             whole = {"trajectory": json.encode(made).decode()} if is_server else {}
-            points.append(Point(standing.id, vectors, _payload(standing, is_server) | whole))
-        done.append(standing)
+            points.append(Point(entry.id, vectors, _payload(entry, is_server) | whole))
+        done.append(entry)
         if time.monotonic() > deadline:
             break
     keeper.vectors.upsert(collection, project, points)
-    if unserved := [standing.id for standing in done if not standing.serves]:
+    if unserved := [entry.id for entry in done if not entry.serves]:
         keeper.vectors.delete(collection, project, {"key": unserved})
     if points:
         embed_steps.follow(keeper, project)
@@ -113,11 +111,11 @@ def _update_qdrant(keeper: Keeper, project: str) -> bool:
     return len(due) == ROUND or len(done) < len(due)
 
 
-def _payload(standing: Standing, is_server: bool) -> dict[str, object]:
-    bits = range(standing.serves.bit_length())
-    databases = [str(at) for at in bits if standing.serves >> at & 1]
+def _payload(entry: ExampleEntry, is_server: bool) -> dict[str, object]:
+    bits = range(entry.serves.bit_length())
+    databases = [str(at) for at in bits if entry.serves >> at & 1]
     if not is_server:
         return {"databases": databases}
-    quality = standing.credit.quality
+    quality = entry.credit.quality
     rating = [] if quality is None else [quality]  # a null would be dropped
-    return {"databases": databases, "episode": standing.episode, "quality": rating}
+    return {"databases": databases, "episode": entry.episode, "quality": rating}

@@ -85,12 +85,12 @@ def note_drift(keeper: Keeper, project: str) -> None:
         keeper.watcher.drifted.discard(project)
         rules = [r for r in keeper.project(project).rules().values() if r.status == "active"]
         found = [checkout.ids_in_files(folder, rules) for folder in keeper.folders(project)]
-        standing = {id for ids in found for id in ids or ()}
-        moved = [rule.pattern for rule in rules if rule.in_file != (rule.id in standing)]
+        in_files = {id for ids in found for id in ids or ()}
+        moved = [rule.pattern for rule in rules if rule.in_file != (rule.id in in_files)]
         if moved and None not in found:
             with keeper.transaction(project) as transaction:
                 for rule in transaction.store.rules(moved).values():
-                    transaction.update_metadata(replace(rule, in_file=rule.id in standing))
+                    transaction.update_metadata(replace(rule, in_file=rule.id in in_files))
     finally:
         keeper.lock("write").release()
 

@@ -35,13 +35,13 @@ class Archived:
 
     def examples(self, hits: list[Hit]) -> list[Example]:
         archive, project = self._archive, self._project
-        standings = archive.examples.get(project, [hit.key for hit in hits])
+        entries = archive.examples.get(project, [hit.key for hit in hits])
         return [
             Example(
                 id, score, s.episode, s.credit.quality, archive.attempts.trajectory(project, id)
             )
             for id, score, _ in hits
-            if (s := standings.get(id))
+            if (s := entries.get(id))
         ]
 
     def note(self, episode: str, database: int | None, examples: list[str]) -> None:

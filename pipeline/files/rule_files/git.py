@@ -24,5 +24,5 @@ def operation_in_progress(folder: Path) -> str | None:
         if git.is_file():
             git = root / git.read_text(errors="replace").removeprefix("gitdir:").strip()
         if git.is_dir():
-            return next((name for mark, name in _OPERATIONS.items() if (git / mark).exists()), None)
+            return next((name for file, name in _OPERATIONS.items() if (git / file).exists()), None)
     return None

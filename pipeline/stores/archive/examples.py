@@ -13,7 +13,7 @@ _CREDIT = json.Decoder(Credit)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Standing(NamedTuple):
+class ExampleEntry(NamedTuple):
     """An example without its trajectory. `serves` and `indexed` have one bit for each database."""
 
     seq: int
@@ -47,13 +47,13 @@ class Examples:
             [(project, id, episode, task, length, members)],
         )
 
-    def get(self, project: str, ids: Iterable[str]) -> dict[str, Standing]:
-        found = self._standings(f"WHERE project = ? AND id {_AMONG}", project, _listed(ids))
-        return {standing.id: standing for standing in found}
+    def get(self, project: str, ids: Iterable[str]) -> dict[str, ExampleEntry]:
+        found = self._entries(f"WHERE project = ? AND id {_AMONG}", project, _listed(ids))
+        return {entry.id: entry for entry in found}
 
-    def page(self, project: str, after: int, limit: int) -> list[Standing]:
+    def page(self, project: str, after: int, limit: int) -> list[ExampleEntry]:
         clauses = "NOT INDEXED WHERE project = ? AND seq > ? ORDER BY seq LIMIT ?"
-        return self._standings(clauses, project, after, limit)
+        return self._entries(clauses, project, after, limit)
 
     def exist(self, project: str) -> bool:
         return bool(
@@ -121,14 +121,14 @@ class Examples:
             [(EVERY_DATABASE, project, culled_too)],
         )
 
-    def unindexed(self, project: str, limit: int) -> list[Standing]:
+    def unindexed(self, project: str, limit: int) -> list[ExampleEntry]:
         """The examples whose points in Qdrant are missing or out of date."""
         clauses = """INDEXED BY examples_to_index
             WHERE project = ? AND serves != indexed ORDER BY seq LIMIT ?"""
-        return self._standings(clauses, project, limit)
+        return self._entries(clauses, project, limit)
 
-    def set_indexed(self, standings: Iterable[Standing]) -> None:
-        rows = [(standing.serves, standing.seq) for standing in standings]
+    def set_indexed(self, entries: Iterable[ExampleEntry]) -> None:
+        rows = [(entry.serves, entry.seq) for entry in entries]
         self._write("UPDATE examples SET indexed = ? WHERE seq = ?", rows)
 
     def unindex(self) -> None:
@@ -144,13 +144,13 @@ class Examples:
         return rows[0][0] if rows else None
 
     def set_embedded(self, project: str, key: str, seq: int) -> None:
-        mark = (project, f"embedded:{key}", seq)
-        self._write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", [mark])
+        row = (project, f"embedded:{key}", seq)
+        self._write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", [row])
 
-    def _standings(self, clauses: str, *args: object) -> list[Standing]:
-        query = f"SELECT {', '.join(Standing._fields)} FROM examples {clauses}"
+    def _entries(self, clauses: str, *args: object) -> list[ExampleEntry]:
+        query = f"SELECT {', '.join(ExampleEntry._fields)} FROM examples {clauses}"
         rows = self._database.rows(query, *args)
-        return [Standing._make((*fields, _CREDIT.decode(credit))) for *fields, credit in rows]
+        return [ExampleEntry._make((*fields, _CREDIT.decode(credit))) for *fields, credit in rows]
 
     def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         with self._database.writing(durable=False) as writes:

@@ -202,8 +202,8 @@ def commit(
     if repeats == b"fenced":
         raise Fenced
     return {
-        result.project: {mark.decode() for mark in marks}
-        for result, marks in zip(results, repeats, strict=False)
+        result.project: {id_hash.decode() for id_hash in hashes}
+        for result, hashes in zip(results, repeats, strict=False)
     }
 
 

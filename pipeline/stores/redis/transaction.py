@@ -107,8 +107,8 @@ class ProjectTransaction:
             writes.hset(at.merged, mapping=new.aliases)
         for rule in new.rules().values():
             self.update_metadata(rule)
-        for ending, marks in groupby(sorted(failures, key=_ending), _ending):
-            writes.sadd(at.kept + ending, *marks)
+        for ending, hashes in groupby(sorted(failures, key=_ending), _ending):
+            writes.sadd(at.kept + ending, *hashes)
         writes.set(at.baseline, json.encode(new.baseline()))
         writes.set(at.remedies, json.encode(new.remedies()))
         writes.set(at.relearned, 1)
@@ -178,8 +178,8 @@ class ProjectTransaction:
         )
 
 
-def _ending(mark: str) -> str:
-    return mark[-3:]
+def _ending(id_hash: str) -> str:
+    return id_hash[-3:]
 
 
 def _only_recounted(before: Rule, rule: Rule) -> bool:

@@ -8,8 +8,8 @@ STANDINGS = st.tuples(st.none() | st.floats(0, 1), st.integers(0, 3), st.integer
 
 
 @given(st.lists(STANDINGS, max_size=6), st.floats(0, 1))
-def test_each_database_serves_one_example_and_holds_no_better(standings, rate):
-    rivals = [Entrant(str(at), *standing) for at, standing in enumerate(standings)]
+def test_each_database_serves_one_example_and_holds_no_better(entries, rate):
+    rivals = [Entrant(str(at), *entry) for at, entry in enumerate(entries)]
     seats = best_per_database(rivals, rate)
     for database in range(3):
         held = [rated(r.quality, rate) for r in rivals if r.members >> database & 1]

@@ -24,9 +24,9 @@ class Preview:
         self._findings: list[Finding] = []
 
     def take(self, event: Event) -> None:
-        if (mark := hash(event["id"])) in self._seen:
+        if (key := hash(event["id"])) in self._seen:
             return
-        self._seen.add(mark)
+        self._seen.add(key)
         self._listener.take(masked(event, self.project.settings().mask))
         self._findings += self.project.observe(event)
         if event["kind"] == "outcome":
