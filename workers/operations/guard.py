@@ -72,9 +72,8 @@ def preview(context: Searcher, project: str, text: str) -> Preview:
         "error": guard(context, project, error=text, preview=True),
     }
     # The words of a tool's output also resemble some task or command.
-    output = read_output(clean_text(text))
     is_output = answers["error"] and (
-        "\n" in text.strip() or output.exceptions or output.error_lines()
+        "\n" in text.strip() or read_output(clean_text(text)).has_error_words
     )
     scores = {kind: found[0]["score"] if found else 0 for kind, found in answers.items()}
     return {

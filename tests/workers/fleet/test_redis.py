@@ -16,6 +16,7 @@ from redis import OutOfMemoryError
 
 from tests.harness import eventually, missing_command
 from tests.workers.fleet.servers import Roles, free_port
+from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import keys, server_checks
 from thrice.pipeline.stores.redis.leases import RENEW_SECONDS
 from thrice.producers.events import clean
@@ -211,8 +212,12 @@ def test_a_redis_that_bare_publishers_have_filled_drains(fleet):
             taken += 1
     assert roles.metrics()["thrice_full"] == 1
 
+    def is_all_counted():
+        with suppress(Unavailable):  # a full Redis takes no call to the keeper
+            return [rule["count"] for rule in roles.call("rules")] == [taken]
+
     roles.start("worker")
-    eventually(lambda: [rule["count"] for rule in roles.call("rules")] == [taken], 120, 0.2)
+    eventually(is_all_counted, 120, 0.2)
     roles.wait()
     assert roles.call("totals")["records"] == taken
     eventually(lambda: roles.metrics()["thrice_full"] == 0)
