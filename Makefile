@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 BIN := .venv/bin
 
-.PHONY: demo install test lint bench chaos fleet-test
+.PHONY: demo install test lint bench install-test chaos fleet-test
 .NOTPARALLEL:
 
 demo: .venv/installed  ## Watch scripted agents make a mistake three times, and the fourth avoid it
@@ -24,6 +24,9 @@ lint: .venv/installed-test  ## Check style, types and the direction of imports
 	$(BIN)/lint-imports
 
 bench: bench-throughput bench-latency bench-footprint bench-lookup  ## Speed: make bench DATA=folder
+
+install-test: .venv/installed-test  ## Install as a user does, and use it outside the checkout
+	$(BIN)/python -m tests.installed
 
 chaos: .venv/installed-test  ## A million events and a hundred faults, with nothing lost
 	$(BIN)/python -m tests.chaos.run $(ARGS)

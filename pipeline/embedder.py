@@ -20,6 +20,9 @@ import numpy as np
 from thrice.pipeline.model.errors import Unavailable
 from thrice.producers.environment import paths
 
+# ONNX Runtime reports usage to its maker unless this is set when it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 Vector = list[float]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -21,6 +21,9 @@ THRICE = str(Path(sys.executable).with_name("thrice"))
 CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path(__file__).parents[1] / ".cache")
 """Downloads are the one thing that scratch homes share."""
 
+# For wider fixtures than a test's, and for what loads ONNX Runtime without today's embedder.
+os.environ.update(XDG_CACHE_HOME=CACHE, ORT_DISABLE_TELEMETRY="1")
+
 _AGENT_SETTINGS = (
     *("THRICE_", "AFL_", "XDG_", "GIT_", "AI_AGENT"),
     *("CLAUDE_", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCLAW_"),

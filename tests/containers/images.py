@@ -23,7 +23,7 @@ _PROGRAMS = ("sh", "find", "grep", "mkdir", "chown", "chmod", "sleep", "uname")
 _LIBRARIES = r"/lib(?:stdc\+\+|gcc_s|z|dl|rt|pthread|util|resolv)\.so\.\d+$"
 _CERTIFICATES = "/etc/ssl/certs"  # Qdrant does not start without them
 _SETTINGS = (_CERTIFICATES, "/etc/pip.conf", "/etc/os-release", "/usr/share/python-wheels")
-_VARIABLES = r"PIP_(?!FIND)|HF_|SSL_CERT|REQUESTS_CA"
+_VARIABLES = r"PIP_(?!FIND)|HF_|ORT_|SSL_CERT|REQUESTS_CA"
 
 
 def docker(*words, **options):

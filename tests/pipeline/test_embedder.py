@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from fastembed import TextEmbedding
@@ -26,3 +29,15 @@ def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(tmp_path, m
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     with pytest.raises(Unavailable, match="Point XDG_CACHE_HOME at a folder that can be written"):
         Embedder().load()
+
+
+def test_the_runtimes_telemetry_is_off_before_it_is_imported():
+    script = (
+        "import os, sys, thrice.pipeline.stores.vectors;"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    )
+    env = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env).split() == [
+        b"1",
+        b"False",
+    ]
