@@ -66,6 +66,7 @@ def status(context: Context, project: str, confined: bool = False) -> StackStatu
         context.project(name).uncounted_batches() for name in schedule.due(redis, "count")
     )
     paused = model_calls.why_paused(redis)
+    others = [] if confined else project_names(redis)[:_CHECKED_PROJECTS]
     return {
         "running": True,
         "redis_url": None if confined else without_password(paths.redis_url()),
@@ -82,7 +83,7 @@ def status(context: Context, project: str, confined: bool = False) -> StackStatu
         "notices": notices(context.project(project)),
         "relearn": [
             {"project": name, "why": why}
-            for name in ([project] if confined else project_names(redis)[:_CHECKED_PROJECTS])
+            for name in sorted({project, *others})
             if (why := context.project(name).why_relearn())
         ],
         "problems": [

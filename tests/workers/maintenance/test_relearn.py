@@ -67,6 +67,16 @@ def test_changed_settings_apply_to_what_is_already_there(project, episodes):
     assert not suggested(project)
 
 
+def test_status_suggests_it_for_the_project_at_hand_however_many_there_are(tmp_path):
+    with Stack(tmp_path) as stack:
+        stack.send([missing_command(project=f"api-{number}") for number in range(120)])
+        project = stack.project("web")
+        project.publish(*fails("zig build", "the comptime is odd", *"abc"))
+        (project.folder / "thrice.toml").write_text('[detect]\nwork = ["zig build"]\n')
+        project.run("publish")
+        assert suggested(project)
+
+
 def test_a_rule_keeps_its_id_when_its_fingerprint_changes(project):
     project.publish(*fails("./push", "No route to host", *"abc"))
     [old] = project.rules()
