@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 
 from thrice.pipeline.examples.contest import MAX_DATABASES
 from thrice.pipeline.files.rule_files.targets import default_targets, format_for
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import FORMATS, Folder, Settings, Target
 from thrice.producers.environment.masking import kinds_in
 
@@ -80,20 +80,22 @@ def settings_for(values: dict[str, Any]) -> Settings:
     try:
         mask = kinds_in(values.get("mask", True))
     except ValueError as error:
-        raise Refused(str(error)) from None
+        raise InvalidRequest(str(error)) from None
     settings: Settings = _convert(values | {"mask": mask}, Settings)
     for name, least in (("min_count", 1), ("max_rules", 0), ("max_bytes", 0), ("populations", 0)):
         if not least <= getattr(settings, name) < 2**31:
-            raise Refused(f"{name} must be {least} or more, not {getattr(settings, name)}")
+            raise InvalidRequest(f"{name} must be {least} or more, not {getattr(settings, name)}")
     if settings.populations > MAX_DATABASES:
-        raise Refused(f"populations must be {MAX_DATABASES} or less, not {settings.populations}")
+        raise InvalidRequest(
+            f"populations must be {MAX_DATABASES} or less, not {settings.populations}"
+        )
     return settings
 
 
 def folder_for(path: Path, choices: Choices) -> Folder:
     chosen: _FolderChoices = _convert(choices.values, _FolderChoices)
     if chosen.format and chosen.format not in FORMATS:
-        raise Refused(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")
+        raise InvalidRequest(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")
     names = [chosen.target_file] if isinstance(chosen.target_file, str) else chosen.target_file
     names = [name for name in names if name] or [target.path for target in default_targets(path)]
     targets = [
@@ -108,5 +110,5 @@ def _convert(values: dict[str, Any], kind: type) -> Any:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         if (found := _MISMATCH.fullmatch(str(error))) and found[1] in _KINDS:
-            raise Refused(f"{found[2]} must be {_KINDS[found[1]]}") from None
-        raise Refused(f"a setting is wrong: {error}".replace("`$.", "`")) from None
+            raise InvalidRequest(f"{found[2]} must be {_KINDS[found[1]]}") from None
+        raise InvalidRequest(f"a setting is wrong: {error}".replace("`$.", "`")) from None

@@ -13,7 +13,7 @@ from unittest import mock
 
 import redis
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
 from thrice.producers.events.codec import encode
 
@@ -107,7 +107,7 @@ class Stack:
         finally:
             connection.close()
         if response.status != 200:
-            raise (Refused if response.status < 500 else Unavailable)(value["error"])
+            raise (InvalidRequest if response.status < 500 else Unavailable)(value["error"])
         return value
 
     def send(self, events, project=None):

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.settings_merge import (
     FOLDER_CHOICES,
@@ -30,7 +30,7 @@ _NAMES = (*FOLDER_CHOICES, *PROJECT_CHOICES)
 
 
 def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
-    """Raises `Refused`, naming the source, if any is wrong."""
+    """Raises `InvalidRequest`, naming the source, if any is wrong."""
     given: dict[str, Any] = {}
     for prefix, names in (("AFL_", (*FOLDER_CHOICES, "min_count")), ("THRICE_", _NAMES)):
         for name in names:
@@ -45,7 +45,7 @@ def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
 
 
 def from_files(folder: Path, overruled: Container[str] = ()) -> Choices:
-    """What the settings files alone say. Raises `Refused` if they are wrong."""
+    """What the settings files alone say. Raises `InvalidRequest` if they are wrong."""
     legacy, own = (folder / name for name in FILES)
     written = _read(own, tomllib.loads)
     values = _known(legacy, _read(legacy, json.loads)) | _known(own, written)
@@ -65,7 +65,7 @@ def _keep_out_of_home(folder: Folder) -> None:
         path = Path(os.path.abspath(root / target.path))
         inside = path.relative_to(home).parts if path.is_relative_to(home) else ()
         if inside[:1] and inside[0].startswith(".") and not path.is_relative_to(root):
-            raise Refused(
+            raise InvalidRequest(
                 f"the settings in {root} aim rules at {path}, which is not this folder's; "
                 "if you want that, set THRICE_TARGET_FILE"
             )
@@ -75,15 +75,15 @@ def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
     if not path.is_file():
         return {}
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise Refused(f"{path} is larger than the limit of 1 MiB")
+        raise InvalidRequest(f"{path} is larger than the limit of 1 MiB")
     # Bytes that are not UTF-8 do no harm in a comment. In a setting, `_known` refuses them.
     text = decode(path.read_bytes(), "surrogateescape")
     try:
         values = parse(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        raise Refused(f"{path} cannot be read: {error}") from None
+        raise InvalidRequest(f"{path} cannot be read: {error}") from None
     if not isinstance(values, dict):
-        raise Refused(f"{path} must hold an object")
+        raise InvalidRequest(f"{path} must hold an object")
     return values
 
 
@@ -91,7 +91,9 @@ def _known(path: Path, values: dict[str, Any]) -> dict[str, Any]:
     known = {name: value for name, value in values.items() if name in _NAMES and value is not None}
     for name, value in known.items():
         if not is_decoded(json.dumps(value, ensure_ascii=False, default=str)):
-            raise Refused(f"in {path}, {name} holds bytes that are not UTF-8; save it as UTF-8")
+            raise InvalidRequest(
+                f"in {path}, {name} holds bytes that are not UTF-8; save it as UTF-8"
+            )
     return _checked(path.parent, known, str(path))
 
 
@@ -99,6 +101,6 @@ def _checked(folder: Path, values: dict[str, Any], source: str) -> dict[str, Any
     try:
         settings_for(values)
         folder_for(folder, Choices(values))
-    except Refused as error:
-        raise Refused(f"in {source}, {error}") from None
+    except InvalidRequest as error:
+        raise InvalidRequest(f"in {source}, {error}") from None
     return values

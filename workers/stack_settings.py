@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.transport import MAX_BACKLOG
 
 
@@ -64,7 +64,7 @@ def current() -> StackSettings:
 
 
 def load(environment: Mapping[str, str]) -> StackSettings:
-    """Raises `Refused`, naming the variable, if a value is wrong. An empty one counts as unset."""
+    """Raises `InvalidRequest`, naming the variable, for a wrong value. Empty counts as unset."""
     read = _Variables(environment)
     return StackSettings(
         log_level=read.log_level("THRICE_LOG_LEVEL"),
@@ -105,7 +105,7 @@ class _Variables:
         with suppress(ValueError):
             if least <= int(value) < 10**15:
                 return int(value)
-        raise Refused(f"{name} must be a whole number of {least} or more, not {value!r}")
+        raise InvalidRequest(f"{name} must be a whole number of {least} or more, not {value!r}")
 
     def number(self, name: str, default: float) -> float:
         if not (value := self.text(name)):
@@ -113,16 +113,16 @@ class _Variables:
         with suppress(ValueError):
             if float(value) > 0:
                 return float(value)
-        raise Refused(f"{name} must be a number above 0, not {value!r}")
+        raise InvalidRequest(f"{name} must be a number above 0, not {value!r}")
 
     def http_url(self, name: str) -> str:
         if (value := self.text(name)) and not value.startswith(("http://", "https://")):
-            raise Refused(f"{name} must start with http:// or https://")
+            raise InvalidRequest(f"{name} must start with http:// or https://")
         return value
 
     def log_level(self, name: str) -> int | None:
         if not (value := self.text(name)):
             return None
         if (level := logging.getLevelNamesMapping().get(value.upper())) is None:
-            raise Refused(f"{name} must be debug, info, warning or error, not {value!r}")
+            raise InvalidRequest(f"{name} must be debug, info, warning or error, not {value!r}")
         return level

@@ -20,7 +20,7 @@ from thrice.pipeline.guardrails.relevance import (
     Similarities,
     relevance,
 )
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides
 
@@ -33,7 +33,7 @@ Where = Mapping[str, Sequence[str]]
 
 
 class Source(Protocol):
-    """One project's guardrails, by pattern id. The index may raise `Refused` or `Unavailable`."""
+    """One project's guardrails, by pattern id. It may raise `InvalidRequest` or `Unavailable`."""
 
     def overrides(self) -> Overrides: ...
 
@@ -77,7 +77,7 @@ def _same_error(source: Source, error: str, action: str) -> list[Advice]:
 
 def _related(source: Source, query: Query) -> list[Advice]:
     if source.can_search():
-        with suppress(Refused, Unavailable):
+        with suppress(InvalidRequest, Unavailable):
             found = _same_command(source, query) or _scored(source, query, _nearest(source, query))
             cosines = source.unindexed_rules(query.description, UNINDEXED_RULES)
             unindexed = {id: Similarities(cosine) for id, cosine in cosines.items()}

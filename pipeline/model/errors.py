@@ -1,11 +1,11 @@
 """The ways in which a request ends badly. Their messages are written for people."""
 
 
-class Refused(Exception):
+class InvalidRequest(Exception):
     """The request is wrong, and asking again will not help."""
 
 
-class Outdated(Refused):
+class Outdated(InvalidRequest):
     """What the request is about has changed since its sender read it."""
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from thrice.pipeline.files import disk
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 PATH = "memory/skill-review/candidates.md"
 
@@ -17,16 +17,18 @@ def write(folder: Path, markdown: str) -> Path:
     target = disk.real(path)
     # A checkout may come from a stranger, and a shell would run what stands in code marks.
     if target.suffix != ".md":
-        raise Refused(f"{path} is a link to {target}, which is no Markdown file")
+        raise InvalidRequest(f"{path} is a link to {target}, which is no Markdown file")
     with disk.locked(target.parent):
         old = disk.read_bytes(target) or b""
         try:
             text = disk.Text(old)
         except UnicodeDecodeError as error:
-            raise Refused(f"{path} is not valid {error.encoding}, so it was left alone") from None
+            raise InvalidRequest(
+                f"{path} is not valid {error.encoding}, so it was left alone"
+            ) from None
         new = text.encode(_with_block(text.content, markdown))
         if new != old and not disk.replace_file(target, new, if_still=old):
-            raise Refused(f"{path} was changed just now, so it was left as it is; try again")
+            raise InvalidRequest(f"{path} was changed just now, so it was left as it is; try again")
     return path
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from thrice.pipeline.detection.failure_events import report_fingerprint
 from thrice.pipeline.grouping.counting import new_pattern
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Record
@@ -59,7 +59,9 @@ def manual_pattern(project: str, text: str, now: float) -> Pattern:
 
 def approve(rule: Rule, now: float) -> Rule:
     if rule.status == "retired":
-        raise Refused(f"rule {rule.id} is retired; `thrice rules restore {rule.id}` brings it back")
+        raise InvalidRequest(
+            f"rule {rule.id} is retired; `thrice rules restore {rule.id}` brings it back"
+        )
     promoted = now if rule.status == "held" else rule.promoted
     rule = replace(rule, text=rule.proposed or rule.text, proposed="")
     return replace(rule, status="active", why="", approved=True, suggested=False, promoted=promoted)
@@ -72,7 +74,7 @@ def reject(rule: Rule, why: str = "") -> Rule:
 def decline(rule: Rule) -> Rule:
     """Turn down the words that are proposed for an active rule, which keeps its own."""
     if not rule.proposed:
-        raise Refused(f"no new words wait for rule {rule.id}")
+        raise InvalidRequest(f"no new words wait for rule {rule.id}")
     declined = [*rule.declined, digest(rule.proposed)][-_KEPT_DECLINED:]
     return replace(rule, proposed="", declined=declined)
 
@@ -120,7 +122,9 @@ def restore(rule: Rule, objection: str = "") -> Rule:
 def reinstate(rule: Rule) -> Rule:
     """Bring a rule back, also one that `promoted.json` keeps out of the file."""
     if rule.status == "held":
-        raise Refused(f"rule {rule.id} is held; `thrice rules approve {rule.id}` releases it")
+        raise InvalidRequest(
+            f"rule {rule.id} is held; `thrice rules approve {rule.id}` releases it"
+        )
     revision = rule.revision + 1
     return replace(
         rule,
@@ -144,18 +148,20 @@ def enforce(rule: Rule, command: str, requires: str = "") -> Rule:
     An empty command ends that.
     """
     if command and rule.status != "active":
-        raise Refused(f"rule {rule.id} is {rule.status}; only an active rule can be enforced")
+        raise InvalidRequest(
+            f"rule {rule.id} is {rule.status}; only an active rule can be enforced"
+        )
     if command and not parse(command):
-        raise Refused("give the start of a shell command, such as --command 'npm install'")
+        raise InvalidRequest("give the start of a shell command, such as --command 'npm install'")
     if requires and (not parse(requires) or forbids(command, requires)):
-        raise Refused("--require needs another shell command, such as --require 'make test'")
+        raise InvalidRequest("--require needs another shell command, such as --require 'make test'")
     command, requires = (clean_text(text.strip(), MAX_TEXT) for text in (command, requires))
     return replace(rule, enforced=command, requires=requires if command else "")
 
 
 def _checked(text: str) -> str:
     if len(text) > MAX_TEXT:
-        raise Refused(f"a rule's text is at most {MAX_TEXT} characters")
+        raise InvalidRequest(f"a rule's text is at most {MAX_TEXT} characters")
     if not (line := tidy(text)):
-        raise Refused("a rule needs text")
+        raise InvalidRequest("a rule needs text")
     return line

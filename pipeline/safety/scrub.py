@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from rapidfuzz.distance import Postfix, Prefix
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import zstd
 
 PLACEHOLDER = "[FORGOTTEN]"
@@ -31,9 +31,9 @@ class Scrubber:
     def __init__(self, leaked: str, reserved: str) -> None:
         self._leaked = leaked = leaked.strip().lower()
         if not SHORTEST <= len(leaked) <= LONGEST:
-            raise Refused(f"the string must have {SHORTEST} to {LONGEST:,} characters")
+            raise InvalidRequest(f"the string must have {SHORTEST} to {LONGEST:,} characters")
         if leaked in reserved:
-            raise Refused("thrice's own formats use that string; give more of what leaked")
+            raise InvalidRequest("thrice's own formats use that string; give more of what leaked")
         spellings = {leaked, json.dumps(leaked)[1:-1], json.dumps(leaked, ensure_ascii=False)[1:-1]}
         spaced = (r"\s++".join(map(re.escape, each.split())) for each in sorted(spellings))
         self._whole = re.compile("|".join(spaced), re.IGNORECASE)

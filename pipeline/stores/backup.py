@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from msgspec import DecodeError, Struct, field, json, msgpack
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.redis import connection
 from thrice.pipeline.stores.redis.snapshot import Part
@@ -66,15 +66,19 @@ def unpack(path: Path, folder: Path) -> Manifest:
         with bundle.open(_MANIFEST) as file:
             manifest = json.decode(file.read(2**24), type=Manifest)
         if manifest.format > FORMAT or manifest.redis_format > connection.FORMAT:
-            raise Refused(f"thrice {manifest.release} wrote it in a later format; upgrade thrice")
+            raise InvalidRequest(
+                f"thrice {manifest.release} wrote it in a later format; upgrade thrice"
+            )
         size = sum(bundle.getinfo(name).file_size for name in (KEYS, ARCHIVE))
         if size > shutil.disk_usage(folder).free:
-            raise Refused(f"it unpacks to {size // 2**20} MiB, more than the keeper's disk has")
+            raise InvalidRequest(
+                f"it unpacks to {size // 2**20} MiB, more than the keeper's disk has"
+            )
         for name in (KEYS, ARCHIVE):
             bundle.extract(name, folder)
         for part in saved_keys(folder):
             if not part.key.startswith(b"thrice:"):
-                raise Refused("it holds a key that is not thrice's")
+                raise InvalidRequest("it holds a key that is not thrice's")
         upkeep.check(folder / ARCHIVE)
     return manifest
 
@@ -85,8 +89,8 @@ def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
     except _DAMAGE:
-        raise Refused(f"{path} is not a whole backup of thrice's") from None
+        raise InvalidRequest(f"{path} is not a whole backup of thrice's") from None
     except OSError as error:
-        raise Refused(f"the keeper cannot read {path}: {error.strerror}") from None
-    except Refused as error:
-        raise Refused(f"{path} cannot be restored: {error}") from None
+        raise InvalidRequest(f"the keeper cannot read {path}: {error.strerror}") from None
+    except InvalidRequest as error:
+        raise InvalidRequest(f"{path} cannot be restored: {error}") from None

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.harness import missing_command
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import Settings, Target
 from thrice.pipeline.settings_merge import Choices, apply, folder_for
 from thrice.workers.config import choices
@@ -49,7 +49,7 @@ def test_a_choice_stays_unless_its_file_drops_it(tmp_path):
 )
 def test_a_wrong_setting_is_named_with_its_file(tmp_path, text, cause):
     (tmp_path / "thrice.toml").write_text(text)
-    with pytest.raises(Refused, match=rf"thrice\.toml.*{cause}"):
+    with pytest.raises(InvalidRequest, match=rf"thrice\.toml.*{cause}"):
         choices(tmp_path)
 
 
@@ -72,7 +72,7 @@ def test_a_deleted_folder_is_not_made_again(project):
 
 def test_a_cloned_settings_file_cannot_aim_rules_at_an_agents_home(tmp_path, monkeypatch):
     (tmp_path / "thrice.toml").write_text('target_file = ["AGENTS.md", "~/.claude/CLAUDE.md"]')
-    with pytest.raises(Refused, match="THRICE_TARGET_FILE"):
+    with pytest.raises(InvalidRequest, match="THRICE_TARGET_FILE"):
         choices(tmp_path)
     monkeypatch.setenv("THRICE_TARGET_FILE", "~/.claude/CLAUDE.md")
     assert choices(tmp_path).values == {"target_file": "~/.claude/CLAUDE.md"}
@@ -83,5 +83,5 @@ def test_bytes_that_are_not_utf_8_are_refused_in_a_setting_but_not_in_a_comment(
     path.write_bytes("# café\nmin_count = 5".encode("latin-1"))
     assert threshold(tmp_path) == 5
     path.write_bytes('target_file = "règles.md"'.encode("latin-1"))
-    with pytest.raises(Refused, match="target_file holds bytes that are not UTF-8"):
+    with pytest.raises(InvalidRequest, match="target_file holds bytes that are not UTF-8"):
         choices(tmp_path)

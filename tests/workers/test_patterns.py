@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from tests.harness import missing_command
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 WORDINGS = [
     "Forgot to run database migrations before starting the tests",
@@ -95,7 +95,7 @@ def test_wrong_requests_name_their_cause(project):
         ("merge", {"ids": [pattern["id"], pattern["id"][:6]]}, "one already"),
         ("split", {"id": pattern["id"]}, "one variant"),
     ]:
-        with pytest.raises(Refused, match=why):
+        with pytest.raises(InvalidRequest, match=why):
             project.call(f"patterns.{operation}", **args)
 
 

@@ -4,7 +4,7 @@ import math
 import pytest
 
 from tests.harness import Stack
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.workers.stack_settings import load
 
 
@@ -42,7 +42,7 @@ def test_a_key_loses_the_newline_of_its_file_and_is_never_shown():
     ],
 )
 def test_a_wrong_value_is_refused_by_name(name, value):
-    with pytest.raises(Refused, match=f"^{name} must"):
+    with pytest.raises(InvalidRequest, match=f"^{name} must"):
         load({name: value})
 
 

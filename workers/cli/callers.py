@@ -8,7 +8,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any
 from urllib.parse import urlsplit
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
 
 Caller = Callable[[str, Mapping[str, Any]], Any]
@@ -49,7 +49,7 @@ def direct() -> Caller:
 def _remote(url: str) -> Caller:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.netloc:
-        raise Refused("THRICE_URL must start with http:// or https://")
+        raise InvalidRequest("THRICE_URL must start with http:// or https://")
     kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
     token = os.environ.get("THRICE_TOKEN", "").strip()
     headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -88,4 +88,6 @@ def _post(
         reason = value["error"]
     except (ValueError, KeyError, TypeError):
         reason = f"the service answered {response.status} {response.reason}, not as thrice does"
-    raise (Refused if response.status < 500 and response.status != 429 else Unavailable)(reason)
+    raise (InvalidRequest if response.status < 500 and response.status != 429 else Unavailable)(
+        reason
+    )

@@ -7,7 +7,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from difflib import get_close_matches
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.events import BadEvent, check_project
 from thrice.workers.cli.commands import COMMANDS
 from thrice.workers.cli.output import emit, has_emitted
@@ -48,7 +48,7 @@ def dispatch(words: list[str]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (Refused, Unavailable, BadEvent, OSError) as error:
+    except (InvalidRequest, Unavailable, BadEvent, OSError) as error:
         _fail(error, args.json)
         return 1
     except KeyboardInterrupt:

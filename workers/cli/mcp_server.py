@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.events import BadEvent, clean
 from thrice.producers.transport import question
 from thrice.workers.cli.session import Session
@@ -50,7 +50,7 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
         try:
             with open_session() as stack:
                 yield stack
-        except (Refused, Unavailable, BadEvent) as error:
+        except (InvalidRequest, Unavailable, BadEvent) as error:
             raise ToolError(str(error)) from None
 
     def look_up(operation: str, **arguments: object) -> Any:
@@ -117,7 +117,7 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
 
 def _report_status(stack: Session, event: str) -> str:
     """How the report was counted. It does not raise, or the agent would send the report again."""
-    with suppress(Refused, Unavailable):
+    with suppress(InvalidRequest, Unavailable):
         stack.wait(COUNTING_SECONDS)
         for found in stack.call("fates", events=[event]):
             return str(found["fate"])

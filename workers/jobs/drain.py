@@ -10,7 +10,7 @@ from msgspec import Struct
 from redis import RedisError
 
 from thrice.pipeline.model import chunk
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import Episode, observe
@@ -160,7 +160,7 @@ def event_in(entry: Entry, default_project: str) -> Event:
 def _wake(context: Context, projects: list[str]) -> None:
     """Have the keeper reload the event ids of cold projects. If it cannot, go on without them."""
     for project in cold_projects(context.redis, projects):
-        with suppress(Refused, Unavailable):
+        with suppress(InvalidRequest, Unavailable):
             rpc.call(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
 

@@ -8,7 +8,7 @@ import msgspec
 import structlog
 
 from thrice.pipeline.grouping.merge import merge_reason
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.redis import heartbeats, rpc
 from thrice.workers.context import Keeper
@@ -45,7 +45,7 @@ def _embedding_workers(keeper: Keeper) -> int:
 
 def _by_a_worker(keeper: Keeper, project: str, part: list[PatternChange]) -> Neighbours:
     """Have a worker embed the changes, or do it here if none can."""
-    with suppress(Refused, Unavailable):
+    with suppress(InvalidRequest, Unavailable):
         answer = rpc.call_worker(keeper.redis, {"project": project, "changes": part})
         return msgspec.convert(answer, Neighbours)
     return embed(keeper, project, part)

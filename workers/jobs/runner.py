@@ -7,7 +7,7 @@ from contextvars import ContextVar
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.redis import event_streams, schedule
 from thrice.pipeline.stores.redis.leases import RENEW_SECONDS, Busy, Fenced, Lease
 from thrice.producers.events import clean_text
@@ -97,7 +97,7 @@ def _round(context: Context, name: str, project: str, ticket: int, retrying: boo
 
 def _report(context: Context, stage: str, project: str, error: Exception, first: bool) -> None:
     """Record why a stage is stuck on a project, and log it the first time."""
-    expected = isinstance(error, Unavailable | Refused | OSError)
+    expected = isinstance(error, Unavailable | InvalidRequest | OSError)
     problem = clean_text(str(error) if expected else f"{type(error).__name__}: {error}", 600)
     if first:
         log.error("stuck", stage=stage, project=project, problem=problem, exc_info=not expected)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import structlog
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.archive import WHOLE, upkeep
 from thrice.pipeline.stores.redis import measurements, schedule
 from thrice.pipeline.stores.sync import mirror, pairing
@@ -70,7 +70,7 @@ def measure(keeper: Keeper) -> None:
 def inspect(keeper: Keeper) -> None:
     """Measure and check the index, then pause. Trouble is reported by the stages that it stops."""
     measure(keeper)
-    with suppress(Refused, Unavailable):
+    with suppress(InvalidRequest, Unavailable):
         check_index(keeper)
     keeper.stopping.wait(MEASURE_SECONDS)
 
@@ -82,6 +82,6 @@ def prune(keeper: Keeper) -> None:
         if gone := +retention.expire(keeper, keep):
             log.info("expired", **gone)
         retention.cool(keeper, keep)
-    except (Refused, Unavailable) as error:
+    except (InvalidRequest, Unavailable) as error:
         log.warning("retention waits", problem=str(error))
     keeper.stopping.wait(min(PRUNE_SECONDS, keep.idle_hours * 3600, keep.days * 86400))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from thrice.pipeline.files import disk
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.redis import erasure
 from thrice.pipeline.stores.redis.erasure import Edit
@@ -45,7 +45,7 @@ def sweep(keeper: Keeper, edit: Edit, examples: list[str] | None = None, of: str
     for place, step in steps.items():
         try:
             step()
-        except (Refused, Unavailable, OSError, sqlite3.OperationalError) as error:
+        except (InvalidRequest, Unavailable, OSError, sqlite3.OperationalError) as error:
             left.append(f"{place} may still have it: {error}")
     return left
 

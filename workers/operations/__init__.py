@@ -2,7 +2,7 @@
 
 An operation is a function `(context, project, **arguments)` that returns a typed result,
 which its caller gets as JSON. Arguments are checked against its annotations. It raises
-`Refused` or `Unavailable` to say what is wrong.
+`InvalidRequest` or `Unavailable` to say what is wrong.
 """
 
 import inspect
@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import event_streams, rpc
 from thrice.producers.environment.masking import LOOKUP_FIELDS, LOOKUPS
 from thrice.producers.events import BadEvent, check_project, clean_text
@@ -136,7 +136,7 @@ _UNREDACTED_ARGUMENTS = frozenset(
 
 def find(name: str) -> Operation:
     if name not in OPERATIONS:
-        raise Refused(f"there is no operation named {clean_text(name, 60)!r}")
+        raise InvalidRequest(f"there is no operation named {clean_text(name, 60)!r}")
     return OPERATIONS[name]
 
 
@@ -149,7 +149,7 @@ def call(context: Context, name: str, args: Mapping[str, Any]) -> Any:
             return rpc.call(context.redis, name, _redacted(args), operation.seconds)
         return run(context, name, args)
     except UnicodeEncodeError:
-        raise Refused(f"{name}: an argument is not valid Unicode") from None
+        raise InvalidRequest(f"{name}: an argument is not valid Unicode") from None
 
 
 def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
@@ -162,7 +162,7 @@ def run(context: Context, name: str, args: Mapping[str, Any]) -> Any:
         )
         checked = msgspec.convert(given, arguments)
     except (BadEvent, msgspec.ValidationError) as error:
-        raise Refused(f"{name}: {error}".replace("`$.", "`")) from None
+        raise InvalidRequest(f"{name}: {error}".replace("`$.", "`")) from None
     if isinstance(context, Keeper) and not find(name).despite_mismatch:
         context.check_stores()
     store, given = context.project(project), msgspec.structs.asdict(checked)

@@ -7,7 +7,7 @@ from thrice.pipeline.files import disk
 from thrice.pipeline.files.rule_files import git
 from thrice.pipeline.files.rule_files.own_lines import instruction_files, reword_line, stale_in
 from thrice.pipeline.files.rule_files.rule_file import is_prose
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.rules.audit import MIN_RUNS, Contradiction, StaleLine, contradictions
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.archive import catch_up
@@ -30,7 +30,7 @@ def stale_in_folders(keeper: Keeper, project: str) -> list[tuple[Path, StaleLine
         root = disk.real(Path(folder.path))
         for path in instruction_files(root, (target.path for target in folder.targets)):
             if disk.real(path).is_relative_to(root) and is_prose(disk.real(path)):
-                with suppress(Refused):  # `thrice audit` names a file that cannot be read
+                with suppress(InvalidRequest):  # `thrice audit` names a file that cannot be read
                     found += [(root, line) for line in stale_in(root, [path], wrong)]
     return found
 
@@ -40,6 +40,6 @@ def mend(keeper: Keeper, project: str, id: str, text: str) -> None:
     places = [(root, line) for root, line in stale_in_folders(keeper, project) if line.id == id]
     for root, _ in places:
         if operation := git.operation_in_progress(root):
-            raise Refused(f"not written, because {root} is in the middle of a {operation}")
+            raise InvalidRequest(f"not written, because {root} is in the middle of a {operation}")
     for root, line in places:
         reword_line(root / line.file, line.text, text)

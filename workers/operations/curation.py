@@ -6,7 +6,7 @@ from thrice.pipeline.examples.contest import Checkpoint
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import Step, trajectories
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.settings_merge import Choices
 from thrice.pipeline.stores.curator import curating, curation_of
 from thrice.pipeline.stores.redis import schedule
@@ -107,7 +107,9 @@ def curate(
         attach(keeper, project, Choices(values))
     settings = keeper.project(project).settings()
     if (checkpoint or pool) and settings.populations < 2:
-        raise Refused("database curation is off; `thrice curate --populations 5` turns it on")
+        raise InvalidRequest(
+            "database curation is off; `thrice curate --populations 5` turns it on"
+        )
     with keeper.lock("index"), curating(keeper.archive, project, settings) as curator:
         if checkpoint:
             curator.replace_worst(curator.state.contest.judge())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TypedDict
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import Category, Record
 from thrice.pipeline.model.rule import Rule, Status
@@ -201,7 +201,7 @@ def episode(
     """Its events in order, and the failures found in them. `event` picks the page that holds it."""
     archive, summary = keeper.archive, keeper.archive.browse.episode(project, episode)
     if not summary:
-        raise Refused(f"project {project} has no such episode")
+        raise InvalidRequest(f"project {project} has no such episode")
     if event:
         places = enumerate(archive.episodes.events(project, episode))
         after = next((at - at % STEPS for at, each in places if each["id"] == event), 0)

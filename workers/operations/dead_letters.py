@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypedDict, cast
 
 from msgspec import Meta
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import dead_letters
 from thrice.producers.events import BadEvent, clean, clean_text
 from thrice.producers.events.codec import encode, parse
@@ -73,7 +73,7 @@ def clear(context: Context, project: str, ids: list[str] | None = None) -> Clear
 def _chosen(context: Context, ids: list[str] | None) -> list[DeadLetter]:
     letters = dead_letters.every(context.redis)
     if unknown := set(ids or ()) - letters.keys():
-        raise Refused(f"there is no dead letter {clean_text(min(unknown), 60)!r}")
+        raise InvalidRequest(f"there is no dead letter {clean_text(min(unknown), 60)!r}")
     return [_letter(id, fields) for id, fields in letters.items() if not ids or id in ids]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from thrice.pipeline.model.errors import Outdated, Refused
+from thrice.pipeline.model.errors import InvalidRequest, Outdated
 from thrice.pipeline.rules.promotion import REVIEW_MODE
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper
@@ -80,7 +80,7 @@ def _stale_line(keeper: Keeper, project: str, item: Item, accepts: bool, text: s
         keep_line(keeper, project, item["id"])
         return _done("The line stays as it is.")
     if not (text := text or item["replacement"] or ""):
-        raise Refused("no run shows what is right; give the line's new words")
+        raise InvalidRequest("no run shows what is right; give the line's new words")
     audit.mend(keeper, project, item["id"], text)
     return _done(f"Changed {item['file']}.")
 
@@ -108,7 +108,9 @@ def _relearn(
     keeper: Keeper, project: str, item: Item, ask: bool, confined: bool
 ) -> Decided | Warned:
     if confined:
-        raise Refused("learning again pauses every project, so it needs a token for all of them")
+        raise InvalidRequest(
+            "learning again pauses every project, so it needs a token for all of them"
+        )
     if ask and item["warning"]:
         return {"warning": item["warning"]}
     done = proposals.accept(keeper, project)

@@ -6,7 +6,7 @@ from typing import Annotated, Generic, Literal, TypedDict, TypeVar
 
 from msgspec import Meta
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.archive.browse import EpisodeSummary
 from thrice.producers.events import Event, clean_text
 from thrice.workers.context import Keeper
@@ -77,7 +77,7 @@ def find(keeper: Keeper, project: str, name: str) -> EpisodeSummary:
     ):
         return summary
     problem = "several episodes that start with" if ids else "no episode"
-    raise Refused(
+    raise InvalidRequest(
         f"project {project} has {problem} {clean_text(name, 60)!r}; see `thrice episodes`"
     )
 

@@ -9,7 +9,7 @@ from thrice.pipeline.embedder import Vector
 from thrice.pipeline.examples import retrieval
 from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.trajectory import MAX_GOAL, MAX_STATE, Step
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import MAX_NAME, cut
 from thrice.workers.context import Keeper, Searcher
 from thrice.workers.jobs.index_examples import served_examples
@@ -46,9 +46,9 @@ def examples(
 ) -> list[ExampleView]:
     """Best first. Given an observation or a reasoning, each has the steps around its closest."""
     if not goal.strip():
-        raise Refused("examples: goal is empty")
+        raise InvalidRequest("examples: goal is empty")
     if observation and reasoning:
-        raise Refused("examples: give an observation or a reasoning, not both")
+        raise InvalidRequest("examples: give an observation or a reasoning, not both")
     source = Archived(context, project) if isinstance(context, Keeper) else Shared(context, project)
     databases, leader, success_rate = source.summary
     drawn = source.database_for(episode) if episode and databases > 1 else None

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from msgspec import json
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.safety.scrub import Scrubber
 from thrice.pipeline.stores.archive import upkeep
 from thrice.pipeline.stores.curator import curating
@@ -99,7 +99,9 @@ def text(keeper: Keeper, project: str, leaked: str) -> Forgotten:
         for store in stores:
             names = [store.name, *(folder.path for folder in keeper.folders(store.name))]
             if scrubber.value(names) != names:
-                raise Refused("a project's name or folder has that string; forget the project")
+                raise InvalidRequest(
+                    "a project's name or folder has that string; forget the project"
+                )
         rows = upkeep.rewrite(keeper.archive.database, scrubber.value)
         for store in stores:
             rules = {json.encode(rule): rule for rule in store.rules().values()}

@@ -13,7 +13,7 @@ from thrice.pipeline.embedder import Vector
 from thrice.pipeline.guardrails.guardrail import Guardrail, guardrail
 from thrice.pipeline.guardrails.relevance import Advice, best
 from thrice.pipeline.guardrails.retrieval import Where, retrieve
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.stores.redis import heartbeats, served
 from thrice.producers.events import clean_text
@@ -140,7 +140,7 @@ class _StoredGuardrails:
             patterns |= context.archive.patterns.get(store.name, cold, cold=True)
         elif cold and self._indexed and context.embedder.ready(0):
             unmerged = [id for id, heir in store.resolve(cold).items() if id == heir]
-            with suppress(Refused, Unavailable):
+            with suppress(InvalidRequest, Unavailable):
                 patterns |= cold_patterns(context, store.name, unmerged)
         return [each for id in ids if (each := guardrail(patterns.get(id), rules.get(id)))]
 

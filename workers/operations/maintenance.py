@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores import backup as backups
 from thrice.pipeline.stores.archive import WHOLE, upkeep
 from thrice.pipeline.stores.redis import schedule, snapshot
@@ -54,7 +54,7 @@ def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> Ba
     """Counting pauses while Redis is read, and not for the archive, which may be far larger."""
     target, redis = Path(path), keeper.redis
     if target.is_dir() or (target.exists() and not replace):
-        raise Refused(f"{path} exists already; name a new file, or give --replace")
+        raise InvalidRequest(f"{path} exists already; name a new file, or give --replace")
     try:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory("", ".thrice-", target.parent)))
@@ -66,7 +66,7 @@ def backup(keeper: Keeper, project: str, path: str, replace: bool = False) -> Ba
             backups.pack(folder, projects, target)
     except (OSError, sqlite3.OperationalError) as error:
         reason = getattr(error, "strerror", error)
-        raise Refused(f"the keeper cannot write {path}: {reason}") from None
+        raise InvalidRequest(f"the keeper cannot write {path}: {reason}") from None
     keeper.archive.set_meta(WHOLE, routine.BACKED_UP, time.time())
     routine.measure(keeper)
     return {"path": path, "bytes": target.stat().st_size, "projects": projects}
@@ -139,17 +139,17 @@ def wake(keeper: Keeper, project: str) -> None:
 
 def _drop_index_if_possible(keeper: Keeper) -> None:
     """The stages that need Qdrant say what is wrong with it."""
-    with suppress(Refused, Unavailable):
+    with suppress(InvalidRequest, Unavailable):
         drop_index(keeper)
 
 
 def _refuse_if_in_use(keeper: Keeper) -> None:
     redis, archive = keeper.redis, keeper.archive
     if fault := pairing.fault(redis, archive):
-        raise Refused(f"{pairing.EXPLANATIONS[fault]}. To lose what is here, give --replace")
+        raise InvalidRequest(f"{pairing.EXPLANATIONS[fault]}. To lose what is here, give --replace")
     for name in project_names(redis):
         is_used = keeper.project(name).has_data()
         if is_used or archive.episodes.count(name) or archive.patterns.count(name):
-            raise Refused(
+            raise InvalidRequest(
                 f"this stack has data already, as in project {name}; give --replace to lose it"
             )

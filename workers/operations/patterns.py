@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import final
 
 from thrice.pipeline.grouping import split as splitting
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.pattern import MERGED_BY_A_PERSON, Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.explanation import Explanation, explained
@@ -70,7 +70,7 @@ def merge(
     """Make several patterns one, even if they were split before."""
     found = list(dict.fromkeys(_find(keeper, project, id) for id in ids))
     if len(found) < 2:
-        raise Refused("give two or more different patterns; these are one already")
+        raise InvalidRequest("give two or more different patterns; these are one already")
     if ask and (warning := _merge_warning(list(keeper.project(project).rules(found).values()))):
         return {"warning": warning}
     survivor = found[0]
@@ -133,9 +133,11 @@ def promote(
             if warning := activate_with_text(transaction, pattern, text, by, ask):
                 return {"warning": warning}
         elif rule and rule.dismissed:
-            raise Refused(f"its rule was retired; `thrice rules restore {rule.id}` brings it back")
+            raise InvalidRequest(
+                f"its rule was retired; `thrice rules restore {rule.id}` brings it back"
+            )
         elif not rule and needs_words(pattern):
-            raise Refused(
+            raise InvalidRequest(
                 f"pattern {pattern.id} does not say what to do; give the rule's words, as in "
                 f"`thrice patterns promote {pattern.id} --text WORDS`"
             )
@@ -155,7 +157,7 @@ def archived(keeper: Keeper, project: str, name: str) -> Pattern:
 def variant_named(pattern: Pattern, prefix: str) -> str:
     named = [each for each in pattern.fingerprints if each.startswith(prefix.lower())]
     if len(named) != 1:
-        raise Refused(
+        raise InvalidRequest(
             f"{clean_text(prefix, 60)!r} does not name one variant of {pattern.id}; "
             f"`thrice patterns show {pattern.id}` lists them"
         )
@@ -189,15 +191,17 @@ def _find(keeper: Keeper, project: str, given: str) -> str:
     name = keeper.project(project).resolve([name])[name]
     ids = keeper.archive.patterns.ids(project, prefix=name) if len(name) >= SHORTEST_PREFIX else []
     if len(ids) > 1:
-        raise Refused(f"{name} is the start of {len(ids)} patterns' ids; give more of it")
+        raise InvalidRequest(f"{name} is the start of {len(ids)} patterns' ids; give more of it")
     if not ids:
         raise _unknown(project, given)
     return ids[0]
 
 
-def _unknown(project: str, id: str) -> Refused:
+def _unknown(project: str, id: str) -> InvalidRequest:
     shown = clean_text(id, 60)
-    return Refused(f"project {project} has no pattern {shown!r}; `thrice patterns` lists them")
+    return InvalidRequest(
+        f"project {project} has no pattern {shown!r}; `thrice patterns` lists them"
+    )
 
 
 @contextmanager
@@ -207,13 +211,15 @@ def _editing(
     with keeper.editing(project, *ids) as transaction:
         patterns = transaction.store.patterns(ids)
         if gone := set(ids) - patterns.keys():
-            raise Refused(f"pattern {gone.pop()} was merged or removed just now; try again")
+            raise InvalidRequest(f"pattern {gone.pop()} was merged or removed just now; try again")
         yield transaction, list(patterns.values())
 
 
 def _variants_to_split(pattern: Pattern, prefixes: list[str] | None) -> list[str]:
     if len(pattern.variants) < 2:
-        raise Refused(f"pattern {pattern.id} has one variant, and exact repeats cannot be split")
+        raise InvalidRequest(
+            f"pattern {pattern.id} has one variant, and exact repeats cannot be split"
+        )
     return [variant_named(pattern, prefix) for prefix in prefixes or pattern.fingerprints]
 
 

@@ -4,7 +4,7 @@ import threading
 from typing import NamedTuple, TypedDict
 
 from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, task_text
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.archive.attempts import Attempt
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.workers.context import Keeper
@@ -41,7 +41,7 @@ def predict(
     `chance` is None if there is too little data, and `why` then says so.
     """
     if not goal.strip():
-        raise Refused("predict: goal is empty")
+        raise InvalidRequest("predict: goal is empty")
     attempts = keeper.archive.attempts.newest(project, agent, MAX_ATTEMPTS)
     outcomes = [attempt.success for attempt in attempts]
     chance = None

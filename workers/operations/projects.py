@@ -5,7 +5,7 @@ from typing import TypedDict, cast
 
 from msgspec import structs
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.settings import Folder, Settings, Target
 from thrice.pipeline.settings_merge import Choices, apply, folder_for
@@ -74,7 +74,7 @@ def attach(
 ) -> Attached:
     """Attach a folder, if one is given, and take its settings. `default` is for `thrice up`."""
     if path and not Path(path).is_absolute():
-        raise Refused(f"a folder's path must be absolute, not {path}")
+        raise InvalidRequest(f"a folder's path must be absolute, not {path}")
     with context.transaction(project) as transaction:
         folder, settings = take_choices(transaction, path, choices)
         if default:

@@ -13,7 +13,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from thrice.pipeline.memory import MemoryProject
-from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Outdated, Unavailable
 from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.pattern import Pattern
@@ -110,7 +110,7 @@ def simulate(
 
 def _begin(keeper: Keeper, project: str, detect: Overrides | None = None) -> tuple[Relearning, int]:
     if project not in project_names(keeper.redis):
-        raise Refused(f"there is no project {project}; `thrice projects` lists them")
+        raise InvalidRequest(f"there is no project {project}; `thrice projects` lists them")
     catch_up(keeper, project)
     settings = keeper.project(project).settings()
     relearning = Relearning(replace(settings, detect=detect) if detect else settings)

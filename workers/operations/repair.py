@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, TypedDict
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores import backup as backups
 from thrice.pipeline.stores.archive import Archive, upkeep
 from thrice.pipeline.stores.redis import schedule
@@ -36,9 +36,9 @@ def repair(keeper: Keeper, project: str, backup: str = "") -> Repaired:
     redis, archive = keeper.redis, keeper.archive
     with keeper.lock("pairing"), halted(keeper):
         if (fault := pairing.fault(redis, archive)) == "strangers":
-            raise Refused(f"{pairing.EXPLANATIONS[fault]}. Two stacks cannot be made one")
+            raise InvalidRequest(f"{pairing.EXPLANATIONS[fault]}. Two stacks cannot be made one")
         if backup and not (fault or "").startswith("archive"):
-            raise Refused("the archive has lost nothing, so it needs no backup")
+            raise InvalidRequest("the archive has lost nothing, so it needs no backup")
         if not fault:
             return {"repaired": None, "projects": [], "rules": 0, "gone": []}
         for name in project_names(redis):
@@ -92,8 +92,10 @@ def _take_archive(keeper: Keeper, path: Path) -> None:
         with closing(saved.database.connection):
             identity, position, _ = saved.stamp.read()
             if identity not in ("", pairing.identity(keeper.redis)):
-                raise Refused(f"{path} is a backup of another stack")
+                raise InvalidRequest(f"{path} is a backup of another stack")
             if position < keeper.archive.stamp.read().position:
-                raise Refused(f"the keeper's archive is newer than {path}; repair without it")
+                raise InvalidRequest(
+                    f"the keeper's archive is newer than {path}; repair without it"
+                )
             pairing.adopt(keeper.redis, saved)
         upkeep.replace(keeper.archive.database, Path(name, backups.ARCHIVE))

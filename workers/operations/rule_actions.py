@@ -8,7 +8,7 @@ import re
 import time
 from typing import final
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules import lifecycle, promotion
@@ -56,7 +56,8 @@ def approve(
     with context.transaction(project) as transaction:
         before = held = find_at_version(transaction, rule, version)
         if seen and seen != (held.proposed or held.text):
-            raise Refused(str(outdated(held)))  # the first release's callers expect status 400
+            # The first release's callers expect status 400.
+            raise InvalidRequest(str(outdated(held)))
         if ask and held.proposed and not (version or seen or text):
             return {"warning": f"This gives rule {held.id} the proposed words: {held.proposed}"}
         is_edit = (
@@ -168,7 +169,9 @@ def restore(
         found = find_at_version(transaction, rule, version)
         pattern = transaction.store.patterns([found.pattern]).get(found.pattern)
         if pattern and pattern.ignored:
-            raise Refused(f"its pattern is ignored; see `thrice patterns show {found.pattern}`")
+            raise InvalidRequest(
+                f"its pattern is ignored; see `thrice patterns show {found.pattern}`"
+            )
         if found.status == "active" and found.in_file:
             return found
         objection = held_for(pattern, transaction.learner.baseline) if pattern else ""
@@ -243,4 +246,6 @@ def _failing_command(transaction: ProjectTransaction, rule: Rule) -> str:
     pattern = transaction.store.patterns([rule.pattern])[rule.pattern]
     if start := failing_starts(pattern, assess(pattern, transaction.learner.baseline).fix):
         return start
-    raise Refused(f"no one command is always wrong under rule {rule.id}; name it with --command")
+    raise InvalidRequest(
+        f"no one command is always wrong under rule {rule.id}; name it with --command"
+    )

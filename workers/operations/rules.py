@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from msgspec import structs
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.requests.suggestions import evidence_weight
@@ -214,9 +214,11 @@ def find(store: ProjectStore, rules: Mapping[str, Rule], name: str) -> Rule:
     ]
     if not matches or len(name) < _SHORTEST_ID:
         shown = clean_text(name, 60)
-        raise Refused(f"project {store.name} has no rule {shown!r}; `thrice rules` lists the ids")
+        raise InvalidRequest(
+            f"project {store.name} has no rule {shown!r}; `thrice rules` lists the ids"
+        )
     if len(matches) > 1:
-        raise Refused(f"{name} could be rule {' or '.join(rule.id for rule in matches[:5])}")
+        raise InvalidRequest(f"{name} could be rule {' or '.join(rule.id for rule in matches[:5])}")
     return matches[0]
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from redis import RedisError
 
 from thrice.pipeline.files.journal.day_file import Stamp, stamp
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.settings_merge import Choices, across_branches
 from thrice.pipeline.stores.redis import event_streams
 from thrice.producers.environment.project import default_project, remember
@@ -60,7 +60,7 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
     try:
         given = _read(Path(path), earlier)
         moved = _new_project(project, path, earlier, given)
-    except (Refused, BadEvent, OSError) as error:
+    except (InvalidRequest, BadEvent, OSError) as error:
         given, moved = replace(unchanged, problems=[f"{error}; the earlier settings stay"]), None
     if given == unchanged:
         return
@@ -78,12 +78,14 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
 
 
 def _read(folder: Path, earlier: Choices) -> Choices:
-    """Raises `Refused` if the files are wrong, or gone: `git stash -u` takes them for a while."""
+    """Raises `InvalidRequest` if the files are wrong or gone, as during a `git stash -u`."""
     overruled = earlier.values.keys() - set(earlier.from_file)  # by a flag or a variable
     given = across_branches(earlier, config.from_files(folder, overruled))
     is_lacking = set(earlier.from_file) - set(given.values) or earlier.project != given.project
     if is_lacking and not any((folder / name).exists() for name in config.FILES):
-        raise Refused(f"the settings file in {folder} is gone (`thrice sync` there accepts that)")
+        raise InvalidRequest(
+            f"the settings file in {folder} is gone (`thrice sync` there accepts that)"
+        )
     return given
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import tokens
 from thrice.pipeline.stores.redis.tokens import Grant, Token
 from thrice.producers.events import clean_text
@@ -50,7 +50,7 @@ def revoke(context: Context, project: str, id: str) -> Revoked:
     if token := tokens.find(context.redis, id):
         id = token.id
     if not tokens.revoke(context.redis, id):
-        raise Refused(f"there is no token {clean_text(id, 60)!r}; see `thrice tokens list`")
+        raise InvalidRequest(f"there is no token {clean_text(id, 60)!r}; see `thrice tokens list`")
     return {"revoked": id}
 
 

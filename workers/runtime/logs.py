@@ -22,7 +22,7 @@ class _Lines:
 
 
 def configure(role: str, default_level: str = "info") -> None:
-    """Every process calls this first, so this is where wrong stack settings raise `Refused`."""
+    """Every process calls this first, so wrong stack settings raise `InvalidRequest` here."""
     if (level := stack_settings.current().log_level) is None:
         level = logging.getLevelNamesMapping()[default_level.upper()]
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from thrice.pipeline.model.errors import Outdated, Overloaded, Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Outdated, Overloaded, Unavailable
 from thrice.pipeline.stores.redis.admission import Limits
 from thrice.producers.events import BadEvent, clean_text
 from thrice.producers.transport.redis import reason_of
@@ -39,7 +39,7 @@ def create_app(context: Context, host: str) -> Starlette:
         Route("/readyz", health.readyz),
         *dashboard.routes(),
     ]
-    errors = (HTTPException, Refused, BadEvent, Unavailable, RedisError)
+    errors = (HTTPException, InvalidRequest, BadEvent, Unavailable, RedisError)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(errors, _error))
     app.state.context = context
     app.state.host = host
@@ -61,7 +61,7 @@ def _described(error: Exception) -> tuple[str, int, dict[str, str]]:
     """The reason, the status and the headers of its reply."""
     if isinstance(error, HTTPException):
         return error.detail, error.status_code, dict(error.headers or {})
-    if isinstance(error, Refused | BadEvent):
+    if isinstance(error, InvalidRequest | BadEvent):
         return clean_text(str(error)), 409 if isinstance(error, Outdated) else 400, {}
     if isinstance(error, Overloaded):
         return str(error), 429, {"Retry-After": "1"}

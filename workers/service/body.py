@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import BadEvent
 from thrice.producers.events.codec import parse
 from thrice.workers.context import Context
@@ -47,9 +47,9 @@ async def read_object(request: Request) -> dict[str, Any]:
     try:
         value = parse(body) if body.strip() else {}
     except BadEvent as error:
-        raise Refused(f"the body is {error}") from None
+        raise InvalidRequest(f"the body is {error}") from None
     if not isinstance(value, dict):
-        raise Refused("the body must be a JSON object")
+        raise InvalidRequest("the body must be a JSON object")
     return value
 
 
@@ -86,10 +86,10 @@ def _unpack(packed: bytes) -> bytes:
         try:
             body += unpacker.decompress(packed, MAX_BODY_BYTES + 1 - len(body))
         except zlib.error as error:
-            raise Refused(f"the compressed body is damaged: {error}") from None
+            raise InvalidRequest(f"the compressed body is damaged: {error}") from None
         _check_size(len(body))
         if not unpacker.eof:
-            raise Refused("the compressed body is cut short")
+            raise InvalidRequest("the compressed body is cut short")
         if not (packed := unpacker.unused_data):
             return bytes(body)
     raise HTTPException(413, f"the body is more than {_MAX_GZIP_MEMBERS} gzip files in a row")

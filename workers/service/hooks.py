@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.redis import rpc, served
 from thrice.producers.environment import paths
 from thrice.producers.events import Event
@@ -33,9 +33,9 @@ async def post_hook(request: Request) -> Response:
     authorize(request, "owner")  # a payload names files on this machine, and they are read
     agent, payload = request.path_params["agent"], await read_body(request)
     if agent not in AGENTS:
-        raise Refused(f"the agent must be one of {', '.join(AGENTS)}")
+        raise InvalidRequest(f"the agent must be one of {', '.join(AGENTS)}")
     if request.headers.get(REDIS_HEADER, "") not in ("", os.fsencode(paths.redis_url()).hex()):
-        raise Refused("the hook is set to use another Redis than this stack's")
+        raise InvalidRequest("the hook is set to use another Redis than this stack's")
     headers = [request.headers.get(name, "") for name in (SETTINGS_HEADER, AGENT_HEADER)]
     return Response(await run_in_threadpool(_answer, context_of(request), agent, payload, headers))
 
@@ -49,7 +49,7 @@ def _answer(context: Context, agent: str, payload: bytes, headers: list[str]) ->
     try:
         exchange = Exchange(Call.parse(agent, payload, *headers))
     except ValueError as error:
-        raise Refused(str(error)) from None
+        raise InvalidRequest(str(error)) from None
     try:
         reply = exchange.reply(_look_up(context, exchange))
     finally:
@@ -73,7 +73,7 @@ def _publish(events: list[Event]) -> None:
 def _look_up(context: Context, exchange: Exchange) -> Found:
     found: Found = []
     if name := exchange.operation:
-        with suppress(Refused, Unavailable, RedisError):
+        with suppress(InvalidRequest, Unavailable, RedisError):
             if operations.find(name).keeper:
                 found = rpc.call(context.redis, name, exchange.arguments, _LOOKUP_SECONDS)
             else:

@@ -4,7 +4,7 @@ import os
 import socket
 from contextlib import suppress
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.workers import stack_settings
 
 DEFAULT_HOST = "127.0.0.1"
@@ -17,7 +17,7 @@ def tcp(host: str | None = None, port: int | None = None) -> socket.socket:
     host = host or stack.host or DEFAULT_HOST
     chosen = stack.port if port is None else str(port)
     if chosen and not (chosen.isdecimal() and int(chosen) < 2**16):
-        raise Refused(f"the port must be a number from 0 to 65535, not {chosen!r}")
+        raise InvalidRequest(f"the port must be a number from 0 to 65535, not {chosen!r}")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if not chosen:
         with suppress(OSError):
@@ -25,7 +25,7 @@ def tcp(host: str | None = None, port: int | None = None) -> socket.socket:
     try:
         return _bound(family, (host, int(chosen or 0)))
     except OSError as error:
-        raise Refused(f"cannot listen on {host}:{chosen or 0}: {error.strerror}") from None
+        raise InvalidRequest(f"cannot listen on {host}:{chosen or 0}: {error.strerror}") from None
 
 
 def private(path: str) -> socket.socket:

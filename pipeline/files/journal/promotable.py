@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from thrice.pipeline.files import disk
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import FAILURE_TYPES
 
 MAX_COUNT = 1000
@@ -35,7 +35,7 @@ def events(folder: Path) -> Iterator[dict[str, Any]]:
     try:
         items = msgspec.convert(json.loads(data), list[_Item], strict=False)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
-        raise Refused(f"{path} cannot be read: {error}") from None
+        raise InvalidRequest(f"{path} cannot be read: {error}") from None
     for item in items:
         if item.rule:
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from thrice.pipeline.files import disk
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.rules.audit import MAX_LINE, Contradiction, StaleLine, stale_lines
 from thrice.producers.events.text import is_decoded
 
@@ -45,33 +45,39 @@ def stale_in(root: Path, files: list[Path], known: list[Contradiction]) -> list[
 def reword_line(path: Path, old: str, words: str) -> None:
     """Replace the first line that reads `old`, keeping its indent and line ending."""
     if len(words.strip().splitlines()) != 1 or len(words) > MAX_LINE or "thrice:" in words:
-        raise Refused(f"give one line of at most {MAX_LINE} characters, with no marker of thrice's")
+        raise InvalidRequest(
+            f"give one line of at most {MAX_LINE} characters, with no marker of thrice's"
+        )
     new = old[: -len(old.lstrip())] + words.strip()
 
     def change(text: str) -> str:
         if not (is_decoded(text) or (old + new).isascii()):
-            raise Refused(f"not written, because {path} is not UTF-8; save it as UTF-8 first")
+            raise InvalidRequest(
+                f"not written, because {path} is not UTF-8; save it as UTF-8 first"
+            )
         line = re.search(rf"(?<![^\r\n]){re.escape(old)}(?![^\r\n])", text)
         if not line:
-            raise Refused(f"{path} no longer has that line")
+            raise InvalidRequest(f"{path} no longer has that line")
         return text[: line.start()] + new + text[line.end() :]
 
     try:
         if not path.stat().st_mode & 0o222:
-            raise Refused(f"not written, because {path} is read-only")
+            raise InvalidRequest(f"not written, because {path} is read-only")
         disk.edit_text(path, change)
     except OSError as error:
-        raise Refused(f"not written, because {path} cannot be written: {error.strerror}") from None
+        raise InvalidRequest(
+            f"not written, because {path} cannot be written: {error.strerror}"
+        ) from None
 
 
 def own_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The file's lines outside thrice's block, numbered from 1."""
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise Refused(f"{path} has over {MAX_BYTES // 2**20} MiB, which no agent reads")
+            raise InvalidRequest(f"{path} has over {MAX_BYTES // 2**20} MiB, which no agent reads")
         text = disk.decode(path.read_bytes())
     except OSError as error:
-        raise Refused(f"{path} cannot be read: {error.strerror}") from None
+        raise InvalidRequest(f"{path} cannot be read: {error.strerror}") from None
     inside = False
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         inside = (inside or "thrice:begin" in line) and "thrice:end" not in line

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.archive import migrations
 
 FORMAT = 4
@@ -30,9 +30,9 @@ class Database:
         try:
             [(found,)] = self.rows("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
-            raise Refused(f"{path} cannot be opened: {error}") from None
+            raise InvalidRequest(f"{path} cannot be opened: {error}") from None
         if found > FORMAT:
-            raise Refused(
+            raise InvalidRequest(
                 f"{path} has format {found}, and this release reads up to {FORMAT}; upgrade thrice"
             )
         self.rows("PRAGMA journal_mode = WAL")

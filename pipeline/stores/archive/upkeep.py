@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.archive.database import Database
 
 _PAGE = 500
@@ -37,7 +37,7 @@ def check(path: Path) -> None:
     except sqlite3.DatabaseError as error:
         verdict = error
     if verdict != "ok":
-        raise Refused(f"its archive is damaged: {verdict}")
+        raise InvalidRequest(f"its archive is damaged: {verdict}")
 
 
 def replace(database: Database, path: Path) -> None:

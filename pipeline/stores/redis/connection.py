@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import keys
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.producers.environment import paths
@@ -22,7 +22,7 @@ def connect(url: str | None = None) -> Redis:
             url, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=3, protocol=2, **keepalive
         )
     except ValueError as error:
-        raise Refused(f"THRICE_REDIS_URL cannot be used: {error}") from None
+        raise InvalidRequest(f"THRICE_REDIS_URL cannot be used: {error}") from None
     return cast(Redis, client)
 
 
@@ -36,7 +36,7 @@ def check_format(redis: Redis) -> None:
     if found is None or int(found) < FORMAT:
         redis.set(keys.FORMAT, FORMAT)
     elif int(found) > FORMAT:
-        raise Refused(
+        raise InvalidRequest(
             f"Redis holds thrice's format {int(found)}, and this release reads up to {FORMAT}; "
             "upgrade thrice"
         )

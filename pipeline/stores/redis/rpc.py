@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from msgspec import DecodeError, json
 
-from thrice.pipeline.model.errors import Outdated, Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Outdated, Unavailable
 from thrice.pipeline.stores.redis import event_streams, keys
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.leases import LEASE_SECONDS, RENEW_SECONDS
@@ -44,7 +44,7 @@ def _result(reply: Reply) -> Any:
     if reply.get("outdated"):
         raise Outdated(reply["error"])
     if "error" in reply:
-        raise (Refused if reply.get("refused") else Unavailable)(reply["error"])
+        raise (InvalidRequest if reply.get("refused") else Unavailable)(reply["error"])
     return reply["result"]
 
 
@@ -63,7 +63,7 @@ def reply(redis: Redis, request: Request, result: object) -> None:
     """Send the caller a result, or an exception as an error."""
     sent = Reply(result=result)
     if isinstance(result, Exception):
-        refused, outdated = isinstance(result, Refused), isinstance(result, Outdated)
+        refused, outdated = isinstance(result, InvalidRequest), isinstance(result, Outdated)
         sent = Reply(error=str(result), refused=refused, outdated=outdated)
     with redis.pipeline() as writes:
         writes.rpush(request["answer"], json.encode(sent))

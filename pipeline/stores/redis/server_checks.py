@@ -2,7 +2,7 @@
 
 from redis import AuthenticationError
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.connection import check_format
 
@@ -14,14 +14,14 @@ def check(redis: Redis) -> None:
     try:
         info = redis.info()
     except AuthenticationError as error:
-        raise Refused(f"Redis refused the password in THRICE_REDIS_URL: {error}") from None
+        raise InvalidRequest(f"Redis refused the password in THRICE_REDIS_URL: {error}") from None
     version = str(info["redis_version"])
     if tuple(map(int, version.split(".")[:2])) < OLDEST:
-        raise Refused(f"thrice needs Redis 7 or newer, not {version}")
+        raise InvalidRequest(f"thrice needs Redis 7 or newer, not {version}")
     if info.get("cluster_enabled"):
-        raise Refused("thrice needs one Redis primary, not a cluster")
+        raise InvalidRequest("thrice needs one Redis primary, not a cluster")
     if eviction := _eviction(info):
-        raise Refused(eviction)
+        raise InvalidRequest(eviction)
     check_format(redis)
 
 

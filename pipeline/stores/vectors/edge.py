@@ -17,7 +17,7 @@ import qdrant_edge as q
 import structlog
 
 from thrice.pipeline.embedder import Vector
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.vectors import (
     Collection,
     Hit,
@@ -51,7 +51,7 @@ class EdgeVectors:
         path = self._format(collection)
         found = int(path.read_text() or 0) if path.exists() else 0
         if found > FORMAT:
-            raise Refused(
+            raise InvalidRequest(
                 f"{path.parent} has format {found}, and this release reads up to {FORMAT}; "
                 "upgrade thrice"
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import structlog
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.vectors import Collection, Stamp, Vectors, origin
@@ -57,7 +57,7 @@ def _own_stamp(vectors: Vectors, archive: Archive, collection: Collection) -> St
         return found
     if not found.identity and collection.name in archive.collections.origins():
         return found
-    raise Refused(
+    raise InvalidRequest(
         f"the collection {collection.name} at THRICE_QDRANT_URL belongs to another stack. Give "
         "each stack a Qdrant of its own; if the other is gone, run `thrice reindex --take-over`"
     )

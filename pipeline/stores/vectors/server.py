@@ -9,7 +9,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
 from thrice.pipeline.embedder import Vector
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.vectors import (
     Collection,
     Hit,
@@ -60,7 +60,7 @@ class ServerVectors:
             return None
         metadata = self._client.get_collection(collection.name).config.metadata or {}
         if (found := metadata.get("thrice_format", FORMAT)) > FORMAT:
-            raise Refused(
+            raise InvalidRequest(
                 f"the Qdrant collection {collection.name} has format {found}, and this release "
                 f"reads up to {FORMAT}; upgrade thrice"
             )

@@ -1,6 +1,6 @@
 import pytest
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.reports.candidates_file import PATH, write
 
 
@@ -42,6 +42,6 @@ def test_the_same_candidates_leave_the_file_alone(tmp_path):
 def test_a_link_to_another_kind_of_file_is_refused(tmp_path, path):
     (tmp_path / "profile").write_text("mine")
     path.symlink_to(tmp_path / "profile")
-    with pytest.raises(Refused, match="no Markdown file"):
+    with pytest.raises(InvalidRequest, match="no Markdown file"):
         write(tmp_path, "`text`\n")
     assert path.read_text() == "mine"

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.pipeline.files.samples import NOON, pattern, record, rule
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.rules import lifecycle
 from thrice.pipeline.rules.enforcement import forbids
@@ -107,7 +107,7 @@ def test_a_merge_keeps_the_older_rule_and_peoples_decisions():
     ],
 )
 def test_a_senseless_change_is_refused(change):
-    with pytest.raises(Refused):
+    with pytest.raises(InvalidRequest):
         change()
 
 

@@ -8,7 +8,7 @@ from msgspec import msgpack
 
 from tests.harness import missing_command
 from thrice.pipeline.model import chunk
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import event_streams, keys, schedule
 from thrice.pipeline.stores.redis.connection import check_format
 from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE, ProjectKeys
@@ -110,7 +110,7 @@ def test_counts_are_exact_however_events_are_repeated_and_batched(redis, monkeyp
 def test_a_newer_format_is_refused(redis):
     check_format(redis)
     redis.incr(keys.FORMAT)
-    with pytest.raises(Refused, match="upgrade thrice"):
+    with pytest.raises(InvalidRequest, match="upgrade thrice"):
         check_format(redis)
 
 

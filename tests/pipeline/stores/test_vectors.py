@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.qdrant_http import BINARY, QdrantHttp
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.vectors import Collection, Point, Stamp
 from thrice.pipeline.stores.vectors.edge import EdgeVectors
 
@@ -137,7 +137,7 @@ def test_edge_keeps_its_points_and_refuses_a_newer_format(tmp_path):
     assert count(second, collection, "p") == 1
     second.close()
     (tmp_path / "kept/thrice-format").write_text("99")
-    with pytest.raises(Refused, match="upgrade thrice"):
+    with pytest.raises(InvalidRequest, match="upgrade thrice"):
         EdgeVectors(tmp_path).stamp(collection)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.workers.examples.runs import episodes, outcome, run
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 GOAL = "deploy the shop"
 
@@ -104,9 +104,9 @@ def test_the_worst_database_is_replaced_by_the_best_and_the_leader_served(projec
 
 
 def test_a_checkpoint_can_be_called_early(project):
-    with pytest.raises(Refused, match="database curation is off"):
+    with pytest.raises(InvalidRequest, match="database curation is off"):
         project.call("curate", checkpoint=True)
-    with pytest.raises(Refused, match="32 or less"):
+    with pytest.raises(InvalidRequest, match="32 or less"):
         project.call("curate", populations=100)
     project.call("curate", populations=2)
     attempt(project, "lost", False)

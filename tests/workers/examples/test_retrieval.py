@@ -11,7 +11,7 @@ import pytest
 from tests.harness import Stack
 from tests.workers.examples.runs import episodes, outcome, run
 from thrice.pipeline.embedder import Embedder
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers import Client
 
 CHORES = [
@@ -164,7 +164,7 @@ def test_neither_an_injection_nor_a_secret_is_served(project):
     ],
 )
 def test_a_bad_query_is_refused_with_its_cause(project, query, cause):
-    with pytest.raises(Refused, match=cause):
+    with pytest.raises(InvalidRequest, match=cause):
         project.call("examples", **query)
 
 

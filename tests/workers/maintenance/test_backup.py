@@ -18,7 +18,7 @@ from tests.workers.fleet.servers import Fleet
 from tests.workers.maintenance import saved
 from tests.workers.maintenance.work import knowledge, runs
 from thrice.pipeline.embedder import DEFAULT_MODEL, fetch
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import connection
 
 
@@ -40,9 +40,9 @@ def target(tmp_path_factory):
 
 def test_a_backup_is_private_and_replaces_nothing_unasked(source):
     assert source.backup.stat().st_mode & 0o777 == 0o600
-    with pytest.raises(Refused, match="exists already"):
+    with pytest.raises(InvalidRequest, match="exists already"):
         source.call("backup", path=str(source.backup))
-    with pytest.raises(Refused, match=r"cannot write .*No such file"):
+    with pytest.raises(InvalidRequest, match=r"cannot write .*No such file"):
         source.call("backup", path=str(source.root / "absent/all.zip"))
     assert not list(source.root.glob(".thrice-*"))
 
@@ -129,7 +129,7 @@ def test_restore_loses_data_only_when_told_to_and_revives_no_token(target):
     late = target.project("late")
     late.publish(missing_command("a"))
 
-    with pytest.raises(Refused, match="--replace"):
+    with pytest.raises(InvalidRequest, match="--replace"):
         target.call("restore", path=str(before))
     assert len(late.records()) == 1
     target.call("restore", path=str(before), replace=True)
@@ -196,7 +196,7 @@ def test_a_bad_backup_is_refused_before_anything_changes(target, tmp_path, name,
     else:
         path.write_bytes(saved.PATH.read_bytes()[:-100])
     before = target.call("projects")
-    with pytest.raises(Refused, match=reason):
+    with pytest.raises(InvalidRequest, match=reason):
         target.call("restore", path=str(path), replace=True)
     assert target.call("projects") == before
 

@@ -12,7 +12,7 @@ import zstandard
 from tests.harness import Stack, eventually, missing_command
 from tests.pipeline.learner import sh
 from tests.workers.maintenance.work import knowledge, run, runs
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.archive import Archive
 from thrice.pipeline.stores.redis import keys
 
@@ -108,7 +108,7 @@ def test_the_owners_own_line_is_named_and_left(project):
 
 @pytest.mark.parametrize("text", ["short", "fingerprint", "bystander"])
 def test_a_string_whose_loss_would_break_the_store_is_refused(stack, text):
-    with pytest.raises(Refused):
+    with pytest.raises(InvalidRequest):
         stack.call("forget.text", leaked=text)
     assert knowledge(stack.bystander) == stack.known
 

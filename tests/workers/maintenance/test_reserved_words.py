@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from thrice.pipeline import detection
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.safety.scrub import PLACEHOLDER, Scrubber
 from thrice.workers.maintenance.reserved_words import reserved_words
 
@@ -25,7 +25,7 @@ from thrice.workers.maintenance.reserved_words import reserved_words
     ],
 )
 def test_a_name_or_a_fixed_value_is_refused(word):
-    with pytest.raises(Refused, match="own formats"):
+    with pytest.raises(InvalidRequest, match="own formats"):
         Scrubber(word, reserved_words())
 
 

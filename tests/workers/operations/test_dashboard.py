@@ -1,7 +1,7 @@
 import pytest
 
 from tests.harness import missing_command
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 
 def everything(project, view, **args):
@@ -29,7 +29,7 @@ def test_a_long_episode_comes_in_order_with_its_failures(project):
     assert not project.call("dashboard.episode", episode="long")["records"]
     [record] = project.call("dashboard.episode", episode="long", after=200)["records"]
     assert record["event"] == events[-1]["id"]
-    with pytest.raises(Refused, match="no such episode"):
+    with pytest.raises(InvalidRequest, match="no such episode"):
         project.call("dashboard.episode", episode="other")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.pipeline.learner import sh
 from tests.workers.rules.failures import DATABASE, FONTS, LOCALE, reports
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 RUSSIAN = ("Сервер НЕ отвечает на запросы", "Перезапустите прокси.")
 
@@ -77,7 +77,7 @@ def test_a_pattern_shows_what_became_of_its_rule(stack):
         assert [each["state"] for each in page["items"]] == [state]
         [listed] = project.json("patterns", "--reason", state)
         assert listed["reason"] == (None if state == "rule" else state)
-    with pytest.raises(Refused, match="restore"):
+    with pytest.raises(InvalidRequest, match="restore"):
         project.call("patterns.promote", id=listed["id"])
 
 
@@ -110,7 +110,7 @@ def test_promoting_a_mere_protest_asks_for_words(project):
     project.publish(sh("make", "done", episode="a"), said)
     [pattern] = project.patterns()
     assert pattern["needs_words"], pattern["text"]
-    with pytest.raises(Refused, match="give the rule's words"):
+    with pytest.raises(InvalidRequest, match="give the rule's words"):
         project.call("patterns.promote", id=pattern["id"])
     assert project.rules() == []
     project.run("patterns", "promote", pattern["id"], "--text", "Round totals to cents.")

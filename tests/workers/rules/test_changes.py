@@ -5,7 +5,7 @@ import pytest
 from tests.harness import missing_command
 from tests.pipeline.learner import sh
 from tests.workers.rules.failures import DATABASE, FONTS, commit, git, reports
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 END = "<!-- thrice:end -->\n"
 
@@ -97,7 +97,9 @@ def test_a_change_to_an_earlier_version_is_refused_with_what_is_new(project, rul
     project.publish(*reports(DATABASE))
     project.call("rules.edit", **read, text="Load .env first.", by="ana")
     for change in ("edit", "approve", "reject", "retire", "restore", "pin", "enforce"):
-        with pytest.raises(Refused, match=r"changed since you read it \(edit, ana\).*Load \.env"):
+        with pytest.raises(
+            InvalidRequest, match=r"changed since you read it \(edit, ana\).*Load \.env"
+        ):
             project.call(f"rules.{change}", **read, text="Mine.")
     done = project.run("rules", "retire", rule["id"], "--if-version", rule["version"], check=False)
     assert done.returncode == 1

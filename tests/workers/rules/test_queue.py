@@ -10,7 +10,7 @@ from tests.harness import missing_command
 from tests.pipeline.learner import sh
 from tests.pipeline.requests.conversations import each_says
 from tests.pipeline.requests.test_requests import CHANGESET
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 
 def waiting(project, kind):
@@ -77,7 +77,7 @@ def test_a_stale_line_of_an_attached_folder_is_replaced_or_kept(project, decisio
     project.publish(*mended(*"abc"))
     [item] = waiting(project, "stale line")
     assert (item["file"], item["line"], item["count"]) == ("CLAUDE.md", 3, 3)
-    with pytest.raises(Refused, match="one line"):
+    with pytest.raises(InvalidRequest, match="one line"):
         decide(project, item, "accept", text="Two\nlines")
     decide(project, item, decision)
     assert file.read_bytes().decode() == f"\ufeff# Shop\r\n\r\n  - Test with `{command} tests`.\r\n"
@@ -131,7 +131,7 @@ def test_relearn_makes_no_change_that_was_not_shown(project):
     project.call("review.propose")
     [item] = waiting(project, "relearn")
     project.publish(sh("./load", "LOAD DENIED", episode="f"))
-    with pytest.raises(Refused, match=r"more than was shown.*LOAD DENIED"):
+    with pytest.raises(InvalidRequest, match=r"more than was shown.*LOAD DENIED"):
         decide(project, item, "accept", ask=True)
     assert project.rules() == []
     assert len(waiting(project, "relearn")) == 2
@@ -167,7 +167,7 @@ def test_a_line_that_is_not_utf_8_is_left_alone_for_that_reason(project):
     file, content = project.folder / "CLAUDE.md", b"- Test with `pytest tests`, caf\xe9.\n"
     file.write_bytes(content)
     project.publish(*mended(*"abc"))
-    with pytest.raises(Refused, match="is not UTF-8"):
+    with pytest.raises(InvalidRequest, match="is not UTF-8"):
         decide(project, waiting(project, "stale line")[0], "accept")
     assert file.read_bytes() == content
 

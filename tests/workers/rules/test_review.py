@@ -5,7 +5,7 @@ import pytest
 from tests.harness import THRICE, eventually, missing_command
 from tests.pipeline.files.samples import without_line
 from tests.workers.rules.failures import DATABASE, FONTS, reports
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 
 
 def served(project, task):
@@ -82,7 +82,7 @@ def test_enforcing_denies_the_failing_command_and_nothing_else(project):
     assert not project.call("denial", action="grep pytest setup.cfg")
     project.call("rules.enforce", rule=ids[False], off=True)
     assert not project.call("denial", action="pytest")
-    with pytest.raises(Refused, match="--command"):
+    with pytest.raises(InvalidRequest, match="--command"):
         project.call("rules.enforce", rule=ids[True])
 
 

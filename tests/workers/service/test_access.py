@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from tests.harness import missing_command
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.workers.context import Context
 from thrice.workers.operations import OPERATIONS
@@ -151,8 +151,8 @@ def test_only_the_private_socket_makes_a_caller_the_owner():
 
 def test_a_lone_surrogate_in_a_question_is_mended_or_named(project):
     assert project.call("guard", task="a\ud800") == []
-    with pytest.raises(Refused, match="not valid Unicode"):
+    with pytest.raises(InvalidRequest, match="not valid Unicode"):
         project.call("guard", task="a", episode="b\ud800")
     for operation, args in (("rules.retire", {"rule": "\ud800"}), ("wait", {"timeout": "\ud800"})):
-        with pytest.raises(Refused):
+        with pytest.raises(InvalidRequest):
             project.call(operation, **args)

@@ -17,7 +17,7 @@ from starlette.testclient import TestClient
 
 from tests.harness import eventually, missing_command
 from tests.producers.servers import BareRedis
-from thrice.pipeline.model.errors import Overloaded, Refused
+from thrice.pipeline.model.errors import InvalidRequest, Overloaded
 from thrice.pipeline.stores.redis import backpressure, event_streams, keys
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE
@@ -182,7 +182,7 @@ def test_publishers_are_stopped_while_workers_still_have_memory(serve, context):
 
 
 def test_a_wrong_limit_is_named(serve):
-    with pytest.raises(Refused, match="THRICE_MAX_RATE must be a whole number"):
+    with pytest.raises(InvalidRequest, match="THRICE_MAX_RATE must be a whole number"):
         serve(THRICE_MAX_RATE="fast")
 
 

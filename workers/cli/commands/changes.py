@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.workers.cli import keyboard
 from thrice.workers.cli.output import remark
 from thrice.workers.cli.session import Session
@@ -24,7 +24,7 @@ def after_warning(stack: Session, operation: str, confirmed: bool, /, **args: An
         and keyboard.is_interactive()
         and keyboard.key("Go on? [y/n]", "yn", "n") == "n"
     ):
-        raise Refused("nothing was changed")
+        raise InvalidRequest("nothing was changed")
     return stack.call(operation, **args)
 
 

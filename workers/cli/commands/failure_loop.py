@@ -10,7 +10,7 @@ from msgspec import convert
 from thrice.pipeline.files.journal import promotable
 from thrice.pipeline.files.journal.collect import day_files, entries_of
 from thrice.pipeline.files.rule_files.checkout import learnings_of
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import Folder
 from thrice.producers.environment.project import checkout
 from thrice.producers.events import Event
@@ -125,7 +125,7 @@ def _add_shared(parser: ArgumentParser) -> None:
 
 def _folder_flags(args: Namespace) -> dict[str, Any]:
     if args.failures_dir and not os.path.isdir(args.failures_dir):
-        raise Refused(f"there is no folder {args.failures_dir}")
+        raise InvalidRequest(f"there is no folder {args.failures_dir}")
     given = {"failures_dir": args.failures_dir, "learnings_dir": args.learnings_dir}
     return {name: path and os.path.abspath(path) for name, path in given.items()}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import convert
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.rules.audit import Contradiction, StaleLine, contradictions
 from thrice.pipeline.settings_merge import settings_for
 from thrice.producers.environment.project import checkout, current_project
@@ -152,7 +152,7 @@ def _standing(stack: Session, project: str, had_failures: int, had_rules: set[st
 def _stale_lines(known: list[Contradiction]) -> list[StaleLine]:
     try:
         return stale_lines_here(known, files_here())
-    except Refused as error:  # what was learned stands all the same
+    except InvalidRequest as error:  # what was learned stands all the same
         remark(f"thrice: {error}")
         return []
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any, BinaryIO
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import Event
 from thrice.producers.readers.lines import read_events
 from thrice.producers.readers.refusal import Refusal, UnknownFormat
@@ -73,7 +73,7 @@ def _batches(stream: BinaryIO) -> Iterator[list[Event | Refusal]]:
                 items.put(item)
             items.put(None)
         except Exception as error:
-            items.put(Refused(str(error)) if isinstance(error, UnknownFormat) else error)
+            items.put(InvalidRequest(str(error)) if isinstance(error, UnknownFormat) else error)
 
     threading.Thread(target=read, daemon=True).start()
     batch: list[Event | Refusal] = []

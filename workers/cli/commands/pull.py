@@ -13,7 +13,7 @@ from msgspec import convert, to_builtins
 from thrice.pipeline.files.rule_files import checkout
 from thrice.pipeline.files.rule_files.checkout import Update
 from thrice.pipeline.files.rule_files.compose import Wanted
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.settings_merge import folder_for
 from thrice.producers.environment.project import worktree
@@ -28,7 +28,7 @@ _ROUNDS = 5
 def pull(args: Namespace) -> int:
     root = worktree()
     if root in (Path.home().resolve(), Path(root.anchor)) and not args.target:
-        raise Refused(f"{root} is not a checkout; run this in one, or give --target")
+        raise InvalidRequest(f"{root} is not a checkout; run this in one, or give --target")
     folder = folder_at(root, target_flags(args))
     with session(args) as stack:
         if args.watch:
@@ -57,7 +57,7 @@ def pull_into(stack: Session, folder: Folder, check: bool = False) -> Update:
     """Send the folder's manual edits, then write the rules. With `check`, only compare."""
     for _ in range(_ROUNDS):
         if not os.path.isdir(folder.path):
-            raise Refused(f"{folder.path} is gone")
+            raise InvalidRequest(f"{folder.path} is gone")
         result = checkout.update(folder, convert(stack.call("rules.wanted"), Wanted), dry_run=check)
         if check or not result.pending_edits:
             return result
@@ -65,8 +65,10 @@ def pull_into(stack: Session, folder: Folder, check: bool = False) -> Update:
             source = f"{socket.gethostname()}:{path}"
             try:
                 stack.call("rules.hear", changes=to_builtins(changes), source=source)
-            except Refused as error:
-                raise Refused(f"{path} has hand edits that cannot be sent: {error}") from None
+            except InvalidRequest as error:
+                raise InvalidRequest(
+                    f"{path} has hand edits that cannot be sent: {error}"
+                ) from None
             remark(f"Sent what was changed by hand in {path}.")
     raise Unavailable("the rule files keep changing; try again")
 
@@ -78,7 +80,7 @@ def _watch(stack: Session, folder: Folder) -> None:
         try:
             result = pull_into(stack, folder)
             lines, persistent = _messages(result, check=False), result.notices
-        except (Unavailable, Refused) as error:
+        except (Unavailable, InvalidRequest) as error:
             if not os.path.isdir(folder.path):
                 raise
             lines = persistent = [f"thrice: {error}"]

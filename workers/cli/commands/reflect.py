@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.events.decoding import decode
 from thrice.workers import stack_settings
 from thrice.workers.cli.dispatch import Run
@@ -101,7 +101,7 @@ def _submit_reply(stack: Session, reply: str, until: int) -> Results:
     try:
         lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1])
         return list(stack.call("reflect.submit", lessons=lessons, until=until))
-    except Refused as error:
+    except InvalidRequest as error:
         return _skip_packet(stack, error, until)
 
 
@@ -113,11 +113,11 @@ def _skip_packet(stack: Session, why: Exception, until: int) -> Results:
 def _read(name: str) -> str:
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
         if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
-            raise Refused(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB")
+            raise InvalidRequest(f"{name} is larger than the limit of {MAX_BYTES >> 20} MiB")
     try:
         return decode(data)
     except UnicodeDecodeError as error:
-        raise Refused(f"{name} is not valid {error.encoding}; save it as UTF-8") from None
+        raise InvalidRequest(f"{name} is not valid {error.encoding}; save it as UTF-8") from None
 
 
 def _lessons(text: str) -> list[Any]:
@@ -126,8 +126,10 @@ def _lessons(text: str) -> list[Any]:
     try:
         given = msgspec.json.decode(block[1] if block and text.lstrip()[0] not in "{[" else text)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise Refused(f"the lessons are not JSON: {error}") from None
+        raise InvalidRequest(f"the lessons are not JSON: {error}") from None
     lessons = given.get("lessons") if isinstance(given, dict) else given
     if not isinstance(lessons, list):
-        raise Refused('the lessons must be a list, as in {"lessons": [{"text", "citations"}]}')
+        raise InvalidRequest(
+            'the lessons must be a list, as in {"lessons": [{"text", "citations"}]}'
+        )
     return lessons

@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import convert
 
 from thrice.pipeline.files.rule_files.own_lines import reword_line
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.rules.audit import Contradiction
 from thrice.pipeline.rules.lifecycle import tidy
 from thrice.producers.environment.project import current_project, worktree
@@ -134,7 +134,7 @@ def _decide(stack: Session, item: Item) -> str:
         try:
             say(f"  {_carry_out(stack, item, key, text)}")
             break
-        except (Refused, OSError) as error:
+        except (InvalidRequest, OSError) as error:
             remark(f"  thrice: {error}")
     return key
 

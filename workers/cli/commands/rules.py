@@ -4,7 +4,7 @@ import getpass
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.environment.project import worktree
 from thrice.workers.cli.commands.changes import add_yes, after_warning, not_written
 from thrice.workers.cli.dispatch import Run, add_common
@@ -136,7 +136,7 @@ def _in_files_here() -> set[str]:
 
     try:
         return ids_in_files(folder_at(worktree(), {}), []) or set()
-    except Refused:  # wrong settings are named by the commands that need them
+    except InvalidRequest:  # wrong settings are named by the commands that need them
         return set()
 
 

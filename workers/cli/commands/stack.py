@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
 from thrice.producers.hooks import background
 from thrice.workers.cli.commands.status import report
@@ -52,7 +52,8 @@ def down(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         background.wait_for("start")  # or a stack that a hook is just starting would stay up
         if locks.supervisor()[1] and not os.environ.get("THRICE_URL"):
-            with suppress(Unavailable, Refused):  # what is left waits in Redis for the next start
+            # What is left waits in Redis for the next start.
+            with suppress(Unavailable, InvalidRequest):
                 Session("default").call("wait", timeout=DRAIN_SECONDS, everything=True)
         stopped = control.stop()
         if args.json:

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import clean
 from thrice.producers.readers.refusal import Refusal
 from thrice.producers.readers.seeds import read_seeds
@@ -57,7 +57,7 @@ def outcome(parser: ArgumentParser) -> Run:
             stack.settle(stages=["archive"])
             found = stack.call("verdict", episode=args.episode)
             if not found["known"]:
-                raise Refused(f"project {stack.project} has no episode {args.episode!r}")
+                raise InvalidRequest(f"project {stack.project} has no episode {args.episode!r}")
             if found["success"] is None:
                 stack.send([event])
                 stack.settle()

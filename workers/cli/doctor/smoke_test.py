@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
 from thrice.producers.environment.project import TRIAL_PROJECT
 from thrice.producers.events import BadEvent, clean
@@ -12,7 +12,7 @@ from thrice.workers.cli.session import Session
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.runtime.stack import locks
 
-TROUBLE = (Refused, Unavailable, BadEvent, OSError)
+TROUBLE = (InvalidRequest, Unavailable, BadEvent, OSError)
 
 _CAUSE = "The sample report has no heading"
 _LESSON = "Give the sample report a heading."
@@ -83,7 +83,7 @@ def remedy_for_stack() -> str:
 def _is_open(stack: Session) -> bool:
     try:
         stack.call("status")
-    except Refused:
+    except InvalidRequest:
         return False
     return True
 

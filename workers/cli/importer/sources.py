@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.readers import UnknownFormat, specstory
 from thrice.producers.readers.cursor import Cursor
 from thrice.producers.readers.files import Source, describe_all
@@ -23,7 +23,7 @@ class Skipped(NamedTuple):
 def named(paths: list[Path]) -> Iterator[Source | Skipped]:
     """Each file once, however many of the paths lead to it."""
     if missing := [str(path) for path in paths if not path.exists()]:
-        raise Refused(f"there is no file or folder named {', '.join(missing)}")
+        raise InvalidRequest(f"there is no file or folder named {', '.join(missing)}")
     seen = set()
     for given in paths:
         for found in _walk(given) if given.is_dir() else [given]:

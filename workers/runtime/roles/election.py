@@ -9,7 +9,7 @@ from pathlib import Path
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.redis import keys
 from thrice.pipeline.stores.redis.leases import Busy, Lease
 from thrice.pipeline.stores.sync import pairing
@@ -36,7 +36,7 @@ def owning(home: Path) -> Iterator[None]:
                 log.warning("waiting for another keeper to leave", folder=str(home))
             time.sleep(_PAUSE_SECONDS)
         else:
-            raise Refused(f"another keeper is using {home}")
+            raise InvalidRequest(f"another keeper is using {home}")
         yield
 
 
@@ -72,7 +72,7 @@ def stay_elected(keeper: Keeper, lease: Lease) -> None:
     if keeper.leases.retake(lease):
         return
     if not _is_usurped(keeper):
-        raise Refused("another keeper has taken over this Redis; run only one")
+        raise InvalidRequest("another keeper has taken over this Redis; run only one")
     keeper.leases.take_back(lease)
 
 

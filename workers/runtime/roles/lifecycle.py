@@ -11,7 +11,7 @@ from pathlib import Path
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.redis import heartbeats, server_checks
 from thrice.pipeline.stores.redis.heartbeats import Process
 from thrice.pipeline.stores.redis.leases import RENEW_SECONDS
@@ -123,7 +123,7 @@ def warm_up(context: Searcher) -> None:
                 context.embedder.load()
                 log.debug("ready", qdrant=type(context.vectors).__name__)
                 return
-            except (Refused, Unavailable) as error:
+            except (InvalidRequest, Unavailable) as error:
                 log.warning(str(error))
                 context.stopping.wait(30)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import structlog
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.redis import rpc
 from thrice.workers.context import Context
 
@@ -19,7 +19,7 @@ def serve_one(context: Context, queue: str, run: Callable[[str, dict[str, Any]],
     result: object
     try:
         result = run(request["operation"], request["args"])
-    except (Refused, Unavailable) as error:
+    except (InvalidRequest, Unavailable) as error:
         result = error
     except Exception as error:
         source = {name: request["args"].get(name) for name in ("project", "episode")}

@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import IO
 
-from thrice.pipeline.model.errors import Refused
+from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.environment import paths
 
 
@@ -26,7 +26,7 @@ def prepare() -> None:
         for folder in (paths.home(), path(""), paths.sockets()):
             os.makedirs(folder, mode=0o700, exist_ok=True)
     except OSError as error:
-        raise Refused(f"the data folder cannot be made: {error}; set THRICE_HOME") from None
+        raise InvalidRequest(f"the data folder cannot be made: {error}; set THRICE_HOME") from None
 
 
 def try_lock(name: str, mode: int = fcntl.LOCK_EX) -> IO[str] | None:

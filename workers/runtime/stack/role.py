@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import NoReturn
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.workers.lazy import resolve
 from thrice.workers.runtime import logs
 
@@ -32,7 +32,7 @@ def _run(name: str, lifeline: int, listeners: list[int]) -> NoReturn:
     status = 0
     try:
         resolve("runtime.roles", f"{name}:run")(*([sockets] if sockets else []))
-    except (Refused, Unavailable) as error:
+    except (InvalidRequest, Unavailable) as error:
         print(f"thrice: {error}", file=sys.stderr)
         status = 1
     sys.stderr.flush()

@@ -18,7 +18,7 @@ from typing import IO, NoReturn
 import structlog
 from redis import RedisError
 
-from thrice.pipeline.model.errors import Refused, Unavailable
+from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.redis import heartbeats, leases, server_checks
 from thrice.pipeline.stores.redis.connection import connect
 from thrice.producers.environment import paths
@@ -188,5 +188,5 @@ if __name__ == "__main__":
     try:
         logs.configure("supervisor")
         supervise(int(sys.argv[1]))
-    except (Refused, Unavailable) as error:
+    except (InvalidRequest, Unavailable) as error:
         sys.exit(f"thrice: {error}")
