@@ -38,6 +38,7 @@ def scratch_environment(home):
         for name, value in os.environ.items()
         if name in _MACHINE_SETTINGS or not name.startswith(_AGENT_SETTINGS)
     }
+    kept.pop("PYTHONUNBUFFERED", None)  # it would hide output that is never flushed
     own = {"HOME": str(home), "XDG_CACHE_HOME": CACHE, "THRICE_PORT": "0"}
     return kept | own | {"THRICE_RESIDENT": "0"}  # it would outlive its test
 

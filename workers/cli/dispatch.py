@@ -32,7 +32,8 @@ def at_least_0(text: str) -> int:
 def dispatch(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A command that runs on, such as `up`, must show its lines in a pipe or a log at once.
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
     name = _take_name(words)
     if name not in _COMMANDS:
         return _without_command(name, words)
