@@ -88,6 +88,6 @@ def _post(
         reason = value["error"]
     except (ValueError, KeyError, TypeError):
         reason = f"the service answered {response.status} {response.reason}, not as thrice does"
-    raise (InvalidRequest if response.status < 500 and response.status != 429 else Unavailable)(
-        reason
-    )
+    if response.status >= 500 or response.status == 429:
+        raise Unavailable(reason)
+    raise InvalidRequest(reason)
