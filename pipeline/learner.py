@@ -184,8 +184,8 @@ class Learner:
     def set_runs(self, pattern: Pattern, runs: Iterable[str]) -> None:
         """Replace the set of runs that the pattern has counted."""
         self.changes.cleared_runs.add(pattern.id)
-        self.changes.new_runs[pattern.id] = marks = {numeric_hash(run) for run in runs}
-        pattern.runs = len(marks)
+        self.changes.new_runs[pattern.id] = hashes = {numeric_hash(run) for run in runs}
+        pattern.runs = len(hashes)
 
     def set_variants(self, pattern: Pattern) -> None:
         """Map each of the pattern's fingerprints to it."""

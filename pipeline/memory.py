@@ -13,7 +13,7 @@ from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
-from thrice.pipeline.observer import Episode, observe
+from thrice.pipeline.observer import EpisodeState, observe
 from thrice.producers.environment.masking import masked
 from thrice.producers.events import Event
 
@@ -31,10 +31,10 @@ class MemoryProject:
         self._runs: dict[str, set[str]] = defaultdict(set)
         self.aliases: dict[str, str] = {}
         self.by_id: dict[str, Pattern] = {}
-        self.episodes: dict[str, Episode] = defaultdict(Episode)
+        self.episodes: dict[str, EpisodeState] = defaultdict(EpisodeState)
 
     def observe(self, event: Event) -> list[Finding]:
-        state = self.episodes[event["episode"]] if event.get("episode") else Episode()
+        state = self.episodes[event["episode"]] if event.get("episode") else EpisodeState()
         return observe(state, masked(event, self._settings.mask), self._settings.detect)
 
     def learn(self, findings: list[Finding]) -> list[CountedRecord]:

@@ -17,7 +17,7 @@ from thrice.pipeline.fixes.failure import Failure
 from thrice.pipeline.fixes.miners.changed_request import fields, limits
 from thrice.pipeline.fixes.miners.refusal import escalation
 from thrice.pipeline.fixes.tracker import ObservedStep, RecoveryTracker, compact
-from thrice.pipeline.model.findings import Finding, Recovery, SuccessfulCommand
+from thrice.pipeline.model.findings import Finding, ObservedAttempt, SuccessfulCommand
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.overrides import Overrides, line_with
 from thrice.pipeline.model.record import Record
@@ -32,7 +32,7 @@ _QUOTED_ERROR = re.compile(r"(?:Error|Exception): [^\n]{12,60}")
 _NOT_FOLLOWED = ("editing slip", "reformatting hook", "declared work", "reproduction")
 
 
-class Episode(Struct, omit_defaults=True):
+class EpisodeState(Struct, omit_defaults=True):
     """All that is remembered of an episode between its events. Every part is bounded."""
 
     goal: str = ""
@@ -48,7 +48,7 @@ class Episode(Struct, omit_defaults=True):
     """Error-like lines that successful calls have printed, which are never taken for a cause."""
 
 
-def observe(state: Episode, event: Event, overrides: Overrides) -> list[Finding]:
+def observe(state: EpisodeState, event: Event, overrides: Overrides) -> list[Finding]:
     """Take in an episode's next event, which is clean and has an id and a project."""
     findings: list[Finding] = [*detect_corrections(state.conversation, event)]
     kind = event["kind"]
@@ -66,7 +66,7 @@ def observe(state: Episode, event: Event, overrides: Overrides) -> list[Finding]
 
 
 def _observe_step(
-    state: Episode, event: Event, overrides: Overrides, findings: list[Finding]
+    state: EpisodeState, event: Event, overrides: Overrides, findings: list[Finding]
 ) -> None:
     workspace = state.workspace
     if cwd := event.get("cwd"):
@@ -103,7 +103,7 @@ def _observe_step(
         workspace.folder = workspace.folder_of(call)
 
 
-def _note_success(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
+def _note_success(state: EpisodeState, event: Event, call: Call, findings: list[Finding]) -> None:
     working = [each for each in call.commands if each.role in ("run", "chore")]
     if call.commands and not working:
         return
@@ -117,14 +117,18 @@ def _note_success(state: Episode, event: Event, call: Call, findings: list[Findi
             findings.append(SuccessfulCommand(event["episode"], job, event["time"]))
 
 
-def _follow(state: Episode, step: ObservedStep, findings: list[Finding]) -> None:
+def _follow(state: EpisodeState, step: ObservedStep, findings: list[Finding]) -> None:
     for tracker in state.trackers:
         if attempt := tracker.follow(step):
-            findings.append(Recovery(tracker.failure.fingerprint, tracker.failure.run, attempt))
+            findings.append(
+                ObservedAttempt(tracker.failure.fingerprint, tracker.failure.run, attempt)
+            )
     state.trackers = [tracker for tracker in state.trackers if not tracker.over]
 
 
-def _observe_refusal(state: Episode, event: Event, call: Call, findings: list[Finding]) -> None:
+def _observe_refusal(
+    state: EpisodeState, event: Event, call: Call, findings: list[Finding]
+) -> None:
     said = failure_text(event)
     reason = said if (by_hook := hook_refusal(said)) is None else by_hook
     output = read_output(reason)
@@ -139,13 +143,13 @@ def _observe_refusal(state: Episode, event: Event, call: Call, findings: list[Fi
         _track(state, _failure(record, call, command, found, state.workspace))
 
 
-def _track(state: Episode, failure: Failure) -> None:
+def _track(state: EpisodeState, failure: Failure) -> None:
     others = [each for each in state.trackers if each.failure.fingerprint != failure.fingerprint]
     state.trackers = [*others[1 - _TRACKERS :], RecoveryTracker(failure)]
 
 
 def _observe_failure(
-    state: Episode, event: Event, call: Call, overrides: Overrides, findings: list[Finding]
+    state: EpisodeState, event: Event, call: Call, overrides: Overrides, findings: list[Finding]
 ) -> None:
     workspace = state.workspace
     for write in call.writes() if call.kind != "edit" else ():

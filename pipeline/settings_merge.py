@@ -25,7 +25,7 @@ _MISMATCH = re.compile(r"Expected `(\w+)`, got `\w+` - at `\$\.([^`]+)`")
 _KINDS = {"int": "a whole number", "bool": "true or false", "str": "text", "array": "a list"}
 
 
-class Choices(Struct, omit_defaults=True):
+class GivenSettings(Struct, omit_defaults=True):
     values: dict[str, Any] = {}
     from_file: list[str] = []
     """The names of those values that a settings file gave."""
@@ -44,7 +44,9 @@ class _FolderChoices(Struct):
     learnings_dir: str = ".learnings"
 
 
-def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices, Settings]:
+def apply(
+    settings: Settings, earlier: GivenSettings, given: GivenSettings
+) -> tuple[GivenSettings, Settings]:
     """The folder's choices and the project's settings as they now are."""
     given = across_branches(earlier, given)
     dropped = set(earlier.from_file) - set(given.values)
@@ -58,7 +60,7 @@ def apply(settings: Settings, earlier: Choices, given: Choices) -> tuple[Choices
     )
 
 
-def across_branches(earlier: Choices, given: Choices) -> Choices:
+def across_branches(earlier: GivenSettings, given: GivenSettings) -> GivenSettings:
     """What is given, with the settings that the branch now checked out merely lacks.
 
     Otherwise a look at old code would end review mode and let every held rule through.
@@ -92,7 +94,7 @@ def settings_for(values: dict[str, Any]) -> Settings:
     return settings
 
 
-def folder_for(path: Path, choices: Choices) -> Folder:
+def folder_for(path: Path, choices: GivenSettings) -> Folder:
     chosen: _FolderChoices = _convert(choices.values, _FolderChoices)
     if chosen.format and chosen.format not in FORMATS:
         raise InvalidRequest(f"format must be one of {', '.join(FORMATS)}, not {chosen.format!r}")

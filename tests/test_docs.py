@@ -16,7 +16,7 @@ from thrice.pipeline.settings_merge import FOLDER_CHOICES, PROJECT_CHOICES
 from thrice.producers import __all__ as public_names
 from thrice.workers.cli.commands import COMMANDS
 from thrice.workers.cli.dispatch import parser_for
-from thrice.workers.config import choices
+from thrice.workers.config import given_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -96,7 +96,7 @@ def test_even_examples_that_cannot_run_are_well_formed(page, tmp_path):
             compile(text, page.name, "exec")
         elif language == "toml":
             (tmp_path / "thrice.toml").write_text(text)
-            assert choices(tmp_path).values
+            assert given_settings(tmp_path).values
         else:
             for line in re.findall(r"^thrice ([^<>&\n]*)", text, re.M):
                 name, *words = shlex.split(line, comments=True)

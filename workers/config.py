@@ -15,7 +15,7 @@ from thrice.pipeline.model.settings import Folder
 from thrice.pipeline.settings_merge import (
     FOLDER_CHOICES,
     PROJECT_CHOICES,
-    Choices,
+    GivenSettings,
     folder_for,
     settings_for,
 )
@@ -29,7 +29,7 @@ MAX_FILE_BYTES = 2**20
 _NAMES = (*FOLDER_CHOICES, *PROJECT_CHOICES)
 
 
-def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
+def given_settings(folder: Path, flags: Mapping[str, Any] | None = None) -> GivenSettings:
     """Raises `InvalidRequest`, naming the source, if any is wrong."""
     given: dict[str, Any] = {}
     for prefix, names in (("AFL_", (*FOLDER_CHOICES, "min_count")), ("THRICE_", _NAMES)):
@@ -44,22 +44,25 @@ def choices(folder: Path, flags: Mapping[str, Any] | None = None) -> Choices:
     return replace(found, values=found.values | given)
 
 
-def from_files(folder: Path, overruled: Container[str] = ()) -> Choices:
+def from_files(folder: Path, overruled: Container[str] = ()) -> GivenSettings:
     """What the settings files alone say. Raises `InvalidRequest` if they are wrong."""
     legacy, own = (folder / name for name in FILES)
     written = _read(own, tomllib.loads)
     values = _known(legacy, _read(legacy, json.loads)) | _known(own, written)
     values = {name: value for name, value in values.items() if name not in overruled}
     if "target_file" in values:
-        _keep_out_of_home(folder_for(folder, Choices(values)))
+        _keep_out_of_home(folder_for(folder, GivenSettings(values)))
     unknown = ", ".join(sorted(written.keys() - {*_NAMES, "project"}))
     problems = [f"{own} has unknown settings: {unknown}"] if unknown else []
     project = str(written.get("project", ""))
-    return Choices(values, sorted(values), project, git_files.head(folder), problems)
+    return GivenSettings(values, sorted(values), project, git_files.head(folder), problems)
 
 
 def _keep_out_of_home(folder: Folder) -> None:
-    """A settings file may be a stranger's, and the rules in `~/.claude` reach every project."""
+    """Raise if a settings file aims rules at a hidden folder of the home directory.
+
+    The file may be a stranger's, and the rules in `~/.claude` reach every project.
+    """
     root, home = Path(folder.path).resolve(), Path.home().resolve()
     for target in folder.targets:
         path = Path(os.path.abspath(root / target.path))
@@ -100,7 +103,7 @@ def _known(path: Path, values: dict[str, Any]) -> dict[str, Any]:
 def _checked(folder: Path, values: dict[str, Any], source: str) -> dict[str, Any]:
     try:
         settings_for(values)
-        folder_for(folder, Choices(values))
+        folder_for(folder, GivenSettings(values))
     except InvalidRequest as error:
         raise InvalidRequest(f"in {source}, {error}") from None
     return values

@@ -91,7 +91,7 @@ class Searcher(Context):
             self._prepared[collection.name] = time.monotonic() + _TRUSTED_SECONDS
         return collection
 
-    def doubt_collections(self) -> None:
+    def recheck_collections(self) -> None:
         """Check each collection again at its next use: a server may have restarted empty."""
         self._prepared.clear()
 

@@ -15,7 +15,7 @@ from redis import RedisError
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.files.journal.collect import day_files, entries_of
-from thrice.pipeline.files.journal.day_file import Stamp, stamp
+from thrice.pipeline.files.journal.day_file import FileVersion, file_version
 from thrice.pipeline.files.journal.journal import day_file
 from thrice.pipeline.files.rule_files import git
 from thrice.pipeline.files.rule_files.block import UnsafeToEdit
@@ -47,14 +47,14 @@ class _Watched:
     project: str
     folder: Folder
     files: list[RuleFile]
-    stamps: dict[Path, Stamp | None] = field(default_factory=dict)
+    stamps: dict[Path, FileVersion | None] = field(default_factory=dict)
     newest: list[Path] = field(default_factory=list)
     listed: float = 0
     awaits_git: bool = False
     has_failed: bool = False
 
     def has_changed(self, path: Path) -> bool:
-        before, self.stamps[path] = self.stamps.get(path), stamp(path)
+        before, self.stamps[path] = self.stamps.get(path), file_version(path)
         return self.stamps[path] != before
 
 
@@ -116,7 +116,7 @@ class Watcher:
                 schedule.enqueue(self._redis, watched.project, "write", "journal", "summarise")
                 watched.awaits_git = False
             return
-        stamps = {file.path: stamp(file.path) for file in watched.files}
+        stamps = {file.path: file_version(file.path) for file in watched.files}
         changed = [f for f in watched.files if stamps[f.path] != watched.stamps.get(f.path)]
         if changed and self._calls_for_writing(watched.project, changed):
             schedule.enqueue(self._redis, watched.project, "write")
@@ -146,7 +146,7 @@ class Watcher:
             watched.newest = [path for path in files if path.name[0].isdigit()][-_NEWEST_DAYS:]
             watched.listed = time.monotonic()
         for path in files:
-            if (current := stamp(path)) and current != watched.stamps.get(path):
+            if (current := file_version(path)) and current != watched.stamps.get(path):
                 if self._collect(watched.project, folder, path, thorough):
                     watched.stamps[path] = current
                 elif path not in watched.newest:
@@ -159,9 +159,9 @@ class Watcher:
         """
         key = f"collected:{path}"
         noted = self._archive.meta(project, key)
-        earlier = json.decode(noted, type=Stamp) if noted else None
+        earlier = json.decode(noted, type=FileVersion) if noted else None
         with disk.locked(folder):  # so that none of thrice's own entries is half written
-            current = stamp(path)
+            current = file_version(path)
             if current is None or current == earlier:
                 return True
             is_own = day_file(path).is_own_since(earlier)

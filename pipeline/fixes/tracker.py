@@ -64,9 +64,9 @@ class RecoveryTracker(Struct, omit_defaults=True):
     def follow(self, step: ObservedStep) -> Attempt | None:
         call = step.call
         if call.only_reads and call.kind in ("shell", "read"):
-            heeds = self.follows_reads
+            follows = self.follows_reads
             self.reads += 1
-            if not heeds:
+            if not follows:
                 self.over = self.failure.kind == "read"
                 return None
         else:

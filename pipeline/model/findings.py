@@ -58,7 +58,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     """The call, or what came before it, was not quite the same."""
 
 
-class Recovery(Struct, tag="recovery", tag_field="kind"):
+class ObservedAttempt(Struct, tag="recovery", tag_field="kind"):
     """A retry, with the fingerprint and the run of the failure that it follows."""
 
     fingerprint: str
@@ -85,7 +85,7 @@ class Format1Clue(Struct, frozen=True, array_like=True):
 
 
 class Format1Sequel(Struct, tag="sequel", tag_field="kind"):
-    """What a worker of format 1 left on a stream in place of a `Recovery`."""
+    """What a worker of format 1 left on a stream in place of a `ObservedAttempt`."""
 
     fingerprint: str
     run: str
@@ -97,4 +97,4 @@ class Format1Sequel(Struct, tag="sequel", tag_field="kind"):
         return Attempt("passed", tuple(clue.candidate() for clue in self.clues), self.studied)
 
 
-Finding = Record | Recovery | SuccessfulCommand | Format1Sequel
+Finding = Record | ObservedAttempt | SuccessfulCommand | Format1Sequel

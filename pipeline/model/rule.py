@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from thrice.pipeline.model.ids import digest
@@ -61,7 +61,7 @@ class Rule(Struct, omit_defaults=True, kw_only=True):
     """Rises when a person edits, retires or restores it. Rule files note it beside the id."""
     restored: int = 0
     """The revision that last brought it back; deletions from before then no longer count."""
-    heard: list[str] = []
+    applied_edits: list[str] = field(default=[], name="heard")
     """Ids of the manual edits already applied, which an older branch may show again."""
     absorbed: list[str] = []
     """Ids of the rules merged into this one."""

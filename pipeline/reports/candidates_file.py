@@ -15,7 +15,7 @@ def write(folder: Path, markdown: str) -> Path:
     path = folder / PATH
     disk.make_record_folder(path.parent)
     target = disk.real(path)
-    # A checkout may come from a stranger, and a shell would run what stands in code marks.
+    # A checkout may come from a stranger, and a shell would run what stands in backticks.
     if target.suffix != ".md":
         raise InvalidRequest(f"{path} is a link to {target}, which is no Markdown file")
     with disk.locked(target.parent):

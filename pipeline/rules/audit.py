@@ -140,9 +140,9 @@ def _in_place_of(start: str, fix: Fix, failed: str) -> str:
 
 
 def _mended(text: str, known: Contradiction, fenced: bool) -> str | None:
-    """The line as it would be right, or as it is if that cannot be told.
+    """The corrected line, or the line unchanged if no safe correction is known.
 
-    None if it does not give this wrong advice.
+    None if the line does not give this wrong advice.
     """
     if known.kind == "path":
         return _with_right_path(text, known)

@@ -82,7 +82,7 @@ def assess(pattern: Pattern, baseline: Baseline) -> Assessment:
     # A little success after the last failure only flags a rule as perhaps obsolete.
     by = inf if first.diagnosis == "compiler check" else pattern.last_seen
     worked = max((baseline.worked(job, by) for job in pattern.jobs[:4]), default=0)
-    worked = max(worked, _worked_since(pattern, baseline))
+    worked = max(worked, _refuting_successes(pattern, baseline))
     worked = max(worked, seen.passed_as_before) if pattern.jobs else 0
     fixes, category = remedies(pattern, observations, seen), _category(pattern, observations)
     carries = bool(fixes) and _explains_enough_runs(fixes[0], pattern, category, seen, worked)
@@ -141,7 +141,7 @@ def held_for(pattern: Pattern, baseline: Baseline) -> str:
     return blocker[1] if blocker else ""
 
 
-def _worked_since(pattern: Pattern, baseline: Baseline) -> int:
+def _refuting_successes(pattern: Pattern, baseline: Baseline) -> int:
     """The runs in which the job has worked, if they far outnumber an unknown error's."""
     worked = max((baseline.worked(job, inf) for job in pattern.jobs[:4]), default=0)
     is_refuted = pattern.first.diagnosis in ("", "silent") and worked >= REFUTING * pattern.count

@@ -29,7 +29,7 @@ def tidy(text: str) -> str:
 
     Tidying twice must change nothing, since that is how a line edited by hand is known again.
     """
-    for _ in range(_TIDYING_ROUNDS):  # a cut can open a code mark, and closing it adds length
+    for _ in range(_TIDYING_ROUNDS):  # a cut can open a code span, and closing it adds length
         text, before = plain(clean_text(text, MAX_TEXT))[:MAX_TEXT], text
         if text == before:
             break

@@ -98,7 +98,7 @@ def _merged(older: Rule, newer: Rule) -> Rule:
         revision=max(older.revision, newer.revision),
         restored=max(older.restored, newer.restored),
         keys=older.keys + newer.keys,
-        heard=older.heard + newer.heard,
+        applied_edits=older.applied_edits + newer.applied_edits,
         history=sorted(older.history + newer.history, key=lambda act: act.time),
         absorbed=[*older.absorbed, newer.id, *newer.absorbed],
     )

@@ -12,7 +12,7 @@ _OWN = re.compile(r"<!-- ?thrice|^[ \t>]{0,8}\[thrice\]", re.MULTILINE)
 _HIDDEN = re.compile("[\U000e0000-\U000e007f\u202d\u202e]")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\][^\x07\x1b]{0,256}(?:\x07|\x1b\\))")
 _CODE = re.compile(r"(`[^`]+`)")
-# Outside code marks, an agent loads `@path` as a file, and a viewer obeys tags, links and images.
+# Outside backticks, an agent loads `@path` as a file, and a viewer obeys tags, links and images.
 _ACTIVE = re.compile(
     r"(?<![\w.+-])@[^\s<]{0,200}[\w/]|<[A-Za-z/!?][^<>]{0,200}>|<(?=[A-Za-z/!?])"
     r"|!?\[[^\[\]]{0,200}\]\([^()]{0,500}\)"
@@ -44,7 +44,7 @@ def injection_risk(text: str, is_output: bool = False) -> str | None:
 
 
 def quote(text: str, limit: int = 120) -> str:
-    """Untrusted text as at most `limit` characters in code marks that it cannot leave."""
+    """Untrusted text as at most `limit` characters in backticks that it cannot leave."""
     line = _unmarked(_visible(text)).replace("`", "'")
     if len(line) > limit:
         line = line[: max(limit - 1, 0)].rstrip() + "…"
@@ -52,7 +52,7 @@ def quote(text: str, limit: int = 120) -> str:
 
 
 def plain(text: str) -> str:
-    """Prose as one line that loads no file, opens no comment and leaves no code mark open."""
+    """Prose as one line that loads no file, opens no comment and leaves no code span open."""
     line = re.sub("`{2,}", "`", _unmarked(_visible(text)))
     if line.count("`") % 2:
         line = "'".join(line.rsplit("`", 1))
@@ -69,7 +69,7 @@ def is_own_text(text: str) -> bool:
 
 
 def _escapes_next(parts: list[str], index: int) -> bool:
-    """Whether a backslash would undo the code mark that follows this prose."""
+    """Whether a backslash would undo the code span that follows this prose."""
     return parts[index].endswith("\\") and index + 1 < len(parts)
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from thrice.producers.client.episode import OPEN
 from thrice.producers.client.sync import Client
 from thrice.producers.events import harness_text
-from thrice.producers.readers.dialogue import Turn
+from thrice.producers.readers.dialogue import TracedRequest
 from thrice.producers.readers.reader import Json
 from thrice.producers.readers.results import judged
 
 
 class _Run(NamedTuple):
-    turn: Turn
+    turn: TracedRequest
     in_block: bool  # of `client.episode`, which states the goal and the outcome itself
     in_tool: bool  # where a model's "user" is a program
 
@@ -35,7 +35,7 @@ class Observer:
             return
         block = OPEN.get()
         episode = block.id if block else conversation or os.environ.get("THRICE_EPISODE")
-        turn = Turn(id, str(episode or id), self._agent, self._role)
+        turn = TracedRequest(id, str(episode or id), self._agent, self._role)
         self._runs[id] = _Run(turn, block is not None, is_tool)
 
     def prompt(self, id: str, history: list[tuple[object, str]]) -> None:

@@ -77,46 +77,46 @@ class Agent:
         """One episode, published as it goes. Reaching `max_steps` is a failure."""
         observation = environment.reset()
         with self.client.episode(goal, plan=plan, observation=observation, task=task) as episode:
-            mind = _Mind(self, episode, environment.actions)
+            prompter = _Prompter(self, episode, environment.actions)
             if self.planning and not plan:
-                mind.plan()
-            actions, success = self._work(mind, episode, environment, observation)
+                prompter.plan()
+            actions, success = self._work(prompter, episode, environment, observation)
             episode.outcome(success)
         return Result(episode.id, success, actions)
 
     def _work(
-        self, mind: "_Mind", episode: Episode, environment: Environment, observation: str
+        self, prompter: "_Prompter", episode: Episode, environment: Environment, observation: str
     ) -> tuple[list[str], bool | None]:
         actions: list[str] = []
         examples = episode.examples(observation=observation, k=self.k)
-        mind.see(observation)
+        prompter.observe(observation)
         while len(actions) < self.max_steps:
             reasoning = None
             if self.reasoning:
-                reasoning = mind.write("reasoning", examples)
+                reasoning = prompter.write("reasoning", examples)
                 examples = episode.examples(reasoning=reasoning, k=self.k)
             elif actions:
                 examples = episode.examples(observation=observation, k=self.k)
-            actions.append(action := mind.write("action", examples))
+            actions.append(action := prompter.write("action", examples))
             feedback = environment.step(action)
             episode.step(
                 BARE_TOOL, action, feedback.observation, error=feedback.error, reasoning=reasoning
             )
             if feedback.done:
                 return actions, feedback.success
-            mind.see(observation := feedback.observation)
+            prompter.observe(observation := feedback.observation)
             if feedback.error is not False:
-                mind.heed(episode.guard(error=feedback.observation))
+                prompter.add_guardrails(episode.guard(error=feedback.observation))
         return actions, False
 
 
-class _Mind:
+class _Prompter:
     """What the model is shown during one episode."""
 
     def __init__(self, agent: Agent, episode: Episode, actions: str) -> None:
         self._agent, self._episode = agent, episode
         self._role = f"{_ROLE}\n\n{labelled('actions', actions)}"
-        self._story = [labelled("goal", episode.goal), labelled("plan", episode.plan)]
+        self._history = [labelled("goal", episode.goal), labelled("plan", episode.plan)]
         self._guardrails: Found = episode.guard()
 
     def plan(self) -> None:
@@ -125,18 +125,18 @@ class _Mind:
         episode.plan = self.write("plan", [{**example, "steps": []} for example in examples])
         episode.publish({"kind": "task", "goal": episode.goal, "plan": episode.plan})
 
-    def see(self, observation: str) -> None:
-        self._story.append(labelled("observation", observation, _LONGEST_OBSERVATION))
+    def observe(self, observation: str) -> None:
+        self._history.append(labelled("observation", observation, _LONGEST_OBSERVATION))
 
-    def heed(self, guardrails: Found) -> None:
-        """The newest go first, where the budget cannot cut them."""
+    def add_guardrails(self, guardrails: Found) -> None:
+        """Add guardrails at the front, so that the budget cuts the oldest."""
         both = (*guardrails, *self._guardrails)
         self._guardrails = list({each["pattern"]: each for each in both}.values())
 
     def write(self, part: str, examples: Found) -> str:
         advice = render_prompt(examples, self._guardrails, self._agent.budget)
-        story = "\n".join(filter(None, self._story))
-        system, user = f"{self._role}\n\n{advice}".strip(), f"{story}\n\n{_ORDERS[part]}"
+        history = "\n".join(filter(None, self._history))
+        system, user = f"{self._role}\n\n{advice}".strip(), f"{history}\n\n{_ORDERS[part]}"
         try:
             text, _ = part_of(self._agent.model.complete(system, user), part)
         except CutShort as error:
@@ -144,5 +144,5 @@ class _Mind:
             text, is_whole = part_of(error.text, part)
             if not text or (part == "action" and not is_whole):
                 raise
-        self._story.append(labelled(part, text))
+        self._history.append(labelled(part, text))
         return text

@@ -10,7 +10,7 @@ _SPAN = re.compile(r"`([^`\n]+)`\.?")
 def part_of(reply: str, part: str) -> tuple[str, bool]:
     """The plan, reasoning or action, and whether the reply shows where that ends.
 
-    Models copy the labels of a prompt, put an action in code marks and explain it afterwards, and
+    Models copy the labels of a prompt, put an action in backticks and explain it afterwards, and
     go on to invent its result.
     """
     text, *invented = _INVENTED.split(reply.strip(), maxsplit=1)

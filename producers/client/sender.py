@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from thrice.producers.events import MAX_EVENT_BYTES, BadEvent, Event, clean
-from thrice.producers.transport import Unreachable, address, connect, question, spool
+from thrice.producers.transport import Unreachable, address, connect, redacted_arguments, spool
 
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 5.0
@@ -71,7 +71,7 @@ class Sender:
         if started < self._ask_after:
             return []
         try:
-            answer = list(self._link.call(operation, question(args)))
+            answer = list(self._link.call(operation, redacted_arguments(args)))
         except Exception as error:
             # A stack that hangs must not cost the agent a whole time-out at each step.
             if time.monotonic() - started > self.timeout * 0.9:

@@ -38,7 +38,7 @@ def forget(project: str) -> None:
 
 
 def _with(entry: Named, entries: list[Named]) -> list[Named]:
-    """Of the clones of one remote, the first speaks for all that have its project."""
+    """The list with this entry, unless an earlier clone of its remote gives that project."""
     others = [other for other in entries if other.path != entry.path]
     first = next((other for other in others if other.remote == entry.remote), None)
     is_implied = entry.remote and first and first.project == entry.project and others == entries

@@ -9,7 +9,7 @@ from thrice.producers.environment import git_files, named_checkouts
 from thrice.producers.environment.named_checkouts import Named
 from thrice.producers.events import BadEvent, check_project
 
-TRIAL_PROJECT = "thrice-doctor"
+SAMPLE_PROJECT = "thrice-doctor"
 """Where `doctor` sends its sample, so that no real project gains a rule. No list shows it."""
 
 
@@ -63,7 +63,7 @@ def project_name(remote: str, folder_name: str) -> str:
 
 
 def remember(folder: str | Path, project: str) -> None:
-    """Keep the folder's default project, if it is this one, whatever remote or namesake comes."""
+    """Save the folder's default project if it is `project`, so a later remote cannot change it."""
     named = _named(*git_files.locate(Path(folder).resolve()))
     if named.project == project:
         named_checkouts.keep(named)

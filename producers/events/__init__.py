@@ -1,4 +1,4 @@
-"""Layer 0: what an event is, and the one check that every event passes before it is stored."""
+"""What an event is, and the one check that every event passes before it is stored."""
 
 from thrice.producers.events.check import check_project, clean
 from thrice.producers.events.event import BARE_TOOL, FAILURE_TYPES, MAX_EVENT_BYTES, BadEvent, Event

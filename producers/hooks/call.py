@@ -12,7 +12,7 @@ from thrice.producers.hooks import dialects
 _CALL_IDS = ("call_", "toolu_", "tooluse_")
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     agent: str
     payload: dict[str, Any]
     nonce: str

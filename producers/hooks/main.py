@@ -47,10 +47,10 @@ def _answer(agent: str, deadline: float) -> bytes:
         running = False
     except OSError:
         pass
-    from thrice.producers.hooks.call import Call
+    from thrice.producers.hooks.call import HookCall
     from thrice.producers.hooks.standalone import answer
 
-    call = Call.parse(agent, payload, settings, _variable("AI_AGENT"))
+    call = HookCall.parse(agent, payload, settings, _variable("AI_AGENT"))
     return answer(call, deadline, start=not running)
 
 

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.call import HookCall
 from thrice.producers.hooks.main import AGENTS
 
-MARK = "[thrice]"
+PREFIX = "[thrice]"
 
 # Claude Code takes 10,000 characters, Codex about 2,500 tokens, and Copilot 10 KB of all hooks.
 LIMIT_BYTES = dict.fromkeys(AGENTS, 6_000) | {"claude-code": 10_000}
@@ -21,14 +21,14 @@ _HEADINGS = {
 _AFTER_A_CALL = "What is known from earlier runs in this project:"
 
 
-def listens(call: Call) -> bool:
-    """Whether the agent takes context now. At `Stop` it would, but then it would not stop."""
+def listens(call: HookCall) -> bool:
+    """Whether this hook event can add context. At `Stop`, context would make the agent go on."""
     if call.event == "UserPromptSubmit":
         return call.agent not in ("cursor", "copilot")
     return call.event in _ALL_LISTEN and (call.agent, call.event) != ("cursor", "SubagentStart")
 
 
-def fitting(call: Call, advice: Iterable[dict[str, str]]) -> list[dict[str, str]]:
+def fitting(call: HookCall, advice: Iterable[dict[str, str]]) -> list[dict[str, str]]:
     """As much of the advice as the agent takes, each piece whole."""
     room = LIMIT_BYTES[call.agent] - len(_heading(call).encode())
     chosen = []
@@ -39,7 +39,7 @@ def fitting(call: Call, advice: Iterable[dict[str, str]]) -> list[dict[str, str]
     return chosen
 
 
-def context(call: Call, advice: list[dict[str, str]]) -> bytes:
+def context(call: HookCall, advice: list[dict[str, str]]) -> bytes:
     if not advice:
         return b""
     text = _heading(call) + "".join(map(_line, advice))
@@ -50,19 +50,19 @@ def context(call: Call, advice: list[dict[str, str]]) -> bytes:
     return _encoded(_specific(call, additionalContext=text))
 
 
-def denial(call: Call, fix: str) -> bytes:
-    return _deny(call, f"{MARK} This project enforces a rule against that command. {fix}")
+def denial(call: HookCall, fix: str) -> bytes:
+    return _deny(call, f"{PREFIX} This project enforces a rule against that command. {fix}")
 
 
-def check_first(call: Call, check: str) -> bytes:
+def check_first(call: HookCall, check: str) -> bytes:
     return _deny(
         call,
-        f"{MARK} This project enforces a check before that command: `{check}` has to pass after "
+        f"{PREFIX} This project enforces a check before that command: `{check}` has to pass after "
         "the last edit. Run it, mend what fails, and try again. If it cannot pass, tell the user.",
     )
 
 
-def _deny(call: Call, reason: str) -> bytes:
+def _deny(call: HookCall, reason: str) -> bytes:
     reason = reason.encode()[: LIMIT_BYTES[call.agent]].decode(errors="ignore")
     if call.agent == "cursor":
         return _encoded({"permission": "deny", "agent_message": reason, "user_message": reason})
@@ -73,15 +73,15 @@ def _deny(call: Call, reason: str) -> bytes:
     return _encoded(_specific(call, permissionDecision="deny", permissionDecisionReason=reason))
 
 
-def _heading(call: Call) -> str:
-    return f"{MARK} {_HEADINGS.get(call.event, _AFTER_A_CALL)}"
+def _heading(call: HookCall) -> str:
+    return f"{PREFIX} {_HEADINGS.get(call.event, _AFTER_A_CALL)}"
 
 
 def _line(piece: Mapping[str, str]) -> str:
     return f"\n- {piece['text']}"
 
 
-def _specific(call: Call, **fields: str) -> object:
+def _specific(call: HookCall, **fields: str) -> object:
     return {"hookSpecificOutput": {"hookEventName": call.text("hook_event_name"), **fields}}
 
 

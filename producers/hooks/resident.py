@@ -12,7 +12,7 @@ from socketserver import ThreadingUnixStreamServer
 
 from thrice.producers.environment import paths
 from thrice.producers.hooks import background
-from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.call import HookCall
 from thrice.producers.hooks.exchange import Exchange
 from thrice.producers.hooks.main import (
     AGENT_HEADER,
@@ -44,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
         agent = self.path.rpartition("/")[2]
         with suppress(ValueError):  # with no reply, the hook finds the fault and names it
             settings, release = self.headers[SETTINGS_HEADER], self.headers[AGENT_HEADER]
-            exchange = Exchange(Call.parse(agent, payload, settings, release))
+            exchange = Exchange(HookCall.parse(agent, payload, settings, release))
             found, troubles = consult(exchange, deadline)
             if troubles:
                 self.server.until = 0

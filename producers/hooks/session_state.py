@@ -16,7 +16,7 @@ from thrice.producers.environment import paths
 from thrice.producers.environment.project import worktree
 from thrice.producers.events import cut
 from thrice.producers.events.ids import command_of
-from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.call import HookCall
 from thrice.producers.readers.reader import part
 from thrice.producers.redact.personal import mask
 
@@ -29,7 +29,7 @@ _LOOKS = ("read", "grep", "glob", "view", "read_file", "grep_search", "list_dire
 _RESULT = ("tool", "exit_code", "error", "unsure", "denied")
 
 
-class Notes(TypedDict):
+class SessionState(TypedDict):
     format: int
     folder: str
     """Where the episode began."""
@@ -56,9 +56,9 @@ def folder() -> str:
 
 
 @contextmanager
-def notes_of(episode: str) -> Iterator[Notes]:
+def session_state(episode: str) -> Iterator[SessionState]:
     """The episode's notes, locked against parallel calls. With no disk, empty ones."""
-    notes = Notes(
+    state = SessionState(
         format=FORMAT,
         folder="",
         prompts={},
@@ -77,33 +77,33 @@ def notes_of(episode: str) -> Iterator[Notes]:
                 file = cleanup.enter_context(_locked(episode))
                 kept = json.loads(before := file.read())
                 if isinstance(kept, dict) and kept.get("format") == FORMAT:
-                    notes.update(kept)  # type: ignore[typeddict-item]
-        yield notes
-        if file and (after := json.dumps(notes).encode()) != before:
+                    state.update(kept)  # type: ignore[typeddict-item]
+        yield state
+        if file and (after := json.dumps(state).encode()) != before:
             with suppress(OSError):
                 os.pwrite(file.fileno(), after, 0)
                 file.truncate(len(after))
 
 
-def nth(notes: Notes, call: Call, name: str) -> int:
+def nth(state: SessionState, call: HookCall, name: str) -> int:
     """How often the thing of this name has happened in the episode, this call included.
 
     A hook that is in two settings files is called twice for one moment. The second call has the
     same time or comes by the other route, and gets the same number.
     """
     name, moment = name.removeprefix(call.episode), str(call.payload.get("timestamp") or call.nonce)
-    count, last, route = notes["counts"].pop(name, (0, "", ""))
+    count, last, route = state["counts"].pop(name, (0, "", ""))
     if route and route != call.route:
         route = ""
     elif moment != last:
         count, route = count + 1, call.route
-    notes["counts"][name] = (count, moment, route)
-    if len(notes["counts"]) > _COUNTED:
-        del notes["counts"][next(iter(notes["counts"]))]
+    state["counts"][name] = (count, moment, route)
+    if len(state["counts"]) > _COUNTED:
+        del state["counts"][next(iter(state["counts"]))]
     return count
 
 
-def note_step(notes: Notes, step: Mapping[str, object]) -> None:
+def note_step(state: SessionState, step: Mapping[str, object]) -> None:
     """`step` is a clean event, or a denial."""
     given = step.get("input")
     if str(step.get("tool")).lower() in _LOOKS:
@@ -113,11 +113,11 @@ def note_step(notes: Notes, step: Mapping[str, object]) -> None:
         output = mask(str(step["output"])[-2 * _KEPT_TEXT :])[-_KEPT_TEXT:]
         brief |= {"input": cut(mask(command), _KEPT_COMMAND), "output": output}
     elif isinstance(path := part(given).get("file_path") or part(given).get("path"), str):
-        brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": str(worktree(notes["folder"]))}
+        brief |= {"input": {"file_path": path[:_KEPT_TEXT]}, "cwd": str(worktree(state["folder"]))}
     if isinstance(brief.get("error"), str):
         brief["error"] = True
-    if notes["steps"][-1:] != [brief] or "denied" in step:
-        notes["steps"] = [*notes["steps"][1 - _STEPS :], brief]
+    if state["steps"][-1:] != [brief] or "denied" in step:
+        state["steps"] = [*state["steps"][1 - _STEPS :], brief]
 
 
 def sweep() -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from thrice.producers.environment import paths
 from thrice.producers.events import Event
 from thrice.producers.hooks import background
-from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.call import HookCall
 from thrice.producers.hooks.exchange import Exchange, Found
 from thrice.producers.hooks.main import resident_socket
 from thrice.producers.transport import connect, spool
@@ -17,8 +17,8 @@ from thrice.producers.transport import connect, spool
 _SHORTEST_WAIT = 0.2
 
 
-def answer(call: Call, deadline: float, *, start: bool) -> bytes:
-    """With `start`, whatever would have done the work is started for the next call."""
+def answer(call: HookCall, deadline: float, *, start: bool) -> bytes:
+    """Handle the call in this process. With `start`, start the stack or resident for the next."""
     exchange = Exchange(call)
     if not paths.is_embedded():
         found, troubles = consult(exchange, deadline)

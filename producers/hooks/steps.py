@@ -4,8 +4,8 @@ import json
 
 from thrice.producers.events.harness_text import never_ran
 from thrice.producers.events.ids import command_of, nth_step_id, step_id
-from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.session_state import Notes, nth
+from thrice.producers.hooks.call import HookCall
+from thrice.producers.hooks.session_state import SessionState, nth
 from thrice.producers.hooks.transcripts import codex_exit_code
 from thrice.producers.readers.codex_output import codex_result
 from thrice.producers.readers.copilot_output import copilot_result
@@ -16,7 +16,7 @@ from thrice.producers.readers.results import flagged, reads_as_error
 SHELLS = ("Bash", "Shell", "bash", "powershell", "run_shell_command")
 
 
-def step_of(call: Call, notes: Notes) -> Json | None:
+def step_of(call: HookCall, state: SessionState) -> Json | None:
     """None for a call that was refused or interrupted, which is no failure of the agent's."""
     tool, arguments = call.text("tool_name") or "unknown", decoded(call.payload.get("tool_input"))
     if call.event == "PostToolUseFailure" and call.agent != "copilot":
@@ -26,7 +26,7 @@ def step_of(call: Call, notes: Notes) -> Json | None:
     if result is None:
         return None
     if call.lacks_ids:
-        count = nth(notes, call, nth_step_id(call.episode, arguments))
+        count = nth(state, call, nth_step_id(call.episode, arguments))
         id = nth_step_id(call.episode, arguments, count)
     else:
         id = step_id(call.text("tool_use_id") or call.nonce, tool, arguments)
@@ -36,7 +36,7 @@ def step_of(call: Call, notes: Notes) -> Json | None:
     return {"kind": "step", "id": id, "tool": tool, "input": arguments, **where, **result}
 
 
-def command_in(call: Call) -> str | None:
+def command_in(call: HookCall) -> str | None:
     """The command line of a shell call. Codex puts patches in a `command` too."""
     is_shell = call.text("tool_name") in SHELLS
     return command_of(decoded(call.payload.get("tool_input"))) if is_shell else None
@@ -49,7 +49,7 @@ def went_wrong(step: Json) -> bool:
     return bool(step.get("exit_code") or step.get("error"))
 
 
-def _failure(call: Call, tool: str) -> Json | None:
+def _failure(call: HookCall, tool: str) -> Json | None:
     error = call.text("error", "error_message")
     refused = call.payload.get("failure_type") == "permission_denied"
     if refused or call.payload.get("is_interrupt") or never_ran(error):
@@ -57,7 +57,7 @@ def _failure(call: Call, tool: str) -> Json | None:
     return flagged(tool, error, failed=True)
 
 
-def _claude_code(call: Call, tool: str) -> Json | None:
+def _claude_code(call: HookCall, tool: str) -> Json | None:
     response = call.payload.get("tool_response")
     if part(response).get("interrupted"):
         return None
@@ -66,14 +66,14 @@ def _claude_code(call: Call, tool: str) -> Json | None:
     return flagged(tool, _output(response), failed=False)
 
 
-def _cursor(call: Call, tool: str) -> Json:
+def _cursor(call: HookCall, tool: str) -> Json:
     response = decoded(call.payload.get("tool_output"))
     if type(exit_code := part(response).get("exitCode")) is int:
         return {"output": _output(response), "exit_code": exit_code}
     return {"output": _output(response), "error": bool(part(response).get("isError"))}
 
 
-def _codex(call: Call, tool: str) -> Json | None:
+def _codex(call: HookCall, tool: str) -> Json | None:
     """Codex calls this hook after failures too, and only its rollout is sure to tell them apart."""
     response, command = call.payload.get("tool_response"), command_in(call)
     text = _output(response)
@@ -90,7 +90,7 @@ def _codex(call: Call, tool: str) -> Json | None:
     return result | {"error": True} if part(response).get("isError") else result
 
 
-def _copilot(call: Call, tool: str) -> Json | None:
+def _copilot(call: HookCall, tool: str) -> Json | None:
     result = part(call.payload, "tool_result")
     verdict = result.get("result_type") or result.get("resultType")
     if verdict in ("denied", "rejected"):
@@ -100,7 +100,7 @@ def _copilot(call: Call, tool: str) -> Json | None:
     return copilot_result(tool, text or call.text("error"), failed)[0]
 
 
-def _gemini(call: Call, tool: str) -> Json | None:
+def _gemini(call: HookCall, tool: str) -> Json | None:
     response = part(call.payload, "tool_response")
     error = response.get("error")
     message = text_of(part(error).get("message") or error)

@@ -12,17 +12,17 @@ from pathlib import Path
 from thrice.producers.events import BadEvent, clean
 from thrice.producers.events.ids import prompt_id
 from thrice.producers.events.text import without_half_escapes
-from thrice.producers.hooks.call import Call
-from thrice.producers.hooks.session_state import Notes
+from thrice.producers.hooks.call import HookCall
+from thrice.producers.hooks.session_state import SessionState
 from thrice.producers.readers.reader import Json
 
 TAIL_BYTES = 2 * 2**20
 
 
 class Unread:
-    """The new lines of a Claude Code transcript: what was said unheard, and invalid calls."""
+    """Events from the new lines of a Claude Code transcript, which no hook call has reported."""
 
-    def __init__(self, call: Call, notes: Notes) -> None:
+    def __init__(self, call: HookCall, state: SessionState) -> None:
         self.events: list[Json] = []
         self.interrupted = False
         """Whether the person stopped the agent, and has typed nothing since."""
@@ -31,7 +31,7 @@ class Unread:
         from thrice.producers.readers.claude_code import ClaudeCode
 
         path = Path(call.text("transcript_path"))
-        lines, notes["read"] = _tail(path, notes["read"])
+        lines, state["read"] = _tail(path, state["read"])
         # The reader marks the first prompt after an interruption, so it is shown one more.
         session = call.payload.get("session_id")
         next_prompt = {"type": "user", "sessionId": session, "message": {"content": "next"}}
@@ -44,17 +44,17 @@ class Unread:
                 continue
             if event.get("refusal") or event.get("aside"):
                 self.events.append(event | {"role": call.role})
-            elif "alias" in event and prompt_id("", event["text"]) in notes["prompts"]:
+            elif "alias" in event and prompt_id("", event["text"]) in state["prompts"]:
                 # A repeat, sent for its id: the only name it has in a resumed conversation.
                 alias = prompt_id(call.episode, event["text"])
                 self.events.append(event | {"role": call.role, "alias": alias})
-            elif _is_invalid_call(event, invalid) or _is_new_reply(event, notes):
+            elif _is_invalid_call(event, invalid) or _is_new_reply(event, state):
                 self.events.append(event)
         self.events = list(filter(_is_sound, self.events))
 
 
 def _is_sound(event: Json) -> bool:
-    """A damaged line would be met again at each later call, and cost it its own events."""
+    """Whether the event passes `clean`. One that does not would fail every later hook call."""
     try:
         clean(event)
     except BadEvent:
@@ -68,17 +68,17 @@ def _is_invalid_call(event: Json, invalid: bytes) -> bool:
     return bool(event.get("error")) and event["tool"] != "unknown" and call_id in invalid
 
 
-def _is_new_reply(event: Json, notes: Notes) -> bool:
-    return event.get("role") == "assistant" and prompt_id("", event["text"]) != notes["said"]
+def _is_new_reply(event: Json, state: SessionState) -> bool:
+    return event.get("role") == "assistant" and prompt_id("", event["text"]) != state["said"]
 
 
-def copilot_replies(call: Call, notes: Notes) -> list[Json]:
+def copilot_replies(call: HookCall, state: SessionState) -> list[Json]:
     """What Copilot has said since its last turn, which no payload holds."""
     if call.agent != "copilot" or not (named := call.text("transcript_path")):
         return []
     from thrice.producers.readers.copilot import Copilot
 
-    lines, notes["read"] = _tail(path := Path(named), notes["read"])
+    lines, state["read"] = _tail(path := Path(named), state["read"])
     records = _records(line for line in lines if b'"assistant.message"' in line)
     reader = Copilot(path)
     events = (event for record in records for event in reader.feed(record))
@@ -86,7 +86,7 @@ def copilot_replies(call: Call, notes: Notes) -> list[Json]:
     return [reply for reply in replies if "/" not in reply["episode"] and _is_sound(reply)]
 
 
-def codex_exit_code(call: Call) -> int | None:
+def codex_exit_code(call: HookCall) -> int | None:
     path, call_id = Path(call.text("transcript_path")), call.text("tool_use_id")
     if not call_id:
         return None

@@ -107,14 +107,14 @@ class StepAliases:
         return f"{id}:unknown" if result.get("unsure") else id
 
 
-class Turn(Dialogue):
+class TracedRequest(Dialogue):
     """One request to an application, known by its traces. Several may share an episode."""
 
     def __init__(self, id: str, episode: str | None, agent: str | None, role: str) -> None:
         super().__init__(episode or id, agent, role)
         self.id = id
         self._task_id = task_id(id)
-        self._heard: set[str] = set()
+        self._seen: set[str] = set()
 
     @property
     def began(self) -> bool:
@@ -129,8 +129,8 @@ class Turn(Dialogue):
                 answer, blocks = text if role == "assistant" else "", []
             elif role == "user" and typed_text(text):
                 blocks.append(text)
-        if blocks and (id := run_name(self.id, blocks)) not in self._heard:
-            self._heard.add(id)
+        if blocks and (id := run_name(self.id, blocks)) not in self._seen:
+            self._seen.add(id)
             yield from self.answer(answer)
             # No hook sees this prompt, and the same words in a later turn are a new message.
             yield from ({**event, "alias": None} for event in self.prompt(id, blocks))

@@ -21,7 +21,7 @@ _HEADING = re.compile(
     r"[\s*:|\-–—−]*(?:\\?\[(?P<type>[^\]\n]{1,40})\][*:]*(?: [-–—] )?)?\s*(?P<title>.*)",
     re.IGNORECASE,
 )
-_MARK = re.compile(r"<!-- thrice:record v\d+ (\S+) (\S+) -->")
+_MARKER = re.compile(r"<!-- thrice:record v\d+ (\S+) (\S+) -->")
 _BREAKS = ("---", "<!--", "# ", "<<<<<<<", "=======", ">>>>>>>")
 _NAMES = {
     name: meaning
@@ -37,7 +37,7 @@ _NAMES = {
 
 
 @dataclass
-class Entry:
+class JournalEntry:
     line: int
     heading: re.Match[str]
     day: date | None
@@ -85,7 +85,7 @@ class Entry:
         }
 
 
-def own_mark(record: str, heading: str) -> str:
+def own_marker(record: str, heading: str) -> str:
     """The comment under a record that thrice wrote.
 
     It vouches for one heading, since an agent that imitates the entry above may copy it.
@@ -93,7 +93,7 @@ def own_mark(record: str, heading: str) -> str:
     return f"<!-- thrice:record v1 {record} {_seal(record, heading)} -->"
 
 
-def entries(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
+def entries(lines: Iterable[str], day: date | None) -> Iterator[JournalEntry]:
     """Every entry of a day's file."""
     seen: Counter[str] = Counter()
     for entry in _sections(lines, day):
@@ -106,15 +106,15 @@ def entries(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
             yield entry
 
 
-def _is_failure(entry: Entry) -> bool:
+def _is_failure(entry: JournalEntry) -> bool:
     kind = (entry.heading["type"] or "").upper()
     if kind.startswith(("ERR-", "LRN-", "FEAT-")):
         return False
     return bool(entry.fields or (kind and entry.heading["clock"]) or kind in FAILURE_TYPES)
 
 
-def _sections(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
-    entry: Entry | None = None
+def _sections(lines: Iterable[str], day: date | None) -> Iterator[JournalEntry]:
+    entry: JournalEntry | None = None
     value: list[str] = []
     for number, line, is_prose in markdown.scan(lines):
         if not is_prose:
@@ -123,12 +123,12 @@ def _sections(lines: Iterable[str], day: date | None) -> Iterator[Entry]:
             if heading["clock"] or heading["type"] or not line.startswith("###"):
                 if entry:
                     yield entry
-                entry = Entry(number, heading, day)
+                entry = JournalEntry(number, heading, day)
             value = []
         elif entry is None:
             continue
-        elif mark := _MARK.match(line):
-            entry.record = mark[1] if mark[2] == _seal(mark[1], entry.heading[0]) else ""
+        elif marker := _MARKER.match(line):
+            entry.record = marker[1] if marker[2] == _seal(marker[1], entry.heading[0]) else ""
         elif (named := markdown.field(line)) and named[0] in _NAMES:
             value = entry.fields.setdefault(_NAMES[named[0]], [])
             value.append(named[1])

@@ -17,14 +17,14 @@ def scan(lines: Iterable[str]) -> Iterator[tuple[int, str, bool]]:
     fenced: list[tuple[int, str]] = []
     for number, raw in enumerate(lines, 1):
         line = _COLOUR.sub("", raw).replace("\xa0", " ").strip().lstrip("\ufeff")
-        marks = _FENCE.match(line[:200])
+        fence_line = _FENCE.match(line[:200])
         if not fence:
-            if marks:
-                fence = marks[0]
+            if fence_line:
+                fence = fence_line[0]
             else:
                 yield number, line, True
             continue
-        is_closed = bool(marks) and line.startswith(fence) and not line.strip(fence[0])
+        is_closed = bool(fence_line) and line.startswith(fence) and not line.strip(fence[0])
         if not is_closed:
             fenced.append((number, line))
         if is_closed or line.startswith("<!-- thrice"):

@@ -33,10 +33,10 @@ def sections(lines: Iterable[str]) -> Iterator[Section]:
         if fence == "```" and ((turn and previous == "---") or line in _CALL_ENDS):
             fence = ""
         previous = line or previous
-        marks = _FENCE.fullmatch(line)
+        fence_line = _FENCE.fullmatch(line)
         if fence:
-            if marks and len(marks[1]) >= len(fence):
-                depth += 1 if marks[2] else -1
+            if fence_line and len(fence_line[1]) >= len(fence):
+                depth += 1 if fence_line[2] else -1
             if depth:
                 section.blocks[-1][1].append(line)
             else:
@@ -45,9 +45,9 @@ def sections(lines: Iterable[str]) -> Iterator[Section]:
             yield section
             section = Section(number, turn[1], turn[2])
             continue
-        elif marks:
-            fence, depth = marks[1], 1
-            section.blocks.append((marks[2].strip(), []))
+        elif fence_line:
+            fence, depth = fence_line[1], 1
+            section.blocks.append((fence_line[2].strip(), []))
         elif section.speaker in ("Agent", "Assistant") and _divides(line):
             yield section
             section = Section(number, section.speaker, section.remark)

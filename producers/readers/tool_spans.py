@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from thrice.producers.events.harness_text import never_ran
-from thrice.producers.readers.dialogue import Turn
+from thrice.producers.readers.dialogue import TracedRequest
 from thrice.producers.readers.reader import Json, decoded, part, result_text, text_of
 from thrice.producers.readers.spans import Span
 
@@ -24,7 +24,7 @@ _CONTROL_FLOW = re.compile(
 _NO_CAUSE = "The tool failed."
 
 
-def step(turn: Turn, span: Span) -> Iterator[Json]:
+def step(turn: TracedRequest, span: Span) -> Iterator[Json]:
     """A call that waits for approval is no step: it gets a new span once it runs."""
     if is_paused(span):
         return

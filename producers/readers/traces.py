@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thrice.producers.events.harness_text import user_role
 from thrice.producers.readers import model_spans, tool_spans
-from thrice.producers.readers.dialogue import Turn
+from thrice.producers.readers.dialogue import TracedRequest
 from thrice.producers.readers.evaluations import (
     EVENT,
     Evaluation,
@@ -103,7 +103,7 @@ class Traces:
         episode, has_history, logged = self._memory.note(
             trace, facts, "episode", "history", "verdict"
         )
-        turn = Turn(trace, episode, _first(spans, *_AGENT), self._role)
+        turn = TracedRequest(trace, episode, _first(spans, *_AGENT), self._role)
         for span in spans:
             turn.time = span.start or None
             if operation(span) in ("execute_tool", "tool"):

@@ -56,7 +56,7 @@ SHAPES = {
     "0Q~": ("", r"[\w~.]{3}\dQ~[\w~.-]{30,}+"),
     "+ASt": ("", r"[\w+/]{76}\+ASt[\w+/]{6}=="),
 }
-_PEM_MARK = r"-----(begin|end) [a-z0-9 ]{0,20}private key(?: block)?-----"
+_PEM_BOUNDARY = r"-----(begin|end) [a-z0-9 ]{0,20}private key(?: block)?-----"
 _PEM_GAP = r"(?>(?:\s|\\[nr]|\d{1,6}[?\t])*)"  # also escaped breaks and a viewer's line numbers
 _PEM_ROW = r"[a-z0-9+/=]++(?>(?:\s|\\[nr])*)"
 _PEM_LINE = (
@@ -86,16 +86,16 @@ def _shape(sign: str) -> re.Pattern[str]:
 def private_keys(text: str, lower: str) -> Spans:
     """The body of a PEM key, also when its first or its last line was cut off."""
     done = 0
-    for mark in compiled(_PEM_MARK).finditer(lower):
-        if mark[1] == "begin":
-            body = compiled(_PEM_BODY).match(lower, mark.end())
+    for boundary in compiled(_PEM_BOUNDARY).finditer(lower):
+        if boundary[1] == "begin":
+            body = compiled(_PEM_BODY).match(lower, boundary.end())
             start, end = body.span(1) if body else (0, 0)
         else:
-            start = end = mark.start()
+            start = end = boundary.start()
             for row in reversed(list(compiled(_PEM_ROW).finditer(lower, done, end))):
                 if row.end() != start or (start != end and len(row[0]) < 16):
                     break
                 start = row.start()
         if end - start >= 16:
             yield start, end
-        done = max(end, mark.end())
+        done = max(end, boundary.end())

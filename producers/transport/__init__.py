@@ -50,7 +50,7 @@ def connect(url: str | None = None, token: str | None = None, timeout: float = 2
     )
 
 
-def question(
+def redacted_arguments(
     args: Mapping[str, object], names: Sequence[str] = ("project", "episode")
 ) -> dict[str, Any]:
     """An operation's arguments without those that are None, and text redacted except in `names`."""

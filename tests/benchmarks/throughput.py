@@ -22,7 +22,7 @@ from tests.benchmarks.load import (
 from tests.harness import THRICE
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.record import Record
-from thrice.pipeline.observer import Episode, observe
+from thrice.pipeline.observer import EpisodeState, observe
 from thrice.producers.events import clean
 from thrice.producers.events.codec import encode
 
@@ -71,7 +71,7 @@ def bare_loop(data, events):
 
 def one_event(entry):
     """The least that a job for each event could do: no episode, no pattern, no file."""
-    for finding in observe(Episode(), clean(orjson.loads(entry)), Overrides()):
+    for finding in observe(EpisodeState(), clean(orjson.loads(entry)), Overrides()):
         if isinstance(finding, Record):
             get_current_job().connection.hincrby("counts", finding.fingerprint)
 

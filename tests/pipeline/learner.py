@@ -9,7 +9,7 @@ from thrice.pipeline.model.baseline import Baseline
 from thrice.pipeline.model.findings import Finding
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.settings import Settings
-from thrice.pipeline.observer import Episode
+from thrice.pipeline.observer import EpisodeState
 from thrice.producers.events import clean
 
 
@@ -75,7 +75,7 @@ class Team:
         event = clean({"id": next(self._ids), "project": "shop", **event})
         findings = stored(project.observe(event), list[Finding])
         if episode := event.get("episode"):
-            project.episodes[episode] = stored(project.episodes[episode], Episode)
+            project.episodes[episode] = stored(project.episodes[episode], EpisodeState)
         self.records += [item.record for item in project.learn(findings)]
         stored(project.baseline(), Baseline, msgspec.json)
         for id in project.resolve(getattr(each, "fingerprint", "") for each in findings).values():

@@ -7,12 +7,12 @@ import pytest
 from tests.harness import missing_command
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import Settings, Target
-from thrice.pipeline.settings_merge import Choices, apply, folder_for
-from thrice.workers.config import choices
+from thrice.pipeline.settings_merge import GivenSettings, apply, folder_for
+from thrice.workers.config import given_settings
 
 
 def threshold(folder, flags=None):
-    return apply(Settings(), Choices(), choices(folder, flags))[1].min_count
+    return apply(Settings(), GivenSettings(), given_settings(folder, flags))[1].min_count
 
 
 def test_each_source_beats_those_below_it(tmp_path, monkeypatch):
@@ -30,10 +30,10 @@ def test_each_source_beats_those_below_it(tmp_path, monkeypatch):
 
 def test_a_choice_stays_unless_its_file_drops_it(tmp_path):
     (tmp_path / "thrice.toml").write_text('min_count = 5\ntarget_file = "RULES.md"')
-    kept, settings = apply(Settings(), Choices(), choices(tmp_path, {"review": True}))
+    kept, settings = apply(Settings(), GivenSettings(), given_settings(tmp_path, {"review": True}))
     assert folder_for(tmp_path, kept).targets == [Target("RULES.md", "agents-md")]
     (tmp_path / "thrice.toml").unlink()
-    kept, settings = apply(settings, kept, choices(tmp_path))
+    kept, settings = apply(settings, kept, given_settings(tmp_path))
     assert (settings.min_count, settings.review) == (3, True)
     assert folder_for(tmp_path, kept).targets == [Target("AGENTS.md", "agents-md")]
 
@@ -50,7 +50,7 @@ def test_a_choice_stays_unless_its_file_drops_it(tmp_path):
 def test_a_wrong_setting_is_named_with_its_file(tmp_path, text, cause):
     (tmp_path / "thrice.toml").write_text(text)
     with pytest.raises(InvalidRequest, match=rf"thrice\.toml.*{cause}"):
-        choices(tmp_path)
+        given_settings(tmp_path)
 
 
 def test_settings_belong_to_the_project_not_the_stack(stack, project):
@@ -73,9 +73,9 @@ def test_a_deleted_folder_is_not_made_again(project):
 def test_a_cloned_settings_file_cannot_aim_rules_at_an_agents_home(tmp_path, monkeypatch):
     (tmp_path / "thrice.toml").write_text('target_file = ["AGENTS.md", "~/.claude/CLAUDE.md"]')
     with pytest.raises(InvalidRequest, match="THRICE_TARGET_FILE"):
-        choices(tmp_path)
+        given_settings(tmp_path)
     monkeypatch.setenv("THRICE_TARGET_FILE", "~/.claude/CLAUDE.md")
-    assert choices(tmp_path).values == {"target_file": "~/.claude/CLAUDE.md"}
+    assert given_settings(tmp_path).values == {"target_file": "~/.claude/CLAUDE.md"}
 
 
 def test_bytes_that_are_not_utf_8_are_refused_in_a_setting_but_not_in_a_comment(tmp_path):
@@ -84,4 +84,4 @@ def test_bytes_that_are_not_utf_8_are_refused_in_a_setting_but_not_in_a_comment(
     assert threshold(tmp_path) == 5
     path.write_bytes('target_file = "règles.md"'.encode("latin-1"))
     with pytest.raises(InvalidRequest, match="target_file holds bytes that are not UTF-8"):
-        choices(tmp_path)
+        given_settings(tmp_path)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.events import BadEvent, clean
-from thrice.producers.transport import question
+from thrice.producers.transport import redacted_arguments
 from thrice.workers.cli.session import Session
 
 COUNTING_SECONDS = 5
@@ -55,7 +55,7 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
 
     def look_up(operation: str, **arguments: object) -> Any:
         with session() as stack:
-            return stack.call(operation, **question(arguments | {"episode": episode}))
+            return stack.call(operation, **redacted_arguments(arguments | {"episode": episode}))
 
     @server.tool(annotations=_LOOKUP)
     def guardrails(

@@ -65,13 +65,13 @@ class Session:
         """
         from msgspec import to_builtins
 
-        from thrice.workers.config import choices
+        from thrice.workers.config import given_settings
 
         if os.environ.get("THRICE_URL"):
             remark(f"Project {self.project} is remote; `thrice rules pull` writes its rules here.")
             return None
         root = checkout()
-        given = to_builtins(choices(root, flags))
+        given = to_builtins(given_settings(root, flags))
         if root in (Path.home().resolve(), Path(root.anchor)):
             if given:
                 self.call("attach", choices=given)
@@ -131,7 +131,7 @@ class Session:
                 return state
             time.sleep(0 if state["stage"] else 0.2)
 
-    def settle(self, **scope: Any) -> bool:
+    def wait_and_report(self, **scope: Any) -> bool:
         """Wait for the pipeline and print its problems. Return whether every stage finished."""
         state = self.wait(**scope)
         self.warn_once(state["notices"] + unfinished(state))
@@ -168,7 +168,7 @@ def session(args: Namespace, workers: int = 1) -> Iterator[Session]:
 
     def drain() -> None:
         with suppress(Unavailable):  # what is left is in Redis, and the next start goes on with it
-            stack.settle(everything=True)
+            stack.wait_and_report(everything=True)
 
     has_spooled = paths.is_embedded() and spool.pending()
     with control.using(drain, workers) if paths.is_embedded() else nullcontext():

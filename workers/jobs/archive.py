@@ -37,7 +37,7 @@ def _episodes(keeper: Keeper, store: ProjectStore) -> bool:
     if until:
         with advancing(store.redis, keeper.archive):
             keeper.archive.episodes.add(store.name, chunks)
-            keeper.archive.set_meta(store.name, idle.HEARD, time.time())
+            keeper.archive.set_meta(store.name, idle.LAST_EVENT, time.time())
         has_outcome = any(chunk.closes for chunk in chunks)
         store.drop_chunks(until, ["listen", "index"] if has_outcome else ["listen"])
     return more

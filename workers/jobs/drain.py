@@ -13,9 +13,9 @@ from thrice.pipeline.model import chunk
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.model.ids import numeric_hash
 from thrice.pipeline.model.record import Record
-from thrice.pipeline.observer import Episode, observe
+from thrice.pipeline.observer import EpisodeState, observe
 from thrice.pipeline.stores.redis import event_streams, rpc
-from thrice.pipeline.stores.redis.event_streams import BatchResult, Entry
+from thrice.pipeline.stores.redis.event_streams import BatchResult, StreamEntry
 from thrice.pipeline.stores.redis.keys import STREAM_OF_LEASE
 from thrice.pipeline.stores.redis.leases import Busy, Fenced, Lease
 from thrice.pipeline.stores.redis.project import cold_projects
@@ -37,9 +37,9 @@ log = structlog.get_logger()
 
 
 class ParsedEvent(Struct, gc=False):
-    entry: Entry
+    entry: StreamEntry
     event: Event
-    marks: tuple[str, ...]
+    id_hashes: tuple[str, ...]
     """Hashes of the event's id and of its alias, if it has one."""
 
 
@@ -60,22 +60,22 @@ def drain(context: Context, lease: Lease) -> None:
                 if is_long
                 else None
             )
-            for harvest in take(context, lease, entries):
-                _help_count(context, harvest)
+            for result in take(context, lease, entries):
+                _help_count(context, result)
 
 
-def _help_count(context: Context, harvest: BatchResult) -> None:
+def _help_count(context: Context, result: BatchResult) -> None:
     """Count here too if the count stage, which has only one job, is behind on the project."""
-    if harvest.findings and context.project(harvest.project).uncounted_batches() >= BATCHES:
+    if result.findings and context.project(result.project).uncounted_batches() >= BATCHES:
         try:
-            count(context, harvest.project, patience=0)
+            count(context, result.project, patience=0)
         except (Busy, Fenced):
             pass  # another process is counting
         except Exception as error:  # the project stays due, so the count stage tries it again
-            log.warning("counting failed", project=harvest.project, error=type(error).__name__)
+            log.warning("counting failed", project=result.project, error=type(error).__name__)
 
 
-def take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
+def take(context: Context, lease: Lease, entries: list[StreamEntry]) -> list[BatchResult]:
     """Process and commit a batch.
 
     A batch that raises is halved until the entry at fault is alone, and that one becomes a dead
@@ -95,32 +95,32 @@ def take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResu
     return take(context, lease, entries[:half]) + take(context, lease, entries[half:])
 
 
-def _take(context: Context, lease: Lease, entries: list[Entry]) -> list[BatchResult]:
+def _take(context: Context, lease: Lease, entries: list[StreamEntry]) -> list[BatchResult]:
     """Repeated ids are rare, so only the commit checks. The batch is then redone without them."""
-    refused: list[tuple[Entry, str]] = []
+    refused: list[tuple[StreamEntry, str]] = []
     projects = _check(entries, event_streams.default_project(context.redis), refused)
     _wake(context, list(projects))
     repeats: dict[str, set[str]] = defaultdict(set)
     while True:
-        broken: list[tuple[Entry, str]] = []
-        harvests = []
-        for project, arrivals in projects.items():
-            fresh, other_names = _without(arrivals, repeats[project])
+        broken: list[tuple[StreamEntry, str]] = []
+        results = []
+        for project, events in projects.items():
+            fresh, other_names = _drop_repeats(events, repeats[project])
             if fresh or other_names:
-                harvests.append(harvest := _harvest(context, project, fresh, broken))
-                harvest.ids.extend(other_names)
-                harvest.kept.extend(other_names)
-        found = event_streams.commit(context.redis, lease, entries, harvests, refused + broken)
+                results.append(result := _detect(context, project, fresh, broken))
+                result.ids.extend(other_names)
+                result.kept.extend(other_names)
+        found = event_streams.commit(context.redis, lease, entries, results, refused + broken)
         if not found:
             if refused:
                 log.warning("dead letters", count=len(refused), reason=refused[0][1])
-            return harvests
-        for project, marks in found.items():
-            repeats[project] |= marks
+            return results
+        for project, id_hashes in found.items():
+            repeats[project] |= id_hashes
 
 
 def _check(
-    entries: list[Entry], default_project: str, refused: list[tuple[Entry, str]]
+    entries: list[StreamEntry], default_project: str, refused: list[tuple[StreamEntry, str]]
 ) -> dict[str, list[ParsedEvent]]:
     """Parse entries and group them by project. Bad ones are added to `refused`."""
     projects, now = defaultdict(list), time.time()
@@ -132,14 +132,14 @@ def _check(
             continue
         if event["time"] > now + CLOCK_SKEW:
             event["time"] = now
-        marks: tuple[str, ...] = (numeric_hash(event["id"]),)
+        id_hashes: tuple[str, ...] = (numeric_hash(event["id"]),)
         if alias := event.get("alias"):
-            marks += (numeric_hash(alias),)
-        projects[event["project"]].append(ParsedEvent(entry, event, marks))
+            id_hashes += (numeric_hash(alias),)
+        projects[event["project"]].append(ParsedEvent(entry, event, id_hashes))
     return projects
 
 
-def event_in(entry: Entry, default_project: str) -> Event:
+def event_in(entry: StreamEntry, default_project: str) -> Event:
     """An entry's event, cleaned and given an id and a project. Raises `BadEvent`."""
     if entry.data is None:
         raise BadEvent("the entry has no field named event")
@@ -164,47 +164,51 @@ def _wake(context: Context, projects: list[str]) -> None:
             rpc.call(context.redis, "wake", {"project": project}, _WAKE_SECONDS)
 
 
-def _without(arrivals: list[ParsedEvent], repeats: set[str]) -> tuple[list[ParsedEvent], list[str]]:
+def _drop_repeats(
+    events: list[ParsedEvent], repeats: set[str]
+) -> tuple[list[ParsedEvent], list[str]]:
     """The events that were not seen before, and the unseen ids or aliases of those that were.
 
     Those are remembered too, since another source may send the same event under that name alone.
     """
     seen, fresh = set(repeats), []
     other_names: list[str] = []
-    for arrival in arrivals:
-        if seen.isdisjoint(arrival.marks):
-            fresh.append(arrival)
+    for parsed in events:
+        if seen.isdisjoint(parsed.id_hashes):
+            fresh.append(parsed)
         else:
-            other_names += set(arrival.marks) - seen
-        seen.update(arrival.marks)
+            other_names += set(parsed.id_hashes) - seen
+        seen.update(parsed.id_hashes)
     return fresh, other_names
 
 
-def _harvest(
-    context: Context, project: str, arrivals: list[ParsedEvent], broken: list[tuple[Entry, str]]
+def _detect(
+    context: Context, project: str, events: list[ParsedEvent], broken: list[tuple[StreamEntry, str]]
 ) -> BatchResult:
     """Run detection on one project's events. Entries on which it raises are added to `broken`."""
     episodes: dict[str, list[Event]] = defaultdict(list)
     settings = context.project(project).settings()
-    for arrival in arrivals:
-        arrival.event = masked(arrival.event, settings.mask)
-        episodes[arrival.event.get("episode", "")].append(arrival.event)
+    for parsed in events:
+        parsed.event = masked(parsed.event, settings.mask)
+        episodes[parsed.event.get("episode", "")].append(parsed.event)
     states = event_streams.episode_states(context.redis, project, filter(None, episodes))
-    harvest = BatchResult(project, len(arrivals), [], [], states, [], chunk.chunks(episodes), [])
-    for arrival in arrivals:
-        event, marks = arrival.event, arrival.marks
+    result = BatchResult(project, len(events), [], [], states, [], chunk.chunks(episodes), [])
+    for parsed in events:
+        event, id_hashes = parsed.event, parsed.id_hashes
         episode = event.get("episode")
         try:
-            findings = observe(states[episode] if episode else Episode(), event, settings.detect)
+            findings = observe(
+                states[episode] if episode else EpisodeState(), event, settings.detect
+            )
         except Exception as error:
             log.exception("detection failed", project=project, episode=episode, id=event["id"])
-            broken.append((arrival.entry, f"detection failed on it ({type(error).__name__})"))
+            broken.append((parsed.entry, f"detection failed on it ({type(error).__name__})"))
             continue
-        harvest.ids.extend(marks)
-        harvest.findings.extend(findings)
+        result.ids.extend(id_hashes)
+        result.findings.extend(findings)
         # Keep the ids of failures and users' messages for good, so that importing the same history
         # again does not count them twice.
         if event.get("role") == "user" or (findings and Record in map(type, findings)):
-            harvest.kept.extend(marks)
-    harvest.due.extend(["count"] * bool(harvest.findings) + ["archive"] * bool(harvest.chunks))
-    return harvest
+            result.kept.extend(id_hashes)
+    result.due.extend(["count"] * bool(result.findings) + ["archive"] * bool(result.chunks))
+    return result

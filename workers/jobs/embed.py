@@ -12,7 +12,7 @@ from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.pattern import Pattern, PatternChange
 from thrice.pipeline.stores.vectors import Collection, Point
 from thrice.workers.context import Searcher
-from thrice.workers.jobs.index_guardrails import guardrails, offer
+from thrice.workers.jobs.index_guardrails import guardrails, index_guardrails
 
 PART = 25
 EMBEDDERS = 2
@@ -53,7 +53,7 @@ def embed(context: Searcher, project: str, changes: list[PatternChange]) -> Neig
             for id, (point, *_) in points.items():
                 found[id] = _neighbours(context, project, point, set(later))
                 later.remove(id)
-            offer(context, project, {change.id: change.pattern for change in part})
+            index_guardrails(context, project, {change.id: change.pattern for change in part})
     return {id: near for id, near in found.items() if near}
 
 

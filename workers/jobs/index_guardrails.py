@@ -22,7 +22,9 @@ def guardrails(context: Searcher) -> Collection:
     return context.prepare(collection, "group")
 
 
-def offer(context: Searcher, project: str, patterns: Mapping[str, Pattern | None]) -> None:
+def index_guardrails(
+    context: Searcher, project: str, patterns: Mapping[str, Pattern | None]
+) -> None:
     """Bring the points of these patterns up to date. None stands for one that is gone."""
     collection, vectors = guardrails(context), context.vectors
     rules = context.project(project).rules(patterns)

@@ -12,7 +12,7 @@ from redis import OutOfMemoryError
 
 from thrice.pipeline.stores.archive.overflow import Spilled
 from thrice.pipeline.stores.redis import backpressure, event_streams, heartbeats, schedule
-from thrice.pipeline.stores.redis.event_streams import Entry
+from thrice.pipeline.stores.redis.event_streams import StreamEntry
 from thrice.producers.events import BadEvent, clean_text
 from thrice.producers.events.codec import as_text
 from thrice.producers.redact.personal import mask
@@ -69,7 +69,7 @@ def _has_disk(keeper: Keeper) -> bool:
     return shutil.disk_usage(keeper.home).free > _SPARE_DISK
 
 
-def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
+def _spill(keeper: Keeper, entries: list[StreamEntry]) -> bool:
     """Move entries to the archive, and return whether any left Redis.
 
     A worker may take one meanwhile. It is then dropped as a repeat when it is put back.
@@ -83,7 +83,7 @@ def _spill(keeper: Keeper, entries: list[Entry]) -> bool:
         return bool(event_streams.delete(keeper.redis, entries))
 
 
-def _spilled(keeper: Keeper, entry: Entry, default_project: str) -> Spilled:
+def _spilled(keeper: Keeper, entry: StreamEntry, default_project: str) -> Spilled:
     """An entry as it is kept on disk: redacted. A bad one becomes a dead letter when put back."""
     arrived, sequence = map(int, entry.id.split("-"))
     try:

@@ -104,7 +104,7 @@ def _report(context: Context, stage: str, project: str, error: Exception, first:
     if not isinstance(error, Busy | Fenced):
         schedule.note_problem(context.redis, stage, project, problem)
     if isinstance(context, Keeper):
-        context.doubt_collections()
+        context.recheck_collections()
 
 
 def _give_way(context: Context, stages: tuple[str, ...]) -> None:

@@ -37,8 +37,8 @@ def drop_index(keeper: Keeper, take_over: bool = False) -> list[str]:
         names = sorted(COLLECTIONS if take_over else archive.collections.origins())
         for name in names:
             archive.collections.note(name, "")
-        keeper.doubt_collections()
-        review(keeper)
+        keeper.recheck_collections()
+        enqueue_all_stages(keeper)
         if keeper.stack.qdrant_url:  # delete Qdrant Edge's files from before the move to a server
             shutil.rmtree(keeper.home / "qdrant", ignore_errors=True)
         for name in names:
@@ -61,13 +61,13 @@ def check_index(keeper: Keeper) -> None:
         schedule.end_index_check(keeper.redis)
 
 
-def review(keeper: Keeper) -> None:
+def enqueue_all_stages(keeper: Keeper) -> None:
     """Enqueue the keeper's stages for every project, so that each does whatever it has missed."""
-    archive, heard = keeper.archive, keeper.archive.meta_by_project(idle.HEARD)
+    archive, heard = keeper.archive, keeper.archive.meta_by_project(idle.LAST_EVENT)
     for project in project_names(keeper.redis):
         schedule.enqueue(keeper.redis, project, *(set(queues(keeper=True)) - {"reweigh"}))
         if project not in heard:
-            archive.set_meta(project, idle.HEARD, time.time())
+            archive.set_meta(project, idle.LAST_EVENT, time.time())
     archive.set_meta(WHOLE, _REVIEWED, FORMAT)
 
 
@@ -80,7 +80,7 @@ def resume(keeper: Keeper) -> None:
     if keeper.archive.collections.origins():
         schedule.begin_index_check(keeper.redis, _CHECKING_SECONDS)
     if keeper.archive.meta(WHOLE, _REVIEWED) != FORMAT:
-        review(keeper)
+        enqueue_all_stages(keeper)
     for project in keeper.archive.overflow.projects():
         schedule.enqueue(keeper.redis, project, REFILL)
     projects_of: dict[str, list[str]] = defaultdict(list)

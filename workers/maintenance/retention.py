@@ -45,22 +45,22 @@ def expire(keeper: Keeper, keep: Retention) -> Counter[str]:
     return gone
 
 
-def cool(keeper: Keeper, keep: Retention) -> list[str]:
+def evict_idle(keeper: Keeper, keep: Retention) -> list[str]:
     """Evict idle projects from Redis, and return their names."""
     seconds = keep.idle_hours * 3600
     if backpressure.memory_share(keeper.redis) > CROWDED:
         seconds = min(seconds, CROWDED_IDLE_SECONDS)
     archive, cooled = keeper.archive, []
-    for project in sorted(archive.meta_by_project(idle.HEARD)):
+    for project in sorted(archive.meta_by_project(idle.LAST_EVENT)):
         with keeper.lock("archive"), keeper.lock("ids"):
-            heard, store = archive.meta(project, idle.HEARD), keeper.project(project)
+            heard, store = archive.meta(project, idle.LAST_EVENT), keeper.project(project)
             if heard is None or time.time() < heard + seconds or keeper.stopping.is_set():
                 continue
             keeper.check_stores()
             for _ in range(0, store.minor_count(), eviction.EVICTED_AT_ONCE):
                 eviction.evict(keeper.transaction, archive, store, room=0)
             if not store.minor_count() and idle.park(store, archive):
-                archive.drop_meta(project, idle.HEARD)
+                archive.drop_meta(project, idle.LAST_EVENT)
                 cooled.append(project)
     return cooled
 

@@ -81,7 +81,7 @@ def prune(keeper: Keeper) -> None:
     try:
         if gone := +retention.expire(keeper, keep):
             log.info("expired", **gone)
-        retention.cool(keeper, keep)
+        retention.evict_idle(keeper, keep)
     except (InvalidRequest, Unavailable) as error:
         log.warning("retention waits", problem=str(error))
     keeper.stopping.wait(min(PRUNE_SECONDS, keep.idle_hours * 3600, keep.days * 86400))

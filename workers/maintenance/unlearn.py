@@ -5,7 +5,7 @@ import time
 from msgspec.structs import replace
 
 from thrice.pipeline.memory import MemoryProject
-from thrice.pipeline.model.findings import Recovery, SuccessfulCommand
+from thrice.pipeline.model.findings import ObservedAttempt, SuccessfulCommand
 from thrice.pipeline.model.pattern import Pattern, Variant
 from thrice.pipeline.model.record import LEARNER_VERSION, Record
 from thrice.pipeline.model.rule import Rule
@@ -112,7 +112,7 @@ def _recounted(keeper: Keeper, old: Variant, records: list[Record]) -> Variant:
         findings = (
             f for e in keeper.archive.episodes.events(project, episode) for f in replay.observe(e)
         )
-        replay.learn([each for each in findings if isinstance(each, Recovery)])
+        replay.learn([each for each in findings if isinstance(each, ObservedAttempt)])
     [variant] = replay.by_id[old.fingerprint].variants
     variant.joined = old.joined
     return variant

@@ -16,7 +16,7 @@ PATTERNS = 2000
 
 
 def known(keeper: Keeper, project: str) -> list[Contradiction]:
-    """For a caller that has the rule files, and looks for it in them."""
+    """The contradictions that the runs show, for a caller that searches its own rule files."""
     catch_up(keeper, project)
     patterns = keeper.archive.patterns.page(project, 0, PATTERNS, MIN_RUNS)
     store = keeper.project(project)

@@ -7,7 +7,7 @@ from thrice.pipeline.examples.exemplars import rated
 from thrice.pipeline.examples.screen import is_example, screened
 from thrice.pipeline.examples.trajectory import Step, trajectories
 from thrice.pipeline.model.errors import InvalidRequest
-from thrice.pipeline.settings_merge import Choices
+from thrice.pipeline.settings_merge import GivenSettings
 from thrice.pipeline.stores.curator import curating, curation_of
 from thrice.pipeline.stores.redis import schedule
 from thrice.workers.context import Keeper
@@ -104,7 +104,7 @@ def curate(
     """Change either setting, hold a checkpoint now, or give every database what any holds."""
     given = {"populations": populations, "best_example_only": best_example_only}
     if values := {name: value for name, value in given.items() if value is not None}:
-        attach(keeper, project, Choices(values))
+        attach(keeper, project, GivenSettings(values))
     settings = keeper.project(project).settings()
     if (checkpoint or pool) and settings.populations < 2:
         raise InvalidRequest(

@@ -1,4 +1,4 @@
-"""Layer 4: what applies to a task, a command about to run, or an error just seen.
+"""What applies to a task, a command about to run, or an error just seen.
 
 Qdrant finds the candidates, but Redis says what each is now, so that what was held, retired or
 ignored a moment ago is not served. Without the model or Qdrant, exact matches still answer.
@@ -19,11 +19,11 @@ from thrice.pipeline.stores.redis import heartbeats, served
 from thrice.producers.events import clean_text
 from thrice.workers.context import Keeper, Searcher
 from thrice.workers.jobs.index_guardrails import cold_patterns, guardrails
-from thrice.workers.operations.qdrant_timeouts import Patience
+from thrice.workers.operations.qdrant_timeouts import LookupTimeouts
 
 MODEL_WAIT_SECONDS = 5.0
 
-_patience = Patience()
+_patience = LookupTimeouts()
 
 
 class AdviceView(TypedDict):
@@ -65,7 +65,7 @@ def guard(
 
 
 def preview(context: Searcher, project: str, text: str) -> Preview:
-    """What the text would be told as each kind of query. `kind` is the one with the best answer."""
+    """Look the text up as a task, an action and an error. `kind` names the best answer."""
     answers = {
         "task": guard(context, project, task=text, preview=True),
         "action": guard(context, project, action=text, preview=True),
@@ -122,7 +122,7 @@ class _StoredGuardrails:
         return {hit.key: hit.score for hit in hits}
 
     def unindexed_rules(self, text: str, limit: int) -> dict[str, float]:
-        """There are some only while the keeper is away."""
+        """Cosines for changed rules that are not yet indexed. Empty while a keeper is running."""
         store, embedder = self._store, self._context.embedder
         if isinstance(self._context, Keeper) or heartbeats.has_keeper(store.redis):
             return {}

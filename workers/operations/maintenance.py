@@ -126,7 +126,7 @@ def prune(
         "examples": gone["examples"],
         "patterns": gone["patterns"],
         "day_files": gone["day_files"],
-        "cold": retention.cool(keeper, keep),
+        "cold": retention.evict_idle(keeper, keep),
         "archive_bytes": size,
     }
 
@@ -134,7 +134,7 @@ def prune(
 def wake(keeper: Keeper, project: str) -> None:
     with keeper.lock("ids"):
         idle.wake(keeper.project(project), keeper.archive)
-        keeper.archive.set_meta(project, idle.HEARD, time.time())
+        keeper.archive.set_meta(project, idle.LAST_EVENT, time.time())
 
 
 def _drop_index_if_possible(keeper: Keeper) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict
 
 from thrice.pipeline.examples.prediction import MAX_ATTEMPTS, Predictor, shortfall, task_text
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
-from thrice.pipeline.stores.archive.attempts import Attempt
+from thrice.pipeline.stores.archive.attempts import FinishedEpisode
 from thrice.pipeline.stores.archive.embeddings import Embeddings
 from thrice.workers.context import Keeper
 
@@ -51,7 +51,9 @@ def predict(
     return {"chance": chance, "why": why, "attempts": len(outcomes), "successes": sum(outcomes)}
 
 
-def _predictor(keeper: Keeper, project: str, agent: str, attempts: list[Attempt]) -> Predictor:
+def _predictor(
+    keeper: Keeper, project: str, agent: str, attempts: list[FinishedEpisode]
+) -> Predictor:
     hashes = frozenset(map(hash, attempts))
     if predictor := _current(project, agent, hashes):
         return predictor
@@ -75,7 +77,7 @@ def _current(project: str, agent: str, attempts: frozenset[int]) -> Predictor | 
     return trained.predictor if trained and is_current else None
 
 
-def _train(keeper: Keeper, project: str, attempts: list[Attempt]) -> Predictor:
+def _train(keeper: Keeper, project: str, attempts: list[FinishedEpisode]) -> Predictor:
     embeddings = Embeddings(keeper.archive.database, keeper.embedder, project)
     vectors = [embeddings.of(episode, [text])[text] for episode, text, _ in attempts]
     return Predictor(vectors, [attempt.success for attempt in attempts])

@@ -1,4 +1,4 @@
-"""The last look at what an operation answers, whichever command, route, hook or tool asked."""
+"""Masks secrets and personal data in every operation's result."""
 
 from functools import cached_property
 from typing import Any

@@ -8,10 +8,10 @@ from msgspec import structs
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.settings import Folder, Settings, Target
-from thrice.pipeline.settings_merge import Choices, apply, folder_for
+from thrice.pipeline.settings_merge import GivenSettings, apply, folder_for
 from thrice.pipeline.stores.redis.project import ProjectStore, project_names, projects_with_folder
 from thrice.pipeline.stores.redis.transaction import ProjectTransaction
-from thrice.producers.environment.project import TRIAL_PROJECT
+from thrice.producers.environment.project import SAMPLE_PROJECT
 from thrice.workers.context import Context, Keeper
 
 _FILE_STAGES = {"write", "journal", "summarise"}
@@ -64,13 +64,13 @@ def projects(context: Context, project: str, confined: bool = False) -> list[Pro
             "folders": [folder.path for folder in store.folders()],
         }
         for name in ([project] if confined else project_names(context.redis))
-        if name != TRIAL_PROJECT or name == project
+        if name != SAMPLE_PROJECT or name == project
         for store in (context.project(name),)
     ]
 
 
 def attach(
-    context: Context, project: str, choices: Choices, path: str = "", default: bool = False
+    context: Context, project: str, choices: GivenSettings, path: str = "", default: bool = False
 ) -> Attached:
     """Attach a folder, if one is given, and take its settings. `default` is for `thrice up`."""
     if path and not Path(path).is_absolute():
@@ -94,11 +94,11 @@ def attach(
 
 
 def take_choices(
-    transaction: ProjectTransaction, path: str, given: Choices
+    transaction: ProjectTransaction, path: str, given: GivenSettings
 ) -> tuple[Folder | None, Settings]:
     """Store a folder's choices, and make due the stages that they affect."""
     store = transaction.store
-    earlier = store.choices(path) or Choices()
+    earlier = store.choices(path) or GivenSettings()
     kept, settings = apply(transaction.learner.settings, earlier, given)
     transaction.set_choices(path, kept)
     transaction.due.add("archive")

@@ -11,8 +11,8 @@ from thrice.pipeline.guardrails.relevance import SAME_PROGRAM, Advice
 PROMPT_SECONDS, PATIENT_SECONDS, REST_SECONDS = 0.15, 2.0, 3.0
 
 
-class Patience:
-    """A server may hang. An exact match does not wait for it, and after a while none does."""
+class LookupTimeouts:
+    """Limits the wait for a Qdrant server that hangs, and skips it briefly after a time-out."""
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(32, "lookup")

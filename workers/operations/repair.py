@@ -19,7 +19,7 @@ from thrice.pipeline.stores.sync import mirror, pairing, refilling
 from thrice.workers.context import Keeper
 from thrice.workers.jobs.count import count
 from thrice.workers.maintenance.pause import halted
-from thrice.workers.maintenance.rebuild import drop_index, review
+from thrice.workers.maintenance.rebuild import drop_index, enqueue_all_stages
 from thrice.workers.operations.listings import iso
 
 
@@ -51,7 +51,7 @@ def repair(keeper: Keeper, project: str, backup: str = "") -> Repaired:
         check_format(redis)
         pairing.pair(redis, archive, identity)
         schedule.clear_problems(redis)
-        (review if done["repaired"] == "redis" else drop_index)(keeper)
+        (enqueue_all_stages if done["repaired"] == "redis" else drop_index)(keeper)
     return done
 
 

@@ -7,9 +7,9 @@ import structlog
 from msgspec.structs import replace
 from redis import RedisError
 
-from thrice.pipeline.files.journal.day_file import Stamp, stamp
+from thrice.pipeline.files.journal.day_file import FileVersion, file_version
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
-from thrice.pipeline.settings_merge import Choices, across_branches
+from thrice.pipeline.settings_merge import GivenSettings, across_branches
 from thrice.pipeline.stores.redis import event_streams
 from thrice.producers.environment.project import default_project, remember
 from thrice.producers.events import BadEvent, check_project
@@ -27,7 +27,7 @@ log = structlog.get_logger()
 class SettingsWatcher:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
-        self._stamps: dict[tuple[str, str], list[Stamp | None]] = {}
+        self._stamps: dict[tuple[str, str], list[FileVersion | None]] = {}
 
     def tick(self) -> None:
         started = time.thread_time()
@@ -35,10 +35,10 @@ class SettingsWatcher:
         spent = time.thread_time() - started
         self._keeper.stopping.wait(min(max(PAUSE_SECONDS, spent / _IDLE_SHARE), 5))
 
-    def _look(self, project: str, path: str) -> list[Stamp | None]:
+    def _look(self, project: str, path: str) -> list[FileVersion | None]:
         """Return the stamps of the files as they were last read."""
         known = self._stamps.get((project, path), [])
-        stamps = [stamp(Path(path, name)) for name in (*config.FILES, ".git/HEAD")]
+        stamps = [file_version(Path(path, name)) for name in (*config.FILES, ".git/HEAD")]
         ages = (abs(time.time() - each.changed / 1e9) for each in stamps if each)
         if stamps == known or min(ages, default=_SAVING_SECONDS) < _SAVING_SECONDS:
             return known
@@ -77,7 +77,7 @@ def refresh(keeper: Keeper, project: str, path: str) -> None:
             projects.take_choices(transaction, path, given)
 
 
-def _read(folder: Path, earlier: Choices) -> Choices:
+def _read(folder: Path, earlier: GivenSettings) -> GivenSettings:
     """Raises `InvalidRequest` if the files are wrong or gone, as during a `git stash -u`."""
     overruled = earlier.values.keys() - set(earlier.from_file)  # by a flag or a variable
     given = across_branches(earlier, config.from_files(folder, overruled))
@@ -89,7 +89,9 @@ def _read(folder: Path, earlier: Choices) -> Choices:
     return given
 
 
-def _new_project(project: str, path: str, earlier: Choices, given: Choices) -> str | None:
+def _new_project(
+    project: str, path: str, earlier: GivenSettings, given: GivenSettings
+) -> str | None:
     """The project that the file now names, unless a flag or a variable chose the present one."""
     if given.project == earlier.project or project != (earlier.project or default_project(path)):
         return None

@@ -100,7 +100,7 @@ def status(context: Context, project: str, confined: bool = False) -> StackStatu
 
 
 def _unpaired(context: Context, processes: list[Process]) -> str | None:
-    """A keeper stamps Redis before it shows itself, and takes a moment to notice a flush."""
+    """The message that Redis was emptied, if a keeper runs but has not yet noticed that."""
     has_keeper = any(process.role == "keeper" for process in processes)
     is_lost = has_keeper and not pairing.identity(context.redis)
     return pairing.EXPLANATIONS["redis empty"] if is_lost else None
@@ -116,7 +116,7 @@ def without_password(url: str) -> str:
 
 
 def _may_be_alive(process: Process) -> bool:
-    """A process of this machine's that was just killed still has its lease for a moment."""
+    """False if the process is on this machine and its pid is gone, though its lease remains."""
     if process.host == socket.gethostname():
         try:
             os.kill(process.pid, 0)

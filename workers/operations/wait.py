@@ -141,7 +141,7 @@ def _is_served(context: Context, stage: str) -> bool:
 
 
 def _spool_is_sent() -> bool:
-    """What this machine's clients and hooks spooled was published too."""
+    """Send this machine's spooled events, and return whether none is left."""
     where = spool.folder(paths.redis_url())
     if spool.pending(where):
         try:

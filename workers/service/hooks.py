@@ -13,7 +13,7 @@ from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.redis import rpc, served
 from thrice.producers.environment import paths
 from thrice.producers.events import Event
-from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.call import HookCall
 from thrice.producers.hooks.exchange import Exchange, Found
 from thrice.producers.hooks.main import AGENT_HEADER, AGENTS, REDIS_HEADER, SETTINGS_HEADER
 from thrice.producers.transport import Unreachable, spool
@@ -47,7 +47,7 @@ def get_hook_file(request: Request) -> Response:
 
 def _answer(context: Context, agent: str, payload: bytes, headers: list[str]) -> bytes:
     try:
-        exchange = Exchange(Call.parse(agent, payload, *headers))
+        exchange = Exchange(HookCall.parse(agent, payload, *headers))
     except ValueError as error:
         raise InvalidRequest(str(error)) from None
     try:

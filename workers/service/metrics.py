@@ -151,7 +151,7 @@ def _health(context: Context) -> Iterator[Metric]:
 
 
 class _Lag:
-    """An entry's id may lie in the future, so it is at least as old as its first sighting."""
+    """The age of the oldest stream entry. One dated in the future counts from when it was seen."""
 
     def __init__(self, redis: Redis) -> None:
         self._redis = redis

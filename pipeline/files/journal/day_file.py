@@ -16,20 +16,20 @@ _RECORD = re.compile(r"<!-- thrice:record v\d+ (\S+) ")
 _CHUNK = 1 << 20
 
 
-class Stamp(NamedTuple):
+class FileVersion(NamedTuple):
     changed: int
     """In nanoseconds. Unlike the time of modification, no program can set it back."""
     size: int
     inode: int
 
 
-def stamp(path: Path) -> Stamp | None:
+def file_version(path: Path) -> FileVersion | None:
     """What changes when a file does; None if there is no file."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return Stamp(status.st_ctime_ns, status.st_size, status.st_ino)
+    return FileVersion(status.st_ctime_ns, status.st_size, status.st_ino)
 
 
 def _not_through_link(path: str, flags: int) -> int:
@@ -58,9 +58,9 @@ class DayFile:
         self._forget()
 
     def _forget(self) -> None:
-        self._stamp: Stamp | None = None
-        self._found: Stamp | None = None
-        """The stamp that it had before thrice began to append."""
+        self._stamp: FileVersion | None = None
+        self._found: FileVersion | None = None
+        """The version that it had before thrice began to append."""
         self._ids = _Ids()
         self._encoding, self._newline = "utf-8", "\n"
         self._tails: list[str] = []
@@ -71,9 +71,9 @@ class DayFile:
         self._refresh()
         return {id for id in ids if id in self._ids}
 
-    def is_own_since(self, earlier: Stamp | None) -> bool:
+    def is_own_since(self, earlier: FileVersion | None) -> bool:
         """Whether the file is known to have gained nothing but thrice's entries since then."""
-        if self._stamp is None or self._stamp != stamp(self.path):
+        if self._stamp is None or self._stamp != file_version(self.path):
             return False
         return self._found is None or (earlier is not None and earlier >= self._found)
 
@@ -114,12 +114,12 @@ class DayFile:
         before = self._stamp
         with open(self.path, "ab", opener=_not_through_link) as file:
             file.write(data)
-        after = stamp(self.path)
+        after = file_version(self.path)
         if after and after.size == (before.size if before else 0) + len(data):
             self._stamp, self._tails, self._last = after, [], "\n"
 
     def _refresh(self) -> None:
-        current = stamp(self.path)
+        current = file_version(self.path)
         if current == self._stamp:
             return
         self._forget()

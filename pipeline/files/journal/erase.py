@@ -8,12 +8,12 @@ from pathlib import Path
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.files.journal.collect import day_files
-from thrice.producers.readers.failure_journal import own_mark
+from thrice.producers.readers.failure_journal import own_marker
 
 # An entry of thrice's ends with its last field. What a person wrote below that is theirs.
 _OWN_ENTRY = re.compile(
     r"(?P<gap>^\r?\n)?^(?P<heading>## [^\r\n]*+)\r?\n"
-    r"(?P<mark><!-- thrice:record v\d++ (?P<id>\S++) \S++ -->)\r?\n"
+    r"(?P<marker><!-- thrice:record v\d++ (?P<id>\S++) \S++ -->)\r?\n"
     r"(?:\r?\n)?(?>(?:- \*\*(?:Type|Situation|Cause|Lesson|Cumulative):\*\*[^\n]*+\n?)*)",
     re.MULTILINE,
 )
@@ -57,9 +57,9 @@ def scrub(folder: Path, change: Callable[[str], str]) -> None:
     """Apply `change` to every file. Markers are recomputed, so that entries stay thrice's own."""
 
     def resealed(entry: re.Match[str]) -> str:
-        if entry["mark"] != own_mark(entry["id"], entry["heading"]):
+        if entry["marker"] != own_marker(entry["id"], entry["heading"]):
             return entry[0]
-        return entry[0].replace(entry["mark"], own_mark(entry["id"], change(entry["heading"])))
+        return entry[0].replace(entry["marker"], own_marker(entry["id"], change(entry["heading"])))
 
     for path in day_files(folder):
         disk.edit_text(path, lambda text: change(_OWN_ENTRY.sub(resealed, text)))

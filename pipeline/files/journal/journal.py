@@ -10,7 +10,7 @@ from pathlib import Path
 from thrice.pipeline.files import disk
 from thrice.pipeline.files.journal.day_file import DayFile
 from thrice.pipeline.model.record import Record
-from thrice.producers.readers.failure_journal import HAND_WRITTEN, own_mark
+from thrice.producers.readers.failure_journal import HAND_WRITTEN, own_marker
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -67,7 +67,7 @@ def entry_text(record: Record, number: int) -> str:
     }
     # An empty field is left out: other parsers would take the next line for its value.
     bullets = "".join(f"- **{name}:** {value}\n" for name, value in fields.items() if value)
-    return f"\n{heading}\n{own_mark(record.id, heading)}\n\n{bullets}"
+    return f"\n{heading}\n{own_marker(record.id, heading)}\n\n{bullets}"
 
 
 def _ordinal(number: int) -> str:

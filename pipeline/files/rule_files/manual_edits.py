@@ -88,7 +88,7 @@ def apply_edit(rule: Rule, change: ManualEdit) -> Rule | None:
             return None
         return lifecycle.retire(current, lifecycle.DELETED_BY_HAND)
     has_line = rule.status == "active" or rule.is_held_by_hand
-    is_edit = change.replaces and change.name not in rule.heard and has_line
+    is_edit = change.replaces and change.name not in rule.applied_edits and has_line
     is_teammates = not change.replaces and change.revision > rule.revision
     if not change.text or not (is_edit or is_teammates):
         return None
@@ -106,7 +106,7 @@ def apply_edit(rule: Rule, change: ManualEdit) -> Rule | None:
         current = _screened(current, rule)
     if is_teammates:
         return replace(current, revision=change.revision)
-    return replace(current, heard=[*rule.heard, change.name][-_REMEMBERED_EDITS:])
+    return replace(current, applied_edits=[*rule.applied_edits, change.name][-_REMEMBERED_EDITS:])
 
 
 def _screened(edited: Rule, before: Rule) -> Rule:

@@ -40,13 +40,13 @@ def _scan(lines: list[str]) -> tuple[Prose, Prose]:
     fence = ""
     for index, raw in enumerate(lines):
         line = raw.strip()
-        marks = _FENCE.match(line[:200])
-        if fence and marks and line.startswith(fence) and not line.strip(fence[0]):
+        fence_line = _FENCE.match(line[:200])
+        if fence and fence_line and line.startswith(fence) and not line.strip(fence[0]):
             fence, fenced = "", {}
         elif fence:
             fenced[index] = raw.rstrip()
-        elif marks:
-            fence = marks[0]
+        elif fence_line:
+            fence = fence_line[0]
         else:
             found[index] = raw.rstrip()
     return found, fenced

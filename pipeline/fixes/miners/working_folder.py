@@ -46,7 +46,7 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
 
 
 def _names(command: Command) -> list[str]:
-    """Its words, without what a change of folder changes."""
+    """The command's words, with paths cut to base names and without `-C DIR` or quoted text."""
     job = job_of(command)
     if command.words[1:2] == ("-C",):
         job = job_of(replace(command, words=command.words[:1] + command.words[3:]))

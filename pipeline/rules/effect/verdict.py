@@ -62,7 +62,11 @@ def judge(periods: Periods, served: int = 0, in_file: bool = True, loose: int = 
 
 
 def _compare(fair: tuple[int, int], after: Share, running: int, loose: int) -> tuple[Verdict, str]:
-    """The verdict and a remark. It must hold whichever way the running episodes end."""
+    """The verdict and a remark.
+
+    Running episodes count as repeats in the test for `working`, and as clean in that for `no
+    effect`.
+    """
     hits, episodes = after.hits + loose, after.episodes + loose
     if after.episodes >= EPISODES_NEEDED and _dropped(*fair, hits + running, episodes + running):
         return "working", ""

@@ -14,7 +14,7 @@ from thrice.producers.events import zstd
 _TRAJECTORY = msgpack.Decoder(Trajectory)
 
 
-class Attempt(NamedTuple):
+class FinishedEpisode(NamedTuple):
     episode: str
     situation: str
     success: bool
@@ -68,7 +68,7 @@ class Attempts:
         rows = self._database.rows(query, project, id)
         return _TRAJECTORY.decode(zstd.decompress(rows[0][0])) if rows else Trajectory()
 
-    def newest(self, project: str, agent: str, limit: int) -> list[Attempt]:
+    def newest(self, project: str, agent: str, limit: int) -> list[FinishedEpisode]:
         """The latest attempts, oldest first, without seeds. An empty `agent` stands for all."""
         rows = self._database.rows(
             """SELECT episode, situation, success FROM attempts
@@ -78,7 +78,9 @@ class Attempts:
             agent,
             limit,
         )
-        return [Attempt(episode, text, bool(success)) for episode, text, success in rows[::-1]]
+        return [
+            FinishedEpisode(episode, text, bool(success)) for episode, text, success in rows[::-1]
+        ]
 
 
 class Retrievals:

@@ -8,7 +8,7 @@ from msgspec import DecodeError, Struct, json, msgpack
 
 from thrice.pipeline.model.chunk import Chunk
 from thrice.pipeline.model.findings import Finding
-from thrice.pipeline.observer import Episode
+from thrice.pipeline.observer import EpisodeState
 from thrice.pipeline.stores.redis import keys, latency, lua, schedule
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
@@ -27,10 +27,10 @@ MAX_EPISODES = 10_000
 MAX_DEAD_LETTERS = 10_000
 DEAD_LETTER_TEXT = 32_000
 
-_EPISODE = msgpack.Decoder(Episode)
+_EPISODE = msgpack.Decoder(EpisodeState)
 
 
-class Entry(Struct, gc=False):
+class StreamEntry(Struct, gc=False):
     stream: str
     id: str
     data: bytes | None
@@ -45,7 +45,7 @@ class BatchResult(NamedTuple):
     ids: list[str]
     kept: list[str]
     """Those of `ids` that are to be remembered for good."""
-    states: dict[str, Episode]
+    states: dict[str, EpisodeState]
     findings: list[Finding]
     chunks: list[Chunk]
     due: list[str]
@@ -72,7 +72,7 @@ class Plan(Struct):
 
 def read(
     redis: Redis, streams: Sequence[str], seconds: float, counts: dict[str, int] | None = None
-) -> list[Entry]:
+) -> list[StreamEntry]:
     """The oldest entries of each stream, waiting up to `seconds` for a first one.
 
     `counts` is the result of `next_sizes`, if the caller has it already.
@@ -85,13 +85,17 @@ def read(
         for stream in (wanted := [stream for stream in streams if stream in counts]):
             reads.execute_command(b"XRANGE", stream, "-", "+", "COUNT", counts[stream])
         return [
-            Entry(stream, id.decode(), fields[1] if fields[0] == b"event" else _event_in(fields))
+            StreamEntry(
+                stream, id.decode(), fields[1] if fields[0] == b"event" else _event_in(fields)
+            )
             for stream, entries in zip(wanted, reads.execute(), strict=True)
             for id, fields in entries
         ]
 
 
-def next_sizes(redis: Redis, streams: Sequence[str], taken: Iterable[Entry] = ()) -> dict[str, int]:
+def next_sizes(
+    redis: Redis, streams: Sequence[str], taken: Iterable[StreamEntry] = ()
+) -> dict[str, int]:
     """How many entries of each stream make the batch that follows those `taken`."""
     order = random.sample(streams, len(streams))  # the first may use up the batch's bytes
     last = {entry.stream: entry.id for entry in taken}
@@ -107,14 +111,14 @@ def batch_sizes(
     return {stream: count for stream, count in zip(streams, counts, strict=True) if count}
 
 
-def latest(redis: Redis, stream: str, limit: int) -> list[Entry]:
+def latest(redis: Redis, stream: str, limit: int) -> list[StreamEntry]:
     """A stream's newest entries, newest first, up to about `BATCH_BYTES`."""
-    found: list[Entry] = []
+    found: list[StreamEntry] = []
     end, size = "+", 0
     while size < BATCH_BYTES and len(found) < limit:
         if not (page := redis.xrevrange(stream, end, count=min(len(found) + 1, 16))):
             break
-        found += (Entry(stream, id.decode(), fields.get(b"event")) for id, fields in page)
+        found += (StreamEntry(stream, id.decode(), fields.get(b"event")) for id, fields in page)
         end = f"({found[-1].id}"
         size += sum(len(value) for _, fields in page for value in fields.values())
     return found
@@ -133,7 +137,7 @@ def add(redis: Redis, entries: Iterable[tuple[str, bytes]]) -> None:
         writes.execute()
 
 
-def delete(redis: Redis, entries: Sequence[Entry]) -> int:
+def delete(redis: Redis, entries: Sequence[StreamEntry]) -> int:
     """Delete entries of one stream, and return how many were still there."""
     return redis.xdel(entries[0].stream, *(entry.id for entry in entries)) if entries else 0
 
@@ -142,7 +146,7 @@ def _event_in(fields: list[bytes]) -> bytes | None:
     return dict(zip(fields[::2], fields[1::2], strict=True)).get(b"event")
 
 
-def episode_states(redis: Redis, project: str, episodes: Iterable[str]) -> dict[str, Episode]:
+def episode_states(redis: Redis, project: str, episodes: Iterable[str]) -> dict[str, EpisodeState]:
     names = list(episodes)
     if not names:
         return {}
@@ -153,20 +157,20 @@ def episode_states(redis: Redis, project: str, episodes: Iterable[str]) -> dict[
     return {name: _state(new or old) for name, new, old in zip(names, newer, older, strict=True)}
 
 
-def _state(data: bytes | None) -> Episode:
+def _state(data: bytes | None) -> EpisodeState:
     """Decode an episode's state. An unreadable one starts afresh, which loses only context."""
     try:
-        return _EPISODE.decode(data) if data else Episode()
+        return _EPISODE.decode(data) if data else EpisodeState()
     except DecodeError:
-        return Episode()
+        return EpisodeState()
 
 
 def commit(
     redis: Redis,
     lease: Lease,
-    entries: list[Entry],
+    entries: list[StreamEntry],
     results: list[BatchResult],
-    refused: list[tuple[Entry, str]],
+    refused: list[tuple[StreamEntry, str]],
 ) -> dict[str, set[str]]:
     """Store a batch's results and dead letters and trim its entries, all in one step.
 
@@ -208,7 +212,7 @@ def commit(
 
 
 def _bookkeeping(
-    entries: list[Entry], results: list[BatchResult], refused: list[tuple[Entry, str]]
+    entries: list[StreamEntry], results: list[BatchResult], refused: list[tuple[StreamEntry, str]]
 ) -> list[list[str]]:
     """The commit's other commands: list projects, add dead letters, trim, raise counters."""
     commands = [["SADD", keys.PROJECTS, result.project] for result in results]

@@ -14,7 +14,7 @@ from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import LEARNER_VERSION
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder, Settings
-from thrice.pipeline.settings_merge import Choices
+from thrice.pipeline.settings_merge import GivenSettings
 from thrice.pipeline.stores.redis import event_streams, keys, measurements, schedule
 from thrice.pipeline.stores.redis.client import Redis
 from thrice.pipeline.stores.redis.keys import ProjectKeys
@@ -84,13 +84,15 @@ class ProjectStore:
         stored = sorted(self.redis.hgetall(self.keys.folders).items())
         return [json.decode(data, type=Folder) for _, data in stored]
 
-    def choices(self, path: str) -> Choices | None:
+    def choices(self, path: str) -> GivenSettings | None:
         """The settings that were given when a folder was attached."""
         data = self.redis.hget(self.keys.choices, path)
-        return json.decode(data, type=Choices) if data else None
+        return json.decode(data, type=GivenSettings) if data else None
 
-    def all_choices(self) -> list[Choices]:
-        return [json.decode(data, type=Choices) for data in self.redis.hvals(self.keys.choices)]
+    def all_choices(self) -> list[GivenSettings]:
+        return [
+            json.decode(data, type=GivenSettings) for data in self.redis.hvals(self.keys.choices)
+        ]
 
     def notices(self) -> list[str]:
         """What people should know about the rule files, as of the last write."""

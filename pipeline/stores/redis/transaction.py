@@ -17,7 +17,7 @@ from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Folder, Settings
-from thrice.pipeline.settings_merge import Choices
+from thrice.pipeline.settings_merge import GivenSettings
 from thrice.pipeline.stores.redis import keys, schedule
 from thrice.pipeline.stores.redis.client import Pipeline, Redis
 from thrice.pipeline.stores.redis.leases import Fenced, Leases
@@ -54,7 +54,7 @@ class ProjectTransaction:
     def set_settings(self, settings: Settings) -> None:
         self.writes.set(self.keys.settings, json.encode(settings))
 
-    def set_choices(self, path: str, choices: Choices) -> None:
+    def set_choices(self, path: str, choices: GivenSettings) -> None:
         """Store the settings that were given for a folder. This also lists the project."""
         self.writes.sadd(keys.PROJECTS, self.store.name)
         self.writes.hset(self.keys.choices, path, json.encode(choices))

@@ -7,7 +7,7 @@ from thrice.pipeline.stores.redis.project import ProjectStore
 from thrice.pipeline.stores.sync.pairing import advancing
 from thrice.producers.events import zstd
 
-HEARD = "heard"
+LAST_EVENT = "heard"
 """Names the time in the archive's metadata when a project's last event came. Unset once cold."""
 IDS = "ids"
 _PAGE = 5000

@@ -72,9 +72,9 @@ def _remember_ids(store: ProjectStore, archive: Archive) -> None:
         UNION ALL SELECT event FROM turns WHERE project = ?1"""
     rows = archive.database.connection.execute(query, (store.name,))
     while page := rows.fetchmany(_PAGE):
-        marks = sorted((numeric_hash(event) for (event,) in page), key=lambda each: each[-3:])
+        hashes = sorted((numeric_hash(event) for (event,) in page), key=lambda each: each[-3:])
         with store.redis.pipeline(transaction=False) as writes:
-            for ending, alike in groupby(marks, lambda each: each[-3:]):
+            for ending, alike in groupby(hashes, lambda each: each[-3:]):
                 writes.sadd(store.keys.kept + ending, *alike)
             writes.execute()
     if archive.copies.get(store.name, idle.IDS):

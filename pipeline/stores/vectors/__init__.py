@@ -26,14 +26,14 @@ class Collection(NamedTuple):
     """Score by dot product, not by cosine."""
 
 
-class Stamp(NamedTuple):
+class CollectionOwner(NamedTuple):
     """Which stack a collection belongs to, and what made it. The first release left it empty."""
 
     identity: str = ""
     origin: str = ""
     """The model, and the layout of the payloads."""
     position: int = 0
-    """The archive's position when the stamp was last written."""
+    """The archive's position when this was last written."""
 
 
 class Point(NamedTuple):
@@ -55,12 +55,12 @@ class Vectors(Protocol):
     url: str
     """The server's address. Empty for Qdrant Edge."""
 
-    def stamp(self, collection: Collection) -> Stamp | None:
+    def stamp(self, collection: Collection) -> CollectionOwner | None:
         """None if the collection does not exist."""
 
-    def set_stamp(self, collection: Collection, stamp: Stamp) -> None: ...
+    def set_stamp(self, collection: Collection, stamp: CollectionOwner) -> None: ...
 
-    def create(self, collection: Collection, stamp: Stamp) -> None: ...
+    def create(self, collection: Collection, stamp: CollectionOwner) -> None: ...
 
     def drop(self, collection: Collection) -> None: ...
 

@@ -20,10 +20,10 @@ from thrice.pipeline.embedder import Vector
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.stores.vectors import (
     Collection,
+    CollectionOwner,
     Hit,
     Payload,
     Point,
-    Stamp,
     Where,
     point_id,
 )
@@ -46,7 +46,7 @@ class EdgeVectors:
         self._unflushed: Counter[str] = Counter()
         self._opening = threading.RLock()
 
-    def stamp(self, collection: Collection) -> Stamp | None:
+    def stamp(self, collection: Collection) -> CollectionOwner | None:
         """None also if the collection is damaged, or its creation was cut short."""
         path = self._format(collection)
         found = int(path.read_text() or 0) if path.exists() else 0
@@ -63,13 +63,13 @@ class EdgeVectors:
             log.warning("damaged", collection=collection.name, error=str(error))
             return None
         with suppress(FileNotFoundError, ValueError):
-            return Stamp(*json.loads(path.with_name(_STAMP).read_text()))
-        return Stamp()
+            return CollectionOwner(*json.loads(path.with_name(_STAMP).read_text()))
+        return CollectionOwner()
 
-    def set_stamp(self, collection: Collection, stamp: Stamp) -> None:
+    def set_stamp(self, collection: Collection, stamp: CollectionOwner) -> None:
         self._format(collection).with_name(_STAMP).write_text(json.dumps(stamp))
 
-    def create(self, collection: Collection, stamp: Stamp) -> None:
+    def create(self, collection: Collection, stamp: CollectionOwner) -> None:
         distance = q.Distance.Dot if collection.dot else q.Distance.Cosine
         sizes = collection.vectors.items()
         config = q.EdgeConfig(

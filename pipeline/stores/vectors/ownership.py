@@ -7,7 +7,7 @@ import structlog
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.stores.archive import Archive
-from thrice.pipeline.stores.vectors import Collection, Stamp, Vectors, origin
+from thrice.pipeline.stores.vectors import Collection, CollectionOwner, Vectors, origin
 
 log = structlog.get_logger()
 
@@ -29,7 +29,7 @@ def ensure(
         and place == digest(vectors.url)
         and found.position >= int(reached or 0)
     )
-    stamp = Stamp(identity, origin(model), position)
+    stamp = CollectionOwner(identity, origin(model), position)
     if not is_current:
         if place:
             log.warning("indexing again", collection=collection.name)
@@ -50,7 +50,9 @@ def drop(vectors: Vectors, archive: Archive, name: str) -> None:
     vectors.drop(Collection(name, {}))
 
 
-def _own_stamp(vectors: Vectors, archive: Archive, collection: Collection) -> Stamp | None:
+def _own_stamp(
+    vectors: Vectors, archive: Archive, collection: Collection
+) -> CollectionOwner | None:
     """A collection's stamp, refusing another stack's. Qdrant Edge's are always this stack's."""
     found = vectors.stamp(collection)
     if found is None or not vectors.url or found.identity == archive.stamp.read().identity:

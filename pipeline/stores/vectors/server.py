@@ -12,10 +12,10 @@ from thrice.pipeline.embedder import Vector
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.pipeline.stores.vectors import (
     Collection,
+    CollectionOwner,
     Hit,
     Payload,
     Point,
-    Stamp,
     Where,
     point_id,
 )
@@ -55,7 +55,7 @@ class ServerVectors:
         )
 
     @_reaching()
-    def stamp(self, collection: Collection) -> Stamp | None:
+    def stamp(self, collection: Collection) -> CollectionOwner | None:
         if not self._client.collection_exists(collection.name):
             return None
         metadata = self._client.get_collection(collection.name).config.metadata or {}
@@ -64,14 +64,14 @@ class ServerVectors:
                 f"the Qdrant collection {collection.name} has format {found}, and this release "
                 f"reads up to {FORMAT}; upgrade thrice"
             )
-        return Stamp(*metadata.get("thrice_stamp", ()))
+        return CollectionOwner(*metadata.get("thrice_stamp", ()))
 
     @_reaching()
-    def set_stamp(self, collection: Collection, stamp: Stamp) -> None:
+    def set_stamp(self, collection: Collection, stamp: CollectionOwner) -> None:
         self._client.update_collection(collection.name, metadata=_metadata(stamp))
 
     @_reaching()
-    def create(self, collection: Collection, stamp: Stamp) -> None:
+    def create(self, collection: Collection, stamp: CollectionOwner) -> None:
         distance = models.Distance.DOT if collection.dot else models.Distance.COSINE
         vectors = {
             name: models.VectorParams(size=size, distance=distance)
@@ -155,7 +155,7 @@ class ServerVectors:
         self._client.close()
 
 
-def _metadata(stamp: Stamp) -> Payload:
+def _metadata(stamp: CollectionOwner) -> Payload:
     return {"thrice_format": FORMAT, "thrice_stamp": list(stamp)}
 
 

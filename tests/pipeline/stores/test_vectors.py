@@ -9,10 +9,10 @@ import pytest
 
 from tests.qdrant_http import BINARY, QdrantHttp
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
-from thrice.pipeline.stores.vectors import Collection, Point, Stamp
+from thrice.pipeline.stores.vectors import Collection, CollectionOwner, Point
 from thrice.pipeline.stores.vectors.edge import EdgeVectors
 
-STAMP = Stamp("stack", "model", 1)
+STAMP = CollectionOwner("stack", "model", 1)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # local mode has no indexes
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from thrice.producers.hooks.call import Call
+from thrice.producers.hooks.call import HookCall
 from thrice.producers.hooks.exchange import Exchange
 
 
@@ -19,6 +19,6 @@ def hear(shop):
     def hear(payload, agent="claude-code", *, cwd=shop, episode="", role="", release=""):
         settings = "\0".join([os.urandom(4).hex(), str(cwd), "", episode, role])
         headers = (settings.encode().hex(), release.encode().hex())
-        return Exchange(Call.parse(agent, json.dumps(payload).encode(), *headers))
+        return Exchange(HookCall.parse(agent, json.dumps(payload).encode(), *headers))
 
     return hear

@@ -5,7 +5,7 @@ from redis import Redis
 from tests.harness import Stack
 from tests.producers.servers import BareRedis, ScriptedService
 from thrice.pipeline.stores.redis import keys
-from thrice.producers.environment.project import TRIAL_PROJECT
+from thrice.producers.environment.project import SAMPLE_PROJECT
 from thrice.workers.jobs import STAGES
 
 
@@ -23,9 +23,9 @@ def test_a_healthy_stack_passes_every_stage_and_the_project_gains_nothing(projec
     assert passed >= {"publish", "drain", *STAGES, "rule", "guard", "project"}
     assert (project.records(), project.read()) == ([], "")
     with Redis.from_url(project.stack.redis_url) as redis:
-        assert not redis.sismember(keys.PROJECTS, TRIAL_PROJECT)
-        assert redis.keys(f"*{TRIAL_PROJECT}*") == []
-    assert list(project.stack.data.rglob(TRIAL_PROJECT)) == []
+        assert not redis.sismember(keys.PROJECTS, SAMPLE_PROJECT)
+        assert redis.keys(f"*{SAMPLE_PROJECT}*") == []
+    assert list(project.stack.data.rglob(SAMPLE_PROJECT)) == []
     assert doctor(project)["ok"]
 
 
@@ -83,9 +83,9 @@ def test_a_refused_token_is_named(tmp_path):
 
 
 def test_a_smoke_test_that_fails_leaves_no_project_either(project):
-    project.stack.call("attach", project=TRIAL_PROJECT, choices={"values": {"review": True}})
+    project.stack.call("attach", project=SAMPLE_PROJECT, choices={"values": {"review": True}})
     assert doctor(project)["stopped_at"] == "rule"
-    assert not project.stack.redis.sismember(keys.PROJECTS, TRIAL_PROJECT)
+    assert not project.stack.redis.sismember(keys.PROJECTS, SAMPLE_PROJECT)
 
 
 def test_settings_that_gemini_cannot_read_are_named_by_init_and_doctor(project):

@@ -27,10 +27,10 @@ def curate(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         changes = {name: value for name in _CHANGES if (value := getattr(args, name)) is not None}
         with session(args) as stack:
-            stack.settle()
+            stack.wait_and_report()
             if changes:
                 stack.call("curate", **changes)
-                stack.settle()
+                stack.wait_and_report()
             found = (
                 stack.pages("all_examples", steps=False) if args.list else stack.call("curation")
             )

@@ -45,7 +45,7 @@ def _run_agents(folder: Path, as_json: bool) -> int:
             agent = Agent(folder, client, tell)
             agent.work(goal, ask_first=last)
             failures.append(agent.failures)
-            stack.settle()
+            stack.wait_and_report()
             for pattern in stack.pages("patterns") if agent.failures else ():
                 tell(f"  thrice: {pattern['count']} of 3: {pattern['title']}")
         rules = stack.call("rules")

@@ -25,7 +25,7 @@ def export(parser: ArgumentParser) -> Run:
 
     def run(args: Namespace) -> None:
         with session(args) as stack:
-            stack.settle()
+            stack.wait_and_report()
             served = [item for item in stack.pages("all_examples") if item["served"]]
         stated = [item for item in served if not item["inferred"]]
         rows, skipped = _rows(stated, args.form)

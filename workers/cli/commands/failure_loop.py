@@ -37,7 +37,7 @@ def sync(parser: ArgumentParser) -> Run:
         with session(args) as stack:
             journal = Journal(folder := _attached(stack, flags)[0])
             _send(stack, journal.by_hand)
-            is_done = stack.settle()
+            is_done = stack.wait_and_report()
             totals = stack.call("totals")
         say(
             f"{some(len(journal.by_hand), 'hand-written record')} in {folder.failures_dir}. "
@@ -72,7 +72,7 @@ def promote(parser: ArgumentParser) -> Run:
             _send(stack, journal.by_hand)
             stack.wait()
             stack.call("rules.readmit", force=args.force, by=user())
-            is_done = stack.settle()
+            is_done = stack.wait_and_report()
             if not is_attached and (args.target or os.environ.get("THRICE_URL")):
                 update = pull_into(stack, folder)
                 stack.warn_once(update.notices)

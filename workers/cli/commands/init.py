@@ -15,7 +15,7 @@ from thrice.workers.cli.install.changes import Plan
 from thrice.workers.cli.install.known_agents import Scope, Setup
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
-from thrice.workers.config import choices
+from thrice.workers.config import given_settings
 
 _NEXT_STEPS = {
     "codex": "Codex skips a new hook until you trust it: open Codex here and type /hooks.",
@@ -42,7 +42,7 @@ def init(parser: ArgumentParser) -> Run:
         plan.add(entries)
         if not args.everywhere:
             names = known_agents.missing_rule_files(checkout(), agents)
-            if names and "target_file" not in choices(checkout()).values:
+            if names and "target_file" not in given_settings(checkout()).values:
                 for name in names:
                     plan.create(checkout() / name)
             plan.hide_from_git(setup.folder, [entry.path for entry in entries if args.shared])

@@ -23,7 +23,7 @@ from thrice.workers.cli.importer.reading import Reading
 from thrice.workers.cli.importer.summary import Learned
 from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import Session, session
-from thrice.workers.config import choices
+from thrice.workers.config import given_settings
 
 Batches = Iterator[list[Event]]
 
@@ -131,12 +131,12 @@ def _publish(stack: Session, batches: Batches) -> list[Learned]:
         stack.send(batch)
     with progress("Counting, grouping and writing"):
         for project in before:
-            stack.settle(project=project)
+            stack.wait_and_report(project=project)
     order = sorted(before, key=lambda project: (project == stack.project, project))
-    return [_standing(stack, project, *before[project]) for project in order]
+    return [_learned(stack, project, *before[project]) for project in order]
 
 
-def _standing(stack: Session, project: str, had_failures: int, had_rules: set[str]) -> Learned:
+def _learned(stack: Session, project: str, had_failures: int, had_rules: set[str]) -> Learned:
     failures = stack.call("totals", project=project)["records"]
     rules = stack.call("rules", project=project)
     new_rules = [r["id"] for r in rules if r["status"] == "active" and r["id"] not in had_rules]
@@ -161,7 +161,7 @@ def _preview(batches: Batches, here: str) -> list[Learned]:
     # Only a dry run needs the pipeline in this process.
     from thrice.workers.cli.importer.preview import Preview
 
-    settings = settings_for(choices(checkout()).values)
+    settings = settings_for(given_settings(checkout()).values)
     previews: defaultdict[str, Preview] = defaultdict(lambda: Preview(settings))
     for batch in batches:
         for event in batch:

@@ -111,7 +111,7 @@ def reindex(parser: ArgumentParser) -> Run:
 def finish(stack: Session, args: Namespace, done: dict[str, Any], summary: str) -> int:
     """Wait for the index and the files, and report."""
     with progress("Indexing"):
-        settled = stack.settle(everything=True)
+        settled = stack.wait_and_report(everything=True)
     if args.json:
         emit(done)
     elif settled:

@@ -95,7 +95,7 @@ def _run_action(args: Namespace) -> None:
         else:
             result = stack.call(operation, **given)
         if args.action != "show":
-            stack.settle()
+            stack.wait_and_report()
     if args.json:
         return emit(result)
     for pattern in result if args.action == "split" else [result]:

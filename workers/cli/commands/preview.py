@@ -25,11 +25,11 @@ from thrice.workers.cli.commands.failure_loop import Journal
 from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session
-from thrice.workers.config import choices
+from thrice.workers.config import given_settings
 
 
 def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
-    settings = settings_for(choices(checkout(), flags).values)
+    settings = settings_for(given_settings(checkout(), flags).values)
     journal = Journal(folder_at(checkout(), flags))
     report = _offline_report(args, journal.by_hand + journal.generated, settings).report(
         settings.min_count
@@ -48,7 +48,7 @@ def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
 
 
 def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
-    settings = settings_for(choices(checkout(), flags).values)
+    settings = settings_for(given_settings(checkout(), flags).values)
     folder = folder_at(checkout(), flags)
     journal = Journal(folder, with_promotable=True)
     rules = _rules(args, _offline_report(args, journal.by_hand, settings), settings)

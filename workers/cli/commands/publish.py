@@ -94,7 +94,7 @@ def _explain_failures(stack: Session, events: list[Event]) -> None:
         ids[event["project"]].append(event["id"])
     events.clear()
     for project in ids:
-        stack.settle(project=project)
+        stack.wait_and_report(project=project)
         failures = stack.call("fates", project=project, events=ids[project])
         for item in failures:
             say(f"[{item['type']}] {item['title']}\n    {item['fate']}")

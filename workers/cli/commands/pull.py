@@ -19,7 +19,7 @@ from thrice.pipeline.settings_merge import folder_for
 from thrice.producers.environment.project import worktree
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
-from thrice.workers.config import choices
+from thrice.workers.config import given_settings
 
 WATCH_SECONDS = 1.0
 _ROUNDS = 5
@@ -50,7 +50,7 @@ def target_flags(args: Namespace) -> dict[str, Any]:
 
 
 def folder_at(root: Path, flags: Mapping[str, Any]) -> Folder:
-    return folder_for(root, choices(root, flags))
+    return folder_for(root, given_settings(root, flags))
 
 
 def pull_into(stack: Session, folder: Folder, check: bool = False) -> Update:

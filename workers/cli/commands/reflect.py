@@ -39,7 +39,7 @@ def reflect(parser: ArgumentParser) -> Run:
 def _run(args: Namespace) -> int:
     lessons = None if args.submit is None else _lessons(_read(args.submit))
     with session(args) as stack:
-        stack.settle(stages=["count", "archive", "listen"])
+        stack.wait_and_report(stages=["count", "archive", "listen"])
         if lessons is not None:
             results = stack.call("reflect.submit", lessons=lessons)
         elif stack_settings.current().has_llm and not args.packet:

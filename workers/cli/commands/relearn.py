@@ -7,7 +7,7 @@ from thrice.producers.environment.project import checkout
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import session
-from thrice.workers.config import choices
+from thrice.workers.config import given_settings
 
 
 def relearn(parser: ArgumentParser) -> Run:
@@ -30,13 +30,13 @@ def _run(args: Namespace) -> int:
         )
         if str(checkout()) in folders:
             if args.dry_run:
-                detect = choices(checkout()).values.get("detect", {})
+                detect = given_settings(checkout()).values.get("detect", {})
             else:
                 stack.attach()
         with progress("Learning again"):
             stack.wait(stages=["count", "archive"])
             done = stack.call("relearn", dry_run=args.dry_run, detect=detect)
-            settled = args.dry_run or stack.settle()
+            settled = args.dry_run or stack.wait_and_report()
     if args.json:
         emit(done)
     else:

@@ -77,7 +77,7 @@ def go_through(stack: Session, items: list[Item]) -> None:
         done[_DONE[key]] += 1
         if (key, item["kind"]) == ("a", "relearn"):  # accepting one applies all of them
             break
-    stack.settle()
+    stack.wait_and_report()
     say(
         "\n" + (", ".join(f"{n} {what}" for what, n in done.items()) or "Nothing was changed") + "."
     )

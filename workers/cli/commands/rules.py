@@ -151,7 +151,7 @@ def _change(args: Namespace) -> None:
             changed = after_warning(stack, operation, args.yes, **given)
         else:
             changed = stack.call(operation, **given)
-        stack.settle()
+        stack.wait_and_report()
         rule = changed | next((r for r in stack.call("rules") if r["id"] == changed["id"]), {})
     if args.json:
         return emit(rule)

@@ -35,7 +35,7 @@ def seed(parser: ArgumentParser) -> Run:
                 else:
                     stack.send(item)
                     accepted += 1
-            settled = stack.settle()
+            settled = stack.wait_and_report()
         if args.json:
             emit({"accepted": accepted, "refused": refused})
         else:
@@ -54,13 +54,13 @@ def outcome(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> int:
         event = clean({"kind": "outcome", "episode": args.episode, "success": args.success})
         with session(args) as stack:
-            stack.settle(stages=["archive"])
+            stack.wait_and_report(stages=["archive"])
             found = stack.call("verdict", episode=args.episode)
             if not found["known"]:
                 raise InvalidRequest(f"project {stack.project} has no episode {args.episode!r}")
             if found["success"] is None:
                 stack.send([event])
-                stack.settle()
+                stack.wait_and_report()
                 found = stack.call("verdict", episode=args.episode)
         is_recorded = found["success"] is args.success
         if args.json:

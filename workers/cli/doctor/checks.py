@@ -14,9 +14,9 @@ from thrice.producers.hooks.instructions import claude_files
 from thrice.workers.cli.doctor.smoke_test import (
     TROUBLE,
     Check,
-    discard_trial,
+    discard_sample,
     remedy_for_stack,
-    trial,
+    smoke_test,
 )
 from thrice.workers.cli.install import known_agents
 from thrice.workers.cli.install.json_entries import Hooks
@@ -38,12 +38,12 @@ def run_checks(
         except TROUBLE as error:
             yield Check("stack", "failed", str(error), remedy_for_stack())
             return
-        for check in trial(stack, seconds):
+        for check in smoke_test(stack, seconds):
             yield check
             if check.state == "failed":
-                discard_trial()
+                discard_sample()
                 return
-        if (left := discard_trial()) and paths.is_embedded():
+        if (left := discard_sample()) and paths.is_embedded():
             remedy = "If an earlier release is still running, run `thrice down`, then `thrice up`."
             yield Check("stack", "note", f"the sample's project was not removed: {left}", remedy)
 

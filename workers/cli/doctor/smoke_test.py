@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
-from thrice.producers.environment.project import TRIAL_PROJECT
+from thrice.producers.environment.project import SAMPLE_PROJECT
 from thrice.producers.events import BadEvent, clean
 from thrice.workers.cli.session import Session
 from thrice.workers.jobs import DRAIN, STAGES
@@ -38,14 +38,17 @@ class Check(NamedTuple):
     remedy: str = ""
 
 
-def trial(own: Session, seconds: float) -> Iterator[Check]:
-    """A token for one project can reach no other, so it sends an event that is no failure."""
-    name, stack = "publish", Session(TRIAL_PROJECT)
+def smoke_test(own: Session, seconds: float) -> Iterator[Check]:
+    """Send a sample failure three times and check each stage.
+
+    A token for one project cannot reach the sample project, so it sends only an empty message.
+    """
+    name, stack = "publish", Session(SAMPLE_PROJECT)
     try:
         if _is_open(stack):
             report = {"kind": "failure", "type": "ERROR", "cause": _CAUSE, "lesson": _LESSON}
             stack.send(events := [clean(report) for _ in range(3)])
-            yield Check(name, "ok", f"a sample failure was sent three times, to {TRIAL_PROJECT}")
+            yield Check(name, "ok", f"a sample failure was sent three times, to {SAMPLE_PROJECT}")
         else:
             (stack := own).send(events := [clean({"kind": "message", "role": "assistant"})])
             detail = f"the token is for {own.project} alone, so only an empty message was sent"
@@ -63,10 +66,10 @@ def trial(own: Session, seconds: float) -> Iterator[Check]:
         yield Check(name, "failed", str(error), remedy_for_stack())
 
 
-def discard_trial() -> str:
-    """Return why the stack cannot do it now, if so. The end of the next trial then does."""
+def discard_sample() -> str:
+    """Delete the sample project. Return the error, if any; the next smoke test then deletes it."""
     try:
-        Session(TRIAL_PROJECT).call("trial.discard")
+        Session(SAMPLE_PROJECT).call("trial.discard")
     except TROUBLE as error:
         return str(error)
     return ""

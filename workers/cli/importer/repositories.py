@@ -27,7 +27,7 @@ class Repository(NamedTuple):
         return cls(root, git, git_files.remote_path(git_files.remote_url(git)) if git else "")
 
     def holds(self, folder: str, remote: str) -> bool:
-        """Whether a transcript that tells this was made here. Its worktree may be gone."""
+        """Whether a transcript with this folder and remote was made in this repository."""
         if self.remote and git_files.remote_path(remote) == self.remote:
             return True
         other = _repository_of(folder)
@@ -92,7 +92,7 @@ def _repository_of(folder: str) -> Repository | None:
 
 
 def _local_project(folder: str) -> str | None:
-    """A folder that was deleted, such as a worktree, may still be inside a checkout."""
+    """The project of the checkout that contains the folder, even if the folder is deleted."""
     with suppress(OSError, ValueError):
         if os.path.isabs(folder) and checkout(folder).is_dir():
             return project_of(folder)
@@ -100,7 +100,7 @@ def _local_project(folder: str) -> str | None:
 
 
 def _collection(source: Source) -> Path:
-    """A subagent's transcript is in `SESSION/subagents/`, below its parent's."""
+    """The folder that groups this transcript with others. A subagent's is its parent's."""
     folders = source.path.resolve().parents
     if folders[0].is_file():  # a database, which holds every repository's
         return folders[0] / _folder_name(source.folder)

@@ -61,7 +61,7 @@ def examine(path: Path, was_named: bool) -> Iterator[Source | Skipped]:
 
 
 def _detail(source: Source) -> int:
-    """Cursor's transcript has no results, and SpecStory's copy has them without exit codes."""
+    """Rank a format by how much it records: Cursor has no results, SpecStory no exit codes."""
     return {Cursor.name: 0, specstory.NAME: 1}.get(source.format, 2)
 
 

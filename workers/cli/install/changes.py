@@ -13,7 +13,7 @@ from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout
 from thrice.producers.events import clean_text
 from thrice.workers.cli.install import openclaw, skill
-from thrice.workers.cli.install.entries import Entry, Passage
+from thrice.workers.cli.install.entries import ConfigEntry, Passage
 from thrice.workers.cli.install.json_entries import Hooks, JsonServer, Keys
 from thrice.workers.cli.install.known_agents import COPILOT_HOOKS
 
@@ -55,18 +55,18 @@ class Plan:
     def changes(self) -> list[Change]:
         return [change for change in self._changes.values() if change.before != change.after]
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[ConfigEntry]) -> None:
         for entry in entries:
             change = self._edit(entry.path, entry.added, f"+ {entry.summary}")
             if change and isinstance(entry, Hooks | JsonServer):
                 self._empty[str(entry.path)] |= entry.empty_in(disk.decode(change.before))
 
     def create(self, rule_file: Path) -> None:
-        """Empty, until a rule comes. That it is there is what makes it the folder's rule file."""
+        """Plan an empty rule file. Because it exists, thrice will choose it for the rules."""
         if rule_file not in self._changes and not rule_file.is_symlink():
             self._changes[rule_file] = Change(rule_file, None, b"", ["+ the place for rules"])
 
-    def remove(self, entries: Iterable[Entry]) -> None:
+    def remove(self, entries: Iterable[ConfigEntry]) -> None:
         for entry in entries:
             if not entry.path.exists():
                 continue

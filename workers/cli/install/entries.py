@@ -10,7 +10,7 @@ import tomlkit
 SERVER = "thrice"
 
 
-class Entry(Protocol):
+class ConfigEntry(Protocol):
     @property
     def path(self) -> Path: ...
 

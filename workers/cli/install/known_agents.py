@@ -12,7 +12,7 @@ from thrice.producers.environment.project import checkout
 from thrice.producers.hooks.agent_settings import hook_settings
 from thrice.producers.hooks.instructions import files_read, gemini_file_names
 from thrice.workers.cli.install import openclaw
-from thrice.workers.cli.install.entries import Entry, Passage, TomlServer
+from thrice.workers.cli.install.entries import ConfigEntry, Passage, TomlServer
 from thrice.workers.cli.install.json_entries import Hooks, JsonServer
 from thrice.workers.cli.install.skill import skill
 
@@ -115,7 +115,7 @@ class Setup:
     """The words that run thrice."""
     options: tuple[str, ...] = ()
 
-    def entries(self, agent: str) -> list[Entry]:
+    def entries(self, agent: str) -> list[ConfigEntry]:
         everywhere = self.scope == "global"
         if agent == OTHER:
             return [] if everywhere else [self._instructions(self.folder)]
@@ -144,7 +144,7 @@ class Setup:
         mcp = JsonServer(path, ("mcpServers",), self._server(), trailing_commas=False)
         return [replace(self._hooks(agent, path), trailing_commas=False), mcp, review]
 
-    def _openclaw(self) -> list[Entry]:
+    def _openclaw(self) -> list[ConfigEntry]:
         server, workspace = self._server(), openclaw.workspace()
         server["args"] += ["--folder", str(workspace)]
         mcp = JsonServer(openclaw.config_path(), ("mcp", "servers"), server, json5=True)

@@ -44,7 +44,7 @@ def _embedding(context: Searcher) -> Callable[[str, dict[str, Any]], object]:
         try:
             return embed(context, args["project"], convert(args["changes"], list[PatternChange]))
         except Unavailable:
-            context.doubt_collections()
+            context.recheck_collections()
             raise
 
     return run

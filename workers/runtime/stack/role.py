@@ -16,7 +16,7 @@ FORK_IS_SAFE = sys.platform != "darwin"
 
 
 def become(name: str, lifeline: int, listeners: list[int]) -> NoReturn:
-    """Staying in the forked process is far quicker than starting Python again."""
+    """Run the role in this forked process. Where that is unsafe, start a new Python first."""
     if FORK_IS_SAFE:
         _run(name, lifeline, listeners)
     for descriptor in (lifeline, *listeners):

@@ -120,7 +120,10 @@ class _Supervisor:
             return False
 
     def _all_present(self) -> bool:
-        """With a Redis that others share, this stack's keeper may be waiting for its turn."""
+        """Whether every role has sent a heartbeat.
+
+        With a shared Redis this keeper may be on standby, so it is excused after two lease periods.
+        """
         alive = heartbeats.alive(self._redis)
         waited = time.monotonic() - self._roles[0].started > 2 * leases.LEASE_SECONDS
         missing = {each.pid for each in self._roles} - {process.pid for process in alive}
