@@ -1,10 +1,13 @@
 import os
+import subprocess
 import uuid
 
 import pytest
 from hypothesis import settings
 
-from tests.harness import Stack, scratch_environment
+from tests.harness import Stack, eventually, scratch_environment
+from thrice.pipeline.stores.redis.connection import connect
+from thrice.workers.runtime.stack import locks, redis_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +35,23 @@ def stack(tmp_path_factory):
 def project(stack):
     """A new project on the shared stack, with an empty folder attached."""
     return stack.project(f"test-{uuid.uuid4().hex[:8]}")
+
+
+@pytest.fixture
+def redis():
+    """A Redis with no roles at work on it."""
+    locks.prepare()
+    client = connect()
+
+    def answers():
+        try:
+            return client.ping()
+        except Exception:
+            return False
+
+    with subprocess.Popen(redis_server.command()) as server:
+        try:
+            eventually(answers)
+            yield client
+        finally:
+            server.kill()

@@ -12,8 +12,8 @@ import httpx
 
 from tests.containers import images
 from tests.containers.images import docker
+from tests.end_to_end.fleet.servers import free_port
 from tests.harness import CACHE, eventually
-from tests.workers.fleet.servers import free_port
 from thrice.pipeline.model.errors import Unavailable
 
 ROLES = ("dispatcher", "worker", "keeper", "service")

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.end_to_end.examples.runs import episodes
 from tests.producers.models import ModelServer
-from tests.workers.examples.runs import episodes
 from thrice.producers import Agent, ChatModel, Client, Feedback, ModelError
 
 

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
+from tests.end_to_end.hooks.hooked import teach
 from tests.harness import THRICE, Stack
-from tests.workers.hooks.hooked import teach
 
 
 def test_input_output_and_exit_code_pass_through_and_the_failure_is_recorded(project):

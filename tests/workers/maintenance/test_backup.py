@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.end_to_end.fleet.servers import Fleet
 from tests.harness import Project, Stack, eventually, missing_command
 from tests.pipeline.learner import sh
 from tests.pipeline.requests.conversations import conversation
 from tests.qdrant_http import QdrantHttp
-from tests.workers.fleet.servers import Fleet
 from tests.workers.maintenance import saved
 from tests.workers.maintenance.work import knowledge, runs
 from thrice.pipeline.embedder import DEFAULT_MODEL, fetch

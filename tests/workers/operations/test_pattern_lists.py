@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.end_to_end.rules.failures import DATABASE, FONTS, LOCALE, reports
 from tests.pipeline.learner import sh
-from tests.workers.rules.failures import DATABASE, FONTS, LOCALE, reports
 from thrice.pipeline.model.errors import InvalidRequest
 
 RUSSIAN = ("Сервер НЕ отвечает на запросы", "Перезапустите прокси.")

@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
+from tests.end_to_end.fleet.servers import Roles
 from tests.harness import Stack, eventually, missing_command
 from tests.pipeline.requests.conversations import each_says
 from tests.qdrant_http import QdrantHttp
-from tests.workers.fleet.servers import Roles
 from tests.workers.maintenance.work import runs
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.archive import Archive

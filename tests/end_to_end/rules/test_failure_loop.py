@@ -3,9 +3,9 @@ import uuid
 
 import pytest
 
+from tests.end_to_end.rules.failures import DATABASE, FONTS, LOCALE, snapshot, write_down
 from tests.harness import Project, Stack
 from tests.pipeline.files.samples import without_line
-from tests.workers.rules.failures import DATABASE, FONTS, LOCALE, snapshot, write_down
 from thrice.pipeline.rules.pattern_keys import pattern_key
 
 THRICE_OVER = ("9:05", "10:00", "11:00")

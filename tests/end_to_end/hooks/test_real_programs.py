@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.end_to_end.hooks import programs
+from tests.end_to_end.hooks.programs import ScriptedModel
 from tests.harness import THRICE
-from tests.workers.hooks import programs
-from tests.workers.hooks.programs import ScriptedModel
 
 PROGRAMS = {
     "claude-code": (programs.run_claude_code, programs.CLAUDE_CODE),

@@ -1,9 +1,9 @@
 import json
 import shutil
 
+from tests.end_to_end.rules.failures import DATABASE, FONTS, commit, git, reports, write_down
 from tests.harness import eventually
 from tests.pipeline.files.samples import without_line
-from tests.workers.rules.failures import DATABASE, FONTS, commit, git, reports, write_down
 from thrice.pipeline.rules.pattern_keys import pattern_key
 
 

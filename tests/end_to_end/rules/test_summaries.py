@@ -5,8 +5,8 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from tests.end_to_end.rules.failures import DATABASE, FONTS, reports, snapshot
 from tests.harness import missing_command
-from tests.workers.rules.failures import DATABASE, FONTS, reports, snapshot
 from thrice.pipeline.rules.lifecycle import manual_pattern
 from thrice.pipeline.stores.archive import Archive
 

@@ -8,8 +8,8 @@ import httpx
 import numpy as np
 import pytest
 
+from tests.end_to_end.examples.runs import episodes, outcome, run
 from tests.harness import Stack
-from tests.workers.examples.runs import episodes, outcome, run
 from thrice.pipeline.embedder import Embedder
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers import Client

@@ -10,10 +10,10 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
+from tests.end_to_end.hooks.programs import ScriptedModel
 from tests.harness import THRICE
 from tests.producers.servers import ScriptedService
 from tests.test_docs import ROOT, blocks
-from tests.workers.hooks.programs import ScriptedModel
 from thrice.producers.readers.spans import spans_of
 from thrice.producers.readers.traces import Traces
 

@@ -1,7 +1,7 @@
 import json
 
+from tests.end_to_end.examples.runs import episodes, run
 from tests.harness import Stack
-from tests.workers.examples.runs import episodes, run
 
 SEED = {
     "goal": "count the orders",

@@ -11,10 +11,10 @@ import httpx
 import pytest
 import yaml
 
+from tests.end_to_end.fleet.servers import Fleet, free_port
 from tests.harness import eventually, missing_command
 from tests.producers.servers import ScriptedService
 from tests.qdrant_http import QdrantHttp
-from tests.workers.fleet.servers import Fleet, free_port
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.vectors import Collection
 from thrice.pipeline.stores.vectors.server import ServerVectors

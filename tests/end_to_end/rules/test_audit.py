@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.end_to_end.rules.failures import snapshot
 from tests.pipeline.learner import sh
 from tests.producers.readers.samples import save
-from tests.workers.rules.failures import snapshot
 
 OWN = """\
 # Shop

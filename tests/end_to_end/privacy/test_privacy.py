@@ -9,12 +9,12 @@ import httpx
 import pytest
 import zstandard
 
+from tests.end_to_end.hooks.hooked import hook, teach
+from tests.end_to_end.privacy.leaks import KEPT, NAMELESS, PRIVATE, RUNS, refusal
 from tests.harness import Project, Stack, eventually
 from tests.producers.hooks.payloads import call_lines, claude, failure
 from tests.producers.readers.samples import request, span
 from tests.workers.cli.test_mcp_server import converse
-from tests.workers.hooks.hooked import hook, teach
-from tests.workers.privacy.leaks import KEPT, NAMELESS, PRIVATE, RUNS, refusal
 from thrice.pipeline.stores.redis.keys import ProjectKeys
 from thrice.producers import Client
 

@@ -12,6 +12,7 @@ from urllib.request import urlopen
 
 import pytest
 
+from tests.end_to_end.hooks.hooked import context, hook, teach
 from tests.harness import THRICE, Stack, eventually, missing_command
 from tests.producers.hooks.payloads import (
     NEW_CLAUDE,
@@ -26,7 +27,6 @@ from tests.producers.hooks.payloads import (
     shell,
 )
 from tests.producers.servers import BareRedis
-from tests.workers.hooks.hooked import context, hook, teach
 from thrice.producers.environment import paths
 
 CORRECTION = "No, always use pnpm here, not npm."

@@ -14,8 +14,8 @@ import httpx
 import pytest
 from redis import OutOfMemoryError
 
+from tests.end_to_end.fleet.servers import Roles, free_port
 from tests.harness import eventually, missing_command
-from tests.workers.fleet.servers import Roles, free_port
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.stores.redis import keys, server_checks
 from thrice.pipeline.stores.redis.leases import RENEW_SECONDS

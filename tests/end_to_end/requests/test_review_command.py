@@ -6,12 +6,12 @@ import subprocess
 
 import pytest
 
+from tests.end_to_end.hooks.hooked import context, hook
 from tests.harness import THRICE, eventually, missing_command
 from tests.pipeline.learner import sh
 from tests.pipeline.requests.conversations import each_says
 from tests.pipeline.requests.test_requests import CHANGESET
 from tests.producers.hooks.payloads import claude
-from tests.workers.hooks.hooked import context, hook
 
 KEYS, TEXT, CLEAR_LINE = "[q]uit", "Text: ", "\x15"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.workers.examples.runs import episodes, outcome, run
+from tests.end_to_end.examples.runs import episodes, outcome, run
 from thrice.pipeline.model.errors import InvalidRequest
 
 GOAL = "deploy the shop"

@@ -9,10 +9,10 @@ from urllib.request import urlopen
 
 import pytest
 
+from tests.end_to_end.hooks.hooked import context, teach
 from tests.harness import eventually
 from tests.producers.hooks.payloads import claude, failure, prompt
 from tests.producers.servers import ScriptedService, silent_port
-from tests.workers.hooks.hooked import context, teach
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.end_to_end.rules.failures import DATABASE, FONTS, commit, git, reports
 from tests.harness import missing_command
 from tests.pipeline.learner import sh
-from tests.workers.rules.failures import DATABASE, FONTS, commit, git, reports
 from thrice.pipeline.model.errors import InvalidRequest
 
 END = "<!-- thrice:end -->\n"

@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
+from tests.end_to_end.rules.failures import DATABASE, FONTS, reports
 from tests.harness import THRICE, eventually, missing_command
 from tests.pipeline.files.samples import without_line
-from tests.workers.rules.failures import DATABASE, FONTS, reports
 from thrice.pipeline.model.errors import InvalidRequest
 
 

@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 import httpx
 import pytest
 
+from tests.end_to_end.fleet.servers import Fleet, Roles, free_port
 from tests.harness import eventually
 from tests.producers.readers.samples import gen_ai, request
 from tests.qdrant_http import QdrantHttp
-from tests.workers.fleet.servers import Fleet, Roles, free_port
 from tests.workers.maintenance.work import runs
-from tests.workers.test_patterns import WORDINGS
+from tests.workers.operations.test_patterns import WORDINGS
 
 GOAL = "Fix the cart total"
 LESSON = "Run `alembic upgrade head` before the tests."

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.workers.fleet.servers import Fleet
+from tests.end_to_end.fleet.servers import Fleet
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
+from tests.end_to_end.hooks.hooked import hook
 from tests.harness import eventually
 from tests.pipeline.learner import edit, sh
 from tests.producers.hooks.payloads import bash, claude
-from tests.workers.hooks.hooked import hook
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.rules.required_checks import MAX_DENIALS, lacking
 

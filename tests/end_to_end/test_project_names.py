@@ -6,9 +6,9 @@ import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.end_to_end.hooks.hooked import hook
 from tests.harness import Stack, missing_command
 from tests.producers.hooks.payloads import claude
-from tests.workers.hooks.hooked import hook
 from thrice.producers.environment import named_checkouts
 from thrice.producers.environment.named_checkouts import Named
 from thrice.producers.environment.project import current_project, project_name, remember
