@@ -16,6 +16,7 @@ from thrice.producers.environment.project import checkout
 from thrice.producers.events import Event
 from thrice.producers.readers.lines import checked
 from thrice.producers.readers.refusal import Refusal
+from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.commands.pull import folder_at, pull_into, target_flags
 from thrice.workers.cli.commands.rules import add_target, describe_status, user
 from thrice.workers.cli.dispatch import Run, WrongUsage
@@ -73,7 +74,7 @@ def promote(parser: ArgumentParser) -> Run:
             stack.wait()
             stack.call("rules.readmit", force=args.force, by=user())
             is_done = stack.wait_and_report()
-            if not is_attached and (args.target or os.environ.get("THRICE_URL")):
+            if not is_attached and (args.target or service_url()):
                 update = pull_into(stack, folder)
                 stack.warn_once(update.notices)
                 is_done &= not update.untouched

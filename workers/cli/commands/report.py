@@ -1,12 +1,12 @@
 """`thrice report`."""
 
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from thrice.pipeline.reports import candidates_file
 from thrice.producers.environment.project import checkout
+from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
@@ -38,7 +38,7 @@ def report(parser: ArgumentParser) -> Run:
 
 def _folders(stack: Session) -> list[Path]:
     """The project's folders if they are on this machine, else the current checkout."""
-    remote = os.environ.get("THRICE_URL")
+    remote = service_url()
     attached = [] if remote else [Path(folder["path"]) for folder in stack.call("folders")]
     if here := [folder for folder in attached if folder.is_dir()]:
         return here
