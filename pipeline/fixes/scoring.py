@@ -10,7 +10,7 @@ from thrice.pipeline.detection.catalog import known_errors
 from thrice.pipeline.fixes.fix import Fix
 from thrice.pipeline.fixes.generalize import BLANK, common_command, common_line, with_shared_words
 from thrice.pipeline.model.evidence import Observation
-from thrice.pipeline.model.findings import Attempt, FixCandidate, FixKind
+from thrice.pipeline.model.findings import CHANGED_CALL, Attempt, FixCandidate, FixKind
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.parsing.calls import is_path
 from thrice.pipeline.parsing.programs import RUNNERS
@@ -21,7 +21,6 @@ _Z = 1.28
 """One-sided 90%: the counts are small, and a rule is withdrawn if later runs refute it."""
 _INCUMBENT = 1.4
 _SAMPLES = 3
-_CHANGED_CALL = ("instead", "runner", "without")
 _ORDER = {kind: -rank for rank, kind in enumerate(get_args(FixKind))}
 
 
@@ -118,9 +117,7 @@ def supports(observations: list[Observation]) -> dict[tuple[FixKind, str], FixSu
         tried: dict[tuple[FixKind, str], FixCandidate | None] = {}
         for attempt in observation.attempts:
             for each in attempt.candidates:
-                avoided = each.kind in _CHANGED_CALL and _then_passed_unchanged(
-                    observation, attempt
-                )
+                avoided = each.kind in CHANGED_CALL and _then_passed_unchanged(observation, attempt)
                 if tried.get((each.kind, each.term)) is None:
                     worked = attempt.result == "passed" and not avoided
                     tried[each.kind, each.term] = each if worked else None
@@ -139,7 +136,7 @@ def _then_passed_unchanged(observation: Observation, changed: Attempt) -> bool:
 
 
 def _is_changed(attempt: Attempt) -> bool:
-    return any(each.kind in _CHANGED_CALL for each in attempt.candidates)
+    return any(each.kind in CHANGED_CALL for each in attempt.candidates)
 
 
 def _is_work(observation: Observation) -> bool:
@@ -208,6 +205,6 @@ def _quote(worked: list[FixCandidate]) -> str:
     skeleton = common_command(quotes, first.term)
     if first.kind == "first" and not set(first.term.split()[1:]) <= set(skeleton.split()):
         return max(quotes, key=lambda quote: (quotes.count(quote), len(quote)))
-    if len(worked) > 1 and first.kind in _CHANGED_CALL and first.detail:
+    if len(worked) > 1 and first.kind in CHANGED_CALL and first.detail:
         return with_shared_words(skeleton, [each.detail for each in worked[:_SAMPLES]])
     return skeleton

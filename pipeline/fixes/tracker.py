@@ -11,7 +11,7 @@ from thrice.pipeline.fixes import miners
 from thrice.pipeline.fixes.failure import Failure, Retry
 from thrice.pipeline.fixes.miners import added_code, changed_request, preparation, wrong_path
 from thrice.pipeline.fixes.same_job import does_same_job
-from thrice.pipeline.model.findings import Attempt, FixCandidate, Result
+from thrice.pipeline.model.findings import CHANGED_CALL, Attempt, FixCandidate, Result
 from thrice.pipeline.model.ids import digest
 from thrice.pipeline.model.record import NAMED_CHECKS, Record
 from thrice.pipeline.parsing.calls import INLINE, Call, FileWrite, write_of
@@ -118,6 +118,9 @@ class RecoveryTracker(Struct, omit_defaults=True):
                 self._note_lookup(lookup)
             elif does_same_job(failure, command, workspace.own_code(command)):
                 retry = Retry(step.call, command, workspace.folder_of(step.call, command))
+                # What is piped into the retry is part of it, and no preparation.
+                fed = [compact(each) for each in step.call.feeders(command)]
+                self.between = [each for each in self.between if each not in fed]
                 same = failure.command and _spelled(failure.command) == _spelled(compact(command))
                 # An error of the shell's is about the whole line, so compare whole lines.
                 if failure.error.startswith(_SHELL):
@@ -177,7 +180,7 @@ class RecoveryTracker(Struct, omit_defaults=True):
             root = step.workspace.root
             candidates = tuple(_from_root(each, root) for each in miners.candidates(failure, retry))
         if result != "failed":
-            changed = any(each.kind in ("instead", "runner", "without") for each in candidates)
+            changed = any(each.kind in CHANGED_CALL for each in candidates)
             if changed and retry.command and not failure.is_understood:
                 self.bypass = compact(retry.command)
             self.over = self.over or not self.bypass
@@ -229,7 +232,7 @@ def _hides_result(command: Command, step: ObservedStep) -> bool:
 
 
 def _spelled(command: Command) -> tuple[str, ...]:
-    return *command.wrappers, *command.env, *command.words
+    return "|" * command.filters, *command.wrappers, *command.env, *command.words
 
 
 def _from_root(candidate: FixCandidate, root: str) -> FixCandidate:

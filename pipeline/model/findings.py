@@ -20,6 +20,8 @@ FixKind = Literal[
     "permission",  # the same call, outside the sandbox
     "then",  # only in format 1: whatever worked next
 ]
+CHANGED_CALL = ("instead", "runner", "without")
+"""The kinds in which one command replaces another."""
 Result = Literal["passed", "failed", "noise"]
 """`noise`: it passed and printed the failure's line all the same, so that line is no cause."""
 

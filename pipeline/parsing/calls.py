@@ -95,6 +95,13 @@ class Call(Struct, frozen=True):
             return self.commands[0] if self.commands else None
         return max(reversed(self.commands), key=lambda command: _WEIGHTS[command.role])
 
+    def feeders(self, command: Command) -> tuple[Command, ...]:
+        """The commands before this one in its pipeline."""
+        start = end = self.commands.index(command) if command.filters else 0
+        while self.commands[start].filters:
+            start -= 1
+        return self.commands[start:end]
+
     def shape(self) -> str:
         """The call without what differs from task to task."""
         if command := self.main():

@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from thrice.pipeline.fixes.fix import Fix
+from thrice.pipeline.model.findings import CHANGED_CALL
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.programs import SHELLS
@@ -24,7 +25,7 @@ def forbids(enforced: str, line: str) -> bool:
 def failing_starts(pattern: Pattern, fix: Fix | None) -> str:
     """How the failing calls begin, joined by `;`. Any that would deny the fix too is left out."""
     first = pattern.first
-    replaces = not fix or fix.kind in ("instead", "runner", "without", "then")
+    replaces = not fix or fix.kind in (*CHANGED_CALL, "then")
     if first.source != "tool" or not replaces or "check" in first.diagnosis:
         return ""
     missing = first.subject if first.diagnosis == "missing" else ""

@@ -15,9 +15,9 @@ from thrice.pipeline.fixes.same_job import (
     operands,
     similar_names,
 )
-from thrice.pipeline.model.findings import FixCandidate, FixKind
+from thrice.pipeline.model.findings import CHANGED_CALL, FixCandidate, FixKind
 from thrice.pipeline.parsing import programs
-from thrice.pipeline.parsing.calls import is_path, route
+from thrice.pipeline.parsing.calls import Call, is_path, route
 from thrice.pipeline.parsing.jobs import Job, job_of
 from thrice.pipeline.parsing.shell import Command, basename, unquoted
 from thrice.pipeline.parsing.statuses import route_of
@@ -33,6 +33,8 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
         return []
     if failure.subject in failed.wrappers and failure.subject not in tried.wrappers:
         return [FixCandidate("without", failure.subject, "", direct=True)]
+    if piped := _piped_input(failure, failed, tried, retry.call):
+        return [piped]
     # A failed read-only command is not mined, unless its error is a known one.
     if failed.text == tried.text or (
         failed.program in programs.READERS and not failure.is_understood
@@ -87,7 +89,7 @@ def candidates(failure: Failure, retry: Retry) -> list[FixCandidate]:
 
 
 def sentence(fact: Fact, fix: Fix | None) -> str | None:
-    if fix is None or fix.kind not in ("instead", "runner", "without", "then"):
+    if fix is None or fix.kind not in (*CHANGED_CALL, "then"):
         return None
     record, subject = fact.record, fact.record.subject
     lacks_option = record.diagnosis == "unknown option"
@@ -120,6 +122,18 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     if all(f" {fact.call.strip('`')} " in f" {each} " for each in fix.quotes):
         return f"Use {remedy}; plain {fact.call} fails with {fact.error}."
     return f"Use {remedy} instead of {fact.call}, which fails with {fact.error}."
+
+
+def _piped_input(
+    failure: Failure, failed: Command, tried: Command, call: Call
+) -> FixCandidate | None:
+    """The same command with input piped to it, as in `yes | sdkmanager --licenses`."""
+    feeders = call.feeders(tried)
+    if not feeders or failed.filters or failed.text != tried.text or failure.category == "work":
+        return None
+    words = (word for each in (*feeders, tried) for word in ("|", *each.words))
+    stated = " ".join("<path>" if is_path(word) else word for word in words)[2:][:MAX_QUOTE]
+    return FixCandidate("instead", stated, stated, direct=True)
 
 
 def _rerouted(failed: Command, tried: Command) -> FixCandidate | None:
