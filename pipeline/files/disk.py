@@ -19,14 +19,6 @@ _PRETTIERRC = (
 _BOM = "\ufeff"
 
 
-def encoding_of(data: bytes) -> str:
-    """The file's encoding with its byte order spelled out, so that writing keeps that order."""
-    encoding = decoding.codec_of(data)[0].removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data[0] == 0xFF else "-be"
-    return encoding
-
-
 def decode(data: bytes | None) -> str:
     """A file's text for reading, without its byte-order mark. What is damaged is replaced."""
     return decoding.decode(data or b"", "replace")
@@ -39,7 +31,7 @@ class Text:
     """
 
     def __init__(self, data: bytes | None) -> None:
-        encoding = encoding_of(data or b"")
+        encoding = decoding.encoding_of(data or b"")
         self._codec = encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
         text = (data or b"").decode(*self._codec)
         self.content = text.removeprefix(_BOM)

@@ -18,3 +18,11 @@ def codec_of(start: bytes, errors: str = "strict") -> tuple[str, str]:
     if errors == "surrogateescape" and not encoding.startswith("utf-8"):
         errors = "replace"  # UTF-16 and UTF-32 have bad bytes below 128, which it cannot escape
     return encoding, errors
+
+
+def encoding_of(data: bytes) -> str:
+    """The file's encoding with its byte order spelled out, so that writing keeps that order."""
+    encoding = codec_of(data)[0].removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data[0] == 0xFF else "-be"
+    return encoding

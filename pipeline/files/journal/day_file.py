@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from thrice.pipeline.files import disk
+from thrice.producers.events import decoding
 from thrice.producers.readers import failure_journal
 
 _RECORD = re.compile(r"<!-- thrice:record v\d+ (\S+) ")
@@ -126,7 +126,7 @@ class DayFile:
         if current is None:
             return
         with self.path.open("rb") as start:
-            self._encoding = disk.encoding_of(start.read(4))
+            self._encoding = decoding.encoding_of(start.read(4))
         end = ""
         with self.path.open(encoding=self._encoding, errors="replace") as file:
             while chunk := file.read(_CHUNK) + file.readline():
