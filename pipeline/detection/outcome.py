@@ -18,21 +18,14 @@ from thrice.pipeline.parsing.jobs import job_of
 from thrice.pipeline.parsing.shell import Command, unquoted
 from thrice.producers.events import Event
 from thrice.producers.events.harness_text import is_denied, never_ran
-from thrice.producers.readers.results import opens_with_error, shows_notes
+from thrice.producers.readers.results import FATAL_PHRASES, opens_with_error, shows_notes
 
 Outcome = Literal["succeeded", "failed", "refused", "unknown", "void"]
 """`refused` is by a hook or a setting. `void` was cancelled, or its exit code is an answer."""
 
 _INTERRUPTED = (130, -2)
 _BROKEN_PIPE = 141
-# Phrases that a shell, an interpreter or a package manager prints only when it fails.
-_FATAL_PHRASES = AhoCorasick([
-    "command not found", "No module named", "Traceback (most recent call", "npm ERR!", "npm error",
-    "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ", ": *** ", ": error: ", "\nerror[E",
-    "is not recognized as", "BUILD FAIL", "no matches found:", "\nNode.js v", "ERR_PNPM_",
-    "--compilation aborted", ": Permission denied\n", 'Exception in thread "main"', "(HTTP 4",
-    "(HTTP 5", "ELIFECYCLE", "\nunknown flag", "\nunknown command",
-])  # fmt: skip
+_FATAL_PHRASES = AhoCorasick(FATAL_PHRASES)
 _NOT_FOUND_OR_CODED = re.compile(
     r": (?:(?<=\d: )[\w.+-]{1,60}: not found|error [A-Z]{2,6}\d{3,5}:)"
 )
@@ -70,6 +63,8 @@ def outcome_of(event: Event, call: Call, overrides: Overrides) -> Outcome:
     if call.kind == "read" or call.kind == "edit":
         return "failed" if error is None and _is_error_message(call, output) else "succeeded"
     outcome = _by_output(call, output, said_ok=bool(code == 0 or status or error is False))
+    if event.get("guessed") and _by_output(call, output, said_ok=False) == "failed":
+        outcome = "failed"
     return "unknown" if outcome == "failed" and _may_be_quoted(call, output) else outcome
 
 

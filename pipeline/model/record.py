@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-LEARNER_VERSION = 2
+LEARNER_VERSION = 3
 """Raise it when the same events would give other records or evidence. `status` then suggests
 `thrice relearn`."""
 

@@ -64,6 +64,7 @@ _FIELDS: dict[str, dict[str, values.Convert]] = {
         "error": values.error,
         "reasoning": values.text,
         "unsure": values.flag,
+        "guessed": values.is_true,
         "refused": values.is_true,
         "cwd": values.folder,
     },

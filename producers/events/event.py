@@ -40,6 +40,7 @@ class Event(TypedDict, total=False):
     error: str | bool
     reasoning: str
     unsure: bool  # its verdict may yet come from another source, so none is guessed
+    guessed: bool  # `error` is false only because the source saw none in the output
     refused: bool  # a hook or a permission setting denied it, and `output` is the reason
     cwd: str  # the folder in which the call began
     # message

@@ -11,7 +11,7 @@ from thrice.producers.readers.codex_output import codex_result
 from thrice.producers.readers.copilot_output import copilot_result
 from thrice.producers.readers.gemini_output import gemini_result
 from thrice.producers.readers.reader import Json, decoded, part, text_of
-from thrice.producers.readers.results import flagged, reads_as_error
+from thrice.producers.readers.results import flagged, may_hide_error
 
 SHELLS = ("Bash", "Shell", "bash", "powershell", "run_shell_command")
 
@@ -43,10 +43,13 @@ def command_in(call: HookCall) -> str | None:
 
 
 def went_wrong(step: Json) -> bool:
-    """Whether a fix is worth looking for. With no verdict, the output's words decide."""
-    if step.get("unsure"):
-        return reads_as_error(step["tool"], step["input"], step["output"])
-    return bool(step.get("exit_code") or step.get("error"))
+    """Whether a fix is worth looking for. With no exit code to trust, the output decides."""
+    if step.get("exit_code") or step.get("error"):
+        return True
+    command = command_of(step["input"]) if step["tool"] in SHELLS else None
+    is_masked = any(joint in (command or "").strip() for joint in "|;\n")  # as in `make | tail`
+    is_doubtful = is_masked or step.get("unsure") or step.get("guessed")
+    return bool(is_doubtful) and may_hide_error(step["tool"], step["input"], step["output"])
 
 
 def _failure(call: HookCall, tool: str) -> Json | None:

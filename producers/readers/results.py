@@ -26,6 +26,14 @@ _ERROR_LINE = re.compile(
     r"(?:command not found|No module named |No such file or directory|Permission denied))",
     re.M,
 )
+# Phrases that a shell, an interpreter or a package manager prints only when it fails.
+FATAL_PHRASES = (
+    "command not found", "No module named", "Traceback (most recent call", "npm ERR!", "npm error",
+    "Cannot find module", "\nerror: ", "\nfatal: ", "\npanic: ", ": *** ", ": error: ", "\nerror[E",
+    "is not recognized as", "BUILD FAIL", "no matches found:", "\nNode.js v", "ERR_PNPM_",
+    "--compilation aborted", ": Permission denied\n", 'Exception in thread "main"', "(HTTP 4",
+    "(HTTP 5", "ELIFECYCLE", "\nunknown flag", "\nunknown command",
+)  # fmt: skip
 # Read-only programs that print a file's text, so that an error in their output is not their own.
 VIEWERS = ("cat", "head", "tail", "grep", "rg", "sed", "less", "echo", "open", "find", "nl")
 _NOTES = re.compile(r"(?i)\.(?:mdc?|markdown)$|memor(?:y|ies)[/.]")
@@ -63,14 +71,20 @@ def judged(tool: str, arguments: object, text: str) -> Json:
         return {"output": text[exited.end() :], "exit_code": int(exited[1])}
     if stated := _stated(part(decoded(text))):
         return {"output": text, **stated}
-    return {"output": text, "error": reads_as_error(tool, arguments, text)}
+    return guessed(tool, arguments, text)
+
+
+def guessed(tool: str, arguments: object, text: str) -> Json:
+    """A result by its words alone. Detection knows more signs, so it checks a command's again."""
+    if reads_as_error(tool, arguments, text):
+        return {"output": text, "error": True}
+    return {"output": text, "error": False} | ({"guessed": True} if command_of(arguments) else {})
 
 
 def reads_as_error(tool: str, arguments: object, text: str) -> bool:
     command = command_of(arguments)
-    words = (command or "").rpartition("&&")[2].split(maxsplit=1)
-    if words and (program := os.path.basename(words[0])) in VIEWERS:
-        return text.startswith(f"{program}: ") and bool(_ERROR_LINE.match(text))
+    if viewer := _viewer(command or ""):
+        return text.startswith(f"{viewer}: ") and bool(_ERROR_LINE.match(text))
     if command and shows_notes(command):
         return False
     if _READING_TOOL.match(tool):
@@ -78,6 +92,20 @@ def reads_as_error(tool: str, arguments: object, text: str) -> bool:
     if opens_with_error(text):
         return True
     return bool(_ERROR_LINE.search(text[-20_000:]) if command else _ERROR_LINE.match(text))
+
+
+def may_hide_error(tool: str, arguments: object, text: str) -> bool:
+    """Whether a command's output shows an error. For hooks, which cannot load detection."""
+    command, tail = command_of(arguments), f"\n{text[-1200:]}\n"
+    is_own = command and not _viewer(command) and not shows_notes(command)
+    is_fatal = is_own and any(phrase in tail for phrase in FATAL_PHRASES)
+    return bool(is_fatal) or reads_as_error(tool, arguments, text)
+
+
+def _viewer(command: str) -> str:
+    """The program of the line's last part, if it only prints a file."""
+    words = command.rpartition("&&")[2].split(maxsplit=1)
+    return program if words and (program := os.path.basename(words[0])) in VIEWERS else ""
 
 
 def opens_with_error(text: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from thrice.producers.readers.dialogue import Dialogue
 from thrice.producers.readers.reader import Json, Reader, objects, part, role_of, run_name, text_of
-from thrice.producers.readers.results import reads_as_error
+from thrice.producers.readers.results import guessed
 
 
 class SweAgent(Reader):
@@ -23,7 +23,7 @@ class SweAgent(Reader):
             action, output = text_of(step.get("action")).strip(), text_of(step.get("observation"))
             if action:
                 run.think(text_of(step.get("thought")))
-                result = {"output": output, "error": reads_as_error("bash", action, output)}
+                result = guessed("bash", action, output)
                 yield run.step(f"{run.episode}:{index}", "bash", action, result)
         # A patch that was handed in may still be wrong, but a run that broke off has failed.
         broke_off = text_of(part(record, "info").get("exit_status")).startswith("exit_")
