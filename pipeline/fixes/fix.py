@@ -42,7 +42,7 @@ class Fact(NamedTuple):
         return f"otherwise {self.statement}" if is_result else self.statement
 
 
-def listed(names: list[str]) -> str:
+def listed(names: list[str], limit: int = 40) -> str:
     """As in "`a`, `b` and `c`"."""
-    *others, last = [quote(name, 40) for name in names] or [""]
+    *others, last = [quote(name, limit) for name in names] or [""]
     return f"{', '.join(others)} and {last}" if others else last

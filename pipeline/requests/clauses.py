@@ -109,6 +109,18 @@ def clauses(text: str) -> tuple[Clause, ...]:
     return tuple(_clause(piece) for piece in pieces if piece)
 
 
+def start_of(clause: Clause, text: str) -> int:
+    """Where a clause begins in its message, or -1. A subagent's mention is reworded in a clause."""
+    before, *named = re.split(r"(?:the )?`([\w:-]+)` agent", clause.text, maxsplit=1)
+    mentions = (
+        each.start() for each in _HELPER.finditer(text) if named[:1] == [each[1] or each[2]]
+    )
+    mention = next(mentions, None)
+    if mention is not None and text.endswith(before, 0, mention):
+        return mention - len(before)
+    return text.find(clause.text[:30]) if mention is None else mention
+
+
 def is_chore(key: str) -> bool:
     """Whether the key is a request in any project: a usual chore, a helper agent or a skill."""
     kind, _, thing = key.removeprefix("not ").partition(" ")

@@ -12,6 +12,7 @@ from thrice.pipeline.model.pattern import Origin, Pattern, Quote
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.requests import wording
+from thrice.pipeline.requests.clauses import start_of
 from thrice.pipeline.requests.repeats import Occurrence, conversation, repeats
 from thrice.pipeline.requests.turns import Turn
 from thrice.pipeline.safety.portable import portable
@@ -202,7 +203,7 @@ def _same(one: str, other: str, similarity: Similarity | None, least: float) -> 
 def _quote(occurrence: Occurrence) -> Quote:
     """A quote of the turn. A long one is quoted from the request on."""
     turn, text = occurrence.turn, " ".join(occurrence.turn.text.split())
-    start = text.find(occurrence.clause.text[:30]) if len(text) > QUOTE_LENGTH else 0
+    start = start_of(occurrence.clause, text) if len(text) > QUOTE_LENGTH else 0
     shown = f"…{text[start:]}" if start > 0 else text or "(pasted the output of a failing check)"
     return Quote(turn.event, conversation(turn), turn.time, _short(shown))
 

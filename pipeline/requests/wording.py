@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from thrice.pipeline.fixes.fix import listed
-from thrice.pipeline.requests.clauses import CHECK, Clause, clauses, is_chore, notions_of, things_in
+from thrice.pipeline.requests.clauses import (
+    CHECK,
+    MAX_LENGTH,
+    Clause,
+    clauses,
+    is_chore,
+    notions_of,
+    things_in,
+)
 from thrice.pipeline.requests.repeats import RED, Occurrence, Repeat, conversation, conversations
 from thrice.pipeline.requests.turns import Turn
 from thrice.pipeline.safety.screen import quote
@@ -23,7 +31,10 @@ _TAIL = re.compile(r"(?i)(?:,? (?:please|pls|as well|too|again|now|also|thanks))
 _PHRASE = re.compile(
     r"(?i) (?=(?:for|with|to|in|on|of|and|if|so|that|which|about|because)\b)|(?=[(,])"
 )
+# As in "check that the docs are current", which means nothing if it is cut short.
+_CLAUSE_AS_OBJECT = re.compile(r"(?i)(?:make sure|\w+ (?:if|whether|that)) ")
 _MENTION = re.compile(r"(?<!\w)@(?:\.\.?/)*([\w./-]*\w)")
+_MENTIONS = re.compile(rf"{_MENTION.pattern}(?: {_MENTION.pattern})*")
 _WHEN = re.compile(r"(?i)\b(?:before|after|when|first|until)\b")
 _MERGED = re.compile(r"(?i)\bmerged\b")
 _AFTER = {
@@ -91,7 +102,8 @@ def _typical(occurrences: list[Occurrence]) -> str:
     share = {notion: (len(where) - 1) / max(total - 1, 1) for notion, where in used.items()}
 
     def trimmed(text: str) -> str:
-        first, *rest = _PHRASE.split(text) if not is_cjk(text) else [text]
+        is_one_phrase = is_cjk(text) or _CLAUSE_AS_OBJECT.match(text)
+        first, *rest = [text] if is_one_phrase else _PHRASE.split(text)
         phrases = [first, *takewhile(lambda phrase: not _NUMBERED.search(phrase), rest)]
         while len(phrases) > 1 and all(share.get(w, 0) < _SHARED for w in _words(phrases[-1])):
             phrases.pop()
@@ -106,7 +118,7 @@ def _typical(occurrences: list[Occurrence]) -> str:
         return 3 * is_whole + shared - strays / 2
 
     text = trimmed(max((each.clause for each in occurrences), key=worth).text)
-    text = _MENTION.sub(lambda path: quote(path[1]), text)
+    text = _MENTIONS.sub(lambda run: listed(_MENTION.findall(run[0]), MAX_LENGTH), text)
     return text[0].lower() + text[1:] if text[1:2].islower() else text
 
 

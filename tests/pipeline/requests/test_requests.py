@@ -144,3 +144,24 @@ def test_the_order_in_which_conversations_are_read_changes_nothing(random):
 @given(st.text(max_size=300))
 def test_any_text_can_be_heard(text):
     assert all(pattern.runs == 3 for pattern in offered(each_says(*[f"also {text}"] * 3)))
+
+
+def test_a_request_to_check_something_keeps_what_is_to_be_checked():
+    asked = (
+        "check that the release notes, as the customers see them, are current",
+        "check that the release notes, and the summary, are right",
+        "check that the release notes for the shop are complete",
+    )
+    [lesson] = lessons(each_says(*asked))
+    assert any(lesson.lower().startswith(each) for each in asked)
+
+
+def test_files_that_were_mentioned_in_a_row_become_a_list():
+    [lesson] = lessons(each_says(*["update @cli/README.md @README.md"] * 3))
+    assert lesson.startswith("Update `cli/README.md` and `README.md` ")
+
+
+def test_a_long_message_is_quoted_from_its_request_for_a_subagent():
+    said = "The totals look odd today. " * 10 + 'ask @"ux-engineer (agent)" about it'
+    [pattern] = offered(each_says(said, f"Hm. {said}", f"Oh. {said}"))
+    assert {quote.text for quote in pattern.quotes} == {'…ask @"ux-engineer (agent)" about it'}
