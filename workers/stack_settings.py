@@ -1,7 +1,8 @@
 """The stack's settings: its `THRICE_*` variables, read and checked once, when a process starts.
 
 A project's settings are in `config`. What agents' side reads too, such as `THRICE_HOME` and
-`THRICE_REDIS_URL`, is in `producers.environment.paths`, which hooks can import.
+`THRICE_REDIS_URL`, is in `producers.environment.paths`, which hooks can import. The language
+model's address and key are read by `ChatModel.from_environment`, which agents use too.
 """
 
 import logging
