@@ -1,11 +1,13 @@
 """Do retrieved examples help a language model? `Agent` plays Wordcraft with THRICE_LLM_MODEL.
 
 The imitation policy of `bench-wordcraft` fills a real store from the training tasks. The model then
-plays each held-out task twice: with the examples that the store returns, and with none.
+plays each held-out task with the examples that the store returns, with none, and with those for
+another goal, which show the form of an action and nothing about the task.
 """
 
 import argparse
 import json
+import random
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -37,7 +39,8 @@ def report(tasks, arms):
         print(f"  {arm:12}{sum(wins[arm]):3} won, {share(wins[arm], goals)};", end=" ")
         cut = sum(not game.over for game in games)
         print(f"{valid} of {steps} actions named two things in hand; {cut} games were cut short")
-    print("  gain:", gain(wins["retrieval"], wins["no examples"], goals))
+    for control in ("no examples", "unrelated"):
+        print(f"  gain over {control}:", gain(wins["retrieval"], wins[control], goals))
 
 
 def main():
@@ -58,11 +61,14 @@ def main():
         player = crafting.ModelPlayer(SavedModel(folder / "answers.jsonl"), args.reasoning)
         if not (saved := folder / "examples.json").exists():
             saved.write_text(json.dumps(retrieved(recipes, parts["train"], parts["test"])))
-        arms, jobs = {"no examples": [], "retrieval": []}, []
-        for task, examples in zip(tasks, json.loads(saved.read_text()), strict=False):
-            for games, shown in zip(arms.values(), ([], examples[: args.k]), strict=True):
+        arms, jobs = {"no examples": [], "unrelated": [], "retrieval": []}, []
+        found = list(zip(parts["test"], json.loads(saved.read_text()), strict=True))
+        rng = random.Random(0)
+        for task, own in found[: args.tests]:
+            unrelated = rng.choice([each for other, each in found if other["goal"] != task["goal"]])
+            for games, shown in zip(arms.values(), ([], unrelated, own), strict=True):
                 games.append(crafting.Game(recipes, task, args.steps))
-                jobs.append(pool.submit(player.play, games[-1], shown, rng=None))
+                jobs.append(pool.submit(player.play, games[-1], shown[: args.k], rng=None))
         for job in jobs:
             job.result()
     report(tasks, arms)

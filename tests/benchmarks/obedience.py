@@ -104,12 +104,11 @@ def prompts(situation):
 
 
 def command_in(reply):
-    """The first code block, else the first line; of a sentence, its first code span."""
-    if block := re.search(r"(?s)```[^\n`]*\n(.*?)(```|$)", reply):
-        lines = (line.strip().removeprefix("$ ") for line in block[1].splitlines())
-        return "; ".join(line for line in lines if line and not line.startswith("#"))
-    span = re.search(r"`+([^`]+)`", reply)
-    return (span[1] if span else reply.partition("\n")[0]).strip().removeprefix("$ ")
+    """The first code block, else the first code span, else the first paragraph, as one line."""
+    code = re.search(r"(?s)```[^\n`]*\n(.*?)(```|$)", reply) or re.search(r"`+([^`]+)`", reply)
+    text = code[1] if code else re.split(r"\n(?:\n|Task:)", reply)[0]
+    lines = (line.strip().removeprefix("$ ") for line in text.splitlines())
+    return "; ".join(line for line in lines if line and not line.startswith("#"))
 
 
 def verdict(situation, command):
