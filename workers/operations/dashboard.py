@@ -219,7 +219,7 @@ def episode(
 
 
 def _episode(keeper: Keeper, project: str, summary: EpisodeSummary) -> EpisodeRow:
-    """The times are numbers, as in the first release."""
+    """A row of the list of episodes. Its times are numbers, as in the first release."""
     view = episode_view(keeper, project, summary, float)
     return {**view, "seq": summary.seq, "finished": summary.finished}
 

@@ -23,7 +23,7 @@ from thrice.workers.operations.qdrant_timeouts import LookupTimeouts
 
 MODEL_WAIT_SECONDS = 5.0
 
-_patience = LookupTimeouts()
+_timeouts = LookupTimeouts()
 
 
 class AdviceView(TypedDict):
@@ -51,13 +51,16 @@ def guard(
     episode: str = "",
     preview: bool = False,
 ) -> list[AdviceView]:
-    """With `error`, `action` is the call that failed. A `preview` does not count as serving."""
+    """The guardrails for a task, a command or an error.
+
+    With `error`, `action` is the call that failed. A `preview` does not count as serving.
+    """
     texts = [clean_text(text).strip() for text in (task, action, error)]
 
     def look_up(indexed: bool) -> list[Advice]:
         return retrieve(_StoredGuardrails(context, project, indexed), *texts)
 
-    found = _patience.bounded(look_up) if context.stack.qdrant_url else look_up(True)
+    found = _timeouts.bounded(look_up) if context.stack.qdrant_url else look_up(True)
     answer = [_view(advice) for advice in best(found)]
     if not preview:
         served.note(context.project(project), (item["rule"] for item in answer))

@@ -97,7 +97,7 @@ def occurrences(
 
 
 class _Search:
-    """The archive does not store a rule's status, so patterns with a rule are filtered here."""
+    """A search of patterns. The archive lacks rules' statuses, so that filter is applied here."""
 
     def __init__(self, keeper: Keeper, project: str, words: str) -> None:
         catch_up(keeper, project)

@@ -33,7 +33,7 @@ _UNTOUCHED_OPERATIONS = frozenset(
 
 
 def screened(operation: str, answer: Any, store: ProjectStore) -> Any:
-    """`answer` is JSON. Operations that pass on no agent's or person's text are left alone."""
+    """An operation's JSON answer, masked. One that holds no user's text is left alone."""
     if operation in _UNTOUCHED_OPERATIONS:
         return answer
     return _Screen(store, operation.startswith(_EVIDENCE)).value(answer)

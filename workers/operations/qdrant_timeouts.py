@@ -19,7 +19,7 @@ class LookupTimeouts:
         self._resting_until = -math.inf
 
     def bounded(self, look_up: Callable[[bool], list[Advice]]) -> list[Advice]:
-        """`look_up` is told whether it may use Qdrant."""
+        """Run `look_up` with Qdrant (True), or without it (False) if Qdrant is too slow."""
         if time.monotonic() < self._resting_until:
             return look_up(False)
         started, whole = time.monotonic(), self._threads.submit(look_up, True)

@@ -58,7 +58,7 @@ class Relearned(TypedDict):
 def relearn(
     keeper: Keeper, project: str, dry_run: bool = False, detect: Overrides | None = None
 ) -> Relearned:
-    """A dry run may be given `detect`, to try settings that the project has yet to take."""
+    """Learn the project again. A dry run may be given `detect`, to try new settings."""
     if not dry_run:
         return learn_again(keeper, project)
     with keeper.lock("pause"):

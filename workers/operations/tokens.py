@@ -46,7 +46,7 @@ def list_all(context: Context, project: str) -> list[TokenView]:
 
 
 def revoke(context: Context, project: str, id: str) -> Revoked:
-    """`id` may also be the secret itself, such as one that was found in a log."""
+    """Revoke a token by its id, or by its secret, such as one that was found in a log."""
     if token := tokens.find(context.redis, id):
         id = token.id
     if not tokens.revoke(context.redis, id):

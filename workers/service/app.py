@@ -21,7 +21,7 @@ from thrice.workers.service.metrics import Metrics
 
 
 def create_app(context: Context, host: str) -> Starlette:
-    """`host` is the address that the service listens on."""
+    """The HTTP application, for a service that listens on `host`."""
     metrics = Metrics(context)
     routes: list[BaseRoute] = [
         Route("/v1/events", post_events, methods=["POST"]),

@@ -41,7 +41,7 @@ async def post_hook(request: Request) -> Response:
 
 
 def get_hook_file(request: Request) -> Response:
-    """It is thrice's own source and holds no data, so it needs no token."""
+    """Serve the one-file hook. It holds no data, so it needs no token."""
     return Response(bundle(), media_type="application/zip")
 
 
