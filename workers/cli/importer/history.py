@@ -16,7 +16,7 @@ from thrice.workers.cli.importer.sources import Skipped, examine
 class Place(NamedTuple):
     folder: Path
     patterns: tuple[str, ...]
-    """Of the transcripts in it, before any suffix of compression."""
+    """Glob patterns for the transcripts in the folder, without a compression suffix."""
 
 
 def places() -> list[Place]:
@@ -40,7 +40,7 @@ def places() -> list[Place]:
 def own_history() -> Iterator[Source | Skipped]:
     """Transcripts made in this checkout, its subfolders and its worktrees, and unreadable ones.
 
-    The names of Claude Code's folders do not tell: `a-b` and `a/b` are given the same one.
+    Each is opened to see where it was made, since Claude Code saves `a-b` and `a/b` in one folder.
     """
     sources = []
     for path in dict.fromkeys(path for place in places() for path in _files(place)):
@@ -51,7 +51,7 @@ def own_history() -> Iterator[Source | Skipped]:
                 yield found._replace(is_fault=False)
     here = Repository.around(".")
     holds = cache(here.holds)
-    # Older releases of Gemini CLI tell only this of where they ran.
+    # Older releases of Gemini CLI record only a hash of the folder in which they ran.
     digests = {hashlib.sha256(os.fsencode(top)).hexdigest() for top in _own_folders()}
     for source in under_parents(sources):
         if holds(source.folder, source.remote) or not digests.isdisjoint(source.path.parts):

@@ -15,7 +15,7 @@ BATCH = 1000
 
 
 class Preview:
-    """One project, as if it knew nothing yet. Nothing is grouped by meaning."""
+    """Learns one project in memory, starting from nothing. It does not group by meaning."""
 
     def __init__(self, settings: Settings) -> None:
         self.project = MemoryProject(settings)

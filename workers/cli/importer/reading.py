@@ -36,7 +36,7 @@ class Reading:
     def batches(
         self, sources: list[Source], projects: Mapping[Path, str], advance: Callable[..., None]
     ) -> Iterator[list[Event]]:
-        """Events that name no project get their file's."""
+        """Yield the files' events in batches. An event with no project gets its file's."""
         batch: list[Event] = []
         for source in sources:
             for event in self._events(source, projects[source.path]):

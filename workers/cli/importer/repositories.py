@@ -1,4 +1,4 @@
-"""Keeps the transcripts of different repositories apart: one's mistakes are not another's rules."""
+"""Finds the repository in which each transcript was made, and so its project."""
 
 import os
 import re
@@ -35,7 +35,7 @@ class Repository(NamedTuple):
 
 
 def under_parents(sources: list[Source]) -> list[Source]:
-    """A subagent that began outside any repository belongs where its conversation does."""
+    """Give each subagent that began outside any repository its parent's folder and remote."""
     by_id = {source.conversation: source for source in sources if source.conversation}
     repository_of = cache(_repository_of)
 
@@ -54,7 +54,7 @@ def under_parents(sources: list[Source]) -> list[Source]:
 def elsewhere(sources: list[Source]) -> dict[Path, str]:
     """The transcripts that belong to another project than this folder's, with that project.
 
-    If all are of one repository, it is the one that was asked for, wherever it is.
+    Empty if all are of one repository, so that they go to this folder's project.
     """
     transcripts = [source for source in under_parents(sources) if source.folder or source.remote]
     local_project, holds, here = (

@@ -17,11 +17,11 @@ class Skipped(NamedTuple):
     path: Path
     reason: str
     is_fault: bool
-    """It was named, or could not be opened. A folder may well hold files of other kinds."""
+    """Whether it makes the exit code 1: the file was named, or could not be opened."""
 
 
 def named(paths: list[Path]) -> Iterator[Source | Skipped]:
-    """Each file once, however many of the paths lead to it."""
+    """Examine the files at or under the paths, each once."""
     if missing := [str(path) for path in paths if not path.exists()]:
         raise InvalidRequest(f"there is no file or folder named {', '.join(missing)}")
     seen = set()
@@ -35,7 +35,7 @@ def named(paths: list[Path]) -> Iterator[Source | Skipped]:
 
 
 def without_copies(sources: list[Source]) -> Iterator[Source | Skipped]:
-    """SpecStory copies a conversation that its agent keeps too. The one that tells more is read."""
+    """Skip a file if another has the same conversation in a format that records more."""
     fullest: dict[str, int] = {}
     for source in sources:
         fullest[source.conversation] = max(_detail(source), fullest.get(source.conversation, 0))

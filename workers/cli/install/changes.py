@@ -36,7 +36,7 @@ class Change:
 
     @property
     def diff(self) -> list[str]:
-        """Changed lines only, and redacted: settings hold other programs' keys."""
+        """The changed lines, redacted because settings hold other programs' keys."""
         old, new = (disk.decode(data).splitlines() for data in (self.before, self.after))
         lines = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
         return [clean_text(line, 2000) for line in lines if not line.startswith("@@")]
@@ -79,14 +79,14 @@ class Plan:
             self.discard_empty([entry.path])
 
     def discard_empty(self, files: Iterable[Path]) -> None:
-        """Remove those that `init` made, unless someone has put something in them."""
+        """Plan to delete those of the files that `init` made and that are now empty."""
         for path in files:
             change = self._edit(path, str, "") if str(path) in self._created else None
             if change and "".join(disk.decode(change.after).split()) in _LEFTOVERS:
                 change.after = None
 
     def hide_from_git(self, folder: Path, shared: Iterable[Path] = ()) -> None:
-        """Settings that `init` made hold this machine's paths, and so are not for committing."""
+        """List the settings that `init` made in `.git/info/exclude`, as they hold local paths."""
         info = checkout(folder) / ".git" / "info"
         if not info.parent.is_dir():
             return

@@ -61,7 +61,7 @@ class TomlServer:
 
 @dataclass(frozen=True)
 class Passage:
-    """Lines at the end of a text file, known by their first and their last."""
+    """Lines appended to a text file, and found again by the first and the last of them."""
 
     path: Path
     lines: tuple[str, ...]
@@ -89,7 +89,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class OwnFile:
-    """A whole file, known by its last line. One that lacks that line is somebody else's."""
+    """A file that thrice writes whole. An existing one that lacks its last line is left alone."""
 
     path: Path
     lines: tuple[str, ...]
@@ -109,7 +109,7 @@ def _newline(text: str) -> str:
 
 
 def _appended(text: str, lines: str) -> str:
-    """After a blank line. A text with no final line end gets none, so `_cut` can undo it."""
+    """Append the lines after a blank line. A missing final line end stays missing, for `_cut`."""
     newline = _newline(text)
     lines = lines.replace("\n", newline)
     if not text:

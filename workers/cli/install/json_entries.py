@@ -21,7 +21,7 @@ class Hooks:
     keep: frozenset[Keys] = frozenset()
     """The objects and lists that stay when they are left empty."""
     trailing_commas: bool = True
-    """Whether the agent can read a file that has one."""
+    """Whether the agent accepts a trailing comma in this file."""
 
     def empty_in(self, text: str) -> set[Keys]:
         """Those of the entry's objects and lists that the text has with nothing in them."""

@@ -29,14 +29,14 @@ class _Node:
     start: int
     end: int = 0
     lead: int = 0
-    """Where it starts as a member: in an object, at its key."""
+    """The offset at which the member starts. In an object, that is its key's."""
     key: str = ""
     comma: int | None = None
     members: list["_Node"] = field(default_factory=list)
 
 
 def parse(text: str, *, json5: bool = False, trailing_commas: bool = True) -> Any:
-    """JSON with comments, or all of JSON5. Raises `json.JSONDecodeError`."""
+    """Parse JSON with comments, or JSON5. Raises `json.JSONDecodeError`."""
     root = _Parser(text, json5).document()
     if not trailing_commas and (comma := next(_trailing_commas(root), None)):
         raise json.JSONDecodeError("The agent does not take a trailing comma", text, comma)
@@ -58,7 +58,7 @@ def rewrite(text: str, wanted: Any, *, json5: bool = False) -> str:
 
 
 def _edit(text: str, node: _Node, wanted: Any) -> str:
-    """One step towards `wanted`."""
+    """The text after one edit that brings the node closer to `wanted`."""
     if isinstance(node.value, dict) and isinstance(wanted, dict):
         for member in node.members:
             if member.key not in wanted:
@@ -97,7 +97,7 @@ def _append(text: str, parent: _Node, key: str, value: Any) -> str:
 
 
 def _on_one_line(found: re.Match[str]) -> str:
-    """A short list of strings, as Prettier writes it."""
+    """Format a short list of strings as Prettier does."""
     line = json.dumps(json.loads(found[0]), ensure_ascii=False)
     return line if len(line) <= _SHORT_LIST else found[0]
 

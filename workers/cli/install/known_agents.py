@@ -62,7 +62,7 @@ def installed() -> list[str]:
 
 
 def used_in(folder: Path) -> list[str]:
-    """Those that left traces in the folder, else the person's coding agents, else any other."""
+    """The agents with files in the folder; else the installed coding agents; else `OTHER`."""
     found = [a for a, traces in _TRACES.items() if any((folder / t).exists() for t in traces)]
     own = [agent for agent in installed() if agent != "openclaw"]
     # Codex often leaves no trace but AGENTS.md.

@@ -22,7 +22,7 @@ def config_path() -> Path:
 
 
 def workspace() -> Path:
-    """That of the default agent."""
+    """The workspace folder of OpenClaw's default agent."""
     config = _config()
     shared = part(config, "agents", "defaults")
     for settings in (_default_agent(config), shared, part(config, "agent")):
@@ -36,7 +36,7 @@ def workspace() -> Path:
 
 
 def _config() -> Json:
-    """Empty if it cannot be read, which `init` reports when it comes to edit the file."""
+    """OpenClaw's settings, or an empty object if they cannot be read."""
     with suppress(OSError, ValueError):
         if config_path().is_file():
             return part(jsontext.parse(disk.decode(disk.read_bytes(config_path())), json5=True))

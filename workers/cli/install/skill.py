@@ -8,7 +8,7 @@ NAME = "SKILL.md"
 
 
 def skill(settings: Path, reflect: str) -> OwnFile:
-    """`settings` is the agent's folder, and `reflect` the command line of `thrice reflect`."""
+    """The skill's file under the agent's `settings` folder. `reflect` is the command to run."""
     lines = (
         "---",
         "name: thrice-review",
