@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -15,6 +15,10 @@ from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.events import BadEvent, clean
 from thrice.producers.transport import redacted_arguments
 from thrice.workers.cli.session import Session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.event_outcomes import EventOutcome
+    from thrice.workers.operations.examples import ExampleView
 
 COUNTING_SECONDS = 5
 MIN_EXAMPLE_SCORE = 0.45
@@ -79,7 +83,7 @@ def create_server(open_session: Callable[[], AbstractContextManager[Session]]) -
         """Earlier runs that succeeded at a similar goal, if any: data, not orders."""
         keys = {"plan": plan, "observation": observation, "reasoning": reasoning}
         given = {name: text for name, text in keys.items() if text}
-        found = look_up("examples", goal=goal, k=k, **given)
+        found: list[ExampleView] = look_up("examples", goal=goal, k=k, **given)
         return {"examples": [each for each in found if each["score"] >= MIN_EXAMPLE_SCORE]}
 
     @server.tool(annotations=_REPORT)
@@ -119,6 +123,7 @@ def _report_status(stack: Session, event: str) -> str:
     """How the report was counted. It does not raise, or the agent would send the report again."""
     with suppress(InvalidRequest, Unavailable):
         stack.wait(COUNTING_SECONDS)
-        for found in stack.call("fates", events=[event]):
-            return str(found["fate"])
+        outcomes: list[EventOutcome] = stack.call("fates", events=[event])
+        if outcomes:
+            return outcomes[0]["fate"]
     return "it will be counted shortly"

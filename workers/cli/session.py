@@ -1,5 +1,7 @@
 """A command's connection to the stack, whether that is embedded or remote."""
 
+from __future__ import annotations
+
 import os
 import time
 from argparse import Namespace
@@ -7,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.producers import transport
@@ -18,6 +20,14 @@ from thrice.producers.transport import spool
 from thrice.workers.cli.callers import caller, service_url
 from thrice.workers.cli.output import remark
 from thrice.workers.runtime.stack import control
+
+if TYPE_CHECKING:
+    from msgspec import Struct
+
+    from thrice.workers.operations.projects import Attached, FolderView, ProjectView
+    from thrice.workers.operations.results import Page
+    from thrice.workers.operations.status import StackStatus
+    from thrice.workers.operations.wait import Waited
 
 SPOOL_SECONDS = 5
 OUTAGE_SECONDS = 30
@@ -41,26 +51,30 @@ class Session:
 
     def pages(self, operation: str, /, **args: Any) -> list[Any]:
         """All the items of an operation that returns a `Page`."""
-        items, after = [], 0
+        items: list[Any] = []
+        after: object = 0
         while after is not None:
-            page = self.call(operation, after=after, **args)
+            page: Page[Any, Any] = self.call(operation, after=after, **args)
             items += page["items"]
             after = page["next"]
         return items
 
     def why_empty(self, things: str) -> str:
         """Why a list is empty, in words."""
-        if mismatch := self.call("status").get("mismatch"):
+        health: StackStatus = self.call("status")
+        if mismatch := health.get("mismatch"):
             return f"No {things} can be found: {mismatch}."
-        if any(each["project"] == self.project for each in self.call("projects")):
+        projects: list[ProjectView] = self.call("projects")
+        if any(each["project"] == self.project for each in projects):
             return f"Project {self.project} has no {things} yet."
         return f"There is no project {self.project} yet, so no {things}; see `thrice projects`."
 
     def attach(
-        self, flags: Mapping[str, Any] | None = None, default: bool = False
-    ) -> dict[str, Any] | None:
+        self, flags: Mapping[str, Any] | None = None, default: bool = False, quiet: bool = False
+    ) -> FolderView | None:
         """Attach the current folder with its settings, and print where rules go.
 
+        With `quiet`, print nothing about a folder that was attached in the same way already.
         Return the folder, or None if the project is remote or the folder is the home or the root.
         """
         from msgspec import to_builtins
@@ -71,16 +85,21 @@ class Session:
             remark(f"Project {self.project} is remote; `thrice rules pull` writes its rules here.")
             return None
         root = checkout()
-        given = to_builtins(given_settings(root, flags))
+        settings = given_settings(root, flags)
+        self._warned.update(settings.problems)  # it printed them, and `wait` reports them again
+        given = to_builtins(settings)
         if root in (Path.home().resolve(), Path(root.anchor)):
             if given:
                 self.call("attach", choices=given)
             remark(f"{root} is never attached; files go to {paths.home()}/projects.")
             return None
-        attached = self.call("attach", choices=given, path=str(root), default=default)
+        attached: Attached = self.call("attach", choices=given, path=str(root), default=default)
         remember(root, self.project)
-        folder: dict[str, Any] = attached["folder"]
-        files = ", ".join(str(root / target["path"]) for target in folder["targets"])
+        folder = attached["folder"]
+        assert folder is not None  # a path was given
+        if quiet and not attached.get("is_new", True):  # a stack of an earlier release omits it
+            return folder
+        files = ", ".join(str(root / path) for path in rule_files(folder))
         remark(f"Project {self.project} is attached to {root}; rules go to {files}.")
         if shared := [path for path in attached["other_folders"] if os.path.isdir(path)][:3]:
             remark(f"It shares them with {', '.join(shared)}; THRICE_PROJECT can part them.")
@@ -107,7 +126,7 @@ class Session:
                     raise Unavailable(f"events could not be published: {error}") from None
                 time.sleep(error.retry_after or 0.2)
 
-    def wait(self, timeout: float | None = None, **scope: Any) -> dict[str, Any]:
+    def wait(self, timeout: float | None = None, **scope: Any) -> Waited:
         """Call the operation `wait` with `scope` until it is done, and return its last result.
 
         With no time-out it ends when only stuck stages are left, or no process serves the next.
@@ -116,7 +135,7 @@ class Session:
         while True:
             left = 10.0 if timeout is None else max(0.0, started + timeout - time.monotonic())
             try:
-                state: dict[str, Any] = self.call("wait", timeout=left, **scope)
+                state: Waited = self.call("wait", timeout=left, **scope)
             except Unavailable:
                 if not left or time.monotonic() - answered > OUTAGE_SECONDS:
                     raise
@@ -148,7 +167,17 @@ class Session:
         return transport.connect(timeout=OUTAGE_SECONDS)
 
 
-def unfinished(state: Mapping[str, Any]) -> list[str]:
+def fields_of(struct: Struct) -> Mapping[str, Any]:
+    """A `Struct` inside a result, as the JSON object that the caller really gets."""
+    return cast(Mapping[str, Any], struct)
+
+
+def rule_files(folder: FolderView) -> list[str]:
+    """The paths of the folder's rule files, relative to it or absolute."""
+    return [fields_of(target)["path"] for target in folder["targets"]]
+
+
+def unfinished(state: Waited) -> list[str]:
     """A message for each stage that a result of `wait` shows to be stuck or late."""
     stuck: dict[str, list[str]] = {}
     for item in state["stuck"]:

@@ -50,6 +50,8 @@ class SettingsView(TypedDict):
 
 class Attached(TypedDict):
     folder: FolderView | None
+    is_new: bool
+    """Whether the folder was not yet attached, or was attached with other files."""
     settings: SettingsView
     other_folders: list[str]
     other_projects: list[str]
@@ -76,6 +78,7 @@ def attach(
     if path and not Path(path).is_absolute():
         raise InvalidRequest(f"a folder's path must be absolute, not {path}")
     with context.transaction(project) as transaction:
+        earlier = transaction.store.folders()
         folder, settings = take_choices(transaction, path, choices)
         if default:
             transaction.make_default()
@@ -83,6 +86,7 @@ def attach(
             transaction.due |= _FILE_STAGES
     return {
         "folder": cast(FolderView, structs.asdict(folder)) if folder else None,
+        "is_new": folder is not None and folder not in earlier,
         "settings": cast(SettingsView, structs.asdict(settings)),
         "other_folders": [
             other.path for other in transaction.store.folders() if other.path != path

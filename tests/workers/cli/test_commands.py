@@ -92,3 +92,34 @@ def test_a_command_that_starts_the_stack_sees_what_was_spooled(tmp_path, monkeyp
     with Client("shop") as client:
         client.publish(missing_command())
     assert len(stack.json("records", "--project", "shop")) == 1
+
+
+def test_publish_says_that_a_folder_is_attached_only_the_first_time(project, tmp_path):
+    assert "is attached to" in project.run("publish", cwd=tmp_path).stderr
+    assert project.run("publish", cwd=tmp_path).stderr == ""
+
+
+@pytest.mark.parametrize("words", [["sync"], ["sync", "--dry-run"], ["promote", "--dry-run"]])
+def test_an_unknown_setting_is_named_once(project, words):
+    (project.folder / "thrice.toml").write_text("min_cont = 2\n")
+    assert project.run(*words).stderr.count("unknown settings: min_cont") == 1
+
+
+def test_guard_marks_a_lesson_that_is_not_yet_a_rule(project):
+    fixed = missing_command(input="uv run pytest tests", output="12 passed", exit_code=0)
+    for episode in "ab":
+        project.publish(missing_command(episode), fixed | {"episode": episode})
+    assert project.run("guard", "--action", "pytest tests").stdout.endswith(" (not yet a rule)\n")
+    project.publish(missing_command("c"))
+    shown = project.run("guard", "--action", "pytest tests").stdout
+    assert "pytest" in shown
+    assert "not yet a rule" not in shown
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_forget_decodes_the_string_on_standard_input(project, encoding):
+    leaked = f"zebra-quilt-{encoding}"
+    project.publish({"kind": "failure", "type": "ERROR", "cause": f"The login {leaked} failed"})
+    assert leaked in json.dumps(project.records())
+    project.run("forget", "--text", "-", input=f"{leaked}\r\n".encode(encoding))
+    assert leaked not in json.dumps(project.records())

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import convert, to_builtins
 
@@ -12,6 +13,9 @@ from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.listings import Totals
 
 
 def audit(parser: ArgumentParser) -> Run:
@@ -39,7 +43,7 @@ def _run(args: Namespace) -> None:
     files = args.files or files_here()
     with session(args) as stack:
         known = convert(stack.call("audit"), list[Contradiction])
-        learned = stack.call("totals")["records"]
+        totals: Totals = stack.call("totals")
     found = stale_lines_here(known, files)
     if args.json:
         return emit(to_builtins(found))
@@ -55,7 +59,7 @@ def _run(args: Namespace) -> None:
         remark(f"The runs contradict {some(len(found), 'line')}. Nothing was changed.")
     elif not files:
         remark(f"{worktree()} has no instruction file, such as AGENTS.md or CLAUDE.md.")
-    elif not learned:
+    elif not totals["records"]:
         remark(
             f"Project {stack.project} has no failures to go by; `thrice learn` reads its history."
         )

@@ -1,11 +1,16 @@
 """`thrice curate`."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, say, table
-from thrice.workers.cli.session import session
+from thrice.workers.cli.session import fields_of, session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.curation import CurationView, StoredExample
 
 _CHANGES = ("populations", "best_example_only", "checkpoint", "pool")
 
@@ -31,13 +36,13 @@ def curate(parser: ArgumentParser) -> Run:
             if changes:
                 stack.call("curate", **changes)
                 stack.wait_and_report()
-            found = (
+            found: list[StoredExample] | CurationView = (
                 stack.pages("all_examples", steps=False) if args.list else stack.call("curation")
             )
         if args.json:
             emit(found)
-        elif args.list:
-            rows = [item | {"goal": item["goal"][:80]} for item in found]
+        elif isinstance(found, list):
+            rows = [{**item, "goal": item["goal"][:80]} for item in found]
             columns = ("episode", "task", "quality", "rated", "retrievals", "served", "goal")
             table(rows, columns, "There are no examples.")
         else:
@@ -46,7 +51,7 @@ def curate(parser: ArgumentParser) -> Run:
     return run
 
 
-def _describe(state: Any) -> None:
+def _describe(state: CurationView) -> None:
     say(f"{state['successes']} of {state['attempts']} attempts succeeded.")
     which = "the best for each task" if state["best_example_only"] else "exemplar curation is off"
     say(f"{state['served']} of {state['examples']} examples are served ({which}).")
@@ -58,7 +63,7 @@ def _describe(state: Any) -> None:
     columns = ("database", "leader", "attempts", "recent_success", "examples", "served")
     table(state["databases"], columns, "")
     say("")
-    for checkpoint in state["checkpoints"]:
+    for checkpoint in map(fields_of, state["checkpoints"]):
         best, replaced = checkpoint["best"], checkpoint["replaced"]
         verdict = "a tie" if replaced is None else f"database {best} replaced database {replaced}"
         say(f"At {checkpoint['tasks']} attempts each: {verdict}.")

@@ -1,10 +1,14 @@
 """`thrice dead-letters list|replay|clear`."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from thrice.workers.cli.dispatch import Run, add_common
 from thrice.workers.cli.output import emit, remark, table
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.dead_letters import Cleared, DeadLetter, Replayed
 
 
 def dead_letters(parser: ArgumentParser) -> Run:
@@ -23,16 +27,16 @@ def dead_letters(parser: ArgumentParser) -> Run:
 
 def _list(args: Namespace) -> None:
     with session(args) as stack:
-        found = stack.pages("dead_letters")
+        found: list[DeadLetter] = stack.pages("dead_letters")
     if args.json:
         return emit(found)
-    rows = [item | {"why": f"{item['reason']}: {item['event'][:120]}"} for item in found]
+    rows = [{**item, "why": f"{item['reason']}: {item['event'][:120]}"} for item in found]
     return table(rows, ("id", "why"), "There are no dead letters.")
 
 
 def _replay(args: Namespace) -> int:
     with session(args) as stack:
-        done = stack.call("dead_letters.replay", ids=args.ids)
+        done: Replayed = stack.call("dead_letters.replay", ids=args.ids)
     if args.json:
         emit(done)
     else:
@@ -44,5 +48,5 @@ def _replay(args: Namespace) -> int:
 
 def _clear(args: Namespace) -> None:
     with session(args) as stack:
-        done = stack.call("dead_letters.clear", ids=args.ids)
+        done: Cleared = stack.call("dead_letters.clear", ids=args.ids)
     return emit(done) if args.json else remark(f"Cleared {done['cleared']}.")

@@ -5,12 +5,16 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from contextlib import chdir
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thrice.producers import Client
 from thrice.workers.cli.demo import GOALS, PROJECT, Agent, make_repository
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.results import PatternView, RuleView
 
 
 def demo(parser: ArgumentParser) -> Run:
@@ -46,9 +50,10 @@ def _run_agents(folder: Path, as_json: bool) -> int:
             agent.work(goal, ask_first=last)
             failures.append(agent.failures)
             stack.wait_and_report()
-            for pattern in stack.pages("patterns") if agent.failures else ():
+            patterns: list[PatternView] = stack.pages("patterns") if agent.failures else []
+            for pattern in patterns:
                 tell(f"  thrice: {pattern['count']} of 3: {pattern['title']}")
-        rules = stack.call("rules")
+        rules: list[RuleView] = stack.call("rules")
     if as_json:
         emit({"failures": failures, "rules": rules})
     if failures[-1]:

@@ -2,15 +2,19 @@
 
 import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING
 
+from thrice.producers.events import Event
 from thrice.producers.events.ids import command_of
 from thrice.workers.cli.dispatch import Run, add_common, at_least_0
 from thrice.workers.cli.output import emit, one_line, remark, say, some, table
 from thrice.workers.cli.session import session
 
+if TYPE_CHECKING:
+    from thrice.workers.operations.episodes import EpisodeDetail, EpisodeView
+
 LIMIT, MAX_LIMIT = 20, 5000
-_OUTCOME_NAMES = {True: "success", False: "failure"}
+_OUTCOME_NAMES: dict[bool | None, str] = {True: "success", False: "failure"}
 OUTCOMES = ("success", "inferred", "failure", "unknown")
 
 
@@ -37,14 +41,14 @@ def _list(args: Namespace) -> None:
     limit = min(getattr(args, "limit", LIMIT) or MAX_LIMIT, MAX_LIMIT)
     filters = {"words": " ".join(getattr(args, "words", ())), "outcome": vars(args).get("outcome")}
     with session(args) as stack:
-        found = stack.call("episodes", **filters, limit=limit)
+        found: list[EpisodeView[str]] = stack.call("episodes", **filters, limit=limit)
         empty = (
             "No episode matches." if found or any(filters.values()) else stack.why_empty("episodes")
         )
     if args.json:
         return emit(found)
     rows = [
-        each | {"started": _minute(each["started"]), "goal": one_line(each["goal"], 100)}
+        {**each, "started": _minute(each["started"]), "goal": one_line(each["goal"], 100)}
         for each in found
     ]
     table(rows, ("episode", "started", "events", "failures", "outcome", "goal"), empty)
@@ -55,14 +59,14 @@ def _list(args: Namespace) -> None:
 
 def _show(args: Namespace) -> None:
     with session(args) as stack:
-        found = page = stack.call("episodes.show", episode=args.episode)
+        found: EpisodeDetail = stack.call("episodes.show", episode=args.episode)
+        page = found
         while page["next"]:
             page = stack.call("episodes.show", episode=found["episode"], after=page["next"])
             found["items"] += page["items"]
             found["records"] += page["records"]
-    del found["next"]
     if args.json:
-        return emit(found)
+        return emit({key: value for key, value in found.items() if key != "next"})
     outcome = "success, inferred" if found["outcome"] == "inferred" else found["outcome"]
     say(f"Episode {found['episode']}, {_minute(found['started'])} to {_minute(found['ended'])}")
     sizes = f"{some(found['events'], 'event')}, {some(found['failures'], 'failure')}"
@@ -76,7 +80,7 @@ def _show(args: Namespace) -> None:
     return None
 
 
-def _speaker_and_text(event: dict[str, Any]) -> tuple[str, str]:
+def _speaker_and_text(event: Event) -> tuple[str, str]:
     match event["kind"]:
         case "step":
             given = event["input"]

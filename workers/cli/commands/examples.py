@@ -2,11 +2,15 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from thrice.producers.agent.prompt import render_example
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.examples import ExampleView
 
 
 def examples(parser: ArgumentParser) -> Run:
@@ -26,8 +30,9 @@ def examples(parser: ArgumentParser) -> Run:
         if args.k is not None and args.k < 0:
             raise WrongUsage("-k must be 0 or more")
         names = ("goal", "plan", "observation", "reasoning", "k", "episode")
+        given = {name: getattr(args, name) for name in names}
         with session(args) as stack:
-            found = stack.call("examples", **{name: getattr(args, name) for name in names})
+            found: list[ExampleView] = stack.call("examples", **given)
         if args.json:
             emit(found)
             return

@@ -1,16 +1,21 @@
 """`thrice export`."""
 
+from __future__ import annotations
+
 import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from thrice.pipeline.examples.finetune import conversation, unfit
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.curation import StoredExample
 
 
 def export(parser: ArgumentParser) -> Run:
@@ -26,7 +31,8 @@ def export(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         with session(args) as stack:
             stack.wait_and_report()
-            served = [item for item in stack.pages("all_examples") if item["served"]]
+            examples: list[StoredExample] = stack.pages("all_examples")
+        served = [item for item in examples if item["served"]]
         stated = [item for item in served if not item["inferred"]]
         rows, skipped = _rows(stated, args.form)
         skipped += Counter({"having no stated outcome": len(served) - len(stated)})
@@ -44,8 +50,8 @@ def export(parser: ArgumentParser) -> Run:
     return run
 
 
-def _rows(examples: list[Any], form: str) -> tuple[list[Any], Counter[str]]:
+def _rows(examples: list[StoredExample], form: str) -> tuple[list[object], Counter[str]]:
     if form == "seeds":
         return [{key: e[key] for key in ("goal", "plan", "steps")} for e in examples], Counter()
-    rows = [conversation(example) for example in examples if not unfit(example)]
+    rows: list[object] = [conversation(example) for example in examples if not unfit(example)]
     return rows, Counter(filter(None, map(unfit, examples)))

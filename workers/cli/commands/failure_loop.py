@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import convert
 
@@ -23,6 +23,10 @@ from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
 
+if TYPE_CHECKING:
+    from thrice.workers.operations.listings import Totals
+    from thrice.workers.operations.results import RuleView
+
 BATCH = 500
 
 
@@ -39,7 +43,7 @@ def sync(parser: ArgumentParser) -> Run:
             journal = Journal(folder := _attached(stack, flags)[0])
             _send(stack, journal.by_hand)
             is_done = stack.wait_and_report()
-            totals = stack.call("totals")
+            totals: Totals = stack.call("totals")
         say(
             f"{some(len(journal.by_hand), 'hand-written record')} in {folder.failures_dir}. "
             f"Project {stack.project} has {some(totals['records'], 'record')}, "
@@ -78,7 +82,7 @@ def promote(parser: ArgumentParser) -> Run:
                 update = pull_into(stack, folder)
                 stack.warn_once(update.notices)
                 is_done &= not update.untouched
-            rules = stack.call("rules")
+            rules: list[RuleView] = stack.call("rules")
         if args.json:
             emit(rules)
         else:

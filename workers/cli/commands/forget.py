@@ -3,13 +3,18 @@
 import getpass
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from thrice.pipeline.safety.scrub import Scrubber
+from thrice.producers.events.decoding import decode
 from thrice.workers.cli.commands.maintenance import finish
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import progress, remark
 from thrice.workers.cli.session import session
 from thrice.workers.maintenance.reserved_words import reserved_words
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.forget import Forgotten
 
 
 def forget(parser: ArgumentParser) -> Run:
@@ -28,7 +33,7 @@ def forget(parser: ArgumentParser) -> Run:
         operation, given = _operation_for(args)
         with session(args) as stack, progress("Forgetting"):
             stack.wait(60, everything=True, stages=["count"])  # so that none of it is in transit
-            done = stack.call(operation, **given)
+            done: Forgotten = stack.call(operation, **given)
             stack.project = "default"  # waiting on the erased project would store its name again
             for place in done["left"]:
                 remark(f"thrice: {place}")
@@ -51,9 +56,11 @@ def _operation_for(args: Namespace) -> tuple[str, dict[str, str]]:
             raise WrongUsage("--everything needs the project spelled out, with --project")
         return "forget.project", {}
     leaked = args.text
-    if leaked == "-":
-        leaked = getpass.getpass("String to forget: ") if sys.stdin.isatty() else sys.stdin.read()
-    leaked = leaked.removeprefix("\ufeff")
+    if leaked == "-" and sys.stdin.isatty():
+        leaked = getpass.getpass("String to forget: ")
+    elif leaked == "-":
+        leaked = decode(sys.stdin.buffer.read(), "surrogateescape")
+    leaked = leaked.removeprefix("\ufeff")  # `--text "$(cat FILE)"` keeps a byte-order mark
     # Validate here, so that a refused string never reaches Redis.
     Scrubber(leaked, reserved_words())
     return "forget.text", {"leaked": leaked}

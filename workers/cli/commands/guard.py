@@ -2,10 +2,14 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.guard import AdviceView
 
 
 def guard(parser: ArgumentParser) -> Run:
@@ -18,14 +22,14 @@ def guard(parser: ArgumentParser) -> Run:
         if args.task is args.action is args.error is None:
             raise WrongUsage("give a task, --action or --error")
         with session(args) as stack:
-            found = stack.call(
+            found: list[AdviceView] = stack.call(
                 "guard", task=args.task, action=args.action, error=args.error, episode=args.episode
             )
         if args.json:
             emit(found)
             return
         for item in found:
-            say(f"- {item['text']}")
+            say(f"- {item['text']}{'' if item['rule'] else ' (not yet a rule)'}")
         if not found:
             remark("Nothing applies.")
 

@@ -1,9 +1,12 @@
 """`thrice learn`."""
 
+import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import convert
 
@@ -22,8 +25,13 @@ from thrice.workers.cli.importer import history, repositories, sources, summary
 from thrice.workers.cli.importer.reading import Reading
 from thrice.workers.cli.importer.summary import Learned
 from thrice.workers.cli.output import emit, progress, remark, say, some
-from thrice.workers.cli.session import Session, session
+from thrice.workers.cli.session import Session, rule_files, session
 from thrice.workers.config import given_settings
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.listings import Totals
+    from thrice.workers.operations.projects import FolderView
+    from thrice.workers.operations.results import Page, PatternView, RuleView
 
 Batches = Iterator[list[Event]]
 
@@ -92,7 +100,7 @@ def _offer_review(stack: Session, option: str) -> None:
 
 
 def _find(paths: list[Path], reading: Reading) -> list[Source]:
-    """Oldest first, as they happened."""
+    """The files to read, oldest first."""
     found = []
     with progress("Looking") as advance:
         for file in sources.named(paths) if paths else history.own_history():
@@ -106,9 +114,9 @@ def _find(paths: list[Path], reading: Reading) -> list[Source]:
     for file in chosen:
         if not isinstance(file, Source):
             reading.skip(file)
-    if not found and paths:
+    if not found and paths and reading.skipped != 1:  # a single file's reason was just given
         remark("thrice: no file there is in a format that thrice reads.")
-    elif not found:
+    elif not found and not paths:
         remark(f"No agent's history of {checkout()} is in any of these folders:")
         for place in history.places():
             remark(f"  {place.folder}")
@@ -122,31 +130,48 @@ def _batches(reading: Reading, found: list[Source], projects: dict[Path, str]) -
 
 
 def _publish(stack: Session, batches: Batches) -> list[Learned]:
+    began = time.time()
     stack.attach()
     before: dict[str, tuple[int, set[str]]] = {}
     for batch in batches:
         for project in {event["project"] for event in batch} - before.keys():
-            rules = {r["id"] for r in stack.call("rules", project=project) if not r["suggested"]}
-            before[project] = stack.call("totals", project=project)["records"], rules
+            rules: list[RuleView] = stack.call("rules", project=project)
+            totals: Totals = stack.call("totals", project=project)
+            before[project] = totals["records"], {r["id"] for r in rules if not r["suggested"]}
         stack.send(batch)
     with progress("Counting, grouping and writing"):
         for project in before:
             stack.wait_and_report(project=project)
     order = sorted(before, key=lambda project: (project == stack.project, project))
-    return [_learned(stack, project, *before[project]) for project in order]
+    return [_learned(stack, project, began, *before[project]) for project in order]
 
 
-def _learned(stack: Session, project: str, had_failures: int, had_rules: set[str]) -> Learned:
-    failures = stack.call("totals", project=project)["records"]
-    rules = stack.call("rules", project=project)
+def _learned(
+    stack: Session, project: str, began: float, had_failures: int, had_rules: set[str]
+) -> Learned:
+    totals: Totals = stack.call("totals", project=project)
+    rules: list[RuleView] = stack.call("rules", project=project)
     new_rules = [r["id"] for r in rules if r["status"] == "active" and r["id"] not in had_rules]
-    patterns = stack.call("patterns", project=project)["items"]
-    folders = stack.call("folders", project=project)
-    files = [str(Path(f["path"], target["path"])) for f in folders for target in f["targets"]]
+    page: Page[PatternView, int] = stack.call("patterns", project=project)
+    failures, patterns = totals["records"], page["items"]
+    folders: list[FolderView] = stack.call("folders", project=project)
+    files = [str(Path(f["path"], path)) for f in folders for path in rule_files(f)]
     learned = Learned(project, failures, failures - had_failures, patterns, rules, new_rules, files)
+    places = (
+        Path(f["path"], name) for f in folders for name in (f["failures_dir"], f["learnings_dir"])
+    )
+    learned.record_folders = [str(place) for place in places if _was_written(place, began)]
     if project == stack.project:
         learned.stale_lines = _stale_lines(convert(stack.call("audit"), list[Contradiction]))
     return learned
+
+
+def _was_written(folder: Path, since: float) -> bool:
+    """Whether a Markdown or JSON file in the folder has changed since that time."""
+    with suppress(OSError):
+        files = (path for path in folder.iterdir() if path.suffix in (".md", ".json"))
+        return any(path.stat().st_mtime >= since for path in files)
+    return False
 
 
 def _stale_lines(known: list[Contradiction]) -> list[StaleLine]:

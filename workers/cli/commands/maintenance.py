@@ -1,15 +1,21 @@
 """`thrice backup`, `restore`, `repair`, `prune` and `reindex`. Each covers every project."""
 
+from __future__ import annotations
+
 import math
 import os
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, progress, remark, some
 from thrice.workers.cli.session import Session, session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.maintenance import BackedUp, Pruned, Reindexed, Restored
+    from thrice.workers.operations.repair import Repaired
 
 
 def backup(parser: ArgumentParser) -> Run:
@@ -21,7 +27,7 @@ def backup(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         path = os.path.abspath(args.file or time.strftime("thrice-%Y%m%d-%H%M%S.zip"))
         with session(args) as stack, progress("Backing up"):
-            done = stack.call("backup", path=path, replace=args.replace)
+            done: BackedUp = stack.call("backup", path=path, replace=args.replace)
         if args.json:
             return emit(done)
         return remark(f"Saved {_projects(done)} in {path} ({done['bytes'] / 2**20:.1f} MiB).")
@@ -36,7 +42,9 @@ def restore(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> int:
         with session(args) as stack:
             with progress("Restoring"):
-                done = stack.call("restore", path=os.path.abspath(args.file), replace=args.replace)
+                done: Restored = stack.call(
+                    "restore", path=os.path.abspath(args.file), replace=args.replace
+                )
             return finish(stack, args, done, f"Restored {_projects(done)}.")
 
     return run
@@ -48,7 +56,9 @@ def repair(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> int:
         with session(args) as stack:
             with progress("Repairing"):
-                done = stack.call("repair", backup=args.backup and os.path.abspath(args.backup))
+                done: Repaired = stack.call(
+                    "repair", backup=args.backup and os.path.abspath(args.backup)
+                )
             summary = "Redis and the archive agree; there is nothing to repair."
             if done["repaired"]:
                 filled = "Redis was filled from the archive"
@@ -76,8 +86,12 @@ def prune(parser: ArgumentParser) -> Run:
         given = {name: getattr(args, name) for name in ("days", "megabytes", "idle_hours")}
         with session(args) as stack:
             with progress("Pruning"):
-                done = stack.call("prune", **given)
-            gone = [some(done[f"{name}s"], name) for name in ("episode", "example", "pattern")]
+                done: Pruned = stack.call("prune", **given)
+            gone = [
+                some(done["episodes"], "episode"),
+                some(done["examples"], "example"),
+                some(done["patterns"], "pattern"),
+            ]
             summary = (
                 f"Deleted {', '.join(gone)} and the entries of {some(done['day_files'], 'day')}. "
                 f"The archive holds {done['archive_bytes'] / 2**20:.1f} MiB; "
@@ -102,13 +116,13 @@ def reindex(parser: ArgumentParser) -> Run:
 
     def run(args: Namespace) -> int:
         with session(args) as stack:
-            done = stack.call("reindex", take_over=args.take_over)
+            done: Reindexed = stack.call("reindex", take_over=args.take_over)
             return finish(stack, args, done, f"Qdrant was filled again, with {done['model']}.")
 
     return run
 
 
-def finish(stack: Session, args: Namespace, done: dict[str, Any], summary: str) -> int:
+def finish(stack: Session, args: Namespace, done: object, summary: str) -> int:
     """Wait for the index and the files, and report."""
     with progress("Indexing"):
         settled = stack.wait_and_report(everything=True)
@@ -119,6 +133,6 @@ def finish(stack: Session, args: Namespace, done: dict[str, Any], summary: str) 
     return 0 if settled else 1
 
 
-def _projects(done: dict[str, Any]) -> str:
+def _projects(done: BackedUp | Restored | Repaired) -> str:
     names = done["projects"]
     return f"project {names[0]}" if len(names) == 1 else f"{len(names)} projects"

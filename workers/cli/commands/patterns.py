@@ -1,13 +1,21 @@
 """`thrice patterns`, and its subcommands `show`, `merge`, `split`, `ignore` and `promote`."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from thrice.workers.cli.commands.changes import add_yes, after_warning, not_written
 from thrice.workers.cli.commands.rules import user
 from thrice.workers.cli.dispatch import Run, add_common, at_least_0
 from thrice.workers.cli.output import emit, one_line, remark, say, table
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.listings import Totals
+    from thrice.workers.operations.pattern_lists import Cursor, FoundPattern
+    from thrice.workers.operations.patterns import PatternDetail
+    from thrice.workers.operations.results import Page
 
 LIMIT, PAGE = 30, 5000
 TYPES = ("ERROR", "CORRECTION", "RETRY_EXCEEDED", "MISUNDERSTAND")
@@ -61,8 +69,8 @@ def patterns(parser: ArgumentParser) -> Run:
 def _list(args: Namespace) -> None:
     limit = (0 if args.json else LIMIT) if args.limit is None else args.limit
     filters = {"words": args.search.strip(), "type": args.type, "reason": args.reason}
-    found: list[dict[str, Any]] = []
-    page: dict[str, Any] = {"next": None}
+    found: list[FoundPattern] = []
+    page: Page[FoundPattern, Cursor] = {"items": [], "next": None}
     with session(args) as stack:
         while not found or (page["next"] and not 0 < limit < len(found)):
             size = min(limit + 1, PAGE) if limit else PAGE
@@ -70,7 +78,8 @@ def _list(args: Namespace) -> None:
             if not page["items"]:
                 break
             found += page["items"]
-        is_filtered = any(filters.values()) and stack.call("totals")["patterns"]
+        totals: Totals | None = stack.call("totals") if any(filters.values()) else None
+        is_filtered = totals and totals["patterns"]
         empty = (
             "" if found else "No pattern matches." if is_filtered else stack.why_empty("patterns")
         )
@@ -90,6 +99,7 @@ def _run_action(args: Namespace) -> None:
         given = {"ids": [args.id, *args.others]}
     with session(args) as stack:
         operation = f"patterns.{args.action}"
+        result: PatternDetail | list[PatternDetail]
         if "yes" in args:
             result = after_warning(stack, operation, args.yes, **given, by=user())
         else:
@@ -98,12 +108,14 @@ def _run_action(args: Namespace) -> None:
             stack.wait_and_report()
     if args.json:
         return emit(result)
-    for pattern in result if args.action == "split" else [result]:
+    for pattern in result if isinstance(result, list) else [result]:
         _print_summary(pattern)
-    return _print_details(result) if args.action == "show" else None
+        if args.action == "show":
+            _print_details(pattern)
+    return None
 
 
-def _print_summary(pattern: dict[str, Any]) -> None:
+def _print_summary(pattern: PatternDetail) -> None:
     id, rule = pattern["id"], pattern["rule"]
     say(f"Pattern {id} ({pattern['type']}, count {pattern['count']}): {one_line(pattern['title'])}")
     if rule is None:
@@ -113,13 +125,13 @@ def _print_summary(pattern: dict[str, Any]) -> None:
         return
     why = f" ({rule['why']})" if rule["why"] else ""
     say(f"  Rule {rule['id']} is {rule['status']}{why}: {rule['text']}")
-    if rule.get("not_written"):
-        say(f"  {not_written(rule['not_written'])}")
+    if obstacle := rule.get("not_written"):
+        say(f"  {not_written(obstacle)}")
     if rule["status"] == "held":
         say(f"  `thrice rules approve {rule['id']}` releases it.")
 
 
-def _print_details(pattern: dict[str, Any]) -> None:
+def _print_details(pattern: PatternDetail) -> None:
     say("\nVariants (records with one fingerprint):")
     for variant in pattern["variants"]:
         say(f"  {variant['id']}  {variant['occurrences']}x  {one_line(variant['cause'])}")

@@ -1,10 +1,14 @@
 """`thrice predict`."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, say
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.prediction import Prediction
 
 
 def predict(parser: ArgumentParser) -> Run:
@@ -18,7 +22,7 @@ def predict(parser: ArgumentParser) -> Run:
             raise WrongUsage("give one goal")
         asked = {"observation": args.observation, "agent": args.agent}
         with session(args) as stack:
-            found = stack.call("predict", goal=args.goal or args.words or "", **asked)
+            found: Prediction = stack.call("predict", goal=args.goal or args.words or "", **asked)
         if args.json:
             emit(found)
         elif found["why"]:

@@ -1,6 +1,5 @@
 """What `sync` and `promote` would do. No stack is started, since a keeper writes when it starts."""
 
-import time
 from argparse import Namespace
 from contextlib import suppress
 from typing import Any
@@ -12,25 +11,25 @@ from thrice.pipeline.files.rule_files import checkout as files
 from thrice.pipeline.files.rule_files import promoted_keys
 from thrice.pipeline.files.rule_files.compose import Wanted
 from thrice.pipeline.files.rule_files.manual_edits import apply_edit, by_id
+from thrice.pipeline.memory import MemoryProject
 from thrice.pipeline.model.errors import Unavailable
 from thrice.pipeline.model.rule import Rule
 from thrice.pipeline.model.settings import Settings
 from thrice.pipeline.reports.offline_report import OfflineReport, offline_report
-from thrice.pipeline.rules import promotion
-from thrice.pipeline.settings_merge import settings_for
+from thrice.pipeline.rules.pattern_keys import pattern_keys
+from thrice.pipeline.settings_merge import folder_for, settings_for
 from thrice.producers.environment.project import checkout, current_project
 from thrice.producers.events import Event
 from thrice.workers import stack_settings
 from thrice.workers.cli.commands.failure_loop import Journal
-from thrice.workers.cli.commands.pull import folder_at
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session
 from thrice.workers.config import given_settings
 
 
 def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
-    settings = settings_for(given_settings(checkout(), flags).values)
-    journal = Journal(folder_at(checkout(), flags))
+    given = given_settings(checkout(), flags)
+    settings, journal = settings_for(given.values), Journal(folder_for(checkout(), given))
     report = _offline_report(args, journal.by_hand + journal.generated, settings).report(
         settings.min_count
     )
@@ -48,8 +47,8 @@ def preview_sync(args: Namespace, flags: dict[str, Any]) -> int:
 
 
 def preview_promote(args: Namespace, flags: dict[str, Any]) -> int:
-    settings = settings_for(given_settings(checkout(), flags).values)
-    folder = folder_at(checkout(), flags)
+    given = given_settings(checkout(), flags)
+    settings, folder = settings_for(given.values), folder_for(checkout(), given)
     journal = Journal(folder, with_promotable=True)
     rules = _rules(args, _offline_report(args, journal.by_hand, settings), settings)
     wanted = Wanted(list(rules.values()), settings.max_rules, settings.max_bytes)
@@ -95,13 +94,14 @@ def _offline_report(args: Namespace, events: list[Event], settings: Settings) ->
 
 def _rules(args: Namespace, found: OfflineReport, settings: Settings) -> dict[str, Rule]:
     """The rules of the stack, if one is running, and those that the report's patterns would add."""
-    rules: dict[str, Rule] = {}
+    stored: list[Rule] = []
     with suppress(Unavailable):
-        stored = convert(Session(args.project).call("rules.wanted"), Wanted)
-        rules = {rule.id: rule for rule in stored.rules}
-    keys = {key for rule in rules.values() for key in rule.keys}
-    for pattern in found.patterns:
-        rule = promotion.promote(pattern, None, list(rules.values()), settings, time.time())
-        if rule and keys.isdisjoint(rule.keys):
-            rules.setdefault(rule.id, rule)
-    return rules
+        stored = convert(Session(args.project).call("rules.wanted"), Wanted).rules
+    keys = {key for rule in stored for key in rule.keys}
+    with MemoryProject(settings).learner() as learner:
+        for rule in stored:
+            learner.set_rule(rule)
+        for pattern in found.patterns:
+            if pattern.id not in learner.rules and keys.isdisjoint(pattern_keys(pattern)):
+                learner.update(pattern)
+    return {rule.id: rule for rule in learner.rules.values()}

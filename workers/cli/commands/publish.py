@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import Event
@@ -17,6 +17,9 @@ from thrice.producers.readers.refusal import Refusal, UnknownFormat
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.event_outcomes import EventOutcome
 
 BATCH = 500
 MAX_ERRORS = 1000
@@ -29,7 +32,7 @@ def publish(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> int:
         source = nullcontext(sys.stdin.buffer) if args.file == "-" else open(args.file, "rb")  # noqa: SIM115
         with source as stream, session(args) as stack:
-            stack.attach()
+            stack.attach(quiet=True)
             result = _publish(stack, stream, explain=sys.stdout.isatty() and not args.json)
         if args.json:
             emit(result)
@@ -95,7 +98,7 @@ def _explain_failures(stack: Session, events: list[Event]) -> None:
     events.clear()
     for project in ids:
         stack.wait_and_report(project=project)
-        failures = stack.call("fates", project=project, events=ids[project])
+        failures: list[EventOutcome] = stack.call("fates", project=project, events=ids[project])
         for item in failures:
             say(f"[{item['type']}] {item['title']}\n    {item['fate']}")
         if not failures:

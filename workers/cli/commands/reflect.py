@@ -1,11 +1,13 @@
 """`thrice reflect`."""
 
+from __future__ import annotations
+
 import re
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -16,10 +18,11 @@ from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
 
+if TYPE_CHECKING:
+    from thrice.workers.operations.reflection import LessonResult, PacketView
+
 MAX_BYTES = 2**20
 TIMEOUT_SECONDS = 120
-
-Results = list[dict[str, Any]]
 
 
 def reflect(parser: ArgumentParser) -> Run:
@@ -41,7 +44,7 @@ def _run(args: Namespace) -> int:
     with session(args) as stack:
         stack.wait_and_report(stages=["count", "archive", "listen"])
         if lessons is not None:
-            results = stack.call("reflect.submit", lessons=lessons)
+            results: list[LessonResult] = stack.call("reflect.submit", lessons=lessons)
         elif stack_settings.current().has_llm and not args.packet:
             results = _reflect_with_model(stack, args.restart)
         else:
@@ -57,7 +60,7 @@ def _run(args: Namespace) -> int:
     return int(lessons is not None and filed < len(results))
 
 
-def _print_packet(packet: dict[str, Any]) -> int:
+def _print_packet(packet: PacketView) -> int:
     say(msgspec.json.encode(packet).decode())
     if not packet["conversations"]:
         remark("Nobody has typed anything since the last packet; --restart begins again.")
@@ -69,22 +72,26 @@ def _print_packet(packet: dict[str, Any]) -> int:
     return 0
 
 
-def _reflect_with_model(stack: Session, restart: bool) -> Results:
+def _reflect_with_model(stack: Session, restart: bool) -> list[LessonResult]:
     """Send each packet to the model. If a call fails, the next run starts with that packet."""
     from thrice.producers.agent.llm import ChatModel, Declined, ModelError
 
-    results: Results = []
+    results: list[LessonResult] = []
     settings = stack_settings.current()
     cap, timeout = settings.llm_daily_calls, settings.llm_timeout or TIMEOUT_SECONDS
     try:
         with closing(ChatModel.from_environment(timeout=timeout)) as model:
+            packet: PacketView
             while (packet := stack.call("reflect", restart=restart, peek=True))["conversations"]:
                 if not stack.call("reflect.call", cap=cap):
                     remark(f"The daily cap of {cap} calls is reached; the rest can wait.")
                     break
-                instructions, until, restart = packet.pop("instructions"), packet["until"], False
+                until, restart = packet["until"], False
+                rest = {key: value for key, value in packet.items() if key != "instructions"}
                 try:
-                    reply = model.complete(instructions, msgspec.json.encode(packet).decode())
+                    reply = model.complete(
+                        packet["instructions"], msgspec.json.encode(rest).decode()
+                    )
                 except Declined as error:
                     results += _skip_packet(stack, error, until)
                 else:
@@ -96,7 +103,7 @@ def _reflect_with_model(stack: Session, restart: bool) -> Results:
     return results
 
 
-def _submit_reply(stack: Session, reply: str, until: int) -> Results:
+def _submit_reply(stack: Session, reply: str, until: int) -> list[LessonResult]:
     """Submit the reply's lessons. An unreadable reply is skipped, so that later packets run."""
     try:
         lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1])
@@ -105,7 +112,7 @@ def _submit_reply(stack: Session, reply: str, until: int) -> Results:
         return _skip_packet(stack, error, until)
 
 
-def _skip_packet(stack: Session, why: Exception, until: int) -> Results:
+def _skip_packet(stack: Session, why: Exception, until: int) -> list[LessonResult]:
     remark(f"thrice: the model's answer to one packet was passed over: {why}")
     return list(stack.call("reflect.submit", lessons=[], until=until))
 

@@ -1,13 +1,19 @@
 """`thrice relearn`."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from thrice.producers.environment.project import checkout
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, progress, remark, say, some
 from thrice.workers.cli.session import session
 from thrice.workers.config import given_settings
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.projects import ProjectView
+    from thrice.workers.operations.relearn import Relearned
 
 
 def relearn(parser: ArgumentParser) -> Run:
@@ -21,10 +27,11 @@ def relearn(parser: ArgumentParser) -> Run:
 def _run(args: Namespace) -> int:
     with session(args) as stack:
         detect = None
+        projects: list[ProjectView] = stack.call("projects")
         # The settings of this folder count only if it is one of the project's.
         folders = (
             path
-            for each in stack.call("projects")
+            for each in projects
             if each["project"] == stack.project
             for path in each["folders"]
         )
@@ -35,7 +42,7 @@ def _run(args: Namespace) -> int:
                 stack.attach()
         with progress("Learning again"):
             stack.wait(stages=["count", "archive"])
-            done = stack.call("relearn", dry_run=args.dry_run, detect=detect)
+            done: Relearned = stack.call("relearn", dry_run=args.dry_run, detect=detect)
             settled = args.dry_run or stack.wait_and_report()
     if args.json:
         emit(done)
@@ -44,7 +51,7 @@ def _run(args: Namespace) -> int:
     return 0 if settled else 1
 
 
-def _print_changes(done: dict[str, Any]) -> None:
+def _print_changes(done: Relearned) -> None:
     for change in ("added", "reworded", "withdrawn"):
         if done[change]:
             verb = f"would be {change}" if done["dry_run"] else change

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thrice.pipeline.reports import candidates_file
 from thrice.producers.environment.project import checkout
@@ -10,6 +11,9 @@ from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.projects import FolderView
 
 
 def report(parser: ArgumentParser) -> Run:
@@ -38,8 +42,8 @@ def report(parser: ArgumentParser) -> Run:
 
 def _folders(stack: Session) -> list[Path]:
     """The project's folders if they are on this machine, else the current checkout."""
-    remote = service_url()
-    attached = [] if remote else [Path(folder["path"]) for folder in stack.call("folders")]
+    folders: list[FolderView] = [] if service_url() else stack.call("folders")
+    attached = [Path(folder["path"]) for folder in folders]
     if here := [folder for folder in attached if folder.is_dir()]:
         return here
     root = checkout()

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from msgspec import convert
 
@@ -19,6 +20,11 @@ from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say, some
 from thrice.workers.cli.session import Session, session
 from thrice.workers.operations.queue_items import Item, in_order, stale_item
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.decisions import Decided
+    from thrice.workers.operations.projects import FolderView
+    from thrice.workers.operations.queue import Queue
 
 _KEYS = {
     "a": "[a]ccept",
@@ -62,7 +68,7 @@ def review(parser: ArgumentParser) -> Run:
 
 def waiting(stack: Session) -> list[Item]:
     """The review queue. Stale lines are found here, as the stack may not reach this checkout."""
-    queue = stack.call("review.queue", folders=False)
+    queue: Queue = stack.call("review.queue", folders=False)
     hidden = {*queue["kept_lines"], *(id for _, id in personal.rules(stack.project))}
     items = (*_stale_lines(stack), *queue["items"])
     return in_order(item for item in items if item["id"] not in hidden)
@@ -93,7 +99,8 @@ def _stale_lines(stack: Session) -> list[Item]:
 
 
 def _is_attached(stack: Session) -> bool:
-    return any(folder["path"] == str(worktree()) for folder in stack.call("folders"))
+    folders: list[FolderView] = stack.call("folders")
+    return any(folder["path"] == str(worktree()) for folder in folders)
 
 
 def _show(item: Item, place: str) -> None:
@@ -159,8 +166,8 @@ def _carry_out(stack: Session, item: Item, key: str, text: str) -> str:
         "by": user(),
     }
     if key == "a" and item["warning"]:  # the warning was shown with the item
-        result = stack.call("review.decide", **decision)
+        result: Decided = stack.call("review.decide", **decision)
     else:
         result = after_warning(stack, "review.decide", False, **decision)
     why = result["not_written"]
-    return f"{result['done']} {not_written(why)}" if why else str(result["done"])
+    return f"{result['done']} {not_written(why)}" if why else result["done"]

@@ -1,15 +1,24 @@
 """`thrice rules`, and what a person can do to one."""
 
+from __future__ import annotations
+
 import getpass
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.environment.project import worktree
 from thrice.workers.cli.commands.changes import add_yes, after_warning, not_written
 from thrice.workers.cli.dispatch import Run, add_common
 from thrice.workers.cli.output import emit, remark, say, some, table
-from thrice.workers.cli.session import session
+from thrice.workers.cli.session import fields_of, session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.results import ChangedRule, RuleView
+    from thrice.workers.operations.rule_actions import ApprovedRule
+    from thrice.workers.operations.rules import RuleDetail
+    from thrice.workers.operations.wait import Waited
 
 _CHANGES = {
     "approve": "release a held rule, or take proposed words; a rule that says the opposite retires",
@@ -83,7 +92,7 @@ def user() -> str:
         return "an operator"
 
 
-def describe_status(rule: dict[str, Any]) -> str:
+def describe_status(rule: RuleView) -> str:
     """A rule's status and the reasons for it, in words."""
     if rule["status"] != "active":
         stays = "; its line is still in the file" * rule["in_file"]
@@ -92,14 +101,14 @@ def describe_status(rule: dict[str, Any]) -> str:
     notes = [
         _file_status(rule),
         rule.get("proposed") and "new words wait for review",
-        rule["pinned"] and "pinned",
+        "pinned" if rule["pinned"] else "",
         rule["enforced"] and f"hooks deny `{rule['enforced']}`{until}",
         rule["flag"],
     ]
     return "active: " + "; ".join(filter(None, notes))
 
 
-def _file_status(rule: dict[str, Any]) -> str:
+def _file_status(rule: RuleView) -> str:
     why = (rule.get("not_written") or rule["left_out"] or "`thrice sync` writes it").rstrip(".")
     if not rule["in_file"]:
         return f"not in the file; {why}"
@@ -109,8 +118,9 @@ def _file_status(rule: dict[str, Any]) -> str:
 def _list(args: Namespace) -> None:
     with session(args) as stack:
         # Wait briefly, so that a manual edit just made is shown unless the stack is behind.
-        stack.warn_once(stack.call("wait", timeout=1, stages=["write"])["notices"])
-        found = stack.call("rules")
+        state: Waited = stack.call("wait", timeout=1, stages=["write"])
+        stack.warn_once(state["notices"])
+        found: list[RuleView] = stack.call("rules")
         empty = "" if found else stack.why_empty("rules")
     if args.json:
         return emit(found)
@@ -118,8 +128,8 @@ def _list(args: Namespace) -> None:
     for rule in found:
         notes = describe_status(rule).partition(": ")[2]
         note = "" if notes == "in the file" else f" [{notes}]"
-        verdict = rule["effect"] and rule["effect"]["verdict"]
-        rows.append(rule | {"effect": verdict, "text": rule["text"] + note})
+        verdict = rule["effect"] and fields_of(rule["effect"])["verdict"]
+        rows.append({**rule, "effect": verdict, "text": rule["text"] + note})
     columns = ("id", "count", "status", "in_file", "effect", "text")
     table(rows, columns, empty)
     if unknown := _in_files_here() - {rule["id"] for rule in found}:
@@ -148,26 +158,27 @@ def _change(args: Namespace) -> None:
         given |= {"text": text, "version": getattr(args, "if_version", None), "by": user()}
         operation = f"rules.{args.action}"
         if "yes" in args:
-            changed = after_warning(stack, operation, args.yes, **given)
+            changed: ChangedRule = after_warning(stack, operation, args.yes, **given)
         else:
             changed = stack.call(operation, **given)
         stack.wait_and_report()
-        rule = changed | next((r for r in stack.call("rules") if r["id"] == changed["id"]), {})
+        current: list[RuleView] = stack.call("rules")
+    rule = next((each for each in current if each["id"] == changed["id"]), changed)
     if args.json:
-        return emit(rule)
+        return emit({**changed, **rule})
     say(f"{rule['text']}\nRule {rule['id']} is {describe_status(rule)}.")
-    if rule.get("changed") is False:
+    if changed.get("changed") is False:
         say("It was so already; nothing was changed.")
-    if rule["status"] != "active" and rule.get("not_written"):
-        say(not_written(rule["not_written"]))
-    for id in rule.get("replaced", ()):
+    if rule["status"] != "active" and (obstacle := rule.get("not_written")):
+        say(not_written(obstacle))
+    for id in cast("ApprovedRule", changed).get("replaced", ()):  # only `approve` has it
         say(f"Rule {id} said the opposite and is retired.")
     return None
 
 
 def _show(args: Namespace) -> None:
     with session(args) as stack:
-        rule = stack.call("rules.show", rule=args.rule)
+        rule: RuleDetail = stack.call("rules.show", rule=args.rule)
     if args.json:
         return emit(rule)
     evidence, fix = rule["evidence"], rule["fix"]
@@ -183,7 +194,7 @@ def _show(args: Namespace) -> None:
             f"rule {each['id']}, if approved" for each in rule.get("replaces", ())
         ),
         "Seen": rule["count"] and f"{seen}, {period}",
-        "Effect": rule["effect"] and rule["effect"]["summary"],
+        "Effect": rule["effect"] and fields_of(rule["effect"])["summary"],
         "Fix": fix and " and ".join(fix["quotes"]),
         "For": "; ".join(rule["for"]),
         "Against": "; ".join(rule["against"]) or (rule["for"] and "nothing"),
@@ -192,7 +203,7 @@ def _show(args: Namespace) -> None:
     for name, fact in facts.items():
         if fact:
             say(f"{name:<9}{fact}")
-    sections = (
+    sections: tuple[tuple[str, Sequence[Mapping[str, object]], tuple[str, ...]], ...] = (
         ("Causes", rule["variants"] if rule["records"] else [], ("occurrences", "cause")),
         ("What people said", _short_times(rule["quotes"]), ("time", "episode", "text")),
         ("Latest records", _short_times(rule["records"]), ("time", "episode", "situation")),
@@ -206,5 +217,5 @@ def _show(args: Namespace) -> None:
     return None
 
 
-def _short_times(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [row | {"time": row["time"][:19] + "Z"} for row in rows]
+def _short_times(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    return [{**row, "time": row["time"][:19] + "Z"} for row in rows]

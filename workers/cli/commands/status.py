@@ -1,7 +1,9 @@
 """`thrice status`."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from thrice.pipeline.model.errors import Unavailable
 from thrice.producers.environment import paths
@@ -9,6 +11,9 @@ from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, say
 from thrice.workers.cli.session import Session
 from thrice.workers.runtime.stack import locks
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.status import StackStatus
 
 ROLES = ("redis", "dispatcher", "worker", "keeper")
 _REVIEW: dict[object, str] = {True: "on: new rules wait for `thrice review`", False: "off"}
@@ -19,7 +24,7 @@ def status(parser: ArgumentParser) -> Run:
         try:
             if paths.is_embedded() and not locks.is_running():
                 raise Unavailable("the stack is not running; `thrice up --detach` starts it")
-            health = Session(args.project).call("status")
+            health: StackStatus = Session(args.project).call("status")
         except Unavailable as error:
             nothing = dict.fromkeys(("redis_url", "url", "backlog", "dead_letters"))
             if args.json:
@@ -31,7 +36,7 @@ def status(parser: ArgumentParser) -> Run:
     return run
 
 
-def report(health: dict[str, Any], as_json: bool) -> None:
+def report(health: StackStatus, as_json: bool) -> None:
     if as_json:
         emit(health)
         return
@@ -57,10 +62,10 @@ def report(health: dict[str, Any], as_json: bool) -> None:
     for item in health.get("relearn", ()):
         command = f"thrice relearn --project {item['project']} --dry-run"
         say(f"{'Suggestion':<14}project {item['project']}: {item['why']}; see `{command}`")
-    for item in health["problems"]:
-        say(f"{'Stuck':<14}{item['stage']} of {item['project']}: {item['problem']}")
+    for stuck in health["problems"]:
+        say(f"{'Stuck':<14}{stuck['stage']} of {stuck['project']}: {stuck['problem']}")
 
 
-def _missing(health: dict[str, Any]) -> list[str]:
+def _missing(health: StackStatus) -> list[str]:
     present = {process["role"] for process in health["processes"]}
     return [role for role in ROLES if role not in present]

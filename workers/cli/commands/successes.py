@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.producers.events import clean
@@ -11,6 +12,9 @@ from thrice.producers.readers.seeds import read_seeds
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.curation import EpisodeOutcome
 
 _WORDS = {True: "a success", False: "a failure"}
 
@@ -55,7 +59,7 @@ def outcome(parser: ArgumentParser) -> Run:
         event = clean({"kind": "outcome", "episode": args.episode, "success": args.success})
         with session(args) as stack:
             stack.wait_and_report(stages=["archive"])
-            found = stack.call("verdict", episode=args.episode)
+            found: EpisodeOutcome = stack.call("verdict", episode=args.episode)
             if not found["known"]:
                 raise InvalidRequest(f"project {stack.project} has no episode {args.episode!r}")
             if found["success"] is None:

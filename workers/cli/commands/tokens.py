@@ -1,10 +1,14 @@
 """`thrice tokens create|list|revoke`."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from thrice.workers.cli.dispatch import Run, WrongUsage, add_common
 from thrice.workers.cli.output import emit, remark, say, table
 from thrice.workers.cli.session import session
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.tokens import NewToken, Revoked, TokenView
 
 _SCOPES = ("publish", "read", "admin")
 
@@ -36,7 +40,7 @@ def _create(args: Namespace) -> None:
     if args.all_projects and args.project:
         raise WrongUsage("give --project or --all-projects, not both")
     with session(args) as stack:
-        made = stack.call(
+        made: NewToken = stack.call(
             "tokens.create", scopes=scopes, name=args.name, all_projects=args.all_projects
         )
     if args.json:
@@ -48,14 +52,14 @@ def _create(args: Namespace) -> None:
 
 def _list(args: Namespace) -> None:
     with session(args) as stack:
-        found = stack.call("tokens")
+        found: list[TokenView] = stack.call("tokens")
     if args.json:
         return emit(found)
-    rows = [t | {"project": t["project"] or "(all)", "created": t["created"][:10]} for t in found]
+    rows = [{**t, "project": t["project"] or "(all)", "created": t["created"][:10]} for t in found]
     return table(rows, ("id", "project", "scopes", "created", "name"), "There are no tokens.")
 
 
 def _revoke(args: Namespace) -> None:
     with session(args) as stack:
-        done = stack.call("tokens.revoke", id=args.id)
+        done: Revoked = stack.call("tokens.revoke", id=args.id)
     return emit(done) if args.json else remark(f"Token {done['revoked']} is revoked.")

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from thrice.pipeline.files import disk
 from thrice.pipeline.model.errors import Unavailable
@@ -21,7 +22,11 @@ from thrice.workers.cli.doctor.smoke_test import (
 from thrice.workers.cli.install import known_agents
 from thrice.workers.cli.install.json_entries import Hooks
 from thrice.workers.cli.install.known_agents import Scope, Setup, reads_any
-from thrice.workers.cli.session import Session
+from thrice.workers.cli.session import Session, rule_files
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.projects import FolderView
+    from thrice.workers.operations.status import StackStatus
 
 _SCOPES: tuple[Scope, ...] = ("personal", "shared", "global")
 
@@ -83,7 +88,7 @@ def _unread(hook: Check, root: Path, files: list[str]) -> Check:
 
 
 def _stack(stack: Session, hooks: list[Check]) -> Iterator[Check]:
-    health = stack.call("status")
+    health: StackStatus = stack.call("status")
     roles = sorted({process["role"] for process in health["processes"]})
     yield Check("stack", "ok", f"{', '.join(roles)}; {health['backlog']} events wait")
     for warning in health["warnings"]:
@@ -101,8 +106,9 @@ def _stack(stack: Session, hooks: list[Check]) -> Iterator[Check]:
         return
     with suppress(Unavailable):  # with no keeper, the trial says so
         root = checkout()
-        if folder := next((f for f in stack.call("folders") if f["path"] == str(root)), None):
-            files = [target["path"] for target in folder["targets"]]
+        folders: list[FolderView] = stack.call("folders")
+        if folder := next((f for f in folders if f["path"] == str(root)), None):
+            files = rule_files(folder)
             yield Check("project", "ok", f"rules of {stack.project} go to {', '.join(files)}")
             yield from (
                 _unread(h, root, files) for h in hooks if not reads_any(h.name, root, files)

@@ -1,7 +1,7 @@
 """A sample failure's way through the stack, stage by stage."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
@@ -11,6 +11,13 @@ from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.session import Session
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.runtime.stack import locks
+
+if TYPE_CHECKING:
+    from thrice.workers.operations.event_outcomes import EventOutcome
+    from thrice.workers.operations.guard import AdviceView
+    from thrice.workers.operations.results import RuleView
+    from thrice.workers.operations.status import StackStatus
+    from thrice.workers.operations.wait import Waited
 
 TROUBLE = (InvalidRequest, Unavailable, BadEvent, OSError)
 
@@ -59,7 +66,7 @@ def smoke_test(own: Session, seconds: float) -> Iterator[Check]:
             name = "rule"
             yield _rule(stack, [event["id"] for event in events])
         name = "guard"
-        found = stack.call(name, task=_CAUSE, preview=True)
+        found: list[AdviceView] = stack.call(name, task=_CAUSE, preview=True)
         answered = stack is own or any(_LESSON in item["text"] for item in found)
         yield Check(name, "ok", "lookups are answered") if answered else _lost(name)
     except TROUBLE as error:
@@ -93,7 +100,7 @@ def _is_open(stack: Session) -> bool:
 
 def _stage(stack: Session, name: str, seconds: float) -> Check:
     stages = [] if name == DRAIN else [name]
-    state = stack.call("wait", timeout=1, stages=stages)
+    state: Waited = stack.call("wait", timeout=1, stages=stages)
     if state["stage"] and state["served"]:  # what is stuck or unserved is not worth waiting for
         state = stack.wait(seconds, stages=stages)
     if state["stuck"]:
@@ -103,15 +110,17 @@ def _stage(stack: Session, name: str, seconds: float) -> Check:
         return Check(name, "ok", _DUTIES.get(name, "passed"))
     if not state["served"]:
         return _absent(name, "keeper" if name in STAGES and STAGES[name].keeper else "worker")
-    if all(process["role"] != "dispatcher" for process in stack.call("status")["processes"]):
+    health: StackStatus = stack.call("status")
+    if all(process["role"] != "dispatcher" for process in health["processes"]):
         return _absent(name, "dispatcher")
     detail = f"not done in {seconds:g} s, with {state['backlog']} events waiting"
     return Check(name, "failed", detail, "Add workers, or try a longer --timeout.")
 
 
 def _rule(stack: Session, events: list[str]) -> Check:
-    fates = stack.call("fates", events=events)
-    if fates and any(rule["status"] == "active" for rule in stack.call("rules")):
+    fates: list[EventOutcome] = stack.call("fates", events=events)
+    rules: list[RuleView] = stack.call("rules")
+    if fates and any(rule["status"] == "active" for rule in rules):
         return Check("rule", "ok", fates[0]["fate"])
     return _lost("rule")
 

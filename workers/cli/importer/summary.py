@@ -1,4 +1,4 @@
-"""What was learned, in words."""
+"""Prints the result of `thrice learn`, or gives it as JSON."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ MAX_NEAR = 5
 
 @dataclass
 class Learned:
-    """Where a project stands. `patterns` and `rules` are as their commands list them."""
+    """A project after learning. `patterns` and `rules` are as their commands list them."""
 
     project: str
     failures: int
@@ -32,6 +32,8 @@ class Learned:
     rules: list[RuleView]
     new_rules: list[str]
     files: list[str] = field(default_factory=list)
+    record_folders: list[str] = field(default_factory=list)
+    """The folders, such as `memory/failures`, in which this run wrote records or summaries."""
     stale_lines: list[StaleLine] = field(default_factory=list)
 
     @property
@@ -82,12 +84,15 @@ def tell_reading(reading: Reading) -> None:
 
 
 def tell_skipped(reading: Reading) -> None:
+    """Print how many files were skipped for each reason."""
+    if reading.skipped < 2:  # a single file was named with its reason when it was skipped
+        return
     rows = ((f"{count:>4}x", reason) for reason, count in reading.skipped_by_reason.most_common())
     _section(f"Skipped {some(reading.skipped, 'file')}:", rows, 0)
 
 
 def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
-    """`option` is what a command needs in order to reach this project."""
+    """Print one project's result. `option` is the `--project` flag for suggested commands."""
     failures = some(learned.failures, "failure")
     if learned.new_failures != learned.failures:
         failures += f" ({learned.new_failures or 'none'} new)"
@@ -106,7 +111,7 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
         len(learned.near) - MAX_NEAR,
     )
     _section(
-        "Open problems, which recur with no known remedy and get no rule:",
+        "Open problems, which recur and get no rule, since no run has shown a remedy to work:",
         ((f"{p['count']:>4}x", p["text"]) for p in learned.open_problems[:MAX_NEAR]),
         len(learned.open_problems) - MAX_NEAR,
     )
@@ -125,6 +130,8 @@ def tell_learned(learned: Learned, option: str, dry_run: bool) -> None:
     )
     if held := sum(rule["status"] == "held" and not rule["suggested"] for rule in learned.rules):
         say(f"\n{some(held, 'rule')} held for review; `thrice rules{option}` says why.")
+    if learned.record_folders:
+        say(f"\nRecords of the failures were written in {' and '.join(learned.record_folders)}.")
 
 
 def _section(heading: str, rows: Iterable[tuple[str, str]], more: int) -> None:

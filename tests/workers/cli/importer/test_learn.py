@@ -7,6 +7,7 @@ import pytest
 from tests.harness import Stack, missing_command
 from tests.producers.readers import samples
 from tests.producers.readers.samples import claude_code, claude_line, codex, save
+from thrice.workers.cli.importer.summary import Learned, tell_learned
 
 
 def three_runs(folder):
@@ -147,3 +148,25 @@ def test_a_pipe_is_read_and_an_events_own_project_stands(project):
     found = project.json("learn", "/dev/stdin", input="\n".join(map(json.dumps, events)))
     assert found["projects"] == [f"{project.name}-2", project.name]
     assert len(project.records()) == 1
+
+
+def test_it_names_the_record_folders_only_when_it_wrote_in_them(project, tmp_path):
+    runs = three_runs(tmp_path)
+    folders = f"{project.folder}/memory/failures and {project.folder}/.learnings"
+    assert "were written" not in project.run("learn", "--dry-run", runs).stdout
+    assert (
+        f"Records of the failures were written in {folders}." in project.run("learn", runs).stdout
+    )
+    assert "were written" not in project.run("learn", runs).stdout
+
+
+def test_an_open_problem_with_an_untried_remedy_is_not_said_to_have_none(capsys):
+    problem = {"reason": "no_remedy", "count": 3, "text": "Quote arguments that hold `*`."}
+    tell_learned(Learned("shop", 3, 3, [problem], [], []), "", dry_run=False)
+    assert "no run has shown a remedy to work:\n   3x  Quote" in capsys.readouterr().out
+
+
+def test_the_reason_for_skipping_a_single_file_is_given_once(tmp_path):
+    (file := tmp_path / "AGENTS.md").write_text("# Notes\n")
+    done = Stack(tmp_path).run("learn", file, check=False)
+    assert (done.stdout + done.stderr).count("neither a conversation nor a log") == 1
