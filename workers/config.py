@@ -5,6 +5,7 @@ import os
 import sys
 import tomllib
 from collections.abc import Callable, Container, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +41,13 @@ def given_settings(folder: Path, flags: Mapping[str, Any] | None = None) -> Give
     given |= _checked(folder, flagged, "the command line")
     found = from_files(folder, overruled=given)
     for problem in found.problems:
-        print(f"thrice: {problem}", file=sys.stderr)
+        _warn_once(problem)
     return replace(found, values=found.values | given)
+
+
+@cache
+def _warn_once(problem: str) -> None:
+    print(f"thrice: {problem}", file=sys.stderr)
 
 
 def from_files(folder: Path, overruled: Container[str] = ()) -> GivenSettings:

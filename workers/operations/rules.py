@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from msgspec import structs
 
+from thrice.pipeline.fixes.miners.working_folder import as_commands
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
@@ -105,7 +106,9 @@ def show(keeper: Keeper, project: str, rule: str) -> RuleDetail:
         **rule_view(found, flags(store, [found]).get(found.id), effect),
         "evidence": pattern_view(pattern, found),
         "variants": [variant_view(each) | {"joined": each.joined} for each in pattern.variants],
-        "fix": {"quotes": fix.quotes, "runs": fix.worked, "tried": fix.tried} if fix else None,
+        "fix": {"quotes": as_commands(fix), "runs": fix.worked, "tried": fix.tried}
+        if fix
+        else None,
         **explained(pattern, baseline),
         "replaces": [{"id": each.id, "text": each.text} for each in replaced_by(found, every)],
         "quotes": quote_views(pattern),

@@ -45,6 +45,12 @@ def sentence(fact: Fact, fix: Fix | None) -> str | None:
     return f"Run {calls} from the repository root; elsewhere it fails with {fact.error}."
 
 
+def as_commands(fix: Fix) -> list[str]:
+    """The fix's quotes. Those of a change of folder are only the call, so they gain the `cd`."""
+    folder = "<repository root>" if fix.term == ROOT else fix.term
+    return [f"cd {folder} && {each}" if fix.kind == "folder" else each for each in fix.quotes]
+
+
 def _names(command: Command) -> list[str]:
     """The command's words, with paths cut to base names and without `-C DIR` or quoted text."""
     job = job_of(command)

@@ -99,7 +99,9 @@ def test_publish_says_that_a_folder_is_attached_only_the_first_time(project, tmp
     assert project.run("publish", cwd=tmp_path).stderr == ""
 
 
-@pytest.mark.parametrize("words", [["sync"], ["sync", "--dry-run"], ["promote", "--dry-run"]])
+@pytest.mark.parametrize(
+    "words", [["sync"], ["sync", "--dry-run"], ["promote"], ["promote", "--dry-run"]]
+)
 def test_an_unknown_setting_is_named_once(project, words):
     (project.folder / "thrice.toml").write_text("min_cont = 2\n")
     assert project.run(*words).stderr.count("unknown settings: min_cont") == 1
@@ -123,3 +125,15 @@ def test_forget_decodes_the_string_on_standard_input(project, encoding):
     assert leaked in json.dumps(project.records())
     project.run("forget", "--text", "-", input=f"{leaked}\r\n".encode(encoding))
     assert leaked not in json.dumps(project.records())
+
+
+def test_the_fix_of_a_wrong_folder_is_shown_with_its_cd(project):
+    error = "make: *** No rule to make target 'docs'.  Stop."
+    for episode in "abc":
+        step = {"kind": "step", "tool": "bash", "episode": episode}
+        project.publish(
+            step | {"input": "make docs", "output": error, "exit_code": 2},
+            step | {"input": "cd site && make docs", "output": "built", "exit_code": 0},
+        )
+    [rule] = project.call("rules")
+    assert "Fix      cd site && make docs\n" in project.run("rules", "show", rule["id"]).stdout
