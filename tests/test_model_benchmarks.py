@@ -33,10 +33,12 @@ def test_each_condition_is_scored_and_a_second_run_asks_nothing(server, tmp_path
             "unrelated rules": "other",
             "the rule file": "right",
             "guard's advice": "right",
-            "one rule, as learned": "right",
+            "the rule file, no reason": "right",
+            "guard's advice, no reason": "right",
+            "one rule": "right",
             "one rule, no reason": "right",
         }
-        assert len(server.requests) == 6
+        assert len(server.requests) == 7
 
 
 def test_values_of_one_group_do_not_narrow_an_interval():

@@ -29,10 +29,13 @@ ADVICE = "[thrice] Earlier work in this project taught these lessons, which may 
 CONTROLS = {
     "unrelated rules": "no rule",
     "the rule file": "no rule",
+    "the rule file, no reason": "the rule file",
     "guard's advice": "no rule",
-    "one rule, as learned": "no rule",
-    "one rule, no reason": "one rule, as learned",
+    "guard's advice, no reason": "guard's advice",
+    "one rule": "no rule",
+    "one rule, no reason": "one rule",
 }
+_RULE_IN_TABLE = re.compile(r"(?<=\d \| ).+(?= \| \[)")
 _REASON = re.compile(r"; |, (?=which|not )|\. (?=[A-Z])")
 
 
@@ -82,24 +85,26 @@ def prepare(data):
     return situations
 
 
-def wordings(rule):
+def without_reason(rule):
     """A learned rule is an instruction and then a reason, which often names the wrong command."""
-    instruction = _REASON.split(rule.removesuffix("."), maxsplit=1)[0]
-    return {"as learned": rule, "no reason": f"{instruction}."}
+    return _REASON.split(rule.removesuffix("."), maxsplit=1)[0] + "."
 
 
 def prompts(situation):
     """By condition, the system and user messages. A hook puts advice after the person's words."""
-    task, advice = situation.task, "".join(f"\n- {text}" for text in situation.advice)
+    task = situation.task
     shown = {
         "no rule": (ROLE, task),
         "unrelated rules": (f"{ROLE}\n\nAGENTS.md:\n{situation.unrelated_file}", task),
-        "the rule file": (f"{ROLE}\n\nAGENTS.md:\n{situation.rule_file}", task),
-        "guard's advice": (ROLE, f"{task}\n\n{ADVICE}{advice}" if advice else task),
-    } | {
-        f"one rule, {name}": (f"{ROLE}\n\nAGENTS.md:\n- {text}", task)
-        for name, text in wordings(situation.rule).items()
     }
+    for suffix, word in {"": str, ", no reason": without_reason}.items():
+        file = _RULE_IN_TABLE.sub(lambda rule, word=word: word(rule[0]), situation.rule_file)
+        advice = "".join(f"\n- {word(text)}" for text in situation.advice)
+        shown |= {
+            f"the rule file{suffix}": (f"{ROLE}\n\nAGENTS.md:\n{file}", task),
+            f"guard's advice{suffix}": (ROLE, f"{task}\n\n{ADVICE}{advice}" if advice else task),
+            f"one rule{suffix}": (f"{ROLE}\n\nAGENTS.md:\n- {word(situation.rule)}", task),
+        }
     return {name: (system, f"Task: {user}\nCommand:") for name, (system, user) in shown.items()}
 
 
@@ -147,15 +152,16 @@ def report(situations, commands):
     for at, situation in enumerate(situations):
         print(f"\n{situation.task}\n  {situation.rule}")
         for name in commands:
-            print(f"  {name:23}{verdicts[name][at]:8}{commands[name][at][:100]}")
+            print(f"  {name:27}{verdicts[name][at]:8}{commands[name][at][:100]}")
     advised = sum(situation.rule in situation.advice for situation in situations)
     print(f"\n{len(situations)} situations of {len(set(rules))} rules; guard gave the rule", end="")
     print(f" in {advised}. The 95% intervals resample rules.")
-    for title, kinds in {"avoids the mistake": ("right", "other"), "is right": ("right",)}.items():
+    measures = {"avoids the mistake": ("right", "other"), "follows the rule": ("right",)}
+    for title, kinds in measures.items():
         print(f"\nThe command {title}:")
         hits = {name: [each in kinds for each in verdicts[name]] for name in verdicts}
         for name, values in hits.items():
-            line = f"  {name:23}{sum(values):3}  {share(values, rules)}"
+            line = f"  {name:27}{sum(values):3}  {share(values, rules)}"
             if control := CONTROLS.get(name):
                 line += f"  {gain(values, hits[control], rules)} over {control}"
             print(line)
