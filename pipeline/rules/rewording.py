@@ -4,6 +4,7 @@ import re
 
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules.instruction import CODE, instruction_of
 from thrice.pipeline.rules.wording import MAX_LESSON
 from thrice.pipeline.safety.screen import plain, quote, risk
 from thrice.pipeline.text.conflict import conflicts
@@ -16,8 +17,7 @@ SYSTEM = (
 )
 
 _LABELS = ("Draft", "Error or complaint", "Call that led to it")
-_CODE = re.compile(r"`([^`]+)`")
-_REASON = re.compile(r"; |, which |\. ")
+_ORDERS = "use|run|do not|don't|never|always|avoid|make sure"
 
 
 def is_open(rule: Rule) -> bool:
@@ -44,16 +44,17 @@ def objection(pattern: Pattern, reply: str) -> str | None:
         return why
     if any(f"{label}:" in reply for label in _LABELS):
         return "it repeats the request"
-    given = request(pattern)
-    if any(code not in given for code in _CODE.findall(plain(reply))):
-        return "it quotes something that no run showed"
-    if pattern.fix and any(code not in reply for code in _code_of_fix(pattern.text)):
-        return "it leaves out the fix"
+    if any(code not in pattern.text for code in CODE.findall(plain(reply))):
+        return "it quotes something that the draft does not"
+    if instruction := instruction_of(pattern.text):
+        if any(code not in reply for code in CODE.findall(instruction)):
+            return "it leaves out the fix"
+        if not _gives_order(reply, verb=instruction.split()[0]):
+            return "it does not say what to do"
     return "it says the opposite of the draft" if conflicts(pattern.text, reply) else None
 
 
-def _code_of_fix(draft: str) -> list[str]:
-    """What the draft quotes in its instruction, which comes before the reason."""
-    prose = _CODE.sub(lambda code: "`" * len(code[0]), draft)
-    reason = _REASON.search(prose)
-    return _CODE.findall(draft[: reason.start()] if reason else draft)
+def _gives_order(reply: str, verb: str) -> bool:
+    """Whether a clause opens with the draft's verb or another order, or says what must be done."""
+    opening = rf"(?:^|[.;:,] )(?:so |then |instead,? )?(?:{re.escape(verb)}|{_ORDERS})\b"
+    return re.search(rf"(?i){opening}|\b(?:should|must)\b", CODE.sub("``", reply)) is not None
