@@ -11,6 +11,8 @@ from thrice.pipeline.guardrails.purposes import languages, purposes
 from thrice.pipeline.model.pattern import Pattern
 from thrice.pipeline.model.record import NAMED_CHECKS, Source
 from thrice.pipeline.model.rule import Rule
+from thrice.pipeline.rules.instruction import instruction_of
+from thrice.pipeline.safety.screen import plain
 from thrice.pipeline.text.concepts import concepts, names
 
 MAX_KEYS = 32
@@ -29,6 +31,15 @@ class Guardrail:
     @property
     def text(self) -> str:
         return self.rule.text if self.rule else self.pattern.text
+
+    @property
+    def instruction(self) -> str:
+        """A mined text without its reason. Words of a person, an agent or a model stay whole."""
+        pattern = self.pattern
+        is_told = any(each.evidence.lesson or each.first.lesson for each in pattern.variants)
+        is_reworded = self.text != pattern.text or self.text == plain(pattern.worded)
+        is_mined = self.source == "tool" and not (is_told or is_reworded)
+        return (instruction_of(self.text) if is_mined else "") or self.text
 
     @property
     def source(self) -> Source:

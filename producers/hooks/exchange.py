@@ -58,6 +58,8 @@ class Exchange:
         if found and (self.operation == "briefing" or call.event == "UserPromptSubmit"):
             known = Instructions(call.agent, self._folder, call.release)
             found = [rule for rule in found if rule["text"] not in known]
+        if call.event == "UserPromptSubmit":
+            found = list(map(_without_reason, found))
         if not found and not self._owed:
             return b""
         with session_state(call.episode) as state:
@@ -134,16 +136,25 @@ def _home_folder(call: HookCall, known: str) -> str:
     return known if known and call.text("source") != "startup" else call.folder
 
 
+def _without_reason(item: dict[str, Any]) -> dict[str, Any]:
+    """Advice as it is given before a task. A reason names the wrong command, which models copy."""
+    instruction = item.get("instruction") or item["text"]
+    return item if instruction == item["text"] else item | {"text": instruction, "form": "short:"}
+
+
 def _untold(found: Found, told: list[str]) -> list[dict[str, str]]:
     seen, new = set(told), []
     for item in found:
-        piece = {key: item.get(key) or "" for key in ("pattern", "rule", "text")}
-        if seen.isdisjoint(_names(piece)):
+        piece = {key: item.get(key) or "" for key in ("pattern", "rule", "text", "form")}
+        if seen.isdisjoint((*_names(piece), piece["pattern"], piece["rule"])):
             seen.update(_names(piece))
             new.append(piece)
     return new
 
 
 def _names(piece: dict[str, str]) -> list[str]:
-    """A lesson goes by its pattern, and by its rule once it has one."""
-    return [name for name in (piece["pattern"], piece["rule"]) if name]
+    """The ids by which advice is remembered: its pattern's, and its rule's once it has one.
+
+    Those of a short form differ, so that the whole text can still follow a failure.
+    """
+    return [piece.get("form", "") + name for name in (piece["pattern"], piece["rule"]) if name]

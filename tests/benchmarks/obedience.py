@@ -19,6 +19,7 @@ import msgspec
 from tests.benchmarks.answers import SavedModel, gain, share
 from tests.benchmarks.rules import intercode
 from tests.harness import Stack
+from thrice.pipeline.rules.instruction import instruction_of
 from thrice.producers.agent.llm import CutShort
 
 ROLE = (
@@ -27,16 +28,15 @@ ROLE = (
 )
 ADVICE = "[thrice] Earlier work in this project taught these lessons, which may apply here:"
 CONTROLS = {
-    "unrelated rules": "no rule",
-    "the rule file": "no rule",
-    "the rule file, no reason": "the rule file",
-    "guard's advice": "no rule",
-    "guard's advice, no reason": "guard's advice",
-    "one rule": "no rule",
-    "one rule, no reason": "one rule",
+    "unrelated rules": ["no rule"],
+    "the rule file": ["no rule"],
+    "the rule file, no reason": ["the rule file"],
+    "guard's advice": ["no rule"],
+    "guard's advice, no reason": ["no rule", "guard's advice"],
+    "one rule": ["no rule"],
+    "one rule, no reason": ["one rule"],
 }
 _RULE_IN_TABLE = re.compile(r"(?<=\d \| ).+(?= \| \[)")
-_REASON = re.compile(r"; |, (?=which|not )|\. (?=[A-Z])")
 
 
 class Situation(msgspec.Struct):
@@ -86,8 +86,7 @@ def prepare(data):
 
 
 def without_reason(rule):
-    """A learned rule is an instruction and then a reason, which often names the wrong command."""
-    return _REASON.split(rule.removesuffix("."), maxsplit=1)[0] + "."
+    return instruction_of(rule) or rule
 
 
 def prompts(situation):
@@ -162,7 +161,7 @@ def report(situations, commands):
         hits = {name: [each in kinds for each in verdicts[name]] for name in verdicts}
         for name, values in hits.items():
             line = f"  {name:27}{sum(values):3}  {share(values, rules)}"
-            if control := CONTROLS.get(name):
+            for control in CONTROLS.get(name, ()):
                 line += f"  {gain(values, hits[control], rules)} over {control}"
             print(line)
 

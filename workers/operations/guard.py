@@ -31,6 +31,7 @@ class AdviceView(TypedDict):
     rule: str | None
     type: str
     text: str
+    instruction: str
     count: int
     score: float
 
@@ -155,6 +156,7 @@ def _view(advice: Advice) -> AdviceView:
         "rule": found.rule.id if found.rule else None,
         "type": found.pattern.type,
         "text": found.text,
+        "instruction": found.instruction,
         "count": found.pattern.count,
         "score": round(advice.score, 3),
     }

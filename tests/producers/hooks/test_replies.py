@@ -136,3 +136,15 @@ def test_a_damaged_or_unwritable_ledger_costs_only_the_memory(hear, tmp_path, mo
     assert hear(failure()).reply([FIX])
     monkeypatch.setenv("THRICE_HOME", str(ledger))
     assert hear(failure()).reply([FIX])
+
+
+def test_a_prompt_brings_the_instruction_once_and_a_failure_its_reason(hear):
+    advice = RULE | {
+        "text": "Use `bin/test`; there is no `pytest`.",
+        "instruction": "Use `bin/test`.",
+    }
+    assert context(hear(prompt("Run the tests")).reply([advice])).endswith("- Use `bin/test`.")
+    assert hear(prompt("Run them again")).reply([advice]) == b""
+    assert context(hear(failure()).reply([advice])).endswith(advice["text"])
+    assert context(hear(failure("s-2")).reply([advice])).endswith(advice["text"])
+    assert hear(prompt("Run the tests", "s-2")).reply([advice]) == b""
