@@ -13,7 +13,9 @@ from thrice.pipeline.safety.screen import injection_risk
 from thrice.producers.events import Event, cut
 
 PACKET_BYTES = 24_000
-"""As compact JSON, which is about 6,000 tokens."""
+"""As compact JSON, which is up to 8,000 tokens."""
+MIN_PACKET_BYTES = 6_000
+"""Room for the instructions, what is known and the longest turn."""
 MAX_LESSON = 400
 MAX_LESSONS = 30
 MAX_CITATIONS = 30
@@ -72,19 +74,19 @@ class Packet(Known):
     conversations: list[list[ShownTurn]]
 
 
-def packet(known: Known, turns: Mapping[int, Turn]) -> tuple[Packet, int]:
+def packet(known: Known, turns: Mapping[int, Turn], size: int) -> tuple[Packet, int]:
     """The packet, and the place of the last turn that it covers; 0 if there is none.
 
-    What is `known` may take a third of the room.
+    What is `known` may take a third of `size`, which is in bytes.
     """
-    share = PACKET_BYTES // 3 // len(known)
+    share = size // 3 // len(known)
     fitted = Known(
         suggestions=_fitting(known["suggestions"], share),
         rules=_fitting(known["rules"], share),
         rejected=_fitting(known["rejected"], share),
     )
     conversations: dict[str, list[ShownTurn]] = {}
-    room, last = PACKET_BYTES - len(json.encode({"instructions": INSTRUCTIONS, **fitted})) - 200, 0
+    room, last = size - len(json.encode({"instructions": INSTRUCTIONS, **fitted})) - 200, 0
     for place, turn in turns.items():
         if _is_worth_reading(turn):
             item = ShownTurn(event=turn.event, agent=turn.replies_to[-_AFTER:], said=_said(turn))

@@ -21,6 +21,7 @@ from thrice.workers.operations.listings import Count
 
 MAX_OPEN = 100
 """The most lessons from a model that may wait for review."""
+_Size = Annotated[int, Meta(ge=reflection.MIN_PACKET_BYTES, le=reflection.PACKET_BYTES)]
 _CURSOR = "reflected"
 _TURNS = 1000
 _RELATED = 0.3
@@ -40,7 +41,13 @@ class LessonResult(TypedDict):
     why: str
 
 
-def packet(keeper: Keeper, project: str, restart: bool = False, peek: bool = False) -> PacketView:
+def packet(
+    keeper: Keeper,
+    project: str,
+    restart: bool = False,
+    peek: bool = False,
+    size: _Size = reflection.PACKET_BYTES,
+) -> PacketView:
     """The next turns. With `peek` the cursor moves only when `submit` is given `until`."""
     archive, store = keeper.archive, keeper.project(project)
     after = 0 if restart else archive.meta(project, _CURSOR) or 0
@@ -50,7 +57,7 @@ def packet(keeper: Keeper, project: str, restart: bool = False, peek: bool = Fal
         "rules": [short(rule.text) for rule in rules if rule.status == "active"],
         "rejected": [short(r.text) for r in rules if r.dismissed and not risk(r.text)],
     }
-    made, until = reflection.packet(known, archive.turns.after(project, after, _TURNS))
+    made, until = reflection.packet(known, archive.turns.after(project, after, _TURNS), size)
     until = until or after
     if until:
         archive.set_meta(project, _CURSOR, after if peek else until)

@@ -151,3 +151,18 @@ def test_a_configured_model_reflects_in_batches_within_the_daily_cap(tmp_path):
     assert (
         len({turn["event"] for each in packets for turn in each}) == sum(map(len, packets)) == 300
     )
+
+
+def test_a_model_with_little_context_gets_every_turn_in_smaller_packets(project):
+    project.publish(*long_history())
+    with ModelServer(lambda system, user: '{"lessons": []}') as model:
+        variables = {"THRICE_LLM_MODEL": "scripted", "THRICE_LLM_URL": f"{model.url}/v1"}
+        choice = {"message": {"content": '{"lessons": ['}, "finish_reason": "length"}
+        model.script = [(200, {}, json.dumps({"choices": [choice]}).encode())]
+        assert "smaller --size" in project.run("reflect", check=False, **variables).stderr
+        model.requests.clear()
+        project.run("reflect", "--size", "6000", **variables)
+    sent = [[m["content"] for m in json.loads(body)["messages"]] for *_, body in model.requests]
+    assert max(len(system + user) for system, user in sent) <= 6000
+    assert sum(len(turns(json.loads(user))) for _, user in sent) == 300
+    assert "6000" in project.run("reflect", "--size", "10", check=False).stderr

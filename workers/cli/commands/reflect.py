@@ -32,6 +32,9 @@ def reflect(parser: ArgumentParser) -> Run:
     )
     mode.add_argument("--packet", action="store_true", help="print it even if a model is set")
     parser.add_argument("--restart", action="store_true", help="begin again with the first turn")
+    parser.add_argument(
+        "--size", type=int, metavar="BYTES", help="smaller packets, for a model with little context"
+    )
     parser.epilog = (
         "It prints the next packet of what people typed, for a model to draw lessons from. "
         "With THRICE_LLM_MODEL set, it sends each packet to that model and takes the answers."
@@ -41,14 +44,15 @@ def reflect(parser: ArgumentParser) -> Run:
 
 def _run(args: Namespace) -> int:
     lessons = None if args.submit is None else _lessons(_read(args.submit))
+    size = {} if args.size is None else {"size": args.size}
     with session(args) as stack:
         stack.wait_and_report(stages=["count", "archive", "listen"])
         if lessons is not None:
             results: list[LessonResult] = stack.call("reflect.submit", lessons=lessons)
         elif stack_settings.current().has_llm and not args.packet:
-            results = _reflect_with_model(stack, args.restart)
+            results = _reflect_with_model(stack, args.restart, size)
         else:
-            return _print_packet(stack.call("reflect", restart=args.restart))
+            return _print_packet(stack.call("reflect", restart=args.restart, **size))
     if args.json:
         emit(results)
     for each in () if args.json else results:
@@ -72,9 +76,9 @@ def _print_packet(packet: PacketView) -> int:
     return 0
 
 
-def _reflect_with_model(stack: Session, restart: bool) -> list[LessonResult]:
+def _reflect_with_model(stack: Session, restart: bool, size: dict[str, int]) -> list[LessonResult]:
     """Send each packet to the model. If a call fails, the next run starts with that packet."""
-    from thrice.producers.agent.llm import ChatModel, Declined, ModelError
+    from thrice.producers.agent.llm import ChatModel, CutShort, Declined, ModelError
 
     results: list[LessonResult] = []
     settings = stack_settings.current()
@@ -82,7 +86,9 @@ def _reflect_with_model(stack: Session, restart: bool) -> list[LessonResult]:
     try:
         with closing(ChatModel.from_environment(timeout=timeout)) as model:
             packet: PacketView
-            while (packet := stack.call("reflect", restart=restart, peek=True))["conversations"]:
+            while (packet := stack.call("reflect", restart=restart, peek=True, **size))[
+                "conversations"
+            ]:
                 if not stack.call("reflect.call", cap=cap):
                     remark(f"The daily cap of {cap} calls is reached; the rest can wait.")
                     break
@@ -97,8 +103,9 @@ def _reflect_with_model(stack: Session, restart: bool) -> list[LessonResult]:
                 else:
                     results += _submit_reply(stack, reply, until)
     except (ModelError, ValueError) as error:
+        hint = ". A smaller --size leaves it more room" * isinstance(error, CutShort)
         raise Unavailable(
-            f"reflection stopped after {some(len(results), 'lesson')}: {error}"
+            f"reflection stopped after {some(len(results), 'lesson')}: {error}{hint}"
         ) from None
     return results
 
