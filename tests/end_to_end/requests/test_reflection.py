@@ -134,7 +134,7 @@ def test_a_configured_model_reflects_in_batches_within_the_daily_cap(tmp_path):
     packets = []
 
     def answer(system, user):
-        packets.append(shown := turns(json.loads(user)))
+        packets.append(shown := turns(json.loads(user.splitlines()[0])))
         event = next(turn["event"] for turn in shown if "cents" in turn["said"])
         answer = json.dumps({"lessons": [lesson(event=event)]})
         return "I cannot say." if len(packets) == 1 else f"Here:\n```json\n{answer}\n```"
@@ -163,6 +163,7 @@ def test_a_model_with_little_context_gets_every_turn_in_smaller_packets(project)
         model.requests.clear()
         project.run("reflect", "--size", "6000", **variables)
     sent = [[m["content"] for m in json.loads(body)["messages"]] for *_, body in model.requests]
+    assert all(user.endswith(system[-100:]) for system, user in sent)
     assert max(len(system + user) for system, user in sent) <= 6000
-    assert sum(len(turns(json.loads(user))) for _, user in sent) == 300
+    assert sum(len(turns(json.loads(user.splitlines()[0]))) for _, user in sent) == 300
     assert "6000" in project.run("reflect", "--size", "10", check=False).stderr

@@ -93,11 +93,8 @@ def _reflect_with_model(stack: Session, restart: bool, size: dict[str, int]) -> 
                     remark(f"The daily cap of {cap} calls is reached; the rest can wait.")
                     break
                 until, restart = packet["until"], False
-                rest = {key: value for key, value in packet.items() if key != "instructions"}
                 try:
-                    reply = model.complete(
-                        packet["instructions"], msgspec.json.encode(rest).decode()
-                    )
+                    reply = model.complete(packet["instructions"], _request(packet))
                 except Declined as error:
                     results += _skip_packet(stack, error, until)
                 else:
@@ -110,10 +107,18 @@ def _reflect_with_model(stack: Session, restart: bool, size: dict[str, int]) -> 
     return results
 
 
+def _request(packet: PacketView) -> str:
+    """The packet, and the form of the answer again, which a small model has forgotten by then."""
+    from thrice.pipeline.requests.reflection import ANSWER_FORM
+
+    data = {key: value for key, value in packet.items() if key != "instructions"}
+    return f"{msgspec.json.encode(data).decode()}\n\n{ANSWER_FORM}"
+
+
 def _submit_reply(stack: Session, reply: str, until: int) -> list[LessonResult]:
     """Submit the reply's lessons. An unreadable reply is skipped, so that later packets run."""
     try:
-        lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1])
+        lessons = _lessons(reply[reply.find("{") : reply.rfind("}") + 1] or reply)
         return list(stack.call("reflect.submit", lessons=lessons, until=until))
     except InvalidRequest as error:
         return _skip_packet(stack, error, until)
