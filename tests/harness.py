@@ -2,10 +2,12 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from functools import cached_property
 from http.client import HTTPConnection
 from pathlib import Path
@@ -41,6 +43,17 @@ def scratch_environment(home):
     kept.pop("PYTHONUNBUFFERED", None)  # it would hide output that is never flushed
     own = {"HOME": str(home), "XDG_CACHE_HOME": CACHE, "THRICE_PORT": "0"}
     return kept | own | {"THRICE_RESIDENT": "0"}  # it would outlive its test
+
+
+@contextmanager
+def paused(*pids):
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
 
 
 def eventually(condition, seconds=30, pause=0.01):

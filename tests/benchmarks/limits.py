@@ -9,7 +9,8 @@ from pathlib import Path
 
 import httpx
 
-from tests.benchmarks.load import batched, cpu_seconds, paused, scratch_stack, show
+from tests.benchmarks.load import batched, cpu_seconds, scratch_stack, show
+from tests.harness import paused
 from tests.pipeline.learner import sh
 from tests.workers.maintenance.work import runs
 

@@ -1,9 +1,7 @@
 """Real events, as many as are wanted, and the helpers that the speed benchmarks share."""
 
 import argparse
-import os
 import random
-import signal
 import statistics
 import tempfile
 from collections import defaultdict
@@ -67,17 +65,6 @@ def batched(items, size):
 def scratch_stack(workers=1, **variables):
     with tempfile.TemporaryDirectory() as root, Stack(root, workers, **variables) as stack:
         yield stack
-
-
-@contextmanager
-def paused(*pids):
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
 
 
 def cpu_seconds(pid):

@@ -15,11 +15,10 @@ from tests.benchmarks.load import (
     batched,
     cpu_seconds,
     fleet,
-    paused,
     scratch_stack,
     show,
 )
-from tests.harness import THRICE
+from tests.harness import THRICE, paused
 from thrice.pipeline.model.overrides import Overrides
 from thrice.pipeline.model.record import Record
 from thrice.pipeline.observer import EpisodeState, observe

@@ -1,15 +1,13 @@
 """Beside a Qdrant server, services answer and workers embed without the keeper."""
 
-import os
 import re
-import signal
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import httpx
 import pytest
 
 from tests.end_to_end.fleet.servers import Fleet, Roles, free_port
-from tests.harness import eventually
+from tests.harness import eventually, paused
 from tests.producers.readers.samples import gen_ai, request
 from tests.qdrant_http import QdrantHttp
 from tests.workers.maintenance.work import runs
@@ -34,23 +32,12 @@ def roles(tmp_path_factory):
         yield roles
 
 
-@contextmanager
-def frozen(*pids):
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
-
-
 def texts(roles, **query):
     return [advice["text"] for advice in roles.call("guard", **query)]
 
 
 def test_lookups_go_on_without_the_keeper_and_count_when_it_is_back(roles):
-    with frozen(roles.keeper.pid):
+    with paused(roles.keeper.pid):
         eventually(lambda: "pytest" in str(texts(roles, task="Mend the total of the cart")))
         assert texts(roles, task="connect to the staging VPN") == ["Start the VPN."]  # a cold one
         found = roles.call("examples", goal=GOAL, episode="later", k=1, observation="3 passed")
@@ -62,7 +49,7 @@ def test_lookups_go_on_without_the_keeper_and_count_when_it_is_back(roles):
 
 def test_exact_matches_come_while_qdrant_hangs_too(roles):
     [rule] = roles.call("rules")
-    with frozen(roles.keeper.pid, roles.qdrant.pid):
+    with paused(roles.keeper.pid, roles.qdrant.pid):
         assert texts(roles, action="pytest tests") == [rule["text"]]
         assert texts(roles, error="bash: pytest: command not found") == [rule["text"]]
         assert texts(roles, task="Rotate the certificates") == []
@@ -70,7 +57,7 @@ def test_exact_matches_come_while_qdrant_hangs_too(roles):
 
 def test_a_rule_that_is_made_without_the_keeper_is_found_by_meaning(roles):
     lesson = "Switch the kubectl context before a deploy."
-    with frozen(roles.keeper.pid):
+    with paused(roles.keeper.pid):
         roles.send(*[report("The kubeconfig pointed at staging", lesson) for _ in range(3)])
         eventually(lambda: lesson in texts(roles, task="deploy with kubectl"), pause=0.2)
         assert texts(roles, task="Translate the welcome page") == []
