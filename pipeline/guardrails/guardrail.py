@@ -36,9 +36,8 @@ class Guardrail:
     def instruction(self) -> str:
         """A mined text without its reason. Words of a person, an agent or a model stay whole."""
         pattern = self.pattern
-        is_told = any(each.evidence.lesson or each.first.lesson for each in pattern.variants)
         is_reworded = self.text != pattern.text or self.text == plain(pattern.worded)
-        is_mined = self.source == "tool" and not (is_told or is_reworded)
+        is_mined = self.source == "tool" and not (pattern.given_lesson or is_reworded)
         return (instruction_of(self.text) if is_mined else "") or self.text
 
     @property

@@ -121,6 +121,12 @@ class Pattern(Struct, omit_defaults=True, kw_only=True):
         return [job for job, _ in runs.most_common() if job]
 
     @property
+    def given_lesson(self) -> str:
+        """The lesson in a person's or an agent's own words, if one gave it."""
+        lessons = (each.evidence.lesson or each.first.lesson for each in self.variants)
+        return next(filter(None, lessons), "")
+
+    @property
     def is_minor(self) -> bool:
         """Whether, with no rule, it may be evicted from Redis: it has no decision and no merge."""
         return not (self.ignored or self.accepted or self.apart or len(self.variants) > 1)

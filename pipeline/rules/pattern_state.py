@@ -26,8 +26,7 @@ def needs_words(pattern: Pattern) -> bool:
     first = pattern.first
     if first.source not in ("user", "customer") or first.lasting or pattern.origin:
         return False
-    lessons = (each.evidence.lesson or each.first.lesson for each in pattern.variants)
-    return not instructs(next(filter(None, lessons), ""))
+    return not instructs(pattern.given_lesson)
 
 
 def not_written(rule: Rule) -> str | None:

@@ -19,9 +19,8 @@ _WHOLE_JOB = ("missing", "unknown option", "refusal", "hook", *NAMED_CHECKS)
 
 def lesson(pattern: Pattern, fix: Fix | None, usually_works: bool) -> str:
     """A person's or the agent's own words, else a miner's sentence, else the bare fact."""
-    for variant in pattern.variants:
-        if told := variant.evidence.lesson or variant.first.lesson:
-            return _shortened(plain(told))
+    if told := pattern.given_lesson:
+        return _shortened(plain(told))
     variant = _typical(pattern)
     record = variant.first
     if record.source != "tool":
