@@ -112,13 +112,11 @@ def clauses(text: str) -> tuple[Clause, ...]:
 def start_of(clause: Clause, text: str) -> int:
     """Where a clause begins in its message, or -1. A subagent's mention is reworded in a clause."""
     before, *named = re.split(r"(?:the )?`([\w:-]+)` agent", clause.text, maxsplit=1)
-    mentions = (
-        each.start() for each in _HELPER.finditer(text) if named[:1] == [each[1] or each[2]]
-    )
-    mention = next(mentions, None)
-    if mention is not None and text.endswith(before, 0, mention):
-        return mention - len(before)
-    return text.find(clause.text[:30]) if mention is None else mention
+    for mention in _HELPER.finditer(text) if named else ():
+        if named[0] in mention.groups():
+            at = mention.start()
+            return at - len(before) if text.endswith(before, 0, at) else at
+    return text.find(clause.text[:30])
 
 
 def is_chore(key: str) -> bool:

@@ -97,9 +97,10 @@ def reads_as_error(tool: str, arguments: object, text: str) -> bool:
 def may_hide_error(tool: str, arguments: object, text: str) -> bool:
     """Whether a command's output shows an error. For hooks, which cannot load detection."""
     command, tail = command_of(arguments), f"\n{text[-1200:]}\n"
-    is_own = command and not _viewer(command) and not shows_notes(command)
-    is_fatal = is_own and any(phrase in tail for phrase in FATAL_PHRASES)
-    return bool(is_fatal) or reads_as_error(tool, arguments, text)
+    is_fatal = any(phrase in tail for phrase in FATAL_PHRASES)
+    if is_fatal and command and not (_viewer(command) or shows_notes(command)):
+        return True
+    return reads_as_error(tool, arguments, text)
 
 
 def _viewer(command: str) -> str:

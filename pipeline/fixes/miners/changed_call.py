@@ -131,8 +131,11 @@ def _piped_input(
     feeders = call.feeders(tried)
     if not feeders or failed.filters or failed.text != tried.text or failure.category == "work":
         return None
-    words = (word for each in (*feeders, tried) for word in ("|", *each.words))
-    stated = " ".join("<path>" if is_path(word) else word for word in words)[2:][:MAX_QUOTE]
+    parts = (
+        " ".join("<path>" if is_path(word) else word for word in each.words)
+        for each in (*feeders, tried)
+    )
+    stated = " | ".join(parts)[:MAX_QUOTE]
     return FixCandidate("instead", stated, stated, direct=True)
 
 
