@@ -55,6 +55,11 @@ def redis_url() -> str:
     return os.environ.get("THRICE_REDIS_URL") or f"unix://{sockets()}/redis.sock"
 
 
+def service_url() -> str:
+    """The address of a remote service, or an empty string."""
+    return os.environ.get("THRICE_URL", "")
+
+
 def is_embedded() -> bool:
     """Whether commands are to run a stack of their own, since no other is named."""
-    return not (os.environ.get("THRICE_URL") or os.environ.get("THRICE_REDIS_URL"))
+    return not (service_url() or os.environ.get("THRICE_REDIS_URL"))

@@ -112,9 +112,7 @@ def _relay(agent: str, payload: bytes, settings: str, deadline: float) -> bytes:
     response = b""
     try:
         service.settimeout(max(deadline - time.monotonic(), 0.01))
-        service.connect(
-            resident_socket() if os.environ.get("THRICE_URL") else paths.service_socket()
-        )
+        service.connect(resident_socket() if paths.service_url() else paths.service_socket())
         service.sendall(head.encode() + payload)
         while True:
             service.settimeout(max(deadline - time.monotonic(), 0.01))

@@ -24,7 +24,7 @@ def answer(call: HookCall, deadline: float, *, start: bool) -> bytes:
         found, troubles = consult(exchange, deadline)
         for trouble in troubles:
             os.write(2, f"thrice: {trouble}\n".encode(errors="replace"))
-        is_wanted = os.environ.get("THRICE_URL") and os.environ.get("THRICE_RESIDENT") != "0"
+        is_wanted = paths.service_url() and os.environ.get("THRICE_RESIDENT") != "0"
         if start and is_wanted and not troubles:
             with suppress(OSError):
                 name = os.path.basename(resident_socket())

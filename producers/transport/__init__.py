@@ -30,7 +30,7 @@ class Link(Protocol):
 
 
 def address(url: str | None = None) -> str:
-    return url or os.environ.get("THRICE_URL") or paths.redis_url()
+    return url or paths.service_url() or paths.redis_url()
 
 
 def connect(url: str | None = None, token: str | None = None, timeout: float = 2.0) -> Link:

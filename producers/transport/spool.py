@@ -28,7 +28,7 @@ def folder(address: str | None = None, project: str = "") -> str:
     Each has its own, so that events meant for a team's service never reach a local stack. A service
     has one for each project: a token may be good for only one, and the others would hold it up.
     """
-    address = address or os.environ.get("THRICE_URL") or paths.redis_url()
+    address = address or paths.service_url() or paths.redis_url()
     if address.startswith(f"unix://{paths.sockets()}/"):
         return os.path.join(paths.spool(), "embedded")
     host = address.rpartition("@")[2].rpartition("://")[2].rstrip("/")  # passwords may change

@@ -16,13 +16,8 @@ Caller = Callable[[str, Mapping[str, Any]], Any]
 _SECONDS = 3600  # each operation has a time limit of its own
 
 
-def service_url() -> str:
-    """The address of the remote service that commands are to use, or an empty string."""
-    return os.environ.get("THRICE_URL", "")
-
-
 def caller() -> Caller:
-    if url := service_url():
+    if url := paths.service_url():
         return _remote(url)
     if paths.is_embedded():
         return lambda name, args: _post(_PrivateConnection("localhost"), "", name, args, {})

@@ -17,7 +17,7 @@ from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout, current_project, remember
 from thrice.producers.events import Event
 from thrice.producers.transport import spool
-from thrice.workers.cli.callers import caller, service_url
+from thrice.workers.cli.callers import caller
 from thrice.workers.cli.output import remark
 from thrice.workers.runtime.stack import control
 
@@ -81,7 +81,7 @@ class Session:
 
         from thrice.workers.config import given_settings
 
-        if service_url():
+        if paths.service_url():
             remark(f"Project {self.project} is remote; `thrice rules pull` writes its rules here.")
             return None
         root = checkout()

@@ -12,11 +12,11 @@ from thrice.pipeline.files.journal.collect import day_files, entries_of
 from thrice.pipeline.files.rule_files.checkout import learnings_of
 from thrice.pipeline.model.errors import InvalidRequest
 from thrice.pipeline.model.settings import Folder
+from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout
 from thrice.producers.events import Event
 from thrice.producers.readers.lines import checked
 from thrice.producers.readers.refusal import Refusal
-from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.commands.pull import folder_at, pull_into, target_flags
 from thrice.workers.cli.commands.rules import add_target, describe_status, user
 from thrice.workers.cli.dispatch import Run, WrongUsage
@@ -78,7 +78,7 @@ def promote(parser: ArgumentParser) -> Run:
             stack.wait()
             stack.call("rules.readmit", force=args.force, by=user())
             is_done = stack.wait_and_report()
-            if not is_attached and (args.target or service_url()):
+            if not is_attached and (args.target or paths.service_url()):
                 update = pull_into(stack, folder)
                 stack.warn_once(update.notices)
                 is_done &= not update.untouched

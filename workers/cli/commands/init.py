@@ -9,7 +9,6 @@ from pathlib import Path
 from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout, worktree
 from thrice.producers.hooks import main as hook
-from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.install import known_agents, openclaw
 from thrice.workers.cli.install.changes import Plan
@@ -82,7 +81,7 @@ def uninstall(parser: ArgumentParser) -> Run:
         if not args.everywhere:
             plan.hide_from_git(setup.folder)
         _finish(plan, args, agents)
-        if plan.changes and not (args.dry_run or service_url()):
+        if plan.changes and not (args.dry_run or paths.service_url()):
             if (whole_folder or args.everywhere) and (folder := _folder_for_rules(args, agents)):
                 with chdir(folder), session(args) as stack:
                     stack.call("detach", path=str(checkout()))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from thrice.pipeline.reports import candidates_file
+from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout
-from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.dispatch import Run
 from thrice.workers.cli.output import emit, remark, say
 from thrice.workers.cli.session import Session, session
@@ -42,7 +42,7 @@ def report(parser: ArgumentParser) -> Run:
 
 def _folders(stack: Session) -> list[Path]:
     """The project's folders if they are on this machine, else the current checkout."""
-    folders: list[FolderView] = [] if service_url() else stack.call("folders")
+    folders: list[FolderView] = [] if paths.service_url() else stack.call("folders")
     attached = [Path(folder["path"]) for folder in folders]
     if here := [folder for folder in attached if folder.is_dir()]:
         return here

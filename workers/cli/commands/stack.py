@@ -6,7 +6,6 @@ from contextlib import suppress
 from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
 from thrice.producers.hooks import background
-from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.commands.status import report
 from thrice.workers.cli.dispatch import Run, WrongUsage
 from thrice.workers.cli.output import emit, remark
@@ -24,7 +23,7 @@ def up(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         if not 1 <= args.workers <= MAX_WORKERS:
             raise WrongUsage(f"--workers must be from 1 to {MAX_WORKERS}")
-        if service_url():
+        if paths.service_url():
             raise WrongUsage("THRICE_URL names a remote service; unset it to run a stack here")
         stack = Session(args.project)
 
@@ -51,7 +50,7 @@ def up(parser: ArgumentParser) -> Run:
 def down(parser: ArgumentParser) -> Run:
     def run(args: Namespace) -> None:
         background.wait_for("start")  # or a stack that a hook is just starting would stay up
-        if locks.supervisor()[1] and not service_url():
+        if locks.supervisor()[1] and not paths.service_url():
             # What is left waits in Redis for the next start.
             with suppress(Unavailable, InvalidRequest):
                 Session("default").call("wait", timeout=DRAIN_SECONDS, everything=True)

@@ -11,7 +11,6 @@ from thrice.pipeline.model.errors import Unavailable
 from thrice.producers.environment import paths
 from thrice.producers.environment.project import checkout, worktree
 from thrice.producers.hooks.instructions import claude_files
-from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.doctor.smoke_test import (
     TROUBLE,
     Check,
@@ -102,7 +101,7 @@ def _stack(stack: Session, hooks: list[Check]) -> Iterator[Check]:
         if item["project"] == stack.project:
             detail = f"the {item['stage']} stage is stuck for {stack.project}: {item['problem']}"
             yield Check("project", "failed", detail, "It goes on by itself once that is mended.")
-    if service_url():
+    if paths.service_url():
         return
     with suppress(Unavailable):  # with no keeper, the trial says so
         root = checkout()

@@ -7,7 +7,6 @@ from thrice.pipeline.model.errors import InvalidRequest, Unavailable
 from thrice.producers.environment import paths
 from thrice.producers.environment.project import SAMPLE_PROJECT
 from thrice.producers.events import BadEvent, clean
-from thrice.workers.cli.callers import service_url
 from thrice.workers.cli.session import Session
 from thrice.workers.jobs import DRAIN, STAGES
 from thrice.workers.runtime.stack import locks
@@ -83,7 +82,7 @@ def discard_sample() -> str:
 
 
 def remedy_for_stack() -> str:
-    if service_url():
+    if paths.service_url():
         return "Check THRICE_URL, and that THRICE_TOKEN may publish and read in this project."
     if paths.is_embedded():
         return _where_logs_are()
